@@ -1,0 +1,47 @@
+"""The `eval-studio` command."""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from studio.cli.arguments import COMMANDS, build_parser
+from studio.cli.terminal import BAD_INPUT, INTERRUPTED, say
+from studio.core.errors import Cancelled, StudioError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if not words or (len(words) == 1 and _is_project(words[0])):
+        from studio.ui.app import show_window
+
+        return show_window(Path(words[0]) if words else None)
+
+    arguments = build_parser().parse_args(words)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return _carry_out(arguments)
+    except StudioError as error:
+        say(f"eval-studio: {error}")
+        return BAD_INPUT
+    except (Cancelled, KeyboardInterrupt):
+        say("Stopped. Nothing that was finished is lost.")
+        return INTERRUPTED
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _is_project(word: str) -> bool:
+    looks_like_a_file = bool(Path(word).suffix) or Path(word).is_file()
+    return word not in COMMANDS and not word.startswith("-") and looks_like_a_file
+
+
+def _carry_out(arguments: argparse.Namespace) -> int:
+    # Imported on need, so that a command pays only for the libraries that it uses.
+    module = importlib.import_module(f"studio.cli.{COMMANDS[arguments.command]}")
+    return int(getattr(module, arguments.command)(arguments))

@@ -1,0 +1,70 @@
+"""The commands and their options."""
+
+import argparse
+from pathlib import Path
+
+from studio import __version__
+
+# Each is the function of its name in the module given here.
+COMMANDS = {"new": "files", "cases": "files", "export": "files", "run": "run", "score": "score"}
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="eval-studio",
+        description="Find out which local language model is best at your task. "
+        "Without a command, or with only a project's path, the window opens.",
+        epilog="Exit status: 0 done; 1 a score under its threshold, with --check; 2 bad input; "
+        "3 some answers failed.",
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    new = command("new", "Make a project file.")
+    new.add_argument("project", type=Path, metavar="PROJECT")
+    new.add_argument(
+        "--from", dest="source", required=True, help="a project .yaml file, or an example's name"
+    )
+    new.add_argument(
+        "--cases", type=Path, metavar="TABLE", help="take the scenario's cases from this table"
+    )
+
+    cases = command("cases", "Print a table's cases as they are read, one JSON object a line.")
+    cases.add_argument("table", type=Path, metavar="TABLE")
+
+    run = command("run", "Run a project, or finish its interrupted run.")
+    run.add_argument("project", type=Path, metavar="PROJECT")
+    run.add_argument(
+        "--model",
+        action="append",
+        metavar="SPEC",
+        help="ollama:NAME or builtin:HUB_ID_OR_PATH, instead of the ticked models; may be repeated",
+    )
+    run.add_argument("--repeats", type=int, metavar="N", help="answers for each case, 1 to 100")
+    run.add_argument("--limit", type=int, metavar="N", help="only each scenario's first N cases")
+    run.add_argument("--temperature", type=float, metavar="T", help="for every model, 0 to 2")
+    run.add_argument("--max-tokens", type=int, metavar="N", help="the length limit of an answer")
+    run.add_argument(
+        "--check", action="store_true", help="exit 1 if a score is under its threshold"
+    )
+    run.add_argument("--json", action="store_true", help="print the results as one JSON object")
+
+    score = command("score", "Score a table of answers and expected answers.")
+    score.add_argument("answers", type=Path, metavar="ANSWERS")
+    score.add_argument(
+        "--metric", action="append", required=True, metavar="NAME[=WEIGHT]", help="may be repeated"
+    )
+    score.add_argument(
+        "--cleanup", action="append", default=[], metavar="NAME", help="may be repeated"
+    )
+    score.add_argument(
+        "--encoder", default="roberta-large", metavar="NAME", help="what BERTScore reads with"
+    )
+
+    export = command("export", "Write the latest run as .jsonl, or the project as .yaml.")
+    export.add_argument("project", type=Path, metavar="PROJECT")
+    export.add_argument("out", type=Path, metavar="OUT")
+    return parser

@@ -1,0 +1,17 @@
+"""Downloads on the command line: the size first, then the progress."""
+
+from collections.abc import Iterable
+from contextlib import closing
+
+from studio.cli.terminal import StatusLine, say
+from studio.core.control import Control
+from studio.core.wording import file_size
+from studio.engine.hub import Download
+from studio.running.progress import download_all
+
+
+def fetch(downloads: Iterable[Download], control: Control) -> None:
+    for download in downloads:
+        say(f"Downloading {download.repo} ({file_size(download.size)}) from huggingface.co.")
+        with closing(StatusLine()) as line:
+            download_all([download], control, lambda progress: line.show(progress.summary))

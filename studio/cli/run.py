@@ -1,0 +1,118 @@
+"""The `run` command."""
+
+import json
+from argparse import Namespace
+from contextlib import closing
+from dataclasses import asdict, replace
+from typing import Any
+
+from studio.analysis.standings import standings
+from studio.analysis.verdict import verdict
+from studio.cli.downloads import fetch
+from studio.cli.terminal import BELOW_THRESHOLD, DONE, SOME_FAILED, StatusLine, say
+from studio.core.control import Control
+from studio.core.limits import MAX_CASES, require_between
+from studio.core.model import Model, labels
+from studio.core.project import Project
+from studio.core.wording import count
+from studio.models.registry import Servers, checked_spec
+from studio.running import runner
+from studio.running.plan import interrupted_run, needs
+from studio.running.readiness import require_ready, runnable_part
+from studio.store.project_file import ProjectFile
+
+
+def run(arguments: Namespace) -> int:
+    with closing(ProjectFile.open(arguments.project)) as file:
+        setup = _setup(file, arguments)
+        require_ready(setup)
+        control = Control()
+        fetch(needs(setup, Servers(), control).downloads, control)
+        with closing(StatusLine()) as line:
+            outcome = runner.run(
+                file, file.project, setup, Servers(), control, lambda p: line.show(p.summary)
+            )
+        scenarios = [
+            _scenario(file, outcome.run_id, setup, at) for at in range(len(setup.scenarios))
+        ]
+        for model, problem, times in file.runs.problems(outcome.run_id):
+            say(f"{labels(setup.models)[model]}: {count(times, 'answer')} failed. {problem}")
+    if outcome.scoring_error:
+        say(f"The answers are stored, but not all are scored. {outcome.scoring_error}")
+
+    totals = {"generated": outcome.generated, "reused": outcome.reused, "failed": outcome.failed}
+    if arguments.json:
+        print(json.dumps({"run": outcome.run_id, **totals, "scenarios": scenarios}))
+    else:
+        print(f"Run {outcome.run_id}: " + ", ".join(f"{n:,} {what}" for what, n in totals.items()))
+        for scenario in scenarios:
+            _print_scenario(scenario)
+
+    if outcome.failed or outcome.scoring_error:
+        return SOME_FAILED
+    below = any(not result["passed"] for each in scenarios for result in each["results"])
+    return BELOW_THRESHOLD if arguments.check and below else DONE
+
+
+def _setup(file: ProjectFile, arguments: Namespace) -> Project:
+    """The project as the options change it, for this run alone."""
+    project = file.project
+    settings = {
+        name: value
+        for name in ("temperature", "max_tokens")
+        if (value := getattr(arguments, name)) is not None
+    }
+    plain = not settings and (arguments.model, arguments.repeats, arguments.limit) == (None,) * 3
+    if plain and (interrupted := interrupted_run(file, project)):
+        return interrupted.setup
+    if arguments.limit is not None:
+        require_between("--limit", arguments.limit, 1, MAX_CASES)
+    setup = runnable_part(project, arguments.limit)
+    models = setup.models
+    if arguments.model:
+        entries = {model.spec: model for model in reversed((*setup.models, *project.models))}
+        models = tuple(
+            replace(entries.get(spec) or Model(checked_spec(spec)), ticked=True)
+            for spec in dict.fromkeys(arguments.model)
+        )
+    return replace(
+        setup,
+        models=tuple(replace(m, settings=replace(m.settings, **settings)) for m in models),
+        repeats=project.repeats if arguments.repeats is None else arguments.repeats,
+    )
+
+
+def _scenario(file: ProjectFile, run_id: int, setup: Project, position: int) -> dict[str, Any]:
+    scenario, names = setup.scenarios[position], labels(setup.models)
+    table = standings(scenario, len(setup.models), file.runs.columns(run_id, position))
+    decided = verdict(scenario, table, names)
+    threshold = scenario.recipe.threshold
+    return {
+        "name": scenario.name,
+        "winner": None if decided.model is None else names[decided.model],
+        "winner_prompt": None if decided.prompt is None else scenario.prompts[decided.prompt].name,
+        "verdict": decided.text,
+        "results": [
+            {
+                "model": setup.models[standing.model].spec,
+                "label": names[standing.model],
+                "settings": asdict(setup.models[standing.model].settings),
+                "prompt": scenario.prompts[standing.prompt].name,
+                "score": standing.score,
+                "low": standing.interval and standing.interval[0],
+                "high": standing.interval and standing.interval[1],
+                "cases": standing.cases,
+                "passed": standing.reaches(threshold),
+            }
+            for standing in table
+        ],
+    }
+
+
+def _print_scenario(scenario: dict[str, Any]) -> None:
+    print(f"\n{scenario['name']}: {scenario['verdict']}")
+    for result in scenario["results"]:
+        score = "none" if result["score"] is None else f"{result['score']:.2f}"
+        span = "" if result["low"] is None else f"({result['low']:.2f} to {result['high']:.2f})"
+        cases = count(result["cases"], "case")
+        print(f"  {score} {span:14}  {cases}  {result['label']}  {result['prompt']}")

@@ -1,0 +1,33 @@
+"""Exit statuses, and everything that goes to standard error."""
+
+import sys
+from time import monotonic
+
+DONE, BELOW_THRESHOLD, BAD_INPUT, SOME_FAILED, INTERRUPTED = 0, 1, 2, 3, 130
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+class StatusLine:
+    """Rewrites one line on a terminal, and writes a line now and then to a log."""
+
+    def __init__(self) -> None:
+        self._on_terminal = sys.stderr.isatty()
+        self._width = 0
+        self._next_at = 0.0
+
+    def show(self, text: str) -> None:
+        if monotonic() < self._next_at:
+            return
+        self._next_at = monotonic() + (0.2 if self._on_terminal else 5)
+        if self._on_terminal:
+            print(f"\r{text:{self._width}}", end="", file=sys.stderr, flush=True)
+            self._width = len(text)
+        else:
+            say(text)
+
+    def close(self) -> None:
+        if self._width:
+            print(f"\r{'':{self._width}}\r", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,46 @@
+"""What a model gave back, and what was measured of it."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Status(StrEnum):
+    OK = "ok"
+    CUT_OFF = "cut-off"
+    EMPTY = "empty"
+    TOO_LONG = "too-long"
+    ERROR = "error"
+
+    @property
+    def failed(self) -> bool:
+        """The set-up's doing rather than the model's: never scored and never reused."""
+        return self in (Status.TOO_LONG, Status.ERROR)
+
+
+@dataclass(frozen=True, slots=True)
+class Timing:
+    """Loading the model is counted apart from the other two times. Unknown is None."""
+
+    total_seconds: float | None = None
+    first_token_seconds: float | None = None
+    load_seconds: float | None = None
+    tokens_per_second: float | None = None
+    prompt_tokens: int | None = None
+    answer_tokens: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    status: Status
+    text: str = ""
+    thinking: str = ""
+    problem: str = ""  # for a failed answer: what happened and what to do
+    timing: Timing = Timing()
+
+
+@dataclass(frozen=True, slots=True)
+class Measurement:
+    """Metric values of one cleaned-up text against one list of expected answers."""
+
+    values: dict[str, float] = field(default_factory=dict)
+    truncated: bool = False  # the encoder read only the start of a text

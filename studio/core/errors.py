@@ -1,0 +1,17 @@
+"""Failures that are not bugs. Each message is written for the user and names the cause."""
+
+
+class StudioError(Exception):
+    """Something outside the program went wrong; `details` is for whoever helps the user."""
+
+    def __init__(self, message: str, details: str = "") -> None:
+        super().__init__(message)
+        self.details = details
+
+
+class InputError(StudioError):
+    """A file, a value or an option cannot be used as it is."""
+
+
+class Cancelled(Exception):
+    """The user stopped the work."""

@@ -1,0 +1,22 @@
+"""Limits set well above real use. They are listed for users in docs/formats.md."""
+
+from studio.core.errors import InputError
+
+MAX_REPEATS = 100
+MAX_CASES = 200_000
+MAX_TEXT_CHARACTERS = 1_000_000
+MAX_PROMPT_CHARACTERS = 8_000_000
+MAX_RUN_ANSWERS = 5_000_000
+MAX_FILE_BYTES = 200_000_000
+MAX_NESTING = 30
+MAX_TOKENS = 1_048_576
+
+
+def require_between(name: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise InputError(f"{name} must be between {low:,} and {high:,}, not {value:,}.")
+
+
+def require_at_most(what: str, size: int, limit: int, unit: str) -> None:
+    if size > limit:
+        raise InputError(f"{what} has {size:,} {unit}; the limit is {limit:,}.")

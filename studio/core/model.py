@@ -1,0 +1,87 @@
+"""A model entry: which model, where it runs, and its settings."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from studio.core.ids import new_id
+from studio.core.limits import MAX_TOKENS, require_between
+from studio.core.wording import unused_name
+
+# Every back end samples among this many likeliest tokens, so that their answers compare fairly.
+TOP_K = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    temperature: float = 0.7
+    top_p: float = 0.9
+    max_tokens: int = 512
+    context: int = 4096
+    thinking: bool = False
+
+    def __post_init__(self) -> None:
+        require_between("The temperature", self.temperature, 0, 2)
+        require_between("Top-p", self.top_p, 0.01, 1)
+        require_between("The length limit", self.max_tokens, 1, MAX_TOKENS)
+        require_between("The context size", self.context, 16, MAX_TOKENS)
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    spec: str
+    label: str = ""  # empty unless the user named the entry
+    settings: Settings = Settings()
+    ticked: bool = True
+    id: str = field(default_factory=new_id)
+
+    @property
+    def backend(self) -> str:
+        return self.spec.partition(":")[0]
+
+    @property
+    def name(self) -> str:
+        return self.spec.partition(":")[2]
+
+
+_SETTING_WORDS: dict[str, Callable[[Any], str]] = {
+    "temperature": "temperature {:g}".format,
+    "top_p": "top-p {:g}".format,
+    "max_tokens": "length {}".format,
+    "context": "context {}".format,
+    "thinking": lambda on: "thinking on" if on else "thinking off",
+}
+
+
+def labels(models: Sequence[Model]) -> list[str]:
+    """A distinct label each: the user's own, else the spec and the settings that differ."""
+    return _told_apart(models, [model.label or model.spec for model in models])
+
+
+def short_labels(models: Sequence[Model]) -> list[str]:
+    """As `labels`, without the back end and the publisher where those tell nothing apart."""
+    short = {model.spec: short_name(model.name) for model in models}
+    specs_named = Counter(short.values())
+    stems = [
+        model.label or (short[model.spec] if specs_named[short[model.spec]] == 1 else model.spec)
+        for model in models
+    ]
+    return _told_apart(models, stems)
+
+
+def short_name(name: str) -> str:
+    return name.replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+
+def _told_apart(models: Sequence[Model], stems: list[str]) -> list[str]:
+    result: list[str] = []
+    for model, stem in zip(models, stems, strict=True):
+        twins = [other.settings for other, its in zip(models, stems, strict=True) if its == stem]
+        differences = ", ".join(
+            words(getattr(model.settings, setting))
+            for setting, words in _SETTING_WORDS.items()
+            if len({getattr(twin, setting) for twin in twins}) > 1
+        )
+        result.append(unused_name(f"{stem} ({differences})" if differences else stem, result))
+    return result

@@ -1,0 +1,112 @@
+"""What the user sets up. All of it is immutable: an edit makes a new project that shares the rest,
+which is what lets undo keep snapshots, a run freeze one, and the store write only what changed."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal, Protocol, TypeVar
+
+from studio.core.ids import new_id
+from studio.core.limits import (
+    MAX_CASES,
+    MAX_REPEATS,
+    MAX_TEXT_CHARACTERS,
+    require_at_most,
+    require_between,
+)
+from studio.core.model import Model
+from studio.core.recipe import Recipe
+
+Role = Literal["system", "user", "assistant"]
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Role
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    name: str
+    messages: tuple[Message, ...]
+    id: str = field(default_factory=new_id)
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    name: str
+    values: dict[str, str] = field(default_factory=dict)
+    expected: tuple[str, ...] = ()
+    wrong: tuple[str, ...] = ()
+    tags: dict[str, str] = field(default_factory=dict)
+    choices: tuple[str, ...] = ()
+    enabled: bool = True
+    id: str = field(default_factory=new_id)
+
+    def __post_init__(self) -> None:
+        longest = max(map(len, (*self.values.values(), *self.expected, *self.wrong)), default=0)
+        require_at_most(
+            f"A text in the case “{self.name[:60]}”", longest, MAX_TEXT_CHARACTERS, "characters"
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Scenario:
+    name: str
+    prompts: tuple[Prompt, ...]
+    cases: tuple[Case, ...]
+    recipe: Recipe
+    average_by: str = ""  # a tag whose groups count equally, whatever their size
+    id: str = field(default_factory=new_id)
+
+    def __post_init__(self) -> None:
+        require_at_most(f"The scenario “{self.name}”", len(self.cases), MAX_CASES, "cases")
+
+    @property
+    def multiple_choice(self) -> bool:
+        return any(case.choices for case in self.cases)
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    name: str
+    scenarios: tuple[Scenario, ...]
+    models: tuple[Model, ...] = ()
+    repeats: int = 5
+
+    def __post_init__(self) -> None:
+        require_between("Repeats", self.repeats, 1, MAX_REPEATS)
+
+    def with_scenario(self, scenario: Scenario) -> "Project":
+        return replace(self, scenarios=put(self.scenarios, scenario))
+
+    def with_model(self, model: Model) -> "Project":
+        return replace(self, models=put(self.models, model))
+
+    @property
+    def answer_count(self) -> int:
+        questions = sum(len(each.prompts) * len(each.cases) for each in self.scenarios)
+        return questions * len(self.models) * self.repeats
+
+
+class Identified(Protocol):
+    @property
+    def id(self) -> str: ...
+
+
+Item = TypeVar("Item", bound=Identified)
+
+
+def find(items: tuple[Item, ...], item_id: str) -> Item | None:
+    return next((item for item in items if item.id == item_id), None)
+
+
+def put(items: tuple[Item, ...], new: Item) -> tuple[Item, ...]:
+    """`items` with `new` in the place of the one with its id, or else at the end."""
+    if find(items, new.id) is None:
+        return (*items, new)
+    return tuple(new if item.id == new.id else item for item in items)
+
+
+def without(items: tuple[Item, ...], *item_ids: str) -> tuple[Item, ...]:
+    dropped = set(item_ids)
+    return tuple(item for item in items if item.id not in dropped)

@@ -1,0 +1,42 @@
+"""A run: a frozen project and the places that its answers fill."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from studio.core.answer import Answer, Measurement
+from studio.core.project import Project
+
+
+class Slot(NamedTuple):
+    """Positions in the run's frozen set-up, from 0, and the repeat's number, from 1."""
+
+    scenario: int
+    prompt: int
+    model: int
+    case: int
+    repeat: int
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    id: int
+    created: datetime
+    finished: bool
+    parent: int | None  # the run whose answers this one scored again
+    recorded: bool  # its answers came with the project's source, from another computer
+
+
+@dataclass(frozen=True, slots=True)
+class FrozenRun:
+    run: Run
+    setup: Project
+    identities: list[str]  # each model's digest or revision; empty where it could not be had
+    project_digest: str  # of the whole project when the run began
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    slot: Slot
+    answer: Answer
+    measurement: Measurement | None  # None: failed, or not scored yet

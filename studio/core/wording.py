@@ -1,0 +1,38 @@
+"""Numbers and lists as a person would say them."""
+
+from collections.abc import Iterable
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def listing(items: Iterable[str], last: str = "and") -> str:
+    *others, final = items
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def file_size(size: int) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{max(1, round(size / 1e6))} MB"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 55:
+        return f"{max(5, round(seconds / 5) * 5)} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+
+
+def unused_name(stem: str, taken: Iterable[str]) -> str:
+    """`stem`, or else `stem 2`, `stem 3`, …"""
+    names = set(taken)
+    name, number = stem, 1
+    while name in names:
+        number += 1
+        name = f"{stem} {number}"
+    return name
+
+
+def folded(name: str) -> str:
+    """A name without the letter case and spacing in which people vary."""
+    return "".join(name.replace("_", " ").replace("-", " ").split()).casefold()

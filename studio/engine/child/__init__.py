@@ -1,0 +1,1 @@
+"""Runs only in the child process: the one place that imports torch."""

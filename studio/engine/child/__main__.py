@@ -1,0 +1,45 @@
+"""Does the jobs that arrive on standard input until it closes."""
+
+import importlib
+import json
+import os
+import signal
+import sys
+import traceback
+from typing import Any
+
+from studio.core.errors import StudioError
+
+# Imported on first use, so that a download does not wait for torch.
+JOBS = {
+    "plan-download": ("downloads", "plan"),
+    "download": ("downloads", "fetch"),
+    "chat": ("chat", "answer"),
+    "bertscore": ("bertscore", "compare"),
+}
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl+C means
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what libraries print must not land among the replies
+
+    def send(**reply: Any) -> None:
+        replies.write(json.dumps(reply).encode() + b"\n")
+        replies.flush()
+
+    for line in sys.stdin.buffer:
+        request = json.loads(line)
+        module, function = JOBS[request["job"]]
+        try:
+            job = getattr(importlib.import_module(f"studio.engine.child.{module}"), function)
+            send(result=job(lambda event: send(event=event), **request["arguments"]))
+        except StudioError as error:
+            send(error=str(error), details=error.details)
+        except Exception as error:
+            summary = str(error).strip().partition("\n")[0] or type(error).__name__
+            send(error=f"The built-in engine failed: {summary}", details=traceback.format_exc())
+
+
+serve()

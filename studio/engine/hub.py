@@ -1,0 +1,111 @@
+"""Finding models on this computer, and fetching them from the Hugging Face hub."""
+
+import json
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path
+
+import huggingface_hub
+from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError
+
+from studio.core.control import Control
+from studio.core.errors import StudioError
+from studio.engine.process import Engine, EngineError
+
+_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")  # in order of preference
+_COMPANIONS = ("*.json", "*.txt", "*.model", "*.jinja", "*.tiktoken")
+
+
+class NotDownloaded(StudioError):
+    def __init__(self, repo: str) -> None:
+        super().__init__(f"{repo} has not been downloaded to this computer.")
+        self.repo = repo
+
+
+@dataclass(frozen=True, slots=True)
+class Download:
+    repo: str
+    files: dict[str, int]  # those still missing, with their sizes
+
+    @property
+    def size(self) -> int:
+        return sum(self.files.values())
+
+
+def downloaded_folder(repo: str) -> Path | None:
+    """The model's folder in the hub's cache, if it is whole. Never uses the network."""
+    try:
+        config = huggingface_hub.try_to_load_from_cache(repo, "config.json")
+    except HFValidationError:
+        return None
+    if not isinstance(config, str):
+        return None
+    folder = Path(config).parent
+    return folder if has_weights(folder) and any(folder.glob("tokenizer*")) else None
+
+
+def has_weights(folder: Path) -> bool:
+    for pattern in _WEIGHTS:
+        present = {file.name for file in folder.glob(pattern)}
+        indexes = folder.glob(f"{pattern}.index.json")
+        shards = {s for i in indexes for s in json.loads(i.read_bytes())["weight_map"].values()}
+        if present and shards <= present:
+            return True
+    return False
+
+
+def plan_download(repo: str, control: Control) -> Download:
+    """Ask the hub what fetching `repo` would take, without fetching it."""
+    # In the child, as the hub's client has no way to be cancelled.
+    with closing(Engine()) as engine:
+        return Download(repo, engine.call("plan-download", {"repo": repo}, control))
+
+
+def download(plan: Download, control: Control, on_bytes: Callable[[int], None]) -> None:
+    with closing(Engine()) as engine:
+        try:
+            engine.call("download", {"repo": plan.repo, "files": plan.files}, control, on_bytes)
+        except EngineError as error:
+            raise StudioError(
+                f"The download of {plan.repo} failed. Check the internet connection and the free "
+                f"disk space, then try again. ({error})",
+                error.details,
+            ) from error
+
+
+def missing_files(repo: str) -> dict[str, int]:
+    """What `plan_download` has the child find out. config.json comes last, so that it marks a
+    finished download."""
+    try:
+        siblings = huggingface_hub.model_info(repo, timeout=30).siblings or []
+        names = [file.rfilename for file in siblings if "/" not in file.rfilename]
+        weights = next((w for w in _WEIGHTS if any(fnmatch(name, w) for name in names)), None)
+        if weights is None or "config.json" not in names:
+            raise StudioError(
+                f"{repo} is not in the transformers format that the built-in engine runs. "
+                "A GGUF model runs in Ollama."
+            )
+        wanted = [name for name in names if any(fnmatch(name, p) for p in (weights, *_COMPANIONS))]
+        files = huggingface_hub.snapshot_download(repo, allow_patterns=wanted, dry_run=True)
+    except GatedRepoError as error:
+        raise StudioError(
+            f"{repo} is restricted: its publisher asks you to sign in at huggingface.co and "
+            "accept a licence first."
+        ) from error
+    except (RepositoryNotFoundError, HFValidationError) as error:
+        raise StudioError(
+            f"There is no model “{repo}” on the Hugging Face hub, and no folder of that name. "
+            "A name looks like HuggingFaceTB/SmolLM2-135M-Instruct."
+        ) from error
+    except StudioError:
+        raise
+    except Exception as error:  # the client raises its transport's errors, of many classes
+        raise StudioError(
+            f"The Hugging Face hub did not provide {repo}. Check the name and the internet "
+            "connection.",
+            str(error),
+        ) from error
+    files.sort(key=lambda file: file.filename == "config.json")
+    return {file.filename: file.file_size or 0 for file in files if file.will_download}

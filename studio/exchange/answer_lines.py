@@ -1,0 +1,63 @@
+"""A run as JSON Lines, one answer a line."""
+
+import json
+from dataclasses import asdict
+from typing import TextIO
+
+from studio.core.answer import Answer
+from studio.core.ids import digest
+from studio.core.model import labels
+from studio.core.project import Project
+from studio.core.run import FrozenRun, Slot
+from studio.core.template import render
+from studio.scoring.measure import Comparison
+from studio.scoring.weigh import score_of
+from studio.store.project_file import ProjectFile
+
+
+def comparison_for(setup: Project, slot: Slot, answer: Answer) -> Comparison:
+    scenario = setup.scenarios[slot.scenario]
+    return Comparison.of(answer.text, scenario.cases[slot.case].expected, scenario.recipe)
+
+
+def fingerprint(setup: Project, slot: Slot, answer: Answer) -> str:
+    """Changes with the messages that were sent and with the texts that were compared."""
+    scenario = setup.scenarios[slot.scenario]
+    messages = render(scenario.prompts[slot.prompt], scenario.cases[slot.case].values)
+    return digest(list(map(asdict, messages)), comparison_for(setup, slot, answer).key)[:12]
+
+
+def write_answers(file: ProjectFile, frozen: FrozenRun, out: TextIO) -> None:
+    setup = frozen.setup
+    names = labels(setup.models)
+    for result in file.runs.results(frozen):
+        slot, answer, measurement = result.slot, result.answer, result.measurement
+        scenario, model = setup.scenarios[slot.scenario], setup.models[slot.model]
+        case = scenario.cases[slot.case]
+        score = score_of(measurement, scenario.recipe)
+        stored = measurement.values if measurement else {}
+        line = {
+            "scenario": scenario.name,
+            "prompt": scenario.prompts[slot.prompt].name,
+            "model": model.spec,
+            "label": names[slot.model],
+            "case": case.name,
+            "case_id": case.id,
+            "repeat": slot.repeat,
+            "status": answer.status,
+            "answer": answer.text,
+            "metrics": score.metrics,
+            "score": score.total,
+            **{name: value and round(value, 4) for name, value in asdict(answer.timing).items()},
+            "settings": asdict(model.settings),
+            "fingerprint": fingerprint(setup, slot, answer),
+        }
+        raw_names = (f"{metric}-raw" for metric in score.metrics)
+        optional = {
+            "raw": {name: stored[name] for name in raw_names if name in stored},
+            "truncated": bool(measurement and measurement.truncated),
+            "thinking": answer.thinking,
+            "problem": answer.problem,
+        }
+        line |= {key: value for key, value in optional.items() if value}
+        out.write(json.dumps(line) + "\n")

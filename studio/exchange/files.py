@@ -1,0 +1,64 @@
+"""Users' files in and out, with plain messages for what the system refuses."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+import chardet
+
+from studio.core.errors import InputError
+from studio.core.ids import new_id
+from studio.core.limits import MAX_FILE_BYTES, MAX_NESTING, require_at_most
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            require_at_most(path.name, os.fstat(file.fileno()).st_size, MAX_FILE_BYTES, "bytes")
+            data = file.read(MAX_FILE_BYTES)
+        encoding = chardet.detect(data, max_bytes=MAX_FILE_BYTES)["encoding"]
+        if encoding is None:
+            raise InputError(f"{path.name} is not a text file.")
+        return data.decode(encoding)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+    except UnicodeError as error:
+        raise InputError(f"{path.name} has unreadable characters. Save it as UTF-8.") from error
+
+
+def parse_json(text: str, where: str, **options: Any) -> Any:
+    try:
+        return json.loads(text, **options)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, " * ("\n" in text) + f"column {error.colno}"
+        raise InputError(f"{where} is not valid JSON: {error.msg} ({place}).") from error
+    except RecursionError:
+        raise InputError(f"{where} is nested more than {MAX_NESTING} levels deep.") from None
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[str, str]]:
+    """Each line that is not blank, after a description of its place."""
+    # Not splitlines, which also splits at characters that JSON may hold inside a string.
+    for number, line in enumerate(
+        read_text(path).replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1
+    ):
+        if line.strip():
+            yield f"{path.name}, line {number}", line
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[TextIO]:
+    """Replace the file only once all of the new one is written."""
+    draft = path.with_name(f".{new_id()}.part")
+    try:
+        try:
+            with draft.open("w", encoding="utf-8", newline="\n") as file:
+                yield file
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from error

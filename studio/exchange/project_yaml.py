@@ -1,0 +1,178 @@
+"""A project as text: read by `new --from`, written by `export`."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any, TextIO
+
+from studio.core.errors import InputError
+from studio.core.ids import new_id
+from studio.core.model import Model, Settings
+from studio.core.project import Case, Message, Project, Prompt, Scenario
+from studio.core.recipe import Recipe, WeightedMetric
+from studio.core.template import variables
+from studio.exchange.case_table import read_cases
+from studio.exchange.project_shape import (
+    CaseShape,
+    ProjectShape,
+    ScenarioShape,
+    ScoringShape,
+    SettingsShape,
+    shaped,
+)
+from studio.exchange.yaml_text import read_yaml, write_yaml
+from studio.models.registry import checked_spec
+from studio.scoring.encoders import ENCODERS
+from studio.scoring.recipes import PRESETS, checked_recipe, require_known
+
+
+@dataclass(slots=True)
+class Source:
+    """What a new project is made from."""
+
+    project: Project
+    recorded: Path | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def read_project(path: Path) -> Source:
+    shape = shaped(ProjectShape, read_yaml(path), path.name)
+    notes: list[str] = []
+    with _within(path.name):
+        scenarios = tuple(_scenario(each, path.parent, notes) for each in shape.scenarios)
+        _require_distinct("scenarios", "name", (scenario.name for scenario in scenarios))
+        _require_distinct("scenarios", "id", (scenario.id for scenario in scenarios))
+        models = tuple(
+            Model(checked_spec(m.spec), m.label, Settings(**m.settings.model_dump()), m.ticked)
+            for m in shape.models
+        )
+        project = Project(shape.name, scenarios, models, shape.repeats)
+    return Source(project, path.parent / shape.recorded if shape.recorded else None, notes)
+
+
+@contextmanager
+def _within(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}", error.details) from error
+
+
+def _require_distinct(things: str, key: str, values: Iterable[str]) -> None:
+    for value, times in Counter(values).items():
+        if times > 1:
+            raise InputError(f"{times} {things} have the {key} “{value}”. Each needs its own.")
+
+
+def _scenario(shape: ScenarioShape, folder: Path, notes: list[str]) -> Scenario:
+    with _within(f"scenario “{shape.name}”"):
+        prompts = tuple(
+            Prompt(
+                prompt.name or f"Prompt {number}",
+                tuple(Message(message.role, message.content) for message in prompt.messages),
+                prompt.id or new_id(),
+            )
+            for number, prompt in enumerate(shape.prompts, 1)
+        )
+        if isinstance(shape.cases, str):
+            cases, skipped = read_cases(folder / shape.cases, variables(prompts))
+            notes += skipped
+        elif isinstance(shape.cases, list):
+            cases = tuple(_case(number, data) for number, data in enumerate(shape.cases, 1))
+        else:
+            raise InputError("“cases” must be a list, or the path of a table.")
+        _require_distinct("prompts", "name", (prompt.name for prompt in prompts))
+        _require_distinct("prompts", "id", (prompt.id for prompt in prompts))
+        _require_distinct("cases", "id", (case.id for case in cases))
+        average_by = shape.average_by or shape.scoring.average_by
+        if average_by and cases and not any(average_by in case.tags for case in cases):
+            raise InputError(f"“average-by” names the tag “{average_by}”, which no case has.")
+        recipe = _recipe(shape.scoring)
+    return Scenario(shape.name, prompts, cases, recipe, average_by, shape.id or new_id())
+
+
+def _case(number: int, data: object) -> Case:
+    shape = shaped(CaseShape, data, f"case #{number}")
+    name = shape.name or f"Case {number}"
+    if shape.choices and not set(shape.expected) <= set(shape.choices):
+        raise InputError(f"The case “{name}” expects an answer that is not among its choices.")
+    return Case(
+        name,
+        shape.values,
+        tuple(shape.expected),
+        tuple(shape.wrong),
+        shape.tags,
+        tuple(shape.choices),
+        shape.enabled,
+        shape.id or new_id(),
+    )
+
+
+def _recipe(shape: ScoringShape) -> Recipe:
+    preset, encoder = shape.preset or "sentence", shape.encoder or "roberta-large"
+    require_known("preset", [preset], PRESETS)
+    require_known("encoder", [encoder], ENCODERS)
+    recipe = replace(
+        PRESETS[preset].recipe, encoder=encoder, bounds=shape.bounds or ENCODERS[encoder].bounds
+    )
+    if shape.metrics is not None:
+        metrics = tuple(WeightedMetric(each.metric, each.weight) for each in shape.metrics)
+        recipe = replace(recipe, metrics=metrics)
+    if shape.cleanup is not None:
+        recipe = replace(recipe, cleanup=tuple(shape.cleanup))
+    if shape.threshold is not None:
+        recipe = replace(recipe, threshold=shape.threshold)
+    return checked_recipe(recipe)
+
+
+def write_project(project: Project, out: TextIO) -> None:
+    models = [
+        {"spec": model.spec}
+        | ({"label": model.label} if model.label else {})
+        | {"settings": SettingsShape(**asdict(model.settings)).model_dump(by_alias=True)}
+        | ({} if model.ticked else {"ticked": False})
+        for model in project.models
+    ]
+    scenarios = [_scenario_data(scenario) for scenario in project.scenarios]
+    write_yaml(
+        {
+            "name": project.name,
+            "repeats": project.repeats,
+            "models": models,
+            "scenarios": scenarios,
+        },
+        out,
+    )
+
+
+def _scenario_data(scenario: Scenario) -> dict[str, Any]:
+    recipe = scenario.recipe
+    return {
+        "name": scenario.name,
+        "id": scenario.id,
+        "prompts": [
+            {"name": each.name, "id": each.id, "messages": list(map(asdict, each.messages))}
+            for each in scenario.prompts
+        ],
+        "cases": [case_data(case) | {"id": case.id} for case in scenario.cases],
+        "scoring": {
+            "cleanup": list(recipe.cleanup),
+            "metrics": {entry.metric: entry.weight for entry in recipe.metrics},
+            "threshold": recipe.threshold,
+            "encoder": recipe.encoder,
+            "bounds": list(recipe.bounds),
+        }
+        | ({"average-by": scenario.average_by} if scenario.average_by else {}),
+    }
+
+
+def case_data(case: Case) -> dict[str, Any]:
+    """A case under the keys that it has in YAML, without its id."""
+    optional = {"choices": list(case.choices), "wrong": list(case.wrong), "tags": case.tags}
+    return (
+        {"name": case.name, "values": case.values, "expected": list(case.expected)}
+        | {key: value for key, value in optional.items() if value}
+        | ({} if case.enabled else {"enabled": False})
+    )

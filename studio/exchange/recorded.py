@@ -1,0 +1,125 @@
+"""Bringing a run's JSON Lines export into a new project, which is how an example has results."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, Field, RootModel
+
+from studio.core.answer import Answer, Measurement, Status, Timing
+from studio.core.limits import MAX_REPEATS
+from studio.core.model import Model, Settings, labels
+from studio.core.project import Project
+from studio.core.run import Slot
+from studio.core.wording import count
+from studio.exchange.answer_lines import comparison_for, fingerprint
+from studio.exchange.files import numbered_lines, parse_json
+from studio.exchange.project_shape import SettingsShape, shaped
+from studio.models.registry import checked_spec
+from studio.running.readiness import runnable_part
+from studio.scoring.metrics import METRICS
+from studio.store.project_file import ProjectFile
+
+_Values = dict[str, Annotated[float, Field(ge=0, le=1.0001)] | None]
+
+
+class _Line(BaseModel):
+    scenario: str
+    prompt: str
+    model: str
+    label: str = ""
+    case: str
+    case_id: str = ""
+    repeat: Annotated[int, Field(ge=0, le=MAX_REPEATS)]
+    status: Status
+    answer: str = ""
+    thinking: str = ""
+    problem: str = ""
+    metrics: _Values | None = None
+    raw: _Values = {}
+    truncated: bool = False
+    settings: SettingsShape | None = None
+    fingerprint: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class _Recorded:
+    line: _Line
+    answer: Answer
+
+
+def add_recorded_run(file: ProjectFile, path: Path) -> list[str]:
+    """Store the recording as a run whose answers are never reused. Returns notes for the user."""
+    recorded = [_read_line(where, text) for where, text in numbered_lines(path)]
+    if not recorded:
+        return [f"{path.name} holds no answers."]
+    entries = {(each.line.model, each.line.label): each.line for each in recorded}
+    setup = replace(
+        runnable_part(file.project),
+        models=tuple(_model(file.project, line) for line in entries.values()),
+        repeats=max(1, *(each.line.repeat for each in recorded)),
+    )
+    placed = _placed(setup, {entry: at for at, entry in enumerate(entries)}, recorded)
+    if placed:
+        run_id = file.runs.create(setup, [""] * len(entries), recorded=True)
+        for slot, each in placed.items():
+            file.runs.add_answer(run_id, slot, each.answer, None)
+            if not each.answer.status.failed and each.line.metrics:
+                file.runs.link_measurements(run_id, [(slot, _keep_values(file, setup, slot, each))])
+        file.runs.finish(run_id)
+    if len(placed) == len(recorded):
+        return []
+    return [
+        f"Left out {count(len(recorded) - len(placed), 'recorded answer')} in {path.name}: their "
+        "case, prompt or clean-up is no longer the same."
+    ]
+
+
+def _read_line(where: str, text: str) -> _Recorded:
+    data = parse_json(text, where)
+    line = shaped(_Line, data, where)
+    timing = shaped(RootModel[Timing], data, where).root
+    return _Recorded(line, Answer(line.status, line.answer, line.thinking, line.problem, timing))
+
+
+def _model(project: Project, line: _Line) -> Model:
+    """The project's entry for the line's model, so that it keeps its colour, or else a new one."""
+    label = line.label or line.model
+    known = dict(zip(labels(project.models), project.models, strict=True)).get(label)
+    if known is None or known.spec != line.model:
+        known = Model(checked_spec(line.model), "" if label == line.model else label)
+    settings = Settings(**line.settings.model_dump()) if line.settings else known.settings
+    return replace(known, settings=settings, ticked=True)
+
+
+def _placed(
+    setup: Project, models: dict[tuple[str, str], int], recorded: list[_Recorded]
+) -> dict[Slot, _Recorded]:
+    prompts: dict[tuple[str, str], tuple[int, int]] = {}
+    by_id: dict[tuple[str, str], int] = {}
+    by_name: dict[tuple[str, str], int] = {}
+    for s, scenario in enumerate(setup.scenarios):
+        prompts |= {(scenario.name, each.name): (s, p) for p, each in enumerate(scenario.prompts)}
+        by_id |= {(scenario.name, case.id): c for c, case in enumerate(scenario.cases)}
+        by_name |= {(scenario.name, case.name): c for c, case in enumerate(scenario.cases)}
+    placed = {}
+    for each in recorded:
+        line = each.line
+        case = by_id.get((line.scenario, line.case_id), by_name.get((line.scenario, line.case)))
+        if case is not None and (line.scenario, line.prompt) in prompts:
+            model = models[line.model, line.label]
+            slot = Slot(*prompts[line.scenario, line.prompt], model, case, line.repeat)
+            if line.fingerprint in ("", fingerprint(setup, slot, each.answer)):
+                placed[slot] = each
+    return placed
+
+
+def _keep_values(file: ProjectFile, setup: Project, slot: Slot, each: _Recorded) -> int:
+    line = each.line
+    values = {n: v for n, v in ((line.metrics or {}) | line.raw).items() if v is not None}
+    if not line.fingerprint:
+        # Nothing shows what these values were measured against, so no later run may reuse them.
+        return file.measurements.put(None, Measurement(values, line.truncated))
+    raw = {n: v for n, v in values.items() if n in METRICS and not METRICS[n].stretched_from}
+    key = comparison_for(setup, slot, each.answer).key
+    return file.measurements.put(key, Measurement(raw, line.truncated))

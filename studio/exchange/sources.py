@@ -1,0 +1,57 @@
+"""Making a project file from an example or from project text."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.core.bundled import EXAMPLES
+from studio.core.errors import InputError
+from studio.core.wording import listing
+from studio.exchange.project_shape import ProjectShape, shaped
+from studio.exchange.project_yaml import Source, read_project
+from studio.exchange.recorded import add_recorded_run
+from studio.exchange.yaml_text import read_yaml
+from studio.store.project_file import ProjectFile
+
+READERS = {".yaml": read_project, ".yml": read_project}
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    path: Path
+    title: str
+    description: str
+
+
+def _example_files() -> dict[str, Path]:
+    return {path.parent.name: path for path in sorted(EXAMPLES.glob("*/project.yaml"))}
+
+
+def examples() -> list[Example]:
+    shapes = {p: shaped(ProjectShape, read_yaml(p), p.name) for p in _example_files().values()}
+    return [Example(path, shape.name, shape.description) for path, shape in shapes.items()]
+
+
+def read_source(name_or_path: str) -> Source:
+    path = Path(name_or_path)
+    if (path / "project.yaml").is_file():
+        path /= "project.yaml"
+    elif not path.is_file():
+        known = _example_files()
+        if name_or_path not in known:
+            raise InputError(
+                f"There is no file or example “{name_or_path}”. The examples are {listing(known)}."
+            )
+        path = known[name_or_path]
+    if path.suffix.lower() not in READERS:
+        raise InputError(f"A project is made from a .yaml file or an example, not {path.name}.")
+    return READERS[path.suffix.lower()](path)
+
+
+def create_project(path: Path, source: Source) -> ProjectFile:
+    """Adds to `source.notes` whatever of the recorded run was left out."""
+
+    def fill(file: ProjectFile) -> None:
+        if source.recorded:
+            source.notes += add_recorded_run(file, source.recorded)
+
+    return ProjectFile.create(path, source.project, fill)

@@ -1,0 +1,92 @@
+"""YAML in which every value is the text that was typed: 007, no and 1.50 stay as they are."""
+
+from pathlib import Path
+from typing import Any, TextIO
+
+import yaml
+
+from studio.core.errors import InputError
+from studio.core.limits import MAX_FILE_BYTES, MAX_NESTING
+from studio.exchange.files import read_text
+
+MAX_ALIASED_VALUES = 2_000_000
+_MERGE, _NULL = "tag:yaml.org,2002:merge", "tag:yaml.org,2002:null"
+
+
+class _Loader(yaml.CSafeLoader):
+    # Only a merge key and a value that is left out are anything other than text.
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        first: [(tag, pattern) for tag, pattern in resolvers if tag in (_MERGE, _NULL)]
+        for first, resolvers in yaml.CSafeLoader.yaml_implicit_resolvers.items()
+        if first in ("<", "")
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise _fault("text that starts with {{ needs quotation marks around it", key)
+            if key.value in seen:
+                raise _fault(f"“{key.value}” is given twice", key)
+            seen.add(key.value)
+        mapping = super().construct_mapping(node, deep)
+        return {key: value for key, value in mapping.items() if value is not None}
+
+
+def _fault(problem: str, at: Any) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=at.start_mark)
+
+
+def read_yaml(path: Path) -> object:
+    text = read_text(path)
+    try:
+        _check_size(text)
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"{path.name}{line}: {error.problem}.") from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{path.name} is not valid YAML: {error}") from error
+
+
+def _check_size(text: str) -> None:
+    """Refuse deep nesting and aliases that multiply, before anything is built."""
+    values = characters = aliased = 0
+    sizes: dict[str | None, tuple[int, int]] = {}
+    opened: list[tuple[str | None, int, int]] = []
+    for event in yaml.parse(text, _Loader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, values, characters))
+            values += 1
+            if len(opened) > MAX_NESTING:
+                raise _fault(f"the nesting is deeper than the limit of {MAX_NESTING} levels", event)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, values_before, characters_before = opened.pop()
+            sizes[anchor] = (values - values_before, characters - characters_before)
+        elif isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = (1, len(event.value))
+            values, characters = values + 1, characters + len(event.value)
+        elif isinstance(event, yaml.AliasEvent):
+            if event.anchor not in sizes:
+                raise _fault(f"*{event.anchor} does not refer to a finished value above it", event)
+            more_values, more_characters = sizes[event.anchor]
+            values, characters = values + more_values, characters + more_characters
+            aliased += more_values
+            if aliased > MAX_ALIASED_VALUES or characters > MAX_FILE_BYTES:
+                raise _fault("its aliases repeat more text than the limit allows", event)
+
+
+class _Dumper(yaml.CSafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def _represent_text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
+
+
+_Dumper.add_representer(str, _represent_text)
+
+
+def write_yaml(data: object, out: TextIO) -> None:
+    yaml.dump(data, out, _Dumper, allow_unicode=True, sort_keys=False, width=100)

@@ -1,0 +1,69 @@
+"""What every back end offers, and the rules that they share for reading a reply."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from studio.core.answer import Answer, Status, Timing
+from studio.core.control import Control
+from studio.core.model import Settings
+from studio.core.project import Message
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    model: str
+    messages: tuple[Message, ...]
+    settings: Settings
+    seed: int
+
+
+@dataclass(frozen=True, slots=True)
+class ModelInfo:
+    """A model that a back end can list."""
+
+    spec: str
+    size: int | None = None  # bytes on disk, or of the download while it is not installed
+    description: str = ""
+    installed: bool = True
+    leaves_computer: bool = False
+
+
+class Backend(Protocol):
+    """Used by one thread at a time. Every call may raise `Cancelled`."""
+
+    def models(self, control: Control) -> list[ModelInfo]:
+        """Raises `StudioError` if the back end cannot be reached."""
+
+    def identity(self, name: str, control: Control) -> str:
+        """What changes when the model behind a name does. Raises `StudioError` if it is absent."""
+
+    def answer(self, request: Request, control: Control, on_text: Callable[[str], None]) -> Answer:
+        """Ask once, passing on the text as it arrives. Raises `StudioError` if that fails."""
+
+    def close(self) -> None:
+        """Give back connections and memory. The back end stays usable."""
+
+
+def finished_answer(text: str, thinking: str, cut_off: bool, timing: Timing) -> Answer:
+    """The answer for a reply that the model ended, or that hit the length limit."""
+    text = text.strip()
+    if text.startswith("<think>"):
+        inline, _, text = text.removeprefix("<think>").partition("</think>")
+        thinking, text = thinking + inline, text.strip()
+    status = Status.EMPTY if not text else Status.CUT_OFF if cut_off else Status.OK
+    return Answer(status, text, thinking.strip(), timing=timing)
+
+
+def too_long(context: int, trained_context: int | None) -> Answer:
+    if trained_context and trained_context <= context:
+        problem = (
+            f"The prompt is longer than the {trained_context:,} tokens that this model can read. "
+            "Shorten it, or choose a model with a larger context."
+        )
+    else:
+        problem = (
+            f"The prompt does not fit the context size of {context:,} tokens. "
+            "Raise the context size in this model's settings."
+        )
+    return Answer(Status.TOO_LONG, problem=problem)

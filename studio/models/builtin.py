@@ -1,0 +1,81 @@
+"""Hub models and local folders, run by transformers in the child process."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+
+from studio.core.answer import Answer, Timing
+from studio.core.control import Control
+from studio.core.errors import StudioError
+from studio.core.ids import digest
+from studio.engine import hub
+from studio.engine.process import Engine
+from studio.models.backend import ModelInfo, Request, finished_answer, too_long
+
+# With the approximate download. The exact size is asked for before one starts.
+SUGGESTED = {
+    "HuggingFaceTB/SmolLM2-135M-Instruct": (272_000_000, "Tiny and quick, to try things out"),
+    "HuggingFaceTB/SmolLM2-360M-Instruct": (727_000_000, "Small, runs on any laptop"),
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": (3_430_000_000, "Abler, wants 8 GB of free memory"),
+}
+
+
+def model_folder(name: str) -> Path:
+    """The local folder called `name`, or else the hub model's."""
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        if not (folder / "config.json").is_file() or not hub.has_weights(folder):
+            raise StudioError(
+                f"The folder {name} holds no model: it needs a config.json and the weights "
+                "(model.safetensors)."
+            )
+        return folder.resolve()
+    if folder.is_absolute() or name.startswith("."):
+        raise StudioError(f"The model folder {name} does not exist.")
+    downloaded = hub.downloaded_folder(name)
+    if downloaded is None:
+        raise hub.NotDownloaded(name)
+    return downloaded
+
+
+def describe(name: str) -> ModelInfo:
+    size, description = SUGGESTED.get(name, (None, ""))
+    try:
+        files = [file for file in model_folder(name).iterdir() if file.is_file()]
+    except hub.NotDownloaded:
+        return ModelInfo(f"builtin:{name}", size, description, installed=False)
+    except StudioError as error:
+        return ModelInfo(f"builtin:{name}", None, str(error), installed=False)
+    return ModelInfo(f"builtin:{name}", sum(file.stat().st_size for file in files), description)
+
+
+class Builtin:
+    def __init__(self) -> None:
+        self._engine = Engine()
+
+    def models(self, control: Control) -> list[ModelInfo]:
+        return [describe(name) for name in SUGGESTED]
+
+    def identity(self, name: str, control: Control) -> str:
+        folder = model_folder(name)
+        if folder == hub.downloaded_folder(name):
+            return f"{name}@{folder.name}"  # the cache names it after the revision
+        # Hashing gigabytes before each run would be slow; a replaced file has a new time.
+        stats = {file.name: file.stat() for file in folder.iterdir() if file.is_file()}
+        return digest({file: (stat.st_size, stat.st_mtime_ns) for file, stat in stats.items()})
+
+    def answer(self, request: Request, control: Control, on_text: Callable[[str], None]) -> Answer:
+        arguments = {
+            "folder": str(model_folder(request.model)),
+            "messages": [asdict(message) for message in request.messages],
+            "settings": asdict(request.settings),
+            "seed": request.seed,
+        }
+        reply = self._engine.call("chat", arguments, control, on_text)
+        if reply.get("too_long"):
+            return too_long(request.settings.context, reply["trained_context"])
+        timing = Timing(load_seconds=reply["load_seconds"], **reply["timing"])
+        return finished_answer(reply["text"], "", reply["cut_off"], timing)
+
+    def close(self) -> None:
+        self._engine.close()

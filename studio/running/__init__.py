@@ -1,0 +1,1 @@
+"""Plan, generate and score, with progress, pause, stop and resume."""

@@ -1,0 +1,93 @@
+"""Deciding what a Run will do, and what it needs first."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import asdict, dataclass, field
+
+from pydantic_core import to_json
+
+from studio.core.control import Control
+from studio.core.errors import StudioError
+from studio.core.ids import digest
+from studio.core.model import Model
+from studio.core.project import Message, Project
+from studio.core.run import FrozenRun, Slot
+from studio.core.template import render
+from studio.engine import hub
+from studio.models.backend import Request
+from studio.models.registry import BACKENDS, Servers
+from studio.scoring.recipes import encoder_of
+from studio.store.project_file import ProjectFile
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """One prompt filled in for one case, put to one model. Each repeat asks it anew."""
+
+    first_slot: Slot
+    model: Model
+    messages: tuple[Message, ...]
+
+    def slots(self, repeats: int) -> Iterator[Slot]:
+        return (self.first_slot._replace(repeat=repeat) for repeat in range(1, repeats + 1))
+
+    def key(self, identity: str) -> str:
+        """Equal for the questions whose answers may stand in for each other."""
+        settings = {name: float(value) for name, value in asdict(self.model.settings).items()}
+        return digest(self.model.backend, identity, self._text, settings)
+
+    def request(self, repeat: int) -> Request:
+        # Seeds differ between cases too: shared ones would make their luck move together.
+        seed = (int(digest(self._text), 16) + repeat) % 2**31
+        return Request(self.model.name, self.messages, self.model.settings, seed)
+
+    @property
+    def _text(self) -> list[tuple[str, str]]:
+        return [(message.role, message.content) for message in self.messages]
+
+
+def questions(setup: Project, model: int) -> Iterator[Question]:
+    """Prompt by prompt, so that a server finds each question's start in its cache."""
+    for s, scenario in enumerate(setup.scenarios):
+        for p, prompt in enumerate(scenario.prompts):
+            for c, case in enumerate(scenario.cases):
+                messages = render(prompt, case.values)
+                yield Question(Slot(s, p, model, c, 1), setup.models[model], messages)
+
+
+def project_digest(project: Project) -> str:
+    return digest(to_json(project).decode())
+
+
+def interrupted_run(file: ProjectFile, project: Project) -> FrozenRun | None:
+    """The latest run, if it is unfinished and the project has not been edited since it began."""
+    latest = file.runs.latest()
+    if latest and not latest.run.finished and latest.project_digest == project_digest(project):
+        return latest
+    return None
+
+
+@dataclass(slots=True)
+class Needs:
+    """What the user should hear of before a run starts."""
+
+    downloads: list[hub.Download] = field(default_factory=list)
+    unavailable: dict[str, str] = field(default_factory=dict)  # the reason, by spec
+
+
+def needs(setup: Project, servers: Servers, control: Control) -> Needs:
+    found = Needs()
+    for model in {model.spec: model for model in setup.models}.values():
+        try:
+            try:
+                with closing(BACKENDS[model.backend](servers)) as backend:
+                    backend.identity(model.name, control)
+            except hub.NotDownloaded as missing:
+                found.downloads.append(hub.plan_download(missing.repo, control))
+        except StudioError as error:
+            found.unavailable[model.spec] = str(error)
+    encoders = filter(None, (encoder_of(scenario.recipe) for scenario in setup.scenarios))
+    for repo in dict.fromkeys(encoder.repo for encoder in encoders):
+        if hub.downloaded_folder(repo) is None:
+            found.downloads.append(hub.plan_download(repo, control))
+    return found

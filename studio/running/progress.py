@@ -1,0 +1,66 @@
+"""How far long work has come, and how long the rest should take."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from time import monotonic
+
+from studio.core.control import Control
+from studio.core.wording import duration, file_size
+from studio.engine import hub
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    activity: str
+    done: int = 0
+    total: int = 0  # 0: unknown
+    seconds_left: float | None = None
+    in_bytes: bool = False
+    run_id: int | None = None
+    text: str = ""  # the end of the answer that is arriving
+
+    @property
+    def summary(self) -> str:
+        amount = file_size if self.in_bytes else "{:,}".format
+        parts = [
+            f"{amount(self.done)} of {amount(self.total)}" if self.total else "",
+            self.activity,
+        ]
+        if self.seconds_left is not None:
+            parts.append(f"about {duration(self.seconds_left)} left")
+        return " · ".join(filter(None, parts))
+
+
+Report = Callable[[Progress], None]
+
+
+class Pace:
+    """Seconds a unit of work over the recent past, so that it follows a change of model."""
+
+    def __init__(self) -> None:
+        self._recent: deque[tuple[int, float]] = deque(maxlen=100)
+
+    def record(self, units: int, seconds: float) -> None:
+        self._recent.append((units, seconds))
+
+    def seconds_for(self, units: int) -> float | None:
+        done = sum(units for units, _ in self._recent)
+        return units * sum(seconds for _, seconds in self._recent) / done if done else None
+
+
+def download_all(downloads: Iterable[hub.Download], control: Control, report: Report) -> None:
+    for download in downloads:
+        _download(download, control, report)
+
+
+def _download(download: hub.Download, control: Control, report: Report) -> None:
+    started = monotonic()
+
+    def on_bytes(done: int) -> None:
+        elapsed = monotonic() - started
+        left = (download.size - done) * elapsed / done if done > download.size / 50 else None
+        report(Progress(f"downloading {download.repo}", done, download.size, left, in_bytes=True))
+
+    on_bytes(0)
+    hub.download(download, control, on_bytes)

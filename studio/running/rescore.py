@@ -1,0 +1,65 @@
+"""Scoring a run's answers again, with today's expected answers and recipes. No model is asked."""
+
+from contextlib import closing
+from dataclasses import replace
+
+from studio.core.control import Control
+from studio.core.errors import InputError
+from studio.core.project import Case, Project, Scenario, find
+from studio.core.run import FrozenRun, Slot
+from studio.running.progress import Progress, Report
+from studio.running.readiness import has_expected
+from studio.running.scorer import measure
+from studio.scoring.measure import Measurer
+from studio.store.project_file import ProjectFile
+
+
+def rescored_setup(frozen: Project, project: Project) -> Project:
+    """`frozen` with everything from `project` that has no bearing on what the models were asked."""
+    scenarios = tuple(
+        _rescored_scenario(scenario, find(project.scenarios, scenario.id) or scenario)
+        for scenario in frozen.scenarios
+    )
+    return replace(frozen, scenarios=scenarios)
+
+
+def _rescored_scenario(then: Scenario, now: Scenario) -> Scenario:
+    current = {case.id: case for case in now.cases}
+    cases = tuple(_rescored_case(case, current.get(case.id, case)) for case in then.cases)
+    return replace(then, cases=cases, recipe=now.recipe, average_by=now.average_by)
+
+
+def _rescored_case(then: Case, now: Case) -> Case:
+    # New expected answers for a question that has itself changed say nothing of the old answers.
+    asked_the_same = all(
+        now.values.get(name, value) == value for name, value in then.values.items()
+    )
+    if now == then or not asked_the_same or not has_expected(now):
+        return then
+    return replace(then, expected=now.expected, wrong=now.wrong, tags=now.tags)
+
+
+def rescore(
+    file: ProjectFile, parent: FrozenRun, project: Project, control: Control, report: Report
+) -> int:
+    """Add a run that points at `parent`'s answers, and return its id. If stopped, none is added."""
+    setup = rescored_setup(parent.setup, project)
+    for scenario in setup.scenarios:
+        if not scenario.recipe.shares:
+            raise InputError(f"Give at least one metric of “{scenario.name}” a weight.")
+    texts = file.runs.texts_to_score(parent.run.id, again=True)
+    measured: list[tuple[Slot, int]] = []
+    report(Progress("scoring", 0, len(texts)))
+    with closing(Measurer(control)) as measurer:
+        for links in measure(file, measurer, setup, texts):
+            measured += links
+            report(Progress("scoring", len(measured), len(texts)))
+    with file.transaction():
+        run_id = file.runs.create(
+            setup, parent.identities, parent=parent.run.id, recorded=parent.run.recorded
+        )
+        file.runs.link_answers(run_id, file.runs.answer_ids(parent.run.id).items())
+        file.runs.link_measurements(run_id, measured)
+        if parent.run.finished:
+            file.runs.finish(run_id)
+    return run_id

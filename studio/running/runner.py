@@ -1,0 +1,210 @@
+"""Carrying out a run: reuse what is stored, ask for the rest, score as it goes."""
+
+from collections import deque
+from contextlib import closing
+from dataclasses import dataclass
+from time import monotonic
+
+from studio.core.answer import Answer, Status
+from studio.core.control import Control
+from studio.core.errors import StudioError
+from studio.core.model import short_labels
+from studio.core.project import Project
+from studio.core.run import Slot
+from studio.models.backend import Backend
+from studio.models.registry import BACKENDS, Servers
+from studio.running.plan import Question, interrupted_run, project_digest, questions
+from studio.running.progress import Pace, Progress, Report
+from studio.running.scorer import measure
+from studio.scoring.measure import Measurer
+from studio.store.project_file import ProjectFile
+
+# Scoring takes turns with the model, so that results fill in and timings stay the model's own.
+SECONDS_BETWEEN_SCORING = 4.0
+
+
+@dataclass(slots=True)
+class Outcome:
+    run_id: int
+    generated: int = 0
+    reused: int = 0
+    failed: int = 0
+    scoring_error: StudioError | None = None  # the answers are stored; the run is left unfinished
+
+    @property
+    def done(self) -> int:
+        return self.generated + self.reused + self.failed
+
+
+def run(
+    file: ProjectFile,
+    project: Project,
+    setup: Project,
+    servers: Servers,
+    control: Control,
+    report: Report,
+) -> Outcome:
+    """Run `setup`, which was drawn from `project`, or finish its interrupted run.
+
+    Raises `Cancelled` when stopped; every answer that had arrived is stored by then.
+    """
+    report(Progress("looking for the models"))
+    identities: list[str] = []
+    absent: dict[int, StudioError] = {}
+    for position, model in enumerate(setup.models):
+        with closing(BACKENDS[model.backend](servers)) as backend:
+            try:
+                identities.append(backend.identity(model.name, control))
+            except StudioError as error:
+                identities.append("")
+                absent[position] = error
+
+    earlier = interrupted_run(file, project)
+    if earlier and _same_work(earlier.setup, setup) and earlier.identities == identities:
+        run_id = earlier.run.id
+        file.runs.forget_failures(run_id)
+    else:
+        run_id = file.runs.create(setup, identities, project_digest(project))
+
+    with closing(Measurer(control)) as measurer:
+        runner = _Runner(file, setup, Outcome(run_id), measurer, control, report)
+        runner.reuse(identities)
+        for position, model in enumerate(setup.models):
+            if position in absent:
+                runner.fail_all(position, absent[position])
+                continue
+            with closing(BACKENDS[model.backend](servers)) as backend:
+                runner.ask_all(position, backend, identities[position])
+    if runner.outcome.scoring_error is None:
+        file.runs.finish(run_id)
+    return runner.outcome
+
+
+def _same_work(one: Project, other: Project) -> bool:
+    """Ids aside: a model named on the command line gets a new one each time."""
+    first, second = (
+        (setup.scenarios, setup.repeats, [(m.spec, m.label, m.settings) for m in setup.models])
+        for setup in (one, other)
+    )
+    return first == second
+
+
+class _Runner:
+    def __init__(
+        self,
+        file: ProjectFile,
+        setup: Project,
+        outcome: Outcome,
+        measurer: Measurer,
+        control: Control,
+        report: Report,
+    ) -> None:
+        self._file = file
+        self._runs = file.runs
+        self._setup = setup
+        self.outcome = outcome
+        self._measurer = measurer
+        self._control = control
+        self._report = report
+        self._labels = short_labels(setup.models)
+        self._filled: set[Slot] = set()
+        self._unscored: list[tuple[Slot, str]] = []
+        self._scored_at = monotonic()
+        self._asking, self._scoring = Pace(), Pace()
+        self._scored_before = False
+
+    def reuse(self, identities: list[str]) -> None:
+        """Fill every slot that has a stored answer first, so that the time left counts the rest."""
+        run_id = self.outcome.run_id
+        for position, identity in enumerate(identities):
+            links = [
+                link
+                for question in questions(self._setup, position)
+                for link in self._stored(question, identity).items()
+            ]
+            self._runs.link_answers(run_id, links)
+        self._filled = set(self._runs.answer_ids(run_id))
+        self.outcome.reused = len(self._filled)
+        self._unscored = self._runs.texts_to_score(run_id)
+        self._score()
+
+    def fail_all(self, position: int, error: StudioError) -> None:
+        answer = Answer(Status.ERROR, problem=str(error))
+        with self._file.transaction():
+            for question in questions(self._setup, position):
+                for slot in question.slots(self._setup.repeats):
+                    self._keep(slot, answer, None)
+
+    def ask_all(self, position: int, backend: Backend, identity: str) -> None:
+        for question in questions(self._setup, position):
+            slots = [s for s in question.slots(self._setup.repeats) if s not in self._filled]
+            # An identical question earlier in this run has answered this one too.
+            stored = self._stored(question, identity) if slots else {}
+            for slot in slots:
+                self._control.checkpoint()
+                if slot in stored:
+                    self._link(slot, stored[slot])
+                else:
+                    self._keep(slot, self._ask(backend, question, slot), question.key(identity))
+                if monotonic() - self._scored_at > SECONDS_BETWEEN_SCORING:
+                    self._score()
+        self._unscored = self._runs.texts_to_score(self.outcome.run_id)
+        self._score()
+
+    def _stored(self, question: Question, identity: str) -> dict[Slot, int]:
+        ids = self._runs.reusable_answers(question.key(identity))
+        return {s: ids[s.repeat] for s in question.slots(self._setup.repeats) if s.repeat in ids}
+
+    def _link(self, slot: Slot, answer_id: int) -> None:
+        self._runs.link_answers(self.outcome.run_id, [(slot, answer_id)])
+        self.outcome.reused += 1
+
+    def _ask(self, backend: Backend, question: Question, slot: Slot) -> Answer:
+        label = self._labels[slot.model]
+        latest: deque[str] = deque(maxlen=30)
+
+        def on_text(piece: str) -> None:
+            latest.append(piece)
+            self._tell(label, "".join(latest))
+
+        self._tell(label)
+        try:
+            answer = backend.answer(question.request(slot.repeat), self._control, on_text)
+        except StudioError as error:
+            return Answer(Status.ERROR, problem=str(error))
+        if answer.timing.total_seconds is not None:
+            self._asking.record(1, answer.timing.total_seconds)
+        return answer
+
+    def _keep(self, slot: Slot, answer: Answer, request_key: str | None) -> None:
+        self._runs.add_answer(self.outcome.run_id, slot, answer, request_key)
+        if answer.status.failed:
+            self.outcome.failed += 1
+        else:
+            self.outcome.generated += 1
+            self._unscored.append((slot, answer.text))
+
+    def _score(self) -> None:
+        texts, self._unscored = self._unscored, []
+        if texts and self.outcome.scoring_error is None:
+            started = monotonic()
+            self._tell("scoring")
+            try:
+                for links in measure(self._file, self._measurer, self._setup, texts):
+                    self._runs.link_measurements(self.outcome.run_id, links)
+                    self._tell("scoring")
+            except StudioError as error:
+                # Answers are the slow part, so they go on; the next Run scores them.
+                self.outcome.scoring_error = error
+            # The first time includes loading the encoder, and a pause may have fallen within it.
+            if self._scored_before and monotonic() - started < 10 * SECONDS_BETWEEN_SCORING:
+                self._scoring.record(len(texts), monotonic() - started)
+            self._scored_before = self.outcome.generated > 0
+        self._scored_at = monotonic()
+
+    def _tell(self, activity: str, text: str = "") -> None:
+        total, done = self._setup.answer_count, self.outcome.done
+        left = self._asking.seconds_for(total - done) if done < total else None
+        if left is not None:
+            left += self._scoring.seconds_for(total - done) or 0
+        self._report(Progress(activity, done, total, left, run_id=self.outcome.run_id, text=text))

@@ -1,0 +1,72 @@
+"""Steps applied to the answer and the expected answers alike before they are compared."""
+
+import unicodedata
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+import regex
+
+_QUOTE_PAIRS = {*"\"\" '' `` “” ‘’ „“ „” ”” ‚‘ «» »« ‹› 「」 『』".split()}  # noqa: SIM905
+_APOSTROPHE = regex.compile(r"(?<=\w)['’](?=\w)")
+_FENCE = regex.compile(r"(```++|~~~++)(?:[\w+#. -]*+\r?\n)?(.*?)(?:\1|\Z)", regex.DOTALL)
+_WORD_START = regex.compile(
+    r"(?<=[\p{Ll}\p{Nd}])(?=\p{Lu})"  # get|User
+    r"|(?<=\p{Lu})(?=\p{Lu}\p{Ll})"  # HTTP|Server
+    r"|[_-]+"
+)
+
+
+def split_identifiers(text: str) -> str:
+    return " ".join(_WORD_START.sub(" ", text).split())
+
+
+def trim_quotes(text: str) -> str:
+    if fence := _FENCE.match(text):
+        text = fence[2].strip()
+    for _ in range(3):  # as in "`name`"
+        inside = text[1:-1]
+        # "one" or "two" starts and ends with a quote, yet is not quoted.
+        if len(text) < 2 or text[0] + text[-1] not in _QUOTE_PAIRS:
+            break
+        if text[-1] in _APOSTROPHE.sub("", inside):
+            break
+        text = inside.strip()
+    return text
+
+
+def first_line(text: str) -> str:
+    return text.splitlines()[0].strip() if text else text
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    title: str
+    explanation: str
+    apply: Callable[[str], str]
+
+
+STEPS = {
+    "trim-quotes": Step(
+        "Trim quotes and code fences", "“refund” in quotation marks becomes refund.", trim_quotes
+    ),
+    "first-line": Step(
+        "Keep the first line only", "Drops what a model adds below its answer.", first_line
+    ),
+    "split-identifiers": Step(
+        "Split identifiers into words", "getUserById becomes get User By Id.", split_identifiers
+    ),
+    "ignore-case": Step("Ignore letter case", "Billing counts as billing.", str.casefold),
+}
+
+# Each step needs what a later one destroys. Trimming comes twice: a fence hides the first line,
+# and the first line may be quoted.
+_ORDER = ("trim-quotes", "first-line", "trim-quotes", "split-identifiers", "ignore-case")
+
+
+def clean(text: str, steps: Collection[str]) -> str:
+    # An accented letter can be stored as one character or as two; people see no difference.
+    text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").strip()
+    for name in _ORDER:
+        if name in steps:
+            text = STEPS[name].apply(text)
+    return text

@@ -1,0 +1,100 @@
+"""Measuring answers against their expected answers."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from studio.core.answer import Measurement
+from studio.core.control import Control
+from studio.core.ids import digest
+from studio.core.recipe import Recipe
+from studio.engine import hub
+from studio.engine.process import Engine
+from studio.scoring.cleanup import clean
+from studio.scoring.encoders import ENCODERS
+from studio.scoring.metrics import METRICS, RAW_BERTSCORES
+from studio.scoring.recipes import stored_metrics
+
+# Raise this when a metric's values change, so that stored ones are no longer reused.
+METRICS_VERSION = 1
+# Answers to measure at a time: enough to fill the encoder's batches, few enough to show progress.
+BATCH_SIZE = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """All that a measurement depends on. The texts are cleaned up."""
+
+    answer: str
+    expected: tuple[str, ...]
+    encoder: str
+
+    @classmethod
+    def of(cls, answer: str, expected: Iterable[str], recipe: Recipe) -> "Comparison":
+        cleaned = (clean(text, recipe.cleanup) for text in expected)
+        return cls(clean(answer, recipe.cleanup), tuple(filter(None, cleaned)), recipe.encoder)
+
+    @property
+    def key(self) -> str:
+        return digest(METRICS_VERSION, self.answer, self.expected, self.encoder)
+
+    @property
+    def obvious_value(self) -> float | None:
+        """The value of every metric, for an answer that needs no measuring."""
+        return 0.0 if not self.answer else 1.0 if self.answer in self.expected else None
+
+
+def batches(comparisons: Iterable[Comparison]) -> Iterator[list[Comparison]]:
+    """The distinct comparisons, a few at a time."""
+    distinct = list(dict.fromkeys(comparisons))
+    return (distinct[at : at + BATCH_SIZE] for at in range(0, len(distinct), BATCH_SIZE))
+
+
+class Measurer:
+    """Keeps the encoder loaded between calls, until it is closed."""
+
+    def __init__(self, control: Control) -> None:
+        self._control = control
+        self._engine = Engine()
+
+    def complete(
+        self, known: Mapping[Comparison, Measurement], recipe: Recipe
+    ) -> dict[Comparison, Measurement]:
+        """Add to each measurement whatever the recipe needs and it lacks."""
+        needed = stored_metrics(recipe)
+        measured = {}
+        for comparison, measurement in known.items():
+            self._control.checkpoint()
+            values = _without_encoder(comparison, needed - measurement.values.keys())
+            measured[comparison] = Measurement(values | measurement.values, measurement.truncated)
+
+        waiting = [c for c, m in measured.items() if c.expected and needed - m.values.keys()]
+        if waiting:
+            for comparison, (*scores, cut) in zip(waiting, self._encode(waiting), strict=True):
+                values = dict(zip(RAW_BERTSCORES, scores, strict=True))
+                measured[comparison] = Measurement(values | measured[comparison].values, bool(cut))
+        return measured
+
+    def close(self) -> None:
+        self._engine.close()
+
+    def _encode(self, comparisons: list[Comparison]) -> list[list[float]]:
+        encoder = ENCODERS[comparisons[0].encoder]
+        folder = hub.downloaded_folder(encoder.repo)
+        if folder is None:
+            raise hub.NotDownloaded(encoder.repo)
+        arguments = {
+            "folder": str(folder),
+            "layer": encoder.layer,
+            "pairs": [(each.answer, each.expected) for each in comparisons],
+        }
+        return list(self._engine.call("bertscore", arguments, self._control))
+
+
+def _without_encoder(comparison: Comparison, names: set[str]) -> dict[str, float]:
+    if (value := comparison.obvious_value) is not None:
+        return dict.fromkeys(sorted(names), value)
+    return {
+        name: max(compare(comparison.answer, text) for text in comparison.expected)
+        for name in sorted(names)
+        if comparison.expected and (compare := METRICS[name].compare)
+    }

@@ -1,0 +1,1 @@
+"""The project file and its migrations. All SQL lives here."""

@@ -1,0 +1,77 @@
+"""The one connection to a project file, shared by threads in turn."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import ValidationError
+from sqlite_utils import Database
+
+from studio.core.errors import InputError, StudioError
+from studio.store.schema import APPLICATION_ID, FORMAT_VERSION, migrations
+
+_ADVICE = {
+    "SQLITE_BUSY": "another program is using it",
+    "SQLITE_CANTOPEN": "it or its folder cannot be opened",
+    "SQLITE_CORRUPT": "it is damaged",
+    "SQLITE_FULL": "the disk is full",
+    "SQLITE_IOERR": "the disk could not be read or written",
+    "SQLITE_NOTADB": "it is not an Eval Studio project",
+    "SQLITE_READONLY": "it or its folder is read-only, or it was moved",
+}
+
+
+class Connection:
+    def __init__(self, path: Path, *, new: bool) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        with self._explained():
+            raw = sqlite3.connect(
+                f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=10, check_same_thread=False
+            )
+        try:
+            with self._explained():
+                self._db = Database(raw, execute_plugins=False)
+                if not new:
+                    self._check_format()
+                # The default rollback journal keeps the project in one file, fit for mailing.
+                for setting in ("synchronous = FULL", "foreign_keys = ON", "trusted_schema = OFF"):
+                    self._db.execute(f"PRAGMA {setting}")
+                if migrations.pending(self._db):
+                    migrations.apply(self._db)
+        except BaseException:
+            raw.close()
+            raise
+
+    @contextmanager
+    def transaction(self) -> Iterator[Database]:
+        with self._lock, self._explained(), self._db.atomic():
+            yield self._db
+
+    def close(self) -> None:
+        with self._lock:
+            self._db.close()
+
+    def _check_format(self) -> None:
+        if self._db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+            raise self._unusable(_ADVICE["SQLITE_NOTADB"])
+        if self._db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
+            raise self._unusable("it was saved by a newer Eval Studio. Update the app to open it")
+
+    def _unusable(self, reason: str, details: str = "") -> StudioError:
+        return InputError(f"{self.path.name} cannot be used: {reason}.", details)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """Tell the faults of the disk and the file from bugs, which pass through."""
+        try:
+            yield
+        except ValidationError as error:
+            raise self._unusable(_ADVICE["SQLITE_CORRUPT"], str(error)) from error
+        except sqlite3.DatabaseError as error:
+            kind = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+            if kind not in _ADVICE:
+                raise
+            raise self._unusable(_ADVICE[kind], str(error)) from error

@@ -1,0 +1,31 @@
+"""Metric values, kept once for each distinct comparison and shared by the runs that meet it."""
+
+import json
+
+from studio.core.answer import Measurement
+from studio.store.connection import Connection
+
+
+class Measurements:
+    def __init__(self, connection: Connection) -> None:
+        self._transaction = connection.transaction
+
+    def get(self, comparison: str) -> Measurement:
+        """What is known so far, which may be nothing."""
+        with self._transaction() as db:
+            row = db.execute(
+                'SELECT "values", truncated FROM measurements WHERE comparison = ?', [comparison]
+            ).fetchone()
+        return Measurement(json.loads(row[0]), bool(row[1])) if row else Measurement()
+
+    def put(self, comparison: str | None, measurement: Measurement) -> int:
+        """Store the values that are new, and return the measurement's id."""
+        with self._transaction() as db:
+            cursor = db.execute(
+                "INSERT INTO measurements VALUES (NULL, ?, ?, ?) "
+                "ON CONFLICT (comparison) DO UPDATE "
+                'SET "values" = json_patch(excluded."values", "values"), '
+                "truncated = max(truncated, excluded.truncated) RETURNING id",
+                (comparison, json.dumps(measurement.values), measurement.truncated),
+            )
+            return int(cursor.fetchall()[0][0])

@@ -1,0 +1,76 @@
+"""An open project file. Any thread may use it; calls take turns."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Self
+
+from studio.core.errors import InputError
+from studio.core.project import Project
+from studio.store.connection import Connection
+from studio.store.measurements import Measurements
+from studio.store.runs import Runs
+from studio.store.setup import read_project, write_changes
+
+SUFFIX = ".evalstudio"
+
+
+class ProjectFile:
+    project: Project  # as last saved
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self.path = connection.path
+        self.runs = Runs(connection)
+        self.measurements = Measurements(connection)
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        if not path.is_file():
+            raise InputError(f"There is no project at {path}.")
+        file = cls(Connection(path, new=False))
+        try:
+            with file._connection.transaction() as db:
+                file.project = read_project(db)
+        except BaseException:
+            file.close()
+            raise
+        return file
+
+    @classmethod
+    def create(
+        cls, path: Path, project: Project, fill: Callable[[Self], None] = lambda file: None
+    ) -> Self:
+        """Make a new file, with whatever `fill` adds, or leave nothing behind."""
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            raise InputError(f"{path} already exists. Choose another name.") from None
+        except OSError as error:
+            raise InputError(f"{path} cannot be created: {error.strerror}.") from error
+        file = None
+        try:
+            file = cls(Connection(path, new=True))
+            with file._connection.transaction() as db:
+                write_changes(db, None, project)
+                file.project = project
+                fill(file)
+        except BaseException:
+            if file:
+                file.close()
+            path.unlink()
+            raise
+        return file
+
+    def save(self, project: Project) -> None:
+        if project is not self.project:
+            with self._connection.transaction() as db:
+                write_changes(db, self.project, project)
+            self.project = project
+
+    def transaction(self) -> AbstractContextManager[object]:
+        """Group several calls, so that all of them are stored or none."""
+        return self._connection.transaction()
+
+    def close(self) -> None:
+        self._connection.close()

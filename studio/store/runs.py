@@ -1,0 +1,217 @@
+"""Runs, and the results that tie their slots to answers and measurements."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple, dataclass, fields
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from studio.core.answer import Answer, Measurement, Status, Timing
+from studio.core.project import Project
+from studio.core.run import FrozenRun, Result, Run, Slot
+from studio.store.connection import Connection
+from studio.store.setup import PROJECT
+
+_RUN = "id, created, finished, parent, recorded"
+_SLOT = 'scenario, prompt, model, "case", results.repeat'
+_IN_SLOT = f"run_id = ? AND ({_SLOT}) = (?, ?, ?, ?, ?)"
+_TIMING = [each.name for each in fields(Timing)]
+_ANSWER = ", ".join(["status", "text", "thinking", "problem", *_TIMING])
+_WITH_ANSWERS = "results JOIN answers ON answers.id = answer_id"
+_FAILED = ", ".join(f"'{status}'" for status in Status if status.failed)
+
+STATUSES = tuple(Status)
+_STATUS_CODE = " ".join(f"WHEN '{status}' THEN {code}" for code, status in enumerate(STATUSES))
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    """One scenario's results in a run, an element an answer."""
+
+    prompt: NDArray[np.intp]
+    model: NDArray[np.intp]
+    case: NDArray[np.intp]
+    status: NDArray[np.intp]  # a position in STATUSES
+    truncated: NDArray[np.bool_]
+    values: dict[str, NDArray[np.float64]]  # by stored metric; NaN where there is none
+
+
+class Runs:
+    def __init__(self, connection: Connection) -> None:
+        self._transaction = connection.transaction
+
+    def all(self) -> list[Run]:
+        """Newest first."""
+        with self._transaction() as db:
+            return [_run(*row) for row in db.execute(f"SELECT {_RUN} FROM runs ORDER BY id DESC")]
+
+    def get(self, run_id: int) -> FrozenRun:
+        with self._transaction() as db:
+            *run, setup, identities, project_digest = db.execute(
+                f"SELECT {_RUN}, setup, identities, project_digest FROM runs WHERE id = ?", [run_id]
+            ).fetchone()
+            frozen = PROJECT.validate_json(setup)
+        return FrozenRun(_run(*run), frozen, json.loads(identities), project_digest)
+
+    def latest(self) -> FrozenRun | None:
+        runs = self.all()
+        return self.get(runs[0].id) if runs else None
+
+    def create(
+        self,
+        setup: Project,
+        identities: Sequence[str],
+        project_digest: str = "",
+        *,
+        parent: int | None = None,
+        recorded: bool = False,
+    ) -> int:
+        created = datetime.now(UTC).isoformat(timespec="seconds")
+        frozen = PROJECT.dump_json(setup).decode()
+        with self._transaction() as db:
+            cursor = db.execute(
+                "INSERT INTO runs VALUES (NULL, ?, 0, ?, ?, ?, ?, ?) RETURNING id",
+                (created, parent, recorded, project_digest, json.dumps(identities), frozen),
+            )
+            return int(cursor.fetchall()[0][0])
+
+    def finish(self, run_id: int) -> None:
+        with self._transaction() as db:
+            db.execute("UPDATE runs SET finished = 1 WHERE id = ?", [run_id])
+
+    def reusable_answers(self, request: str) -> dict[int, int]:
+        """The ids of the answers to a request, by repeat."""
+        with self._transaction() as db:
+            return dict(db.execute("SELECT repeat, id FROM answers WHERE request = ?", [request]))
+
+    def add_answer(self, run_id: int, slot: Slot, answer: Answer, request: str | None) -> None:
+        """Fill a slot. A later run may reuse the answer for the same `request`."""
+        row = (
+            None if answer.status.failed else request,
+            slot.repeat,
+            *(answer.status, answer.text, answer.thinking, answer.problem),
+            *astuple(answer.timing),
+        )
+        marks = ", ".join("?" * len(row))
+        with self._transaction() as db:
+            added = db.execute(
+                f"INSERT INTO answers (request, repeat, {_ANSWER}) VALUES ({marks})", row
+            )
+            assert added.lastrowid
+            self.link_answers(run_id, [(slot, added.lastrowid)])
+
+    def link_answers(self, run_id: int, answer_ids: Iterable[tuple[Slot, int]]) -> None:
+        with self._transaction() as db:
+            db.conn.executemany(
+                "INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
+                ((run_id, *slot, answer_id) for slot, answer_id in answer_ids),
+            )
+
+    def link_measurements(self, run_id: int, measurement_ids: Iterable[tuple[Slot, int]]) -> None:
+        with self._transaction() as db:
+            db.conn.executemany(
+                f"UPDATE results SET measurement_id = ? WHERE {_IN_SLOT}",
+                ((measurement_id, run_id, *slot) for slot, measurement_id in measurement_ids),
+            )
+
+    def forget_failures(self, run_id: int) -> None:
+        """Empty the slots whose answers failed, so that they are asked again."""
+        with self._transaction() as db:
+            failed = db.execute(
+                "DELETE FROM results WHERE run_id = ? AND "
+                f"(SELECT status FROM answers WHERE id = answer_id) IN ({_FAILED}) "
+                "RETURNING answer_id",
+                [run_id],
+            ).fetchall()
+            db.conn.executemany(
+                "DELETE FROM answers WHERE id = ? AND "
+                "NOT EXISTS (SELECT 1 FROM results WHERE answer_id = answers.id)",
+                failed,
+            )
+
+    def answer_ids(self, run_id: int) -> dict[Slot, int]:
+        with self._transaction() as db:
+            rows = db.execute(f"SELECT {_SLOT}, answer_id FROM results WHERE run_id = ?", [run_id])
+            return {Slot(*slot): answer_id for *slot, answer_id in rows}
+
+    def texts_to_score(self, run_id: int, *, again: bool = False) -> list[tuple[Slot, str]]:
+        """The answers that have no measurement yet or, with `again`, all that can have one."""
+        with self._transaction() as db:
+            rows = db.execute(
+                f"SELECT {_SLOT}, text FROM {_WITH_ANSWERS} WHERE run_id = ? "
+                f"AND status NOT IN ({_FAILED}) AND (? OR measurement_id IS NULL)",
+                (run_id, again),
+            )
+            return [(Slot(*slot), text) for *slot, text in rows]
+
+    def problems(self, run_id: int) -> list[tuple[int, str, int]]:
+        """Each model's position, with a reason for failed answers and how many it stands for."""
+        with self._transaction() as db:
+            return db.execute(
+                f"SELECT model, problem, count(*) FROM {_WITH_ANSWERS} WHERE run_id = ? "
+                f"AND status IN ({_FAILED}) GROUP BY model, problem ORDER BY model, 3 DESC",
+                [run_id],
+            ).fetchall()
+
+    def case_results(self, run_id: int, scenario: int, case: int, prompt: int) -> list[Result]:
+        return self._results('AND "case" = ? AND prompt = ?', run_id, scenario, case, prompt)
+
+    def results(self, frozen: FrozenRun) -> Iterator[Result]:
+        """Scenario by scenario and model by model, in case order."""
+        for position, scenario in enumerate(frozen.setup.scenarios):
+            for model in range(len(frozen.setup.models)):
+                for prompt in range(len(scenario.prompts)):
+                    yield from self._results(
+                        "AND model = ? AND prompt = ?", frozen.run.id, position, model, prompt
+                    )
+
+    def columns(self, run_id: int, scenario: int) -> Columns:
+        with self._transaction() as db:
+            rows = db.execute(
+                f'SELECT prompt, model, "case", CASE status {_STATUS_CODE} END, '
+                f"coalesce(measurement_id, 0) FROM {_WITH_ANSWERS} "
+                "WHERE run_id = ? AND scenario = ?",
+                (run_id, scenario),
+            )
+            prompt, model, case, status, measured = np.fromiter(rows, np.dtype((np.intp, 5))).T
+            stored = db.execute(
+                'SELECT id, "values", truncated FROM measurements WHERE id IN '
+                "(SELECT measurement_id FROM results WHERE run_id = ? AND scenario = ?) "
+                "ORDER BY id",
+                (run_id, scenario),
+            ).fetchall()
+        ids, texts, truncated = zip((0, "{}", False), *stored, strict=True)
+        values = json.loads(f"[{','.join(texts)}]")
+        at = np.searchsorted(ids, measured)
+        by_metric = {
+            metric: np.array([each.get(metric, np.nan) for each in values])[at]
+            for metric in set().union(*values)
+        }
+        return Columns(prompt, model, case, status, np.array(truncated, dtype=bool)[at], by_metric)
+
+    def _results(self, condition: str, *parameters: int) -> list[Result]:
+        with self._transaction() as db:
+            rows = db.execute(
+                f'SELECT {_SLOT}, {_ANSWER}, "values", truncated FROM {_WITH_ANSWERS} '
+                "LEFT JOIN measurements ON measurements.id = measurement_id "
+                f"WHERE run_id = ? AND scenario = ? {condition} "
+                'ORDER BY "case", prompt, model, results.repeat',
+                parameters,
+            )
+            return [_result(row) for row in rows]
+
+
+def _run(run_id: int, created: str, finished: int, parent: int | None, recorded: int) -> Run:
+    return Run(run_id, datetime.fromisoformat(created), bool(finished), parent, bool(recorded))
+
+
+def _result(row: tuple[Any, ...]) -> Result:
+    status, text, thinking, problem, *timing, values, truncated = row[5:]
+    return Result(
+        Slot(*row[:5]),
+        Answer(Status(status), text, thinking, problem, Timing(*timing)),
+        None if values is None else Measurement(json.loads(values), bool(truncated)),
+    )

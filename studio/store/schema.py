@@ -1,0 +1,118 @@
+"""The project file's format. A released migration never changes: add one below it."""
+
+from sqlite_utils import Database, Migrations
+
+APPLICATION_ID = int.from_bytes(b"EvSt")
+FORMAT_VERSION = 1
+
+migrations = Migrations("eval-studio")
+
+# The comments stay in the file, where `.schema` shows them. Lists and maps are JSON.
+_FORMAT_1 = """
+CREATE TABLE project (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    name TEXT NOT NULL,
+    repeats INTEGER NOT NULL
+);
+CREATE TABLE scenarios (
+    id TEXT PRIMARY KEY,
+    position INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    recipe TEXT NOT NULL,
+    average_by TEXT NOT NULL
+);
+CREATE TABLE prompts (
+    scenario_id TEXT NOT NULL REFERENCES scenarios (id) ON DELETE CASCADE,
+    id TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    messages TEXT NOT NULL,
+    PRIMARY KEY (scenario_id, id)
+);
+CREATE TABLE cases (
+    scenario_id TEXT NOT NULL REFERENCES scenarios (id) ON DELETE CASCADE,
+    id TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    "values" TEXT NOT NULL,
+    expected TEXT NOT NULL,
+    wrong TEXT NOT NULL,
+    tags TEXT NOT NULL,
+    choices TEXT NOT NULL, -- empty unless the case is multiple choice
+    enabled INTEGER NOT NULL,
+    PRIMARY KEY (scenario_id, id)
+);
+CREATE TABLE models (
+    id TEXT PRIMARY KEY,
+    position INTEGER NOT NULL,
+    spec TEXT NOT NULL,
+    label TEXT NOT NULL,
+    settings TEXT NOT NULL,
+    ticked INTEGER NOT NULL
+);
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    created TEXT NOT NULL,
+    finished INTEGER NOT NULL,
+    parent INTEGER REFERENCES runs (id) ON DELETE SET NULL, -- the run that this one re-scored
+    recorded INTEGER NOT NULL, -- its answers were made on another computer
+    project_digest TEXT NOT NULL,
+    identities TEXT NOT NULL, -- each model's digest or revision
+    setup TEXT NOT NULL -- the frozen scenarios, models and repeats
+);
+CREATE TABLE answers (
+    id INTEGER PRIMARY KEY,
+    request TEXT, -- digest of model identity, messages and settings, if the answer may be reused
+    repeat INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    total_seconds REAL,
+    first_token_seconds REAL,
+    load_seconds REAL,
+    tokens_per_second REAL,
+    prompt_tokens INTEGER,
+    answer_tokens INTEGER,
+    loglikelihoods TEXT, -- of a multiple-choice case, in the order of its choices
+    problem TEXT NOT NULL,
+    text TEXT NOT NULL,
+    thinking TEXT NOT NULL
+);
+CREATE INDEX answers_by_request ON answers (request);
+CREATE TABLE measurements (
+    id INTEGER PRIMARY KEY,
+    comparison TEXT UNIQUE, -- digest of the cleaned-up texts and the encoder, if it may be reused
+    "values" TEXT NOT NULL, -- by metric. Later runs add values and never change one
+    truncated INTEGER NOT NULL
+);
+CREATE TABLE results (
+    run_id INTEGER NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    scenario INTEGER NOT NULL, -- these four are positions in the run's setup, from 0
+    prompt INTEGER NOT NULL,
+    model INTEGER NOT NULL,
+    "case" INTEGER NOT NULL,
+    repeat INTEGER NOT NULL,
+    answer_id INTEGER NOT NULL REFERENCES answers (id),
+    measurement_id INTEGER REFERENCES measurements (id), -- null: failed, or not scored yet
+    PRIMARY KEY (run_id, scenario, "case", prompt, model, repeat)
+) WITHOUT ROWID;
+CREATE INDEX results_by_answer ON results (answer_id);
+CREATE TABLE ratings (
+    id INTEGER PRIMARY KEY,
+    scenario_id TEXT NOT NULL, -- no foreign keys: undoing a case's deletion keeps its ratings
+    case_id TEXT NOT NULL,
+    text TEXT NOT NULL,
+    other_text TEXT NOT NULL DEFAULT '', -- when two answers were compared
+    rating TEXT NOT NULL CHECK (rating IN ('good', 'acceptable', 'bad', 'better', 'worse', 'tie')),
+    source TEXT NOT NULL CHECK (source IN ('user', 'model')),
+    created TEXT NOT NULL,
+    UNIQUE (scenario_id, case_id, text, other_text)
+)
+"""
+
+
+@migrations()
+def format_1(db: Database) -> None:
+    # Not executescript, which would commit in the middle of the migration.
+    for statement in _FORMAT_1.split(";\n"):
+        db.execute(statement)
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute("PRAGMA user_version = 1")

@@ -1,0 +1,1 @@
+"""The window. It draws and forwards; the other layers compute."""
