@@ -8,7 +8,6 @@ from studio.analysis.standings import passes
 from studio.core.answer import Answer
 from studio.core.recipe import Recipe
 from studio.core.run import Result
-from studio.scoring.cleanup import clean
 from studio.scoring.weigh import Score, score_of
 
 
@@ -18,7 +17,6 @@ class Folded:
     times: int
     score: Score
     passed: bool
-    cleaned: str
     truncated: bool
 
 
@@ -33,7 +31,6 @@ def fold(results: Iterable[Result], recipe: Recipe) -> list[Folded]:
         measurement = next((each.measurement for each in group if each.measurement), None)
         score = score_of(measurement, recipe)
         passed = passes(score.total, answer.status, recipe.threshold)
-        cleaned = clean(answer.text, recipe.cleanup)
         truncated = bool(measurement and measurement.truncated)
-        folded.append(Folded(answer, len(group), score, passed, cleaned, truncated))
+        folded.append(Folded(answer, len(group), score, passed, truncated))
     return sorted(folded, key=lambda each: (-each.times, -(each.score.total or 0)))

@@ -12,10 +12,10 @@ from studio.cli.downloads import fetch
 from studio.cli.terminal import BELOW_THRESHOLD, DONE, SOME_FAILED, StatusLine, say
 from studio.core.control import Control
 from studio.core.limits import MAX_CASES, require_between
-from studio.core.model import Model, labels
+from studio.core.model import Model, Servers, labels
 from studio.core.project import Project
 from studio.core.wording import count
-from studio.models.registry import Servers, checked_spec
+from studio.models.registry import checked_spec
 from studio.running import runner
 from studio.running.plan import interrupted_run, needs
 from studio.running.readiness import require_ready, runnable_part

@@ -45,6 +45,13 @@ class Model:
         return self.spec.partition(":")[2]
 
 
+@dataclass(frozen=True, slots=True)
+class Servers:
+    """Addresses belong to the computer, not to a project: opening one contacts nobody new."""
+
+    ollama: str = ""  # empty: OLLAMA_HOST, or Ollama's default
+
+
 _SETTING_WORDS: dict[str, Callable[[Any], str]] = {
     "temperature": "temperature {:g}".format,
     "top_p": "top-p {:g}".format,

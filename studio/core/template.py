@@ -17,6 +17,10 @@ def placeholder(name: str) -> str:
     return "{{" + name + "}}"
 
 
+def is_variable_name(name: str) -> bool:
+    return VARIABLE.findall(placeholder(name)) == [name]
+
+
 def variables(prompts: Iterable[Prompt]) -> list[str]:
     """The names that the prompts use, in order of first use."""
     texts = (message.content for prompt in prompts for message in prompt.messages)

@@ -28,6 +28,7 @@ class NotDownloaded(StudioError):
 class Download:
     repo: str
     files: dict[str, int]  # those still missing, with their sizes
+    purpose: str = ""  # for a model that the user did not choose by name
 
     @property
     def size(self) -> int:

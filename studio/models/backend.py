@@ -23,9 +23,10 @@ class ModelInfo:
     """A model that a back end can list."""
 
     spec: str
-    size: int | None = None  # bytes on disk, or of the download while it is not installed
+    size: int | None = None  # bytes on disk, or of the download
     description: str = ""
-    installed: bool = True
+    downloadable: bool = False  # and not downloaded yet
+    usable: bool = True
     leaves_computer: bool = False
 
 

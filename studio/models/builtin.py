@@ -43,9 +43,9 @@ def describe(name: str) -> ModelInfo:
     try:
         files = [file for file in model_folder(name).iterdir() if file.is_file()]
     except hub.NotDownloaded:
-        return ModelInfo(f"builtin:{name}", size, description, installed=False)
+        return ModelInfo(f"builtin:{name}", size, description, downloadable=True)
     except StudioError as error:
-        return ModelInfo(f"builtin:{name}", None, str(error), installed=False)
+        return ModelInfo(f"builtin:{name}", None, str(error), usable=False)
     return ModelInfo(f"builtin:{name}", sum(file.stat().st_size for file in files), description)
 
 

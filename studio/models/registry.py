@@ -1,21 +1,13 @@
 """The table of back ends, by the word that starts a model's spec."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from studio.core.errors import InputError
+from studio.core.model import Servers
 from studio.core.wording import listing
 from studio.models.backend import Backend
 from studio.models.builtin import Builtin
 from studio.models.ollama import Ollama
-
-
-@dataclass(frozen=True, slots=True)
-class Servers:
-    """Addresses belong to the computer, not to a project: opening one contacts nobody new."""
-
-    ollama: str = ""  # empty: OLLAMA_HOST, or Ollama's default
-
 
 BACKENDS: dict[str, Callable[[Servers], Backend]] = {
     "ollama": lambda servers: Ollama(servers.ollama),

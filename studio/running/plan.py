@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 from pydantic_core import to_json
 
 from studio.core.control import Control
 from studio.core.errors import StudioError
 from studio.core.ids import digest
-from studio.core.model import Model
+from studio.core.model import Model, Servers
 from studio.core.project import Message, Project
 from studio.core.run import FrozenRun, Slot
 from studio.core.template import render
 from studio.engine import hub
 from studio.models.backend import Request
-from studio.models.registry import BACKENDS, Servers
+from studio.models.registry import BACKENDS
 from studio.scoring.recipes import encoder_of
 from studio.store.project_file import ProjectFile
 
@@ -61,10 +61,11 @@ def project_digest(project: Project) -> str:
 
 def interrupted_run(file: ProjectFile, project: Project) -> FrozenRun | None:
     """The latest run, if it is unfinished and the project has not been edited since it began."""
-    latest = file.runs.latest()
-    if latest and not latest.run.finished and latest.project_digest == project_digest(project):
-        return latest
-    return None
+    runs = file.runs.all()
+    if not runs or runs[0].finished:
+        return None
+    latest = file.runs.get(runs[0].id)
+    return latest if latest.project_digest == project_digest(project) else None
 
 
 @dataclass(slots=True)
@@ -89,5 +90,14 @@ def needs(setup: Project, servers: Servers, control: Control) -> Needs:
     encoders = filter(None, (encoder_of(scenario.recipe) for scenario in setup.scenarios))
     for repo in dict.fromkeys(encoder.repo for encoder in encoders):
         if hub.downloaded_folder(repo) is None:
-            found.downloads.append(hub.plan_download(repo, control))
+            download = hub.plan_download(repo, control)
+            found.downloads.append(replace(download, purpose="(scores the meaning of answers)"))
     return found
+
+
+def expected_seconds(file: ProjectFile, setup: Project) -> float | None:
+    """How long the models would take over every answer, if each has been timed in this project."""
+    paces = file.runs.seconds_per_answer()
+    if not all(model.spec in paces for model in setup.models):
+        return None
+    return sum(paces[model.spec] for model in setup.models) * setup.answer_count / len(setup.models)

@@ -18,7 +18,7 @@ class Gap:
     part: Part
     message: str
     scenario_id: str = ""
-    case_id: str = ""
+    item_id: str = ""  # of the prompt or the case
 
 
 def runnable_part(project: Project, limit: int | None = None) -> Project:
@@ -62,9 +62,10 @@ def _prompt_gaps(scenario: Scenario) -> Iterator[Gap]:
     for prompt in scenario.prompts:
         which = f"The prompt “{prompt.name}”" if len(scenario.prompts) > 1 else "The prompt"
         if not any(message.content.strip() for message in prompt.messages):
-            yield Gap("prompts", f"{which} is empty.")
+            yield Gap("prompts", f"{which} is empty.", item_id=prompt.id)
         if len(scenario.cases) > 1 and not variables([prompt]):
-            yield Gap("prompts", f"{which} has no variable, so every case would ask the same.")
+            message = f"{which} has no variable, so every case would ask the same."
+            yield Gap("prompts", message, item_id=prompt.id)
 
 
 def _case_gaps(scenario: Scenario) -> Iterator[Gap]:
@@ -86,7 +87,7 @@ def _lacking(cases: list[Case], what: str) -> Gap:
         if others
         else f"“{first.name}” has"
     )
-    return Gap("cases", f"{who} {what}.", case_id=first.id)
+    return Gap("cases", f"{who} {what}.", item_id=first.id)
 
 
 def _scoring_gaps(scenario: Scenario) -> Iterator[Gap]:

@@ -8,9 +8,10 @@ from studio.core.errors import InputError
 from studio.core.project import Case, Project, Scenario, find
 from studio.core.run import FrozenRun, Slot
 from studio.running.progress import Progress, Report
-from studio.running.readiness import has_expected
+from studio.running.readiness import has_expected, runnable_part
 from studio.running.scorer import measure
 from studio.scoring.measure import Measurer
+from studio.scoring.recipes import stored_metrics
 from studio.store.project_file import ProjectFile
 
 
@@ -21,6 +22,29 @@ def rescored_setup(frozen: Project, project: Project) -> Project:
         for scenario in frozen.scenarios
     )
     return replace(frozen, scenarios=scenarios)
+
+
+def asks_differently(frozen: Project, project: Project) -> bool:
+    """Whether a run of `project` would put other questions, or put them to other models."""
+
+    def asked(setup: Project) -> object:
+        scenarios = [
+            ([prompt.messages for prompt in each.prompts], [case.values for case in each.cases])
+            for each in setup.scenarios
+        ]
+        return scenarios, [(model.spec, model.settings) for model in setup.models], setup.repeats
+
+    return asked(frozen) != asked(runnable_part(project))
+
+
+def only_reweighed(then: Scenario, now: Scenario) -> bool:
+    """Whether the values measured for `then` are all that scoring `now` takes."""
+    old, new = then.recipe, now.recipe
+    return (
+        (set(old.cleanup), old.encoder) == (set(new.cleanup), new.encoder)
+        and stored_metrics(new) <= stored_metrics(old)
+        and all(a.expected == b.expected for a, b in zip(then.cases, now.cases, strict=True))
+    )
 
 
 def _rescored_scenario(then: Scenario, now: Scenario) -> Scenario:

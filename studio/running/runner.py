@@ -8,11 +8,11 @@ from time import monotonic
 from studio.core.answer import Answer, Status
 from studio.core.control import Control
 from studio.core.errors import StudioError
-from studio.core.model import short_labels
+from studio.core.model import Servers, short_labels
 from studio.core.project import Project
 from studio.core.run import Slot
 from studio.models.backend import Backend
-from studio.models.registry import BACKENDS, Servers
+from studio.models.registry import BACKENDS
 from studio.running.plan import Question, interrupted_run, project_digest, questions
 from studio.running.progress import Pace, Progress, Report
 from studio.running.scorer import measure

@@ -12,8 +12,6 @@ from studio.store.measurements import Measurements
 from studio.store.runs import Runs
 from studio.store.setup import read_project, write_changes
 
-SUFFIX = ".evalstudio"
-
 
 class ProjectFile:
     project: Project  # as last saved

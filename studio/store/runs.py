@@ -147,14 +147,29 @@ class Runs:
             )
             return [(Slot(*slot), text) for *slot, text in rows]
 
-    def problems(self, run_id: int) -> list[tuple[int, str, int]]:
+    def problems(self, run_id: int, scenario: int | None = None) -> list[tuple[int, str, int]]:
         """Each model's position, with a reason for failed answers and how many it stands for."""
         with self._transaction() as db:
             return db.execute(
                 f"SELECT model, problem, count(*) FROM {_WITH_ANSWERS} WHERE run_id = ? "
-                f"AND status IN ({_FAILED}) GROUP BY model, problem ORDER BY model, 3 DESC",
-                [run_id],
+                f"AND scenario = coalesce(?, scenario) AND status IN ({_FAILED}) "
+                "GROUP BY model, problem ORDER BY model, 3 DESC",
+                (run_id, scenario),
             ).fetchall()
+
+    def seconds_per_answer(self) -> dict[str, float]:
+        """By model spec, in the latest run that was made on this computer."""
+        with self._transaction() as db:
+            run_id, models = db.execute(
+                "SELECT id, json_extract(setup, '$.models') FROM runs "
+                "WHERE id = (SELECT max(id) FROM runs WHERE NOT recorded)"
+            ).fetchone() or (0, "[]")
+            rows = db.execute(
+                f"SELECT model, avg(total_seconds) FROM {_WITH_ANSWERS} WHERE run_id = ? "
+                "AND total_seconds IS NOT NULL GROUP BY model",
+                [run_id],
+            )
+            return {json.loads(models)[model]["spec"]: seconds for model, seconds in rows}
 
     def case_results(self, run_id: int, scenario: int, case: int, prompt: int) -> list[Result]:
         return self._results('AND "case" = ? AND prompt = ?', run_id, scenario, case, prompt)

@@ -1,0 +1,56 @@
+"""Starting the window."""
+
+import gc
+import signal
+import sys
+import traceback
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from studio import __version__
+from studio.core.bundled import RESOURCES
+from studio.core.errors import StudioError
+from studio.ui.preferences import Preferences
+from studio.ui.shell.main_window import MainWindow
+from studio.ui.widgets.dialogs import show_error
+
+
+def show_window(project: Path | None) -> int:
+    app = QApplication(sys.argv[:1])
+    app.setApplicationName("Eval Studio")
+    app.setApplicationVersion(__version__)
+    app.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+    collect_garbage_on_this_thread(app)
+    window = MainWindow(Preferences())
+
+    def show_bug(kind: type[BaseException], bug: BaseException, at: TracebackType | None) -> None:
+        sys.__excepthook__(kind, bug, at)
+        if QApplication.activeModalWidget() is None:
+            message = "Something unexpected went wrong. What you had done until now is saved."
+            show_error(window, StudioError(message, "".join(traceback.format_exception(bug))))
+
+    sys.excepthook = show_bug
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: window.quit_now())
+    window.show()
+    if project:
+        window.open_project(project)
+    return app.exec()
+
+
+def collect_garbage_on_this_thread(app: QApplication) -> None:
+    """Left to itself, Python may free a widget on a worker thread, which crashes Qt."""
+
+    def collect() -> None:
+        due = [n for n, made in enumerate(gc.get_count()) if made > gc.get_threshold()[n]]
+        if due:
+            gc.collect(due[-1])
+
+    gc.disable()
+    timer = QTimer(app, interval=500)
+    timer.timeout.connect(collect)
+    timer.start()

@@ -1,0 +1,79 @@
+"""One model in the list: its tick, its name and what there is to know about it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QFrame
+
+from studio.core.wording import file_size
+from studio.models.backend import ModelInfo
+from studio.ui.widgets.basics import NEAR, Button, Elided, badge, column, restyle, row
+from studio.ui.widgets.fields import Tick
+from studio.ui.widgets.marks import Mark, Swatch
+
+
+@dataclass(frozen=True, slots=True)
+class RowState:
+    title: str
+    info: ModelInfo | None  # None where its back end does not list it
+    ticked: bool
+    selected: bool
+    mark: Mark | None
+    trouble: str  # why it cannot be used, in a word or two
+
+
+class ModelRow(QFrame):
+    def __init__(
+        self,
+        on_tick: Callable[[bool], object],
+        on_select: Callable[[], object],
+        on_download: Callable[[], object],
+    ) -> None:
+        super().__init__()
+        self.setObjectName("choice")
+        self._on_select = on_select
+        self.tick = Tick("", on_tick)
+        self.tick.installEventFilter(self)
+        self._swatch = Swatch()
+        self._title = Elided(look="strong")
+        self._about = Elided(look="small")
+        self._leaves = badge(
+            "Leaves this computer",
+            "warning",
+            "Your prompts and cases are sent elsewhere to be answered.",
+        )
+        self._trouble = badge("", "bad")
+        self._download = Button("Download", on_download, icon="download-outline", look="link")
+        words = column(self._title, self._about, spacing=0)
+        layout = row(
+            self.tick, words, self._leaves, self._trouble, self._download, self._swatch, grow=1
+        )
+        layout.setContentsMargins(NEAR, 6, NEAR, 6)
+        self.setLayout(layout)
+
+    def display(self, state: RowState, *, idle: bool) -> None:
+        info = state.info
+        restyle(self, "selected", state.selected)
+        self.tick.setChecked(state.ticked)
+        self.tick.setAccessibleName(state.title)
+        self._swatch.set_mark(state.mark if state.ticked else None)
+        self._title.setText(state.title)
+        facts = [info.description, file_size(info.size) if info.size else ""] if info else []
+        self._about.setText(" · ".join(filter(None, facts)))
+        self._about.setVisible(any(facts))
+        self._leaves.setVisible(bool(info and info.leaves_computer))
+        self._trouble.setText(state.trouble)
+        self._trouble.setVisible(bool(state.trouble))
+        self._download.setVisible(bool(info and info.downloadable))
+        self._download.setAccessibleName(f"Download {state.title}")
+        self._download.setEnabled(idle)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._on_select()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusIn:  # so that the keyboard reaches its settings too
+            self._on_select()
+        return False

@@ -1,0 +1,101 @@
+"""The settings of the selected model."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QFrame
+
+from studio.core.limits import MAX_TOKENS
+from studio.core.model import Model
+from studio.ui.widgets.basics import GAP, ROOM, STRETCH, Button, Elided, column, row, tip
+from studio.ui.widgets.fields import Line, Number, Tick, setting
+
+# The title, the explanation, and the lowest value, the highest and the step.
+_NUMBERS: dict[str, tuple[str, str, tuple[float, float, float]]] = {
+    "temperature": (
+        "Variety (temperature)",
+        "0 gives the same answer every time; 1 is adventurous.",
+        (0, 2, 0.1),
+    ),
+    "top_p": (
+        "Word choice (top-p)",
+        "At 0.9 the unlikeliest words, a tenth in all, are never picked.",
+        (0.01, 1, 0.05),
+    ),
+    "max_tokens": (
+        "Length limit",
+        "The longest answer, in tokens: 100 are about 75 words.",
+        (1, MAX_TOKENS, 32),
+    ),
+    "context": (
+        "Context size",
+        "Room for prompt and answer, in tokens: 4096 are about 6 pages.",
+        (16, MAX_TOKENS, 1024),
+    ),
+}
+
+
+class SettingsCard(QFrame):
+    def __init__(
+        self,
+        store: Callable[[str, Model, str], None],
+        *,
+        share: Callable[[], object],
+        duplicate: Callable[[], object],
+        remove: Callable[[], object],
+    ) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._store = store
+        self._model = Model("")
+        self._title = Elided(look="heading")
+        self._numbers = {
+            name: Number(title, *span, partial(self._set, name))
+            for name, (title, _, span) in _NUMBERS.items()
+        }
+        self._thinking = Tick("", partial(self._set, "thinking"))
+        self._thinking.setAccessibleName("Think first")
+        self._label = Line("Name in results", self._name, "Optional")
+        self._label.setFixedWidth(170)
+        self._label.setMaxLength(60)
+        more = Button("More for this model", icon="dots-horizontal", look="icon")
+        menu = more.with_menu()
+        menu.addAction("Add it again, to compare settings", duplicate)
+        menu.addAction("Remove from this project", remove)
+        everywhere = Button("Use these settings for all models", share)
+        everywhere.setToolTip(tip("Equal settings make for a fair comparison."))
+        thinking = "For models that can reason before they answer. It uses up the length limit."
+        self.setLayout(
+            column(
+                row(self._title, more, grow=0),
+                *(setting(*_NUMBERS[name][:2], field) for name, field in self._numbers.items()),
+                setting("Think first", thinking, self._thinking),
+                setting("Name in results", "Such as “Careful”.", self._label),
+                row(everywhere, STRETCH),
+                spacing=GAP,
+                margin=ROOM,
+            )
+        )
+
+    def display(self, model: Model, title: str) -> None:
+        self._model = model
+        self._title.setText(f"Settings of {title}")
+        for name, field in self._numbers.items():
+            field.display(getattr(model.settings, name))
+        self._thinking.setChecked(model.settings.thinking)
+        self._label.display(model.label)
+
+    def commit(self) -> None:
+        """A number that is still being typed belongs to the model on view."""
+        for field in self._numbers.values():
+            if field.hasFocus():
+                field.interpretText()
+
+    def _set(self, name: str, value: Any) -> None:
+        settings = replace(self._model.settings, **{name: value})
+        self._store("change setting", replace(self._model, settings=settings), name)
+
+    def _name(self, text: str) -> None:
+        self._store("name model", replace(self._model, label=text.lstrip()), "label")

@@ -1,0 +1,59 @@
+"""What is remembered on this computer, apart from any project."""
+
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QByteArray, QSettings
+
+from studio.core.model import Servers
+
+RECENT_PROJECTS = 8
+
+
+class Preferences:
+    def __init__(self, folder: Path | None = None) -> None:
+        folder = folder or platformdirs.user_config_path("eval-studio", appauthor=False)
+        self._settings = QSettings(str(folder / "preferences.ini"), QSettings.Format.IniFormat)
+
+    def _text(self, key: str, default: str = "") -> str:
+        return str(self._settings.value(key, default))
+
+    @property
+    def appearance(self) -> str:
+        return self._text("appearance", "system")
+
+    @appearance.setter
+    def appearance(self, appearance: str) -> None:
+        self._settings.setValue("appearance", appearance)
+
+    @property
+    def servers(self) -> Servers:
+        return Servers(ollama=self._text("ollama"))
+
+    @servers.setter
+    def servers(self, servers: Servers) -> None:
+        self._settings.setValue("ollama", servers.ollama)
+
+    @property
+    def projects_folder(self) -> Path:
+        return Path(self._text("folder") or platformdirs.user_documents_path() / "Eval Studio")
+
+    @projects_folder.setter
+    def projects_folder(self, folder: Path) -> None:
+        self._settings.setValue("folder", str(folder))
+
+    @property
+    def geometry(self) -> QByteArray:
+        return QByteArray.fromHex(self._text("geometry").encode())
+
+    @geometry.setter
+    def geometry(self, geometry: QByteArray) -> None:
+        self._settings.setValue("geometry", geometry.toHex().toStdString())
+
+    @property
+    def recent(self) -> list[Path]:
+        return [path for path in map(Path, self._text("recent").splitlines()) if path.is_file()]
+
+    def add_recent(self, path: Path) -> None:
+        paths = list(dict.fromkeys([path.resolve(), *self.recent]))[:RECENT_PROJECTS]
+        self._settings.setValue("recent", "\n".join(map(str, paths)))

@@ -1,0 +1,200 @@
+"""Editing a scenario's prompts, beside a live preview."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QBoxLayout, QMenu, QTabBar
+
+from studio.core.edits import prompt_copy, with_example
+from studio.core.project import Message, Prompt, find, put, without
+from studio.core.template import is_variable_name, variables
+from studio.running.readiness import Gap
+from studio.ui.prompts.message_card import MessageCard, part_of
+from studio.ui.prompts.preview import Preview
+from studio.ui.shell.page import Page
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.basics import (
+    MARGIN,
+    ROOM,
+    STRETCH,
+    Button,
+    card,
+    column,
+    literal,
+    refill,
+    row,
+    scrolling,
+    tip,
+)
+from studio.ui.widgets.dialogs import ask_text, taken
+
+
+class PromptsPage(Page):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self._prompt_id = ""
+        self._parts: list[str] = []
+        self.cards: list[MessageCard] = []
+
+        self._tabs = QTabBar(drawBase=False, expanding=False, elideMode=Qt.TextElideMode.ElideRight)
+        self._tabs.setAccessibleName("Prompts")
+        self._tabs.currentChanged.connect(self._choose)
+        self._tabs.tabBarDoubleClicked.connect(self._rename)
+        compare = Button("Compare a rewording", self._duplicate, icon="content-copy", look="link")
+        compare.setToolTip(tip("Copies this prompt. Change the copy, and Run tests both."))
+        more = Button("Rename or delete this prompt", icon="dots-horizontal", look="icon")
+        menu = more.with_menu()
+        menu.addAction("Rename prompt…", self._rename)
+        self._delete = menu.addAction("Delete prompt", self._remove)
+
+        self._card_list = column()
+        self._add_instructions = Button("Add instructions", self._with_instructions, icon="plus")
+        example = Button("Add an example", self._with_example, icon="plus")
+        example.setToolTip(
+            tip("A question with its ideal answer. Small models learn best from these.")
+        )
+        self._scroll = scrolling(
+            column(self._card_list, 4, row(example, self._add_instructions, STRETCH), STRETCH)
+        )
+        editor = card(row(self._tabs, compare, more, grow=0), self._scroll, spacing=4, grow=1)
+        self.preview = Preview(self.document)
+        layout = row(spacing=ROOM, margin=MARGIN)
+        layout.addWidget(editor, 3)
+        layout.addWidget(self.preview, 2)
+        self.setLayout(layout)
+        self.document.changed.connect(self.redraw)
+
+    @property
+    def _prompt(self) -> Prompt:
+        prompts = self.document.scenario.prompts
+        return find(prompts, self._prompt_id) or prompts[0]
+
+    def draw(self) -> None:
+        prompts, prompt = self.document.scenario.prompts, self._prompt
+        with QSignalBlocker(self._tabs):
+            while self._tabs.count() > len(prompts):
+                self._tabs.removeTab(0)
+            for position, each in enumerate(prompts):
+                if position == self._tabs.count():
+                    self._tabs.addTab("")
+                self._tabs.setTabText(position, literal(each.name))
+            self._tabs.setCurrentIndex(prompts.index(prompt))
+        self._delete.setEnabled(len(prompts) > 1)
+
+        parts = [part_of(prompt.messages, at) for at in range(len(prompt.messages))]
+        if parts != self._parts:
+            self._parts = parts
+            self.cards = [self._card(position, part) for position, part in enumerate(parts)]
+            refill(self._card_list, *self._card_rows())
+        for each_card, message in zip(self.cards, prompt.messages, strict=True):
+            each_card.field.display(message.content)
+        self._add_instructions.setVisible("system" not in parts)
+        self.preview.display(prompt)
+
+    def point_at(self, gap: Gap) -> None:
+        self._prompt_id = gap.item_id
+        self.draw()
+        if self.cards:
+            self._focus(len(self.cards) - 1)
+
+    def _card_rows(self) -> list[QBoxLayout]:
+        """An example's question and answer stand side by side."""
+        rows: list[QBoxLayout] = []
+        for position, each in enumerate(self.cards):
+            if not self._answers_example(position):
+                rows.append(row())
+            rows[-1].addWidget(each, 1, Qt.AlignmentFlag.AlignTop)
+        return rows
+
+    def _answers_example(self, position: int) -> bool:
+        return position > 0 and self._parts[position - 1] == "user"
+
+    def _card(self, position: int, part: str) -> MessageCard:
+        stays = position == len(self._parts) - 1 and part == "question"
+        first = position - self._answers_example(position)
+        on_remove = None if stays or part == "user" else partial(self._drop, first, position)
+        new = MessageCard(part, partial(self._type, position), on_remove)
+        if part in ("system", "question"):
+            insert = Button("Insert a variable", icon="code-braces", look="link")
+            insert.setToolTip(tip("A variable is a gap that each case fills in with its own text."))
+            menu = insert.with_menu()
+            menu.aboutToShow.connect(lambda: self._list_variables(menu, new))
+            new.header.insertWidget(2, insert)
+        return new
+
+    def _list_variables(self, menu: QMenu, target: MessageCard) -> None:
+        scenario = self.document.scenario
+        in_cases = scenario.cases[0].values if scenario.cases else ()
+        menu.clear()
+        for name in dict.fromkeys((*variables(scenario.prompts), *in_cases)):
+            menu.addAction(literal(name), partial(target.insert_variable, name))
+        menu.addSeparator()
+        menu.addAction("New variable…", lambda: self._new_variable(target))
+
+    def _new_variable(self, target: MessageCard) -> None:
+        ask_text(
+            self,
+            "New variable",
+            "Name what each case fills in here, such as “message”. It becomes a column in Cases.",
+            target.insert_variable,
+            accept="Insert",
+            objection=lambda name: (
+                ""
+                if is_variable_name(name)
+                else "Use a short name without braces or quotation marks."
+            ),
+        )
+
+    def _focus(self, position: int) -> None:
+        self.cards[position].field.setFocus()
+        self._scroll.ensureWidgetVisible(self.cards[position])
+
+    def _choose(self, position: int) -> None:
+        self._prompt_id = self.document.scenario.prompts[position].id
+        self.draw()
+
+    def _store(self, text: str, prompt: Prompt, merge: str = "") -> None:
+        scenario = self.document.scenario
+        self._prompt_id = prompt.id
+        edited = replace(scenario, prompts=put(scenario.prompts, prompt))
+        self.document.edit_scenario(text, edited, merge=merge)
+
+    def _type(self, position: int, text: str) -> None:
+        prompt = self._prompt
+        messages = list(prompt.messages)
+        messages[position] = replace(messages[position], content=text)
+        self._store("typing", replace(prompt, messages=tuple(messages)), f"{prompt.id} {position}")
+
+    def _drop(self, first: int, last: int) -> None:
+        messages = self._prompt.messages
+        remaining = (*messages[:first], *messages[last + 1 :]) or (Message("user", ""),)
+        self._store("remove message", replace(self._prompt, messages=remaining))
+
+    def _with_example(self) -> None:
+        self._store("add example", with_example(self._prompt))
+        self._focus(max(0, len(self.cards) - 3))
+
+    def _with_instructions(self) -> None:
+        messages = (Message("system", ""), *self._prompt.messages)
+        self._store("add instructions", replace(self._prompt, messages=messages))
+        self._focus(0)
+
+    def _duplicate(self) -> None:
+        self._store("duplicate prompt", prompt_copy(self.document.scenario, self._prompt))
+
+    def _rename(self) -> None:
+        ask_text(
+            self,
+            "Rename prompt",
+            "Results show each prompt under its name.",
+            lambda name: self._store("rename prompt", replace(self._prompt, name=name)),
+            text=self._prompt.name,
+            accept="Rename",
+            objection=taken([prompt.name for prompt in self.document.scenario.prompts]),
+        )
+
+    def _remove(self) -> None:
+        scenario = self.document.scenario
+        remaining = without(scenario.prompts, self._prompt.id)
+        self.document.edit_scenario("delete prompt", replace(scenario, prompts=remaining))

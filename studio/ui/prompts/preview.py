@@ -1,0 +1,76 @@
+"""The prompt as the models will get it, for one case at a time."""
+
+from PySide6.QtWidgets import QFrame
+
+from studio.core.errors import InputError
+from studio.core.project import Prompt
+from studio.core.template import render, variables
+from studio.core.wording import listing
+from studio.ui.state.document import Document
+from studio.ui.widgets.basics import (
+    GAP,
+    ROOM,
+    STRETCH,
+    Button,
+    Elided,
+    column,
+    heading,
+    row,
+    rule,
+    scrolling,
+)
+from studio.ui.widgets.conversation import Conversation
+from studio.ui.widgets.notices import Notice
+
+
+class Preview(QFrame):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._document = document
+        self._prompt = document.scenario.prompts[0]
+        self._position = 0
+        self._case_name = Elided()
+        self._steps = [
+            Button("Previous case", lambda: self._step(-1), icon="chevron-left", look="icon"),
+            Button("Next case", lambda: self._step(1), icon="chevron-right", look="icon"),
+        ]
+        self._notice = Notice()
+        self.conversation = Conversation()
+        self.setLayout(
+            column(
+                heading("Preview", "What the models are sent, with a case's values filled in."),
+                row(self._case_name, *self._steps, grow=0),
+                self._notice,
+                rule(),
+                scrolling(column(self.conversation, STRETCH)),
+                spacing=GAP,
+                margin=ROOM,
+                grow=4,
+            )
+        )
+
+    def display(self, prompt: Prompt) -> None:
+        self._prompt = prompt
+        cases = self._document.scenario.cases
+        self._position = max(0, min(self._position, len(cases) - 1))
+        values = cases[self._position].values if cases else {}
+        for widget in (self._case_name, *self._steps):
+            widget.setVisible(bool(cases))
+        to_cases = ("Go to Cases", lambda: self._document.show_page("cases"))
+        if cases:
+            name = cases[self._position].name
+            self._case_name.setText(f"{self._position + 1:,} of {len(cases):,} · {name}")
+            missing = [f"“{name}”" for name in variables([prompt]) if name not in values]
+            lack = f"This case has no value for {listing(missing)}." if missing else ""
+            self._notice.say(lack, "warning", to_cases)
+        else:
+            self._notice.say("Each case will fill in the highlighted variables.", "info", to_cases)
+        try:
+            self.conversation.display(render(prompt, values))
+        except InputError as error:
+            self._notice.say_error(error)
+
+    def _step(self, by: int) -> None:
+        self._position = (self._position + by) % len(self._document.scenario.cases)
+        self.display(self._prompt)

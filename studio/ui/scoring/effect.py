@@ -1,0 +1,41 @@
+"""What the recipe being edited would make of the run on view."""
+
+from PySide6.QtWidgets import QFrame
+
+from studio.ui.results.charts import overall_groups
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.bar_chart import BarChart
+from studio.ui.widgets.basics import NEAR, ROOM, STRETCH, Button, column, label, row
+
+
+class EffectCard(QFrame):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._bench = bench
+        self._title = label(look="heading")
+        self._about = label(look="small", wrap=True)
+        self.chart = BarChart("Scores under this recipe", 14)
+        self._apply = Button("Re-score", bench.rescore, look="primary")
+        title = row(column(self._title, self._about, STRETCH, spacing=2), self._apply, grow=0)
+        self.setLayout(column(title, self.chart, spacing=NEAR, margin=ROOM))
+
+    def display(self) -> None:
+        review, recipe = self._bench.review, self._bench.document.scenario.recipe
+        figures, changed = review.now.figures, review.now.scoring_changed
+        self.setVisible(figures is not None)
+        if figures is None:
+            return
+        run, preview = figures.frozen.run.id, review.now.preview
+        self._title.setText(f"Preview on run {run}" if changed else f"Scores in run {run}")
+        if not changed:
+            about = "Move a slider to see what it would change."
+        elif preview is None:
+            about = "This change needs the answers measured again. No model is asked."
+        else:
+            about = "Re-score keeps this as a new run. No model is asked."
+        self._about.setText(about)
+        self._apply.setVisible(changed)
+        self._apply.setEnabled(not self._bench.job.busy and bool(recipe.shares))
+        self.chart.setVisible(preview is not None)
+        self.chart.display(overall_groups(review, figures, preview or []), recipe.threshold)

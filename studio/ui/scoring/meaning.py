@@ -1,0 +1,66 @@
+"""The encoder behind the meaning metrics, and the bounds that stretch its values."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QFrame
+
+from studio.core.recipe import Recipe
+from studio.scoring.encoders import ENCODERS
+from studio.scoring.recipes import encoder_of
+from studio.ui.scoring.weights import Change
+from studio.ui.widgets.basics import GAP, ROOM, column, heading, label
+from studio.ui.widgets.fields import Choice, Number, setting
+
+
+class MeaningCard(QFrame):
+    def __init__(self, change: Change) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._change = change
+        self._recipe = Recipe(())
+        self._encoder = Choice("Meaning model", self._choose)
+        self._about = label(look="small", wrap=True)
+        self._low = Number("Unrelated at", 0, 0.99, 0.01, self._set_low)
+        self._high = Number("The same at", 0.01, 1, 0.01, self._set_high)
+        self.setLayout(
+            column(
+                heading(
+                    "How meaning is judged",
+                    "A small language model on this computer compares the texts.",
+                ),
+                column(self._encoder, self._about, spacing=4),
+                setting("Unrelated at", "A raw BERTScore up to this counts as 0.", self._low),
+                setting(
+                    "The same at",
+                    "From this up it counts as 1; halfway between, as 0.5.",
+                    self._high,
+                ),
+                spacing=GAP,
+                margin=ROOM,
+            )
+        )
+
+    def display(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+        self.setVisible(encoder_of(recipe) is not None)
+        self._encoder.display(
+            ((name, each.title) for name, each in ENCODERS.items()), recipe.encoder
+        )
+        self._about.setText(
+            f"{ENCODERS[recipe.encoder].explanation} It reads about the first 400 words."
+        )
+        self._low.display(recipe.bounds[0])
+        self._high.display(recipe.bounds[1])
+
+    def _choose(self, name: str) -> None:
+        recipe = replace(self._recipe, encoder=name, bounds=ENCODERS[name].bounds)
+        self._change("change meaning model", recipe, "")
+
+    def _set_low(self, low: float) -> None:
+        self._set_bounds(low, max(self._recipe.bounds[1], round(low + 0.01, 2)))
+
+    def _set_high(self, high: float) -> None:
+        self._set_bounds(min(self._recipe.bounds[0], round(high - 0.01, 2)), high)
+
+    def _set_bounds(self, low: float, high: float) -> None:
+        self._change("change bounds", replace(self._recipe, bounds=(low, high)), "bounds")

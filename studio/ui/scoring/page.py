@@ -1,0 +1,122 @@
+"""Editing a scenario's recipe."""
+
+from dataclasses import replace
+from functools import partial
+
+from studio.core.recipe import Recipe
+from studio.scoring.cleanup import STEPS
+from studio.scoring.recipes import PRESETS, matching_preset
+from studio.ui.scoring.effect import EffectCard
+from studio.ui.scoring.meaning import MeaningCard
+from studio.ui.scoring.weights import Weights
+from studio.ui.shell.page import Page
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.basics import (
+    MARGIN,
+    ROOM,
+    STRETCH,
+    Button,
+    card,
+    column,
+    heading,
+    label,
+    row,
+    scrolling,
+    tip,
+)
+from studio.ui.widgets.fields import Number, Tick, setting
+
+
+class ScoringPage(Page):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self._presets = {}
+        for name, preset in PRESETS.items():
+            self._presets[name] = button = Button(preset.title, partial(self._use_preset, name))
+            button.setCheckable(True)
+            button.setToolTip(tip(preset.explanation))
+        self._preset_note = label(look="small", wrap=True)
+        self._weights = Weights(self._change)
+        self._threshold = Number("Pass mark", 0, 1, 0.05, self._set_threshold)
+        self._steps = {
+            name: Tick(step.title, partial(self._switch_step, name)) for name, step in STEPS.items()
+        }
+        self._meaning = MeaningCard(self._change)
+        self.effect = EffectCard(bench)
+
+        left = column(
+            card(
+                row(label("Kind of answer", "heading"), STRETCH, *self._presets.values()),
+                self._preset_note,
+                spacing=4,
+            ),
+            card(
+                heading(
+                    "What the score is made of",
+                    "Each metric gives an answer 0 to 1 against the closest expected answer. "
+                    "The sliders set how much each one counts.",
+                ),
+                self._weights,
+            ),
+            card(
+                setting(
+                    "Pass mark",
+                    "An answer passes from this score up (the threshold).",
+                    self._threshold,
+                )
+            ),
+            STRETCH,
+            spacing=ROOM,
+        )
+        steps = []
+        for name, tick in self._steps.items():
+            about = label(STEPS[name].explanation, "small", wrap=True)
+            about.setIndent(24)
+            steps.append(column(tick, about, spacing=1))
+        cleanup = card(
+            heading("Clean-up", "Done to the answer and the expected answers alike."), *steps
+        )
+        right = column(self.effect, cleanup, self._meaning, STRETCH, spacing=ROOM)
+        layout = row(spacing=ROOM, margin=MARGIN)
+        layout.addLayout(left, 7)
+        layout.addLayout(right, 5)
+        self.setLayout(column(scrolling(layout)))
+        for signal in (self.document.changed, bench.review.changed, bench.job.changed):
+            signal.connect(self.redraw)
+
+    @property
+    def _recipe(self) -> Recipe:
+        return self.document.scenario.recipe
+
+    def draw(self) -> None:
+        recipe = self._recipe
+        preset = matching_preset(recipe)
+        for name, button in self._presets.items():
+            button.setChecked(name == preset)
+        own = "You have a recipe of your own. Choosing a kind replaces it."
+        self._preset_note.setText(PRESETS[preset].explanation if preset else own)
+        self._weights.display(recipe)
+        self._threshold.display(recipe.threshold)
+        for name, tick in self._steps.items():
+            tick.setChecked(name in recipe.cleanup)
+        self._meaning.display(recipe)
+        self.effect.display()
+
+    def _change(self, text: str, recipe: Recipe, merge: str = "") -> None:
+        self.document.edit_scenario(
+            text, replace(self.document.scenario, recipe=recipe), merge=merge
+        )
+
+    def _use_preset(self, name: str) -> None:
+        recipe = replace(
+            PRESETS[name].recipe, encoder=self._recipe.encoder, bounds=self._recipe.bounds
+        )
+        self._change("choose kind of answer", recipe)
+        self.draw()  # a click on the chosen one has unticked it
+
+    def _set_threshold(self, threshold: float) -> None:
+        self._change("change pass mark", replace(self._recipe, threshold=threshold), "threshold")
+
+    def _switch_step(self, name: str, on: bool) -> None:
+        steps = tuple(s for s in STEPS if (on if s == name else s in self._recipe.cleanup))
+        self._change("change clean-up", replace(self._recipe, cleanup=steps))

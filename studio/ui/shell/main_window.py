@@ -1,0 +1,174 @@
+"""The window: the welcome page, or one open project.
+
+What a project needs is imported when the first one opens, so that the window itself opens at once.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from studio.core.errors import StudioError
+from studio.ui.preferences import Preferences
+from studio.ui.shell import project_files
+from studio.ui.shell.menus import Menus
+from studio.ui.tasks import Failure, Tasks
+from studio.ui.theme import theme
+from studio.ui.welcome.page import WelcomePage
+from studio.ui.widgets.dialogs import ask_text, choose_path, confirm, show_error
+
+if TYPE_CHECKING:
+    from studio.ui.shell.workspace import Workspace
+    from studio.ui.state.workbench import Workbench
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setWindowTitle("Eval Studio")
+        theme().set_appearance(preferences.appearance)
+        self.preferences = preferences
+        self.workspace: Workspace | None = None
+        self.tasks = Tasks(self)
+        self.welcome = WelcomePage(preferences, self.tasks)
+        self.welcome.new_wanted.connect(self.new_project)
+        self.welcome.open_wanted.connect(self.choose_project)
+        self.welcome.file_chosen.connect(self.open_project)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.welcome)
+        self.setCentralWidget(self._stack)
+        self._menus = Menus(self)
+        self.setMinimumSize(1000, 600)
+        if not self.restoreGeometry(preferences.geometry):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1360, 840)))
+
+    @property
+    def bench(self) -> "Workbench":
+        assert self.workspace
+        return self.workspace.bench
+
+    def new_project(self) -> None:
+        def create(name: str) -> None:
+            folder = self.preferences.projects_folder
+            self._open(lambda: project_files.create_blank(folder, name))
+
+        project_files.ask_for_new_project(self, self.preferences, create)
+
+    def choose_project(self) -> None:
+        kinds = "Eval Studio projects (*.evalstudio *.yaml *.yml)"
+        choose_path(self, "Open", self.preferences.projects_folder, self.open_project, kinds=kinds)
+
+    def open_project(self, path: Path) -> None:
+        if not (self.workspace and self.bench.document.file.path.resolve() == path.resolve()):
+            folder = self.preferences.projects_folder
+            self._open(lambda: project_files.open_or_copy(path, folder))
+
+    def close_project(self) -> None:
+        self._leave_project(self._drop_workspace)
+
+    def rename_project(self) -> None:
+        document = self.bench.document
+        ask_text(
+            self,
+            "Rename project",
+            f"Its file keeps the name {document.file.path.name}.",
+            lambda name: document.edit("rename project", replace(document.project, name=name)),
+            text=document.project.name,
+            accept="Rename",
+        )
+
+    def export(self, what: str, suffix: str) -> None:
+        start = self.bench.document.file.path.with_suffix(suffix)
+        kinds = f"{what} (*{suffix})"
+        choose_path(self, "Export", start, self.bench.export, kinds=kinds, save=True)
+
+    def quit_now(self) -> None:
+        """Close without asking, as when the system tells the app to end."""
+        self._drop_workspace()
+        self.close()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.workspace and not self._may_leave(self.quit_now):
+            event.ignore()
+            return
+        self._drop_workspace()
+        self.tasks.close()
+        self.preferences.geometry = self.saveGeometry()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_project(Path(event.mimeData().urls()[0].toLocalFile()))
+
+    def _open(self, work: Callable[[], project_files.Opened]) -> None:
+        def start() -> None:
+            self.setCursor(Qt.CursorShape.BusyCursor)
+            self._stack.setEnabled(False)
+            self.tasks.submit(work, self._show_project, self._show_failure)
+
+        self._leave_project(start)
+
+    def _show_project(self, opened: project_files.Opened) -> None:
+        from studio.ui.shell.workspace import Workspace
+        from studio.ui.state.workbench import Workbench
+
+        self._drop_workspace()
+        self._stop_waiting()
+        bench = Workbench(opened.file, self.preferences, self)
+        bench.document.page = "results" if opened.has_runs else "prompts"
+        self.workspace = Workspace(bench)
+        self._stack.addWidget(self.workspace)
+        self._stack.setCurrentWidget(self.workspace)
+        self._menus.histories.addStack(bench.document.history)
+        self._menus.histories.setActiveStack(bench.document.history)
+        self._menus.enable_project_actions(True)
+        self.setWindowTitle(f"{opened.file.path.stem} – Eval Studio")
+        self.preferences.add_recent(opened.file.path)
+        self.workspace.page.setFocus()
+        bench.said.emit(" ".join(opened.notes), "info")
+
+    def _show_failure(self, failure: Failure) -> None:
+        self._stop_waiting()
+        if isinstance(failure, StudioError):
+            show_error(self, failure)
+
+    def _stop_waiting(self) -> None:
+        self.unsetCursor()
+        self._stack.setEnabled(True)
+
+    def _leave_project(self, then: Callable[[], object]) -> None:
+        if not self.workspace or self._may_leave(then):
+            then()
+
+    def _may_leave(self, if_confirmed: Callable[[], object]) -> bool:
+        """True if nothing stands against leaving the project now; otherwise asks the user."""
+        self.bench.commit_typing()
+        try:
+            self.bench.document.save_now()
+        except StudioError as error:
+            title, text = "Your latest edits are not saved", str(error)
+            confirm(self, title, text, "Leave without them", if_confirmed)
+            return False
+        if self.bench.running:
+            text = "The answers so far are saved. Run will carry on from them."
+            confirm(
+                self, "Stop the run?", text, "Stop and leave", if_confirmed, reject="Keep running"
+            )
+        return not self.bench.running
+
+    def _drop_workspace(self) -> None:
+        if self.workspace:
+            workspace, self.workspace = self.workspace, None
+            self._menus.histories.removeStack(workspace.bench.document.history)
+            self._menus.enable_project_actions(False)
+            self._stack.removeWidget(workspace)
+            workspace.bench.close()
+            workspace.deleteLater()
+            workspace.bench.deleteLater()
+            self.setWindowTitle("Eval Studio")

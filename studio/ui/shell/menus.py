@@ -1,0 +1,113 @@
+"""The menu bar."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QUndoGroup
+from PySide6.QtWidgets import QMenu
+
+from studio import __version__
+from studio.ui.shell.pages import PAGES
+from studio.ui.theme import APPEARANCES, theme
+from studio.ui.widgets.basics import label, literal
+from studio.ui.widgets.dialogs import Dialog
+
+if TYPE_CHECKING:
+    from studio.ui.shell.main_window import MainWindow
+
+Key = QKeySequence.StandardKey
+
+
+class Menus:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        self._need_a_project: list[QAction] = []
+        self.histories = QUndoGroup(window)
+        bar = window.menuBar()
+        self._fill_file(bar.addMenu("&File"))
+        self._fill_edit(bar.addMenu("&Edit"))
+        self._fill_view(bar.addMenu("&View"))
+        run = bar.addMenu("&Run")
+        self._add(run, "&Run", lambda: window.bench.run(), "Ctrl+R")
+        self._add(run, "&Pause or Resume", lambda: window.bench.job.toggle_pause(), "Ctrl+Shift+P")
+        self._add(run, "&Stop", lambda: window.bench.job.stop(), "Ctrl+.")
+        self._add(bar.addMenu("&Help"), "&About Eval Studio", self._about, always=True)
+        self.enable_project_actions(False)
+
+    def enable_project_actions(self, enabled: bool) -> None:
+        for action in self._need_a_project:
+            action.setEnabled(enabled)
+
+    def _add(
+        self,
+        menu: QMenu,
+        text: str,
+        do: Callable[[], object],
+        keys: Key | str = "",
+        *,
+        always: bool = False,
+    ) -> QAction:
+        action = menu.addAction(text)
+        action.setShortcut(QKeySequence(keys))
+        action.triggered.connect(lambda: do())
+        if not always:
+            self._need_a_project.append(action)
+        return action
+
+    def _fill_file(self, menu: QMenu) -> None:
+        window = self._window
+        self._add(menu, "&New Project…", window.new_project, Key.New, always=True)
+        self._add(menu, "&Open…", window.choose_project, Key.Open, always=True)
+        recent = menu.addMenu("Open &Recent")
+        menu.aboutToShow.connect(lambda: self._fill_recent(recent))
+        menu.addSeparator()
+        self._add(menu, "Re&name Project…", window.rename_project)
+        self._add(menu, "Export &Answers…", lambda: window.export("Answers", ".jsonl"))
+        self._add(menu, "Export Project as &Text…", lambda: window.export("Project text", ".yaml"))
+        menu.addSeparator()
+        self._add(menu, "&Close Project", window.close_project, "Ctrl+W")
+        self._add(menu, "&Quit", window.close, "Ctrl+Q", always=True)
+
+    def _fill_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in self._window.preferences.recent:
+            self._add(
+                menu, literal(path.stem), partial(self._window.open_project, path), always=True
+            )
+        menu.setEnabled(not menu.isEmpty())
+
+    def _fill_edit(self, menu: QMenu) -> None:
+        undo = self.histories.createUndoAction(menu, "&Undo")
+        redo = self.histories.createRedoAction(menu, "&Redo")
+        undo.setShortcuts(Key.Undo)
+        redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        menu.addActions([undo, redo])
+
+    def _fill_view(self, menu: QMenu) -> None:
+        for number, (name, entry) in enumerate(PAGES.items(), 1):
+            self._add(menu, entry.title, partial(self._show_page, name), f"Ctrl+{number}")
+        menu.addSeparator()
+        appearances = menu.addMenu("&Appearance")
+        group = QActionGroup(appearances)
+        for name, title in APPEARANCES.items():
+            action = self._add(appearances, title, partial(self._set_appearance, name), always=True)
+            action.setCheckable(True)
+            action.setChecked(name == self._window.preferences.appearance)
+            group.addAction(action)
+
+    def _show_page(self, name: str) -> None:
+        self._window.bench.document.show_page(name)
+
+    def _set_appearance(self, name: str) -> None:
+        self._window.preferences.appearance = name
+        theme().set_appearance(name)
+
+    def _about(self) -> None:
+        text = (
+            "Find out which local language model is best at your task.\n\n"
+            "Nothing leaves this computer except the downloads that you start and requests to the "
+            "servers that you choose. Free software under the MIT licence."
+        )
+        dialog = Dialog(self._window, f"Eval Studio {__version__}")
+        dialog.present([label(text, wrap=True)], "Close", reject="")

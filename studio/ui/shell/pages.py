@@ -1,0 +1,19 @@
+"""The table of pages, in the order of the work."""
+
+from typing import NamedTuple
+
+
+class PageEntry(NamedTuple):
+    title: str
+    icon: str
+    section: str
+
+
+PAGES = {
+    "prompts": PageEntry("Prompts", "message-text-outline", "Set up"),
+    "cases": PageEntry("Cases", "table", "Set up"),
+    "scoring": PageEntry("Scoring", "tune-variant", "Set up"),
+    "models": PageEntry("Models", "cube-outline", "Set up"),
+    "results": PageEntry("Results", "chart-bar", "Review"),
+    "answers": PageEntry("Answers", "view-column-outline", "Review"),
+}

@@ -1,0 +1,44 @@
+"""The progress of the work under way, with Pause and Stop."""
+
+from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy
+
+from studio.ui.state.job import Job
+from studio.ui.widgets.basics import GAP, MARGIN, NEAR, Button, Elided, row
+
+_STEPS = 1000  # a download's bytes would overflow the bar's own range
+
+
+class RunBar(QFrame):
+    def __init__(self, job: Job) -> None:
+        super().__init__()
+        self.setObjectName("runBar")
+        self._job = job
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setAccessibleName("Progress")
+        self._bar.setFixedWidth(180)
+        self.words = Elided()
+        self._arriving = Elided(look="small")
+        self._arriving.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._pause = Button("Pause", job.toggle_pause)
+        stop = Button("Stop", job.stop, icon="stop")
+        layout = row(self._bar, self.words, self._arriving, self._pause, stop, spacing=GAP, grow=2)
+        layout.setContentsMargins(MARGIN, NEAR, MARGIN, NEAR)
+        self.setLayout(layout)
+        job.changed.connect(self._draw_state)
+        job.progressed.connect(self._draw_progress)
+        self.hide()
+
+    def _draw_state(self) -> None:
+        self.setVisible(self._job.busy)
+        self._pause.setVisible(self._job.pausable)
+        self._pause.set_text("Resume" if self._job.paused else "Pause")
+        self._pause.set_icon("play" if self._job.paused else "pause")
+        self._draw_progress()
+
+    def _draw_progress(self) -> None:
+        progress = self._job.progress
+        self._bar.setMaximum(_STEPS if progress.total else 0)
+        self._bar.setValue(_STEPS * progress.done // max(1, progress.total))
+        paused = f"{progress.done:,} of {progress.total:,} · paused"
+        self.words.setText(paused if self._job.paused else progress.summary)
+        self._arriving.setText("" if self._job.paused else progress.text)

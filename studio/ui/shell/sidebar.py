@@ -1,0 +1,78 @@
+"""The workflow as a list of pages, with a tick beside each that is ready."""
+
+from PySide6.QtWidgets import QFrame
+
+from studio.ui.shell.pages import PAGES
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.basics import (
+    GAP,
+    NEAR,
+    ROOM,
+    STRETCH,
+    Button,
+    Elided,
+    Glyph,
+    add,
+    column,
+    label,
+    row,
+    tip,
+)
+
+
+class Sidebar(QFrame):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.setObjectName("sidebar")
+        self._bench = bench
+        self.setFixedWidth(max(176, self.fontMetrics().averageCharWidth() * 24))
+        self._name = Elided(look="heading")
+        self._name.setContentsMargins(10, NEAR, 0, 0)
+        self.buttons: dict[str, Button] = {}
+        self._states: dict[str, Glyph] = {}
+        layout = column(self._name, spacing=2, margin=GAP)
+        section = ""
+        for name, entry in PAGES.items():
+            if entry.section != section:
+                section = entry.section
+                caption = label(section.upper(), "caption")
+                caption.setContentsMargins(10, ROOM, 0, 4)
+                add(layout, caption)
+            add(layout, self._button(name))
+        add(layout, STRETCH)
+        self.setLayout(layout)
+        for signal in (bench.document.changed, bench.document.page_changed, bench.outlook.changed):
+            signal.connect(self._draw)
+        self._draw()
+
+    def _button(self, name: str) -> Button:
+        entry = PAGES[name]
+        button = Button(
+            f" {entry.title}",
+            lambda: self._bench.document.show_page(name),
+            icon=entry.icon,
+            look="nav",
+        )
+        button.setAccessibleName(entry.title)
+        button.setCheckable(True)
+        self.buttons[name] = button
+        if entry.section == "Set up":
+            self._states[name] = Glyph(size=16)
+            button.setLayout(row(STRETCH, self._states[name], margin=NEAR))
+        return button
+
+    def _draw(self) -> None:
+        document = self._bench.document
+        self._name.setText(document.project.name)
+        for name, button in self.buttons.items():
+            button.setChecked(name == document.page)
+        gaps = {
+            gap.part: gap.message
+            for gap in self._bench.outlook.now.gaps
+            if gap.scenario_id in ("", document.scenario.id)
+        }
+        for name, state in self._states.items():
+            missing = next((message for part, message in gaps.items() if part == name), "")
+            state.set_icon(*(("circle-outline", "warning") if missing else ("check", "good")))
+            self.buttons[name].setToolTip(tip(missing))
+            self.buttons[name].setAccessibleDescription(missing or "Ready")

@@ -1,0 +1,104 @@
+"""The scenario on view, what Run will do or what it lacks, and the Run button."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
+
+from studio.core.edits import blank_scenario
+from studio.core.project import without
+from studio.core.wording import unused_name
+from studio.scoring.recipes import PRESETS
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.basics import MARGIN, NEAR, Button, Elided, label, row, tip
+from studio.ui.widgets.dialogs import ask_text, taken
+from studio.ui.widgets.fields import Choice
+
+
+class TopBar(QFrame):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.setObjectName("topBar")
+        self._bench, self._document = bench, bench.document
+        self._scenario = Choice("Scenario", self._document.show_scenario)
+        self._scenario.setMinimumWidth(180)
+        self._scenario.setMaximumWidth(300)
+        self._scenario.setToolTip(
+            tip("A scenario is one task, with its prompts, cases and scoring.")
+        )
+        more = Button("Add, rename or delete a scenario", icon="dots-horizontal", look="icon")
+        menu = more.with_menu()
+        menu.addAction("New scenario…", self._add)
+        menu.addAction("Rename scenario…", self._rename)
+        self._delete = menu.addAction("Delete scenario", self._remove)
+
+        self.summary = Elided(look="muted")
+        self.summary.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._fix = Button(
+            "Show me", lambda: bench.show_gap(bench.outlook.now.gaps[0]), look="link"
+        )
+        self.run = Button("Run", bench.run, icon="play", look="primary")
+        layout = row(
+            label("Scenario", "muted"),
+            self._scenario,
+            more,
+            self.summary,
+            self._fix,
+            4,
+            self.run,
+            grow=3,
+        )
+        layout.setContentsMargins(MARGIN, NEAR, MARGIN, NEAR)
+        self.setLayout(layout)
+        for signal in (self._document.changed, bench.outlook.changed, bench.job.changed):
+            signal.connect(self._draw)
+        self._draw()
+
+    def _draw(self) -> None:
+        scenarios, prospect = self._document.project.scenarios, self._bench.outlook.now
+        self._scenario.display(((s.id, s.name) for s in scenarios), self._document.scenario.id)
+        self._delete.setEnabled(len(scenarios) > 1)
+        self.summary.setText(prospect.gaps[0].message if prospect.gaps else prospect.summary)
+        self._fix.setVisible(bool(prospect.gaps))
+        self.run.set_text("Finish run" if prospect.resumes and not self._bench.job.busy else "Run")
+        self.run.setEnabled(not self._bench.job.busy)
+
+    def _names(self) -> list[str]:
+        return [scenario.name for scenario in self._document.project.scenarios]
+
+    def _add(self) -> None:
+        def add(name: str) -> None:
+            scenario = blank_scenario(name, PRESETS["sentence"].recipe)
+            project = self._document.project.with_scenario(scenario)
+            self._document.edit("add scenario", project, scenario_id=scenario.id)
+            self._document.show_page("prompts")
+
+        ask_text(
+            self,
+            "New scenario",
+            "A scenario is one task, with its own prompts, cases and scoring.",
+            add,
+            text=unused_name("New task", self._names()),
+            accept="Add",
+            objection=taken(self._names()),
+        )
+
+    def _rename(self) -> None:
+        document = self._document
+        ask_text(
+            self,
+            "Rename scenario",
+            "Earlier runs stay with it.",
+            lambda name: document.edit_scenario(
+                "rename scenario", replace(document.scenario, name=name)
+            ),
+            text=document.scenario.name,
+            accept="Rename",
+            objection=taken(self._names()),
+        )
+
+    def _remove(self) -> None:
+        project, scenario = self._document.project, self._document.scenario
+        remaining = without(project.scenarios, scenario.id)
+        self._document.edit("delete scenario", replace(project, scenarios=remaining))
+        self._bench.said.emit(f"Deleted “{scenario.name}”. Edit › Undo brings it back.", "info")

@@ -1,0 +1,77 @@
+"""An open project: the sidebar, the bars and the page on view."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from studio.core.errors import StudioError
+from studio.running.readiness import Gap
+from studio.ui.answers.page import AnswersPage
+from studio.ui.cases.page import CasesPage
+from studio.ui.models.page import ModelsPage
+from studio.ui.prompts.page import PromptsPage
+from studio.ui.results.page import ResultsPage
+from studio.ui.scoring.page import ScoringPage
+from studio.ui.shell.page import Page
+from studio.ui.shell.run_bar import RunBar
+from studio.ui.shell.sidebar import Sidebar
+from studio.ui.shell.top_bar import TopBar
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.basics import column, row
+from studio.ui.widgets.notices import Notice
+
+_PAGE_CLASSES: dict[str, Callable[[Workbench], Page]] = {
+    "prompts": PromptsPage,
+    "cases": CasesPage,
+    "scoring": ScoringPage,
+    "models": ModelsPage,
+    "results": ResultsPage,
+    "answers": AnswersPage,
+}
+
+
+class Workspace(QWidget):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.bench = bench
+        self.sidebar = Sidebar(bench)
+        self.top_bar = TopBar(bench)
+        self.run_bar = RunBar(bench.job)
+        self.notice = Notice(closable=True)
+        self._unsaved = Notice()
+        for notice in (self.notice, self._unsaved):
+            notice.setProperty("flush", True)
+        self._stack = QStackedWidget()
+        self._pages: dict[str, Page] = {}
+        main = column(
+            self.top_bar, self._stack, self._unsaved, self.notice, self.run_bar, spacing=0, grow=1
+        )
+        self.setLayout(row(self.sidebar, main, spacing=0, grow=1))
+        bench.said.connect(self.notice.say)
+        bench.failed.connect(self.notice.say_error)
+        bench.gap_shown.connect(self._point_at)
+        bench.document.saved.connect(self._show_saving)
+        bench.document.page_changed.connect(self._show_page)
+        bench.document.history.indexChanged.connect(self.notice.hide)
+        self._show_page()
+
+    @property
+    def page(self) -> Page:
+        """The page on view, built when it is first needed."""
+        name = self.bench.document.page
+        if name not in self._pages:
+            self._pages[name] = _PAGE_CLASSES[name](self.bench)
+            self._stack.addWidget(self._pages[name])
+        return self._pages[name]
+
+    def _show_page(self) -> None:
+        self._stack.setCurrentWidget(self.page)
+        if self.notice.property("kind") in ("info", "good"):
+            self.notice.hide()
+
+    def _point_at(self, gap: Gap) -> None:
+        self.page.point_at(gap)
+
+    def _show_saving(self, error: StudioError | None) -> None:
+        text = f"Your latest edits are not saved. {error}" if error else ""
+        self._unsaved.say(text, "bad", ("Try again", self.bench.document.save))

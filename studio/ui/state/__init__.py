@@ -1,0 +1,1 @@
+"""What the pages draw: the open project, its results, the models and the work under way."""

@@ -1,0 +1,111 @@
+"""The open project: its edits, their undo history, and saving them as they are made."""
+
+from dataclasses import dataclass
+from time import monotonic
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from studio.core.errors import StudioError
+from studio.core.project import Project, Scenario, find
+from studio.store.project_file import ProjectFile
+from studio.ui.tasks import Failure, Tasks
+
+UNDO_STEPS = 500
+# Keystrokes or slider moves closer together than this are undone as one step.
+MERGE_SECONDS = 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class _State:
+    project: Project
+    scenario_id: str
+
+
+class Document(QObject):
+    changed = Signal()  # the project, or which scenario is shown
+    page_changed = Signal()
+    saved = Signal(object)  # None, or the StudioError that kept it from being saved
+
+    def __init__(self, file: ProjectFile, parent: QObject) -> None:
+        super().__init__(parent)
+        self.file = file
+        self.store = Tasks(self)
+        self.history = QUndoStack(self, undoLimit=UNDO_STEPS)
+        self.page = "prompts"
+        self._state = _State(file.project, file.project.scenarios[0].id)
+
+    @property
+    def project(self) -> Project:
+        return self._state.project
+
+    @property
+    def scenario(self) -> Scenario:
+        return find(self.project.scenarios, self._state.scenario_id) or self.project.scenarios[0]
+
+    def show_scenario(self, scenario_id: str) -> None:
+        if scenario_id != self.scenario.id:
+            self._state = _State(self.project, scenario_id)
+            self.changed.emit()
+
+    def show_page(self, page: str) -> None:
+        self.page = page
+        self.page_changed.emit()
+
+    def edit(self, text: str, project: Project, *, merge: str = "", scenario_id: str = "") -> None:
+        """Make `project` the current one. Edits in a row with the same `merge` are one step."""
+        after = _State(project, scenario_id or self.scenario.id)
+        if project != self.project:
+            self.history.push(_Edit(self, text, self._state, after, merge))
+
+    def edit_scenario(self, text: str, scenario: Scenario, *, merge: str = "") -> None:
+        self.edit(text, self.project.with_scenario(scenario), merge=merge and merge + scenario.id)
+
+    def save(self) -> None:
+        def failed(failure: Failure) -> None:
+            if isinstance(failure, StudioError):
+                self.saved.emit(failure)
+
+        project = self.project
+        self.store.submit(lambda: self.file.save(project), self.saved.emit, failed, replaces="save")
+
+    def save_now(self) -> None:
+        """Raises `StudioError` if the edits cannot be written."""
+        self.store.wait_for(lambda: self.file.save(self.project))
+
+    def close(self) -> None:
+        self.store.close()
+        self.file.close()
+
+    def restore(self, state: _State, page: str) -> None:
+        self._state = state
+        self.save()
+        self.changed.emit()
+        if page != self.page:
+            self.show_page(page)  # so that undoing is never invisible
+
+
+class _Edit(QUndoCommand):
+    def __init__(
+        self, document: Document, text: str, before: _State, after: _State, merge: str
+    ) -> None:
+        super().__init__(text)
+        self._document, self._page = document, document.page
+        self._before, self._after = before, after
+        self._merge, self._made_at = merge, monotonic()
+
+    def id(self) -> int:
+        return 1 if self._merge else -1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        assert isinstance(other, _Edit)
+        if other._merge != self._merge or other._made_at - self._made_at > MERGE_SECONDS:
+            return False
+        self._after, self._made_at = other._after, other._made_at
+        return True
+
+    def redo(self) -> None:
+        self._document.restore(self._after, self._page)
+
+    def undo(self) -> None:
+        self._document.restore(self._before, self._page)

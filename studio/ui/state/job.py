@@ -1,0 +1,80 @@
+"""The one piece of long work that may be under way: a run, a re-scoring or a download."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from studio.core.control import Control
+from studio.running.progress import Progress, Report
+from studio.ui.tasks import Failure, Tasks
+
+T = TypeVar("T")
+
+
+class Job(QObject):
+    changed = Signal()  # it began or ended, or was paused or resumed
+    progressed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._tasks = Tasks(self)
+        self._control: Control | None = None
+        self.pausable = False
+        # The worker overwrites this and the window looks now and then, so tokens cannot flood it.
+        self.progress = Progress("")
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self.progressed)
+
+    @property
+    def busy(self) -> bool:
+        return self._control is not None
+
+    @property
+    def paused(self) -> bool:
+        return self._control is not None and self._control.paused
+
+    def start(
+        self,
+        activity: str,
+        work: Callable[[Control, Report], T],
+        done: Callable[[T], object],
+        failed: Callable[[Failure], object],
+        *,
+        pausable: bool = False,
+    ) -> None:
+        if self.busy:
+            return
+        control = self._control = Control()
+        self.progress, self.pausable = Progress(activity), pausable
+
+        def report(progress: Progress) -> None:
+            self.progress = progress
+
+        def end(then: Callable[[], object]) -> None:
+            self._control = None
+            self._timer.stop()
+            then()  # may start the next step, which then follows without a flicker
+            self.changed.emit()
+
+        self._tasks.submit(
+            lambda: work(control, report),
+            lambda result: end(lambda: done(result)),
+            lambda failure: end(lambda: failed(failure)),
+        )
+        self._timer.start()
+        self.changed.emit()
+
+    def toggle_pause(self) -> None:
+        if self._control and self.pausable:
+            self._control.pause(not self._control.paused)
+            self.changed.emit()
+
+    def stop(self) -> None:
+        if self._control:
+            self._control.stop()
+
+    def close(self) -> None:
+        self._timer.stop()
+        self.stop()
+        self._tasks.close()

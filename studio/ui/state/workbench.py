@@ -1,0 +1,217 @@
+"""Everything that the pages of one open project share, and the work that they can start."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from studio.core.control import Control
+from studio.core.errors import Cancelled, StudioError
+from studio.core.model import short_name
+from studio.core.project import Project
+from studio.core.wording import count, file_size
+from studio.engine import hub
+from studio.exchange.exports import export
+from studio.running import runner
+from studio.running.plan import Needs, interrupted_run, needs
+from studio.running.progress import download_all
+from studio.running.readiness import Gap, gaps, runnable_part
+from studio.running.rescore import rescore
+from studio.store.project_file import ProjectFile
+from studio.ui.preferences import Preferences
+from studio.ui.state.document import Document
+from studio.ui.state.job import Job
+from studio.ui.state.library import Library
+from studio.ui.state.outlook import Outlook
+from studio.ui.state.review import Review
+from studio.ui.tasks import Failure
+from studio.ui.widgets.dialogs import confirm
+
+
+class Workbench(QObject):
+    said = Signal(str, str)  # a message for the user, and its tone
+    failed = Signal(object)
+    gap_shown = Signal(object)
+
+    def __init__(self, file: ProjectFile, preferences: Preferences, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
+        self.preferences = preferences
+        self.document = Document(file, self)
+        self.review = Review(self.document)
+        self.outlook = Outlook(self.document)
+        self.library = Library(self.document, preferences)
+        self.job = Job(self)
+        self.running = False
+        self.document.store.failed.connect(self.failed)
+        self._follow = QTimer(self, interval=1000)
+        self._follow.timeout.connect(self.review.follow)
+
+    def close(self) -> None:
+        self._follow.stop()
+        self.job.close()
+        self.library.close()
+        self.document.close()
+
+    def show_gap(self, gap: Gap) -> None:
+        self.document.show_scenario(gap.scenario_id or self.document.scenario.id)
+        self.document.show_page(gap.part)
+        self.gap_shown.emit(gap)
+
+    def commit_typing(self) -> None:
+        """A cell or a number that is still being typed is committed by losing the focus."""
+        if focused := self._window.focusWidget():
+            focused.clearFocus()
+
+    def export(self, path: Path) -> None:
+        file, run = self.document.file, self.review.now.run
+        self.document.store.submit(
+            lambda: export(file, path, run.id if run else None),
+            lambda _: self.said.emit(f"Exported to {path}.", "good"),
+        )
+
+    def run(self) -> None:
+        self.commit_typing()
+        file, project, servers = self.document.file, self.document.project, self.library.servers
+
+        def prepare(control: Control) -> tuple[Project, list[Gap], Needs]:
+            interrupted = interrupted_run(file, project)
+            setup = interrupted.setup if interrupted else runnable_part(project)
+            missing = gaps(setup)
+            return setup, missing, Needs() if missing else needs(setup, servers, control)
+
+        def prepared(result: tuple[Project, list[Gap], Needs]) -> None:
+            setup, missing, needed = result
+            if missing:
+                self.show_gap(missing[0])
+                self.said.emit(f"Not ready to run yet. {missing[0].message}", "warning")
+                return
+            self._check_available(
+                needed, lambda: self._offer(needed.downloads, lambda: self._run(project, setup))
+            )
+
+        self.said.emit("", "info")
+        self.job.start("Getting ready", lambda control, _: prepare(control), prepared, self.report)
+
+    def rescore(self) -> None:
+        figures, file, project = self.review.now.figures, self.document.file, self.document.project
+        if figures is None:
+            return
+        parent = figures.frozen.run.id
+
+        def done(run_id: int) -> None:
+            self._refresh()
+            self.said.emit(
+                f"Scored again as run {run_id}, without asking a model. Run {parent} is kept.",
+                "good",
+            )
+
+        def failed(failure: Failure) -> None:
+            if isinstance(failure, hub.NotDownloaded):
+                self.download(failure.repo, self.rescore)
+            else:
+                self.report(failure)
+
+        self.job.start(
+            "Scoring",
+            lambda control, report: rescore(file, file.runs.get(parent), project, control, report),
+            done,
+            failed,
+        )
+
+    def download(self, repo: str, then: Callable[[], object] = lambda: None) -> None:
+        self.job.start(
+            f"Asking for the size of {repo}",
+            lambda control, _: hub.plan_download(repo, control),
+            lambda plan: self._offer([plan], then),
+            self.report,
+        )
+
+    def report(self, failure: Failure) -> None:
+        if isinstance(failure, StudioError):
+            self.failed.emit(failure)
+
+    def _check_available(self, needed: Needs, then: Callable[[], object]) -> None:
+        if not needed.unavailable:
+            then()
+            return
+        reasons = "\n\n".join(dict.fromkeys(needed.unavailable.values()))
+        confirm(
+            self._window,
+            f"{count(len(needed.unavailable), 'ticked model')} cannot be used",
+            f"{reasons}\n\nThe built-in models on the Models page need no other program.",
+            "Go to Models",
+            lambda: self.document.show_page("models"),
+            extra=("Run anyway", then),
+        )
+
+    def _offer(self, downloads: Sequence[hub.Download], then: Callable[[], object]) -> None:
+        if not downloads:
+            then()
+            return
+
+        def done(_: None) -> None:
+            self.library.refresh()
+            then()
+
+        def start() -> None:
+            self.job.start(
+                "Downloading", lambda *how: download_all(downloads, *how), done, self.report
+            )
+
+        items = "\n".join(
+            f"•  {short_name(each.repo)}, {file_size(each.size)} {each.purpose}"
+            for each in downloads
+        )
+        confirm(
+            self._window,
+            f"Download {file_size(sum(each.size for each in downloads))}?",
+            f"{items}\n\nThis comes from huggingface.co once and then stays on this computer. "
+            "Your prompts and cases are not sent there.",
+            "Download",
+            start,
+        )
+
+    def _run(self, project: Project, setup: Project) -> None:
+        file, servers = self.document.file, self.library.servers
+
+        def done(outcome: runner.Outcome) -> None:
+            self._refresh()
+            if outcome.scoring_error:
+                error = outcome.scoring_error
+                message = f"The answers are saved, but not all are scored. {error}"
+                self.failed.emit(StudioError(message, error.details))
+            else:
+                self.said.emit(_summary(outcome), "warning" if outcome.failed else "good")
+
+        def failed(failure: Failure) -> None:
+            self._refresh()
+            self.report(failure)
+            if isinstance(failure, Cancelled):
+                self.said.emit("Stopped. The answers so far are saved and will be reused.", "info")
+
+        self.running = True
+        self.job.start(
+            "Starting",
+            lambda control, report: runner.run(file, project, setup, servers, control, report),
+            done,
+            failed,
+            pausable=True,
+        )
+        self.review.show_run(None)
+        self._follow.start()
+        self.document.show_page("results")
+
+    def _refresh(self) -> None:
+        self.running = False
+        self._follow.stop()
+        self.review.show_run(None)
+        self.outlook.update()
+
+
+def _summary(outcome: runner.Outcome) -> str:
+    parts = [count(outcome.generated, "new answer")]
+    parts += [f"{outcome.reused:,} reused from earlier runs"] if outcome.reused else []
+    parts += [f"{outcome.failed:,} failed"] if outcome.failed else []
+    return f"Run {outcome.run_id} is finished: {', '.join(parts)}."

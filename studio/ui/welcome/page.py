@@ -1,0 +1,117 @@
+"""New, open, recent projects and the examples."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QIcon, QShowEvent
+from PySide6.QtWidgets import QFrame
+
+from studio.core.bundled import RESOURCES
+from studio.ui.preferences import Preferences
+from studio.ui.tasks import Tasks
+from studio.ui.widgets.basics import (
+    GAP,
+    MARGIN,
+    ROOM,
+    STRETCH,
+    Button,
+    Elided,
+    Part,
+    Tile,
+    column,
+    framed,
+    heading,
+    label,
+    refill,
+    row,
+    scrolling,
+)
+
+
+class WelcomePage(QFrame):
+    new_wanted = Signal()
+    open_wanted = Signal()
+    file_chosen = Signal(object)
+
+    def __init__(self, preferences: Preferences, tasks: Tasks) -> None:
+        super().__init__()
+        self.setObjectName("page")
+        self._preferences = preferences
+        logo = label()
+        logo.setPixmap(QIcon(str(RESOURCES / "icon.svg")).pixmap(60, 60))
+        promise = label("Find out which local language model is best at your task.", "muted")
+        title = row(
+            logo, column(label("Eval Studio", "hero"), promise, spacing=0), STRETCH, spacing=ROOM
+        )
+        start = row(
+            Tile(
+                "New project",
+                "Write a prompt and some cases, tick models, press Run.",
+                "plus",
+                self.new_wanted.emit,
+            ),
+            Tile(
+                "Open a project",
+                "A project is one file. You can also drop one here.",
+                "folder-open-outline",
+                self.open_wanted.emit,
+            ),
+            spacing=GAP,
+        )
+        self._examples = row(spacing=GAP)
+        self._recent = column(spacing=0)
+        content = framed(
+            column(
+                title,
+                ROOM,
+                start,
+                GAP,
+                heading(
+                    "Examples",
+                    "Each opens as your own copy, with real results to look through. Nothing is "
+                    "downloaded.",
+                ),
+                self._examples,
+                GAP,
+                label("Recent projects", "heading"),
+                self._recent,
+                spacing=GAP,
+            )
+        )
+        content.setFixedWidth(800)
+        centred = column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, margin=MARGIN)
+        self.setLayout(column(scrolling(centred)))
+        tasks.submit(_examples, self._show_examples)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        rows: list[Part] = [
+            row(
+                Button(
+                    path.stem,
+                    partial(self.file_chosen.emit, path),
+                    icon="file-outline",
+                    look="link",
+                ),
+                Elided(str(path.parent), "small"),
+                grow=1,
+            )
+            for path in self._preferences.recent
+        ]
+        refill(
+            self._recent,
+            *rows or [label("The projects that you open will be listed here.", "muted")],
+        )
+
+    def _show_examples(self, examples: list[tuple[str, str, Path]]) -> None:
+        tiles = (
+            Tile(title, about, "chart-bar", partial(self.file_chosen.emit, path))
+            for title, about, path in examples
+        )
+        refill(self._examples, *tiles)
+
+
+def _examples() -> list[tuple[str, str, Path]]:
+    from studio.exchange.sources import examples  # slow to import, so done in the background
+
+    return [(example.title, example.description, example.path) for example in examples()]

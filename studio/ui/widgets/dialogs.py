@@ -1,0 +1,126 @@
+"""Small dialogs. None runs an event loop of its own: each calls back with the answer."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
+
+from studio.core.errors import StudioError
+from studio.ui.widgets.basics import GAP, MARGIN, STRETCH, Button, Part, column, label, row
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, width: int = 480) -> None:
+        super().__init__(parent.window())
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(width)
+        self._title = title
+
+    def present(
+        self,
+        parts: Sequence[Part],
+        accept: str,
+        *,
+        reject: str = "Cancel",
+        extra: Sequence[Part] = (),
+        grow: int | None = None,
+    ) -> None:
+        self.accept_button = Button(accept, self.accept, look="primary")
+        rejecting = [Button(reject, self.reject)] if reject else []
+        buttons = row(*extra, STRETCH, *rejecting, self.accept_button)
+        layout = column(
+            label(self._title, "title", wrap=True), *parts, 4, buttons, spacing=GAP, margin=MARGIN
+        )
+        if grow is not None:
+            layout.setStretch(grow + 1, 1)
+        self.setLayout(layout)
+        self.accept_button.setDefault(True)
+        width = self.minimumWidth()
+        self.resize(width, max(self.minimumHeight(), layout.totalHeightForWidth(width)))
+        self.open()
+
+
+def confirm(
+    parent: QWidget,
+    title: str,
+    text: str,
+    accept: str,
+    on_accept: Callable[[], object],
+    *,
+    reject: str = "Cancel",
+    on_reject: Callable[[], object] = lambda: None,
+    extra: tuple[str, Callable[[], object]] | None = None,
+) -> None:
+    dialog = Dialog(parent, title)
+    answers = {QDialog.DialogCode.Accepted.value: on_accept, 2: extra[1] if extra else on_reject}
+    dialog.finished.connect(lambda code: answers.get(code, on_reject)())
+    others = [Button(extra[0], lambda: dialog.done(2))] if extra else []
+    dialog.present([label(text, wrap=True)], accept, reject=reject, extra=others)
+    dialog.accept_button.setFocus()
+
+
+def ask_text(
+    parent: QWidget,
+    title: str,
+    explanation: str,
+    on_text: Callable[[str], object],
+    *,
+    text: str = "",
+    accept: str = "OK",
+    objection: Callable[[str], str] = lambda text: "",
+) -> None:
+    """`objection` gives the reason why a text cannot be accepted, if there is one."""
+    dialog = Dialog(parent, title)
+    field = QLineEdit(text, maxLength=200)
+    field.setAccessibleName(title)
+    field.selectAll()
+    reason = label(look="small", wrap=True)
+
+    def check() -> None:
+        typed = field.text().strip()
+        reason.setText(objection(typed) if typed and typed != text else "")
+        dialog.accept_button.setEnabled(bool(typed) and not reason.text())
+
+    field.textChanged.connect(check)
+    dialog.accepted.connect(lambda: on_text(field.text().strip()))
+    dialog.present([label(explanation, "muted", wrap=True), field, reason], accept)
+    check()
+    field.setFocus()
+
+
+def taken(names: Sequence[str]) -> Callable[[str], str]:
+    return lambda name: "That name is already in use." if name in names else ""
+
+
+def show_error(parent: QWidget, error: StudioError) -> None:
+    dialog = Dialog(parent, "That did not work", 620 if error.details else 480)
+    parts: list[Part] = [label(str(error), wrap=True)]
+    if error.details:
+        details = QPlainTextEdit(error.details, readOnly=True)
+        details.setAccessibleName("Details")
+        parts.append(details)
+    dialog.present(parts, "Close", reject="")
+
+
+def choose_path(
+    parent: QWidget,
+    title: str,
+    start: Path,
+    on_path: Callable[[Path], object],
+    *,
+    kinds: str = "",
+    save: bool = False,
+) -> None:
+    """A file of one of the `kinds`, or without them a folder."""
+    dialog = QFileDialog(parent.window(), title, str(start), kinds)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    if save:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(start.suffix)
+    else:
+        modes = QFileDialog.FileMode
+        dialog.setFileMode(modes.ExistingFile if kinds else modes.Directory)
+    dialog.fileSelected.connect(lambda path: on_path(Path(path)))
+    dialog.open()

@@ -1,0 +1,119 @@
+"""Inputs that report only what the user changed, and leave Undo to the project's history."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QLineEdit,
+    QSlider,
+    QStyledItemDelegate,
+    QWidget,
+)
+
+from studio.ui.widgets.basics import GAP, column, label, literal, one_line, row
+
+
+def is_undo_shortcut(event: QEvent) -> bool:
+    """Whether an input is about to claim Undo or Redo for its own text."""
+    keys = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
+    is_claim = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
+    return is_claim and any(event.matches(key) for key in keys)  # type: ignore[attr-defined]
+
+
+class Number(QDoubleSpinBox):
+    def __init__(
+        self, name: str, low: float, high: float, step: float, on_change: Callable[[Any], object]
+    ) -> None:
+        whole = isinstance(step, int)
+        super().__init__(decimals=0 if whole else 2, minimum=low, maximum=high, singleStep=step)
+        self.setAccessibleName(name)
+        self.setKeyboardTracking(False)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 7) + 40)
+        self.valueChanged.connect(lambda value: on_change(round(value, None if whole else 2)))
+
+    def display(self, value: float) -> None:
+        if value != self.value():
+            with QSignalBlocker(self):
+                self.setValue(value)
+
+    def event(self, event: QEvent) -> bool:
+        return False if is_undo_shortcut(event) else super().event(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the page must not change a setting on the way
+
+
+class Slider(QSlider):
+    """From 0 to 1, in hundredths."""
+
+    def __init__(self, name: str, on_change: Callable[[float], object]) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setRange(0, 100)
+        self.setAccessibleName(name)
+        self.valueChanged.connect(lambda value: on_change(value / 100))
+
+    def display(self, value: float) -> None:
+        with QSignalBlocker(self):
+            self.setValue(round(value * 100))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Choice(QComboBox):
+    def __init__(self, name: str, on_change: Callable[[Any], object]) -> None:
+        super().__init__(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.setAccessibleName(name)
+        self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the theme
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMinimumWidth(80)
+        self._options: list[tuple[Any, str]] = []
+        self.currentIndexChanged.connect(lambda at: on_change(self._options[at][0]))
+
+    def display(self, options: Iterable[tuple[Any, str]], chosen: object) -> None:
+        options = list(options)
+        with QSignalBlocker(self):
+            if options != self._options:
+                self._options = options
+                self.clear()
+                self.addItems([one_line(text, 70) for _, text in options])
+            self.setCurrentIndex(next((n for n, o in enumerate(options) if o[0] == chosen), -1))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Line(QLineEdit):
+    def __init__(self, name: str, on_change: Callable[[str], object], hint: str = "") -> None:
+        super().__init__(placeholderText=hint)
+        self.setAccessibleName(name)
+        self.textEdited.connect(on_change)
+
+    def display(self, text: str) -> None:
+        if text != self.text():
+            self.setText(text)
+            self.setCursorPosition(0)
+
+    def event(self, event: QEvent) -> bool:
+        return False if is_undo_shortcut(event) else super().event(event)
+
+
+class Tick(QCheckBox):
+    def __init__(self, text: str, on_change: Callable[[bool], object]) -> None:
+        super().__init__(literal(text))
+        self.setAccessibleName(text)
+        self.clicked.connect(lambda: on_change(self.isChecked()))
+
+
+def setting(title: str, explanation: str, field: QWidget) -> QBoxLayout:
+    """A field with its name and its one-sentence explanation."""
+    field.setAccessibleDescription(explanation)
+    words = column(label(title, "strong"), label(explanation, "small", wrap=True), spacing=1)
+    return row(words, field, spacing=GAP, grow=0)

@@ -1,0 +1,91 @@
+"""Messages in place: a notice across a page, and what an empty page is for."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QWidget
+
+from studio.core.errors import StudioError
+from studio.ui.widgets.basics import (
+    GAP,
+    NEAR,
+    STRETCH,
+    Button,
+    Glyph,
+    Tone,
+    column,
+    label,
+    restyle,
+    row,
+)
+from studio.ui.widgets.dialogs import show_error
+
+Action = tuple[str, Callable[[], object]]
+
+_ICONS = {
+    "info": ("information-outline", "accent_text"),
+    "good": ("check-circle-outline", "good"),
+    "warning": ("alert-outline", "warning"),
+    "bad": ("alert-circle-outline", "bad"),
+}
+
+
+class _ActionButton(Button):
+    def __init__(self, look: str) -> None:
+        super().__init__("", lambda: self._action and self._action[1](), look=look)
+        self._action: Action | None = None
+
+    def offer(self, action: Action | None) -> None:
+        self._action = action
+        self.set_text(action[0] if action else "")
+        self.setVisible(action is not None)
+
+
+class Notice(QFrame):
+    """Hidden until it has something to say."""
+
+    def __init__(self, *, closable: bool = False) -> None:
+        super().__init__()
+        self.setObjectName("notice")
+        self._glyph = Glyph()
+        self.words = label(wrap=True)
+        self.words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.words.setMinimumHeight(26)
+        self._button = _ActionButton("link")
+        layout = row(self._glyph, self.words, self._button, grow=1)
+        if closable:
+            layout.addWidget(Button("Dismiss", self.hide, icon="close", look="icon"))
+        layout.setContentsMargins(GAP, 6, NEAR, 6)
+        self.setLayout(layout)
+        self.hide()
+
+    def say(self, text: str, tone: Tone = "info", action: Action | None = None) -> None:
+        """An empty text hides the notice."""
+        restyle(self, "kind", tone)
+        self._glyph.set_icon(*_ICONS[tone])
+        self.words.setText(text)
+        self._button.offer(action)
+        self.setVisible(bool(text))
+
+    def say_error(self, error: StudioError) -> None:
+        details = ("Details", lambda: show_error(self, error)) if error.details else None
+        self.say(str(error), "bad", details)
+
+
+class EmptyState(QWidget):
+    def __init__(self, icon: str) -> None:
+        super().__init__()
+        self.title = label(look="title")
+        self._words = label(look="muted", wrap=True)
+        self._words.setFixedWidth(440)
+        self._words.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._button = _ActionButton("primary")
+        self.buttons = row(self._button)
+        parts = (Glyph(icon, "faint", 48), self.title, self._words, self.buttons)
+        centred = [row(STRETCH, part, STRETCH) for part in parts]
+        self.setLayout(column(STRETCH, *centred, STRETCH, 40, spacing=GAP))
+
+    def say(self, title: str, text: str, action: Action | None = None) -> None:
+        self.title.setText(title)
+        self._words.setText(text)
+        self._button.offer(action)

@@ -1,0 +1,96 @@
+"""Plain text that wraps anywhere and is as tall as it needs to be."""
+
+from collections.abc import Callable
+from math import ceil
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QTextCursor, QTextOption
+from PySide6.QtWidgets import QSizePolicy, QTextEdit
+
+from studio.ui.widgets.fields import is_undo_shortcut
+
+SHOWN_CHARACTERS = 20_000  # laying out more takes long enough to be felt
+
+
+class GrowingText(QTextEdit):
+    def __init__(self, least_lines: int, most_lines: int) -> None:
+        super().__init__(acceptRichText=False, tabChangesFocus=True, undoRedoEnabled=False)
+        self._lines = least_lines, most_lines
+        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.document().setDocumentMargin(1)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+
+    def text(self) -> str:
+        # toPlainText would turn no-break spaces into ordinary ones.
+        return self.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
+
+    def sizeHint(self) -> QSize:
+        least, most = (lines * self.fontMetrics().lineSpacing() + 2 for lines in self._lines)
+        margins = self.contentsMargins()
+        height = min(max(ceil(self.document().size().height()), least), most)
+        return QSize(120, height + margins.top() + margins.bottom())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(40, self.sizeHint().height())
+
+    def _fit(self) -> None:
+        policy = Qt.ScrollBarPolicy
+        overflows = (
+            self.document().size().height() > self._lines[1] * self.fontMetrics().lineSpacing() + 2
+        )
+        self.setVerticalScrollBarPolicy(
+            policy.ScrollBarAsNeeded if overflows else policy.ScrollBarAlwaysOff
+        )
+        self.updateGeometry()
+
+
+class TextBlock(GrowingText):
+    """To read, select and copy."""
+
+    def __init__(self, text: str = "", name: str = "", most_lines: int = 14) -> None:
+        super().__init__(1, most_lines)
+        self.setProperty("look", "bare")
+        self.setAccessibleName(name)
+        self.setReadOnly(True)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.display(text)
+
+    def display(self, text: str) -> None:
+        if len(text) > SHOWN_CHARACTERS:
+            text = (
+                f"{text[:SHOWN_CHARACTERS]}\n… and {len(text) - SHOWN_CHARACTERS:,} more characters"
+            )
+        if text != self.text():
+            self.setPlainText(text)
+
+
+class TextField(GrowingText):
+    def __init__(
+        self, name: str, on_change: Callable[[str], object], hint: str = "", lines: int = 1
+    ) -> None:
+        super().__init__(lines, 16)
+        self.setAccessibleName(name)
+        self.setPlaceholderText(hint)
+        self._known = ""
+        self._on_change = on_change
+        self.textChanged.connect(self._report)
+
+    def display(self, text: str) -> None:
+        if text != self.text():
+            self._on_change, report = (lambda text: None), self._on_change
+            self.setPlainText(text)
+            self._on_change = report
+            if self.hasFocus():
+                self.moveCursor(QTextCursor.MoveOperation.End)
+
+    def event(self, event: QEvent) -> bool:
+        return False if is_undo_shortcut(event) else super().event(event)
+
+    def _report(self) -> None:
+        # Qt also signals when only the highlighting has changed.
+        if (text := self.text()) != self._known:
+            self._known = text
+            self._on_change(text)
