@@ -25,13 +25,13 @@ ENCODERS = {
         "DistilRoBERTa, a 330 MB download.",
         "distilbert/distilroberta-base",
         5,
-        (0.70, 0.94),
+        (0.82, 0.97),
     ),
     "bert-base-multilingual-cased": Encoder(
         "104 languages",
         "Multilingual BERT, a 720 MB download.",
         "google-bert/bert-base-multilingual-cased",
         9,
-        (0.45, 0.88),
+        (0.53, 0.91),
     ),
 }

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pydantic import ValidationError
 from sqlite_utils import Database
 
 from studio.core.errors import InputError, StudioError
@@ -50,6 +49,15 @@ class Connection:
         with self._lock, self._explained(), self._db.atomic():
             yield self._db
 
+    @contextmanager
+    def first_reading(self) -> Iterator[Database]:
+        """A transaction in which a missing table or a bad value means damage, not a bug."""
+        try:
+            with self.transaction() as db:
+                yield db
+        except (ValueError, sqlite3.OperationalError) as error:
+            raise self._unusable(_ADVICE["SQLITE_CORRUPT"], str(error)) from error
+
     def close(self) -> None:
         with self._lock:
             self._db.close()
@@ -68,8 +76,6 @@ class Connection:
         """Tell the faults of the disk and the file from bugs, which pass through."""
         try:
             yield
-        except ValidationError as error:
-            raise self._unusable(_ADVICE["SQLITE_CORRUPT"], str(error)) from error
         except sqlite3.DatabaseError as error:
             kind = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
             if kind not in _ADVICE:

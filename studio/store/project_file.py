@@ -28,7 +28,7 @@ class ProjectFile:
             raise InputError(f"There is no project at {path}.")
         file = cls(Connection(path, new=False))
         try:
-            with file._connection.transaction() as db:
+            with file._connection.first_reading() as db:
                 file.project = read_project(db)
         except BaseException:
             file.close()

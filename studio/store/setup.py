@@ -22,6 +22,8 @@ def read_project(db: Database) -> Project:
         for table in _CHILD_TABLES:
             query = f"SELECT * FROM {table} WHERE scenario_id = ? ORDER BY position"
             scenario[table] = _rows(db, query, scenario["id"])
+    if not (scenarios and all(scenario["prompts"] for scenario in scenarios)):
+        raise ValueError("a project has at least one scenario, and a scenario one prompt")
     project = next(db.query("SELECT * FROM project"), {})
     models = _rows(db, "SELECT * FROM models ORDER BY position")
     return PROJECT.validate_python(project | {"scenarios": scenarios, "models": models})

@@ -24,6 +24,7 @@ from studio.ui.widgets.basics import (
     refill,
     row,
     scrolling,
+    tab_after,
 )
 from studio.ui.widgets.fields import Number, setting
 from studio.ui.widgets.marks import Mark
@@ -79,6 +80,7 @@ class ModelsPage(Page):
             if keys != list(self._rows[backend]):
                 self._rows[backend] = {key: self._row(key) for key in keys}
                 refill(source.rows, *self._rows[backend].values())
+                tab_after(source.last_button, self._rows[backend].values())
             for key, each in self._rows[backend].items():
                 model = entries.get(key)
                 state = RowState(

@@ -13,6 +13,8 @@ from studio.ui.widgets.notices import Notice
 
 
 class SourceCard(QFrame):
+    last_button: Button
+
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("card")
@@ -32,7 +34,7 @@ class OllamaCard(SourceCard):
         self._address.returnPressed.connect(self._connect)
         self._address.editingFinished.connect(self._connect_if_changed)
         self.notice = Notice()
-        refresh = Button("Refresh", self._connect, icon="refresh")
+        self.last_button = refresh = Button("Refresh", self._connect, icon="refresh")
         self.setLayout(
             column(
                 heading("Ollama", "A free program from ollama.com that runs models quickly."),
@@ -70,7 +72,9 @@ class BuiltinCard(SourceCard):
         super().__init__()
         self._add = add
         by_name = Button("Add from Hugging Face…", self._ask_for_name, icon="plus")
-        folder = Button("Add a folder…", self._ask_for_folder, icon="folder-outline")
+        self.last_button = folder = Button(
+            "Add a folder…", self._ask_for_folder, icon="folder-outline"
+        )
         about = "Needs no other program. A model is downloaded once, after you have seen its size."
         self.setLayout(
             column(

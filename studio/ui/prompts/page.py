@@ -25,6 +25,7 @@ from studio.ui.widgets.basics import (
     refill,
     row,
     scrolling,
+    tab_after,
     tip,
 )
 from studio.ui.widgets.dialogs import ask_text, taken
@@ -43,7 +44,9 @@ class PromptsPage(Page):
         self._tabs.tabBarDoubleClicked.connect(self._rename)
         compare = Button("Compare a rewording", self._duplicate, icon="content-copy", look="link")
         compare.setToolTip(tip("Copies this prompt. Change the copy, and Run tests both."))
-        more = Button("Rename or delete this prompt", icon="dots-horizontal", look="icon")
+        self._more = more = Button(
+            "Rename or delete this prompt", icon="dots-horizontal", look="icon"
+        )
         menu = more.with_menu()
         menu.addAction("Rename prompt…", self._rename)
         self._delete = menu.addAction("Delete prompt", self._remove)
@@ -87,6 +90,7 @@ class PromptsPage(Page):
             self._parts = parts
             self.cards = [self._card(position, part) for position, part in enumerate(parts)]
             refill(self._card_list, *self._card_rows())
+            tab_after(self._more, self.cards)
         for each_card, message in zip(self.cards, prompt.messages, strict=True):
             each_card.field.display(message.content)
         self._add_instructions.setVisible("system" not in parts)

@@ -18,6 +18,7 @@ from studio.ui.widgets.basics import (
     label,
     refill,
     row,
+    tab_after,
     tip,
 )
 from studio.ui.widgets.fields import Slider
@@ -34,7 +35,7 @@ class Weights(QWidget):
         self._recipe = Recipe(())
         self._rows: dict[str, _Row] = {}
         self._list = column(spacing=GAP)
-        add = Button("Add a metric", icon="plus")
+        self._add_button = add = Button("Add a metric", icon="plus")
         self._menu = add.with_menu()
         self._menu.setToolTipsVisible(True)
         self._menu.aboutToShow.connect(self._list_unused)
@@ -49,6 +50,7 @@ class Weights(QWidget):
                 for name in weights
             }
             refill(self._list, *self._rows.values())
+            tab_after(self._add_button, self._rows.values())
         for name, each in self._rows.items():
             each.slider.display(weights[name])
             each.share.setText(f"{recipe.shares.get(name, 0):.0%}")

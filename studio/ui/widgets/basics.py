@@ -1,7 +1,7 @@
 """Labels, buttons and layouts in the app's look. Text given to these is never read as markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
@@ -217,6 +217,16 @@ def column(
 def refill(layout: QBoxLayout, *parts: Part) -> None:
     _empty(layout)
     add(layout, *parts)
+
+
+def tab_after(anchor: QWidget, groups: Iterable[QWidget]) -> None:
+    """Qt puts widgets that are added later at the very end of the Tab order."""
+    for group in groups:
+        widgets = group.findChildren(QWidget)
+        for widget in sorted(widgets, key=lambda each: isinstance(each, QPushButton)):
+            if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
+                QWidget.setTabOrder(anchor, widget)
+                anchor = widget
 
 
 def _empty(layout: QLayout) -> None:

@@ -1,0 +1,38 @@
+"""Takes the manual's screenshots, from the API naming example and its recorded run."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from studio.core.bundled import EXAMPLES
+from studio.ui.preferences import Preferences
+from studio.ui.shell.main_window import MainWindow
+from studio.ui.theme import theme
+
+SHOTS = {"results": "light", "answers": "dark"}
+
+
+def take(folder: Path) -> None:
+    preferences = Preferences(folder)
+    preferences.projects_folder = folder
+    window = MainWindow(preferences)
+    window.resize(1280, 720)
+    window.show()
+    window.open_project(EXAMPLES / "api-naming" / "project.yaml")
+    while not (window.workspace and window.bench.review.loaded):
+        QTest.qWait(50)
+    for page, appearance in SHOTS.items():
+        theme().set_appearance(appearance)
+        window.bench.document.show_page(page)
+        QTest.qWait(1000)
+        window.grab().save(str(Path(__file__).parent / "images" / f"{page}.png"))
+    window.quit_now()
+
+
+if __name__ == "__main__":
+    app = QApplication(sys.argv)
+    with tempfile.TemporaryDirectory() as scratch:
+        take(Path(scratch))

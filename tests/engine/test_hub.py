@@ -1,0 +1,51 @@
+import threading
+
+import pytest
+
+from studio.core.control import Control
+from studio.core.errors import Cancelled, StudioError
+from studio.engine import hub
+from tests.support.scripted_hub import REPO
+
+
+def test_the_size_is_known_first_and_only_what_is_needed_is_fetched(empty_hub_cache):
+    plan = hub.plan_download(REPO, Control())
+    assert (plan.size, empty_hub_cache.fetched) == (3_000_004, [])
+    assert hub.downloaded_folder(REPO) is None
+
+    progress = []
+    hub.download(plan, Control(), progress.append)
+    assert sorted(empty_hub_cache.fetched) == ["config.json", "model.safetensors", "tokenizer.json"]
+    assert progress == sorted(progress)
+    assert progress[-1] == plan.size
+    assert (hub.downloaded_folder(REPO) / "model.safetensors").stat().st_size == 3_000_000
+
+
+@pytest.mark.timeout(40)
+def test_a_stopped_download_does_not_count_as_done_and_can_be_finished(empty_hub_cache):
+    empty_hub_cache.stall_on = "tokenizer.json"
+    control = Control()
+    stopper = threading.Thread(target=lambda: empty_hub_cache.stalled.wait() and control.stop())
+    stopper.start()
+    with pytest.raises(Cancelled):
+        hub.download(hub.plan_download(REPO, Control()), control, print)
+    stopper.join()
+    assert hub.downloaded_folder(REPO) is None
+
+    empty_hub_cache.stall_on = None
+    rest = hub.plan_download(REPO, Control())
+    assert "model.safetensors" not in rest.files
+    hub.download(rest, Control(), print)
+    assert hub.downloaded_folder(REPO)
+
+
+@pytest.mark.parametrize("name", ["example/absent", "not a name"])
+def test_an_unknown_model_is_explained(empty_hub_cache, name):
+    with pytest.raises(StudioError, match="There is no model"):
+        hub.plan_download(name, Control())
+
+
+def test_a_model_in_another_format_is_explained(empty_hub_cache):
+    empty_hub_cache.files = {"model.gguf": b"x"}
+    with pytest.raises(StudioError, match="runs in Ollama"):
+        hub.plan_download(REPO, Control())

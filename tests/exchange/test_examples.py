@@ -1,0 +1,36 @@
+from contextlib import closing
+
+import pytest
+
+from studio.analysis.standings import standings
+from studio.core.bundled import EXAMPLES
+from studio.exchange.sources import create_project, read_source
+from studio.running.readiness import gaps
+from tests.support.projects import json_lines
+
+
+@pytest.mark.parametrize("name", ["api-naming", "support-inbox"])
+def test_an_example_is_whole_and_shows_its_recording_with_nothing_downloaded(
+    name, tmp_path, empty_hub_cache
+):
+    source = read_source(name)
+    lines = json_lines((EXAMPLES / name / "recorded.jsonl").read_text())
+    with closing(create_project(tmp_path / "p.evalstudio", source)) as file:
+        frozen = file.runs.latest()
+        assert (source.notes, gaps(file.project), frozen.run.recorded) == ([], [], True)
+        assert frozen.setup == file.project
+        assert len(lines) == file.project.answer_count
+        for position, scenario in enumerate(file.project.scenarios):
+            assert len(scenario.cases) >= 20
+            assert all(case.tags for case in scenario.cases)
+            for standing in standings(scenario, 2, file.runs.columns(1, position)):
+                key = (
+                    scenario.name,
+                    scenario.prompts[standing.prompt].name,
+                    frozen.setup.models[standing.model].spec,
+                )
+                scores = [
+                    x["score"] for x in lines if (x["scenario"], x["prompt"], x["model"]) == key
+                ]
+                assert standing.score == pytest.approx(sum(scores) / len(scores))
+    assert empty_hub_cache.fetched == []

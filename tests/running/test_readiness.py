@@ -1,0 +1,36 @@
+from dataclasses import replace
+
+import pytest
+
+from studio.core.project import Case, Message, Prompt
+from studio.core.recipe import Recipe
+from studio.running.readiness import gaps, runnable_part
+from tests.support.projects import echo_project, with_scenario
+
+
+@pytest.mark.parametrize(
+    ("change", "part", "message"),
+    [
+        ({"prompts": (Prompt("p", (Message("user", " "),)),)}, "prompts", "is empty"),
+        ({"prompts": (Prompt("p", (Message("user", "{text}"),)),)}, "prompts", "no variable"),
+        ({"cases": ()}, "cases", "at least one case"),
+        ({"cases": (Case("A", {}, ("x",)),)}, "cases", "“A” has no value for “text”"),
+        ({"cases": (Case("A", {"text": ""}, (" ",)),)}, "cases", "no expected answer"),
+        ({"cases": (Case("A", {"text": ""}, ("x",), choices=("x", "y")),)}, "cases", "multiple"),
+        ({"recipe": Recipe(())}, "scoring", "weight"),
+    ],
+)
+def test_each_gap_is_named(change, part, message):
+    [gap] = gaps(with_scenario(echo_project(), **change))
+    assert gap.part == part
+    assert message in gap.message
+
+
+def test_what_is_switched_off_does_not_count():
+    project = echo_project()
+    project = with_scenario(
+        project, cases=(Case("Off", enabled=False), *project.scenarios[0].cases)
+    )
+    assert gaps(runnable_part(project)) == []
+    unticked = project.with_model(replace(project.models[0], ticked=False))
+    assert [gap.part for gap in gaps(runnable_part(unticked))] == ["models"]

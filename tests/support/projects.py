@@ -1,0 +1,52 @@
+"""Small projects, and running them."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from studio.analysis.standings import standings
+from studio.core.control import Control
+from studio.core.model import Model, Servers
+from studio.core.project import Case, Message, Project, Prompt, Scenario
+from studio.core.recipe import Recipe
+from studio.running import runner
+from studio.running.readiness import runnable_part
+from studio.scoring.recipes import weighted
+
+EXACT = Recipe(weighted({"exact": 1}))
+AWKWARD_TEXTS = [
+    *("007", "1.50", "no", "null", "None", "~", "2024-01-02", "=1+1", "<b>bold</b>", "a & b"),
+    *("{{x}}", "{# ", "'; DROP TABLE cases; --", 'say "hi"', "a, b; c\td", "two\nlines", "- dash"),
+    *("Ünï çödé", "日本語", "🙂", "non\u00a0breaking", "next\x85line", "back\\slash", "a: b # c"),
+]
+
+
+def echo_project(words=("one", "two", "three"), models=("ollama:alpha",), repeats=2, recipe=EXACT):
+    """Each case's expected answer is its question, which the scripted Ollama echoes."""
+    cases = tuple(Case(f"Case {word}", {"text": word}, (word,)) for word in words)
+    prompt = Prompt("Plain", (Message("user", "{{text}}"),))
+    scenario = Scenario("Echo", (prompt,), cases, recipe)
+    return Project("Test", (scenario,), tuple(Model(spec) for spec in models), repeats)
+
+
+def with_scenario(project, **changes):
+    return project.with_scenario(replace(project.scenarios[0], **changes))
+
+
+def run(file, project=None, control=None, report=lambda progress: None):
+    file.save(project or file.project)
+    setup = runnable_part(file.project)
+    return runner.run(file, file.project, setup, Servers(), control or Control(), report)
+
+
+def standings_of(file, run_id):
+    setup = file.runs.get(run_id).setup
+    return standings(setup.scenarios[0], len(setup.models), file.runs.columns(run_id, 0))
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def reference(name):
+    return json_lines((Path(__file__).parents[1] / "reference" / name).read_text(encoding="utf-8"))

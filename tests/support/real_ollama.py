@@ -1,0 +1,60 @@
+"""A real Ollama server on a free loopback port, with a model folder of its own."""
+
+import os
+import shutil
+import socket
+import subprocess
+import time
+
+import httpx
+
+CHATML = '''TEMPLATE """{{- range .Messages }}<|im_start|>{{ .Role }}
+{{ .Content }}<|im_end|>
+{{ end }}<|im_start|>assistant
+"""
+PARAMETER stop <|im_end|>
+'''
+
+
+class RealOllama:
+    def __init__(self, folder):
+        self._folder = folder
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.address = f"127.0.0.1:{probe.getsockname()[1]}"
+        self._environment = os.environ | {
+            "HOME": str(folder),
+            "OLLAMA_HOST": self.address,
+            "OLLAMA_MODELS": str(folder / "models"),
+            "OLLAMA_NO_CLOUD": "1",
+        }
+
+    def __enter__(self):
+        with (self._folder / "log").open("wb") as log:
+            self._process = subprocess.Popen(
+                ["ollama", "serve"], env=self._environment, stdout=log, stderr=log
+            )
+        for _ in range(300):
+            try:
+                httpx.get(f"http://{self.address}/api/version", trust_env=False)
+                return self
+            except httpx.TransportError:
+                time.sleep(0.1)
+        self.__exit__()
+        raise RuntimeError((self._folder / "log").read_text())
+
+    def __exit__(self, *error):
+        self._process.terminate()
+        self._process.wait()
+
+    def import_model(self, name, hub_folder):
+        # Ollama refuses the links that the hub's cache is made of.
+        copy = shutil.copytree(hub_folder, self._folder / "import")
+        self.create(name, f"FROM {copy}\n{CHATML}", "-q", "q8_0")
+        shutil.rmtree(copy)
+
+    def create(self, name, modelfile, *options):
+        path = self._folder / "Modelfile"
+        path.write_text(modelfile)
+        command = ["ollama", "create", name, "-f", path, *options]
+        subprocess.run(command, env=self._environment, check=True, capture_output=True)

@@ -1,0 +1,57 @@
+"""A hub with one small model, for downloads that start from nothing and for those that break."""
+
+import hashlib
+import threading
+
+from tests.support.loopback import LoopbackServer
+
+REPO = "example/tiny"
+REVISION = "c0ffee" + "0" * 34
+
+
+class ScriptedHub(LoopbackServer):
+    def __init__(self):
+        self.files = {
+            "config.json": b"{}",
+            "model.safetensors": bytes(3_000_000),
+            "pytorch_model.bin": b"the same weights again",
+            "modeling_custom.py": b"raise SystemExit",
+            "onnx/config.json": b"{}",
+            "tokenizer.json": b"[]",
+        }
+        self.fetched = []
+        self.stall_on = None
+        self.stalled = threading.Event()
+
+    def respond(self, exchange):
+        path = exchange.path.partition("?")[0]
+        if REPO not in path:
+            exchange.begin(404, {"X-Error-Code": "RepoNotFound"})
+        elif "/tree/" in path:
+            exchange.send_json(
+                [
+                    {"type": "file", "path": name, "size": len(data), "oid": _hash(data)}
+                    for name, data in self.files.items()
+                ]
+            )
+        elif path.startswith("/api/"):
+            siblings = [{"rfilename": name} for name in self.files]
+            exchange.send_json({"id": REPO, "sha": REVISION, "siblings": siblings})
+        else:
+            self._send_file(exchange, path.split("/", 5)[5])
+
+    def _send_file(self, exchange, name):
+        data = self.files[name]
+        headers = {"X-Repo-Commit": REVISION, "ETag": _hash(data), "Content-Length": len(data)}
+        exchange.begin(200, headers)
+        if exchange.command == "GET":
+            self.fetched.append(name)
+            if name == self.stall_on:
+                self.stalled.set()
+                self.closing.wait(60)
+            else:
+                exchange.wfile.write(data)
+
+
+def _hash(data):
+    return hashlib.sha1(data).hexdigest()

@@ -1,0 +1,153 @@
+"""Drives the real window by clicks and keys, finding things by the names that users know."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QCheckBox,
+    QDialog,
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QTextEdit,
+    QWidget,
+)
+
+from studio.ui.tasks import Tasks
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class User:
+    def __init__(self, window, qtbot):
+        self.window, self._qtbot = window, qtbot
+
+    @property
+    def page(self):
+        return self.window.workspace.page
+
+    @property
+    def project(self):
+        return self.window.bench.document.project
+
+    @property
+    def scenario(self):
+        return self.window.bench.document.scenario
+
+    @property
+    def dialog(self):
+        return next((d for d in reversed(self.window.findChildren(QDialog)) if d.isVisible()), None)
+
+    def wait_until(self, condition, seconds=30):
+        self._qtbot.waitUntil(lambda: bool(condition()), timeout=seconds * 1000)
+
+    def settle(self, seconds=30):
+        """Wait until no background work is left."""
+        self.wait_until(
+            lambda: not any(t.pending for t in self.window.findChildren(Tasks)), seconds
+        )
+        self._qtbot.wait(1)
+
+    def all_named(self, name, kind=QWidget):
+        widgets = (self.dialog or self.window).findChildren(kind)
+        return [w for w in widgets if w.isVisible() and w.accessibleName() == name]
+
+    def find(self, name, kind=QWidget):
+        self.wait_until(lambda: self.all_named(name, kind))
+        return self.all_named(name, kind)[0]
+
+    def text(self):
+        """All that can be read in the dialog or else the window."""
+        root = self.dialog or self.window
+        labels = [w.text() for w in root.findChildren(QLabel) if w.isVisible()]
+        return "\n".join(
+            labels + [w.toPlainText() for w in root.findChildren(QTextEdit) if w.isVisible()]
+        )
+
+    def sees(self, text, seconds=30):
+        def check():
+            assert text in self.text()
+
+        self._qtbot.waitUntil(check, timeout=seconds * 1000)
+
+    def click(self, name):
+        button = self.find(name, QAbstractButton)
+        self.wait_until(button.isEnabled)
+        at = (
+            QPoint(7, button.height() // 2)
+            if isinstance(button, QCheckBox)
+            else button.rect().center()
+        )
+        QTest.mouseClick(button, LEFT, pos=at)
+        self._activate()
+
+    def choose(self, text, within=None):
+        """A command in the menu bar, or in the menu of the button `within`."""
+        if within:
+            root = self.find(within).menu()
+            root.aboutToShow.emit()
+        else:
+            root = self.window
+        action = next(a for a in root.findChildren(QAction) if a.text().replace("&", "") == text)
+        assert action.isEnabled()
+        action.trigger()
+        self._activate()
+
+    def pick(self, name, text):
+        """An entry of a drop-down list."""
+        box = self.find(name)
+        wanted = box.findText(text, Qt.MatchFlag.MatchStartsWith)
+        assert wanted >= 0
+        while box.currentIndex() != wanted:
+            QTest.keyClick(box, Qt.Key.Key_Down if box.currentIndex() < wanted else Qt.Key.Key_Up)
+
+    def type(self, text):
+        """Into whatever has the focus. A tab is Tab and a line break is Enter."""
+        for character in text:
+            if character in "\t\n":
+                self.press("Tab" if character == "\t" else "Return")
+            else:
+                QTest.keyClicks(QApplication.focusWidget(), character)
+
+    def press(self, *shortcuts):
+        for shortcut in shortcuts:
+            QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(shortcut))
+            self._qtbot.wait(1)
+            self._activate()
+
+    def fill(self, name, text):
+        field = self.find(name)
+        field.setFocus()
+        field.selectAll()
+        self.type(text)
+
+    def click_cell(self, row, column, modifier=Qt.KeyboardModifier.NoModifier):
+        grid = self.find("Cases", type(self.page.grid))
+        index = grid.model().index(row, column)
+        grid.scrollTo(index)
+        QTest.mouseClick(grid.viewport(), LEFT, modifier, grid.visualRect(index).center())
+
+    def give_path(self, path):
+        assert isinstance(self.dialog, QFileDialog)
+        self.dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        self.dialog.accept()
+        self._activate()
+
+    def open(self, file):
+        file.close()
+        self.window.open_project(file.path)
+        self.settle()
+
+    def run(self, seconds=30):
+        self.click("Run")
+        self.sees("is finished", seconds)
+        self.settle()
+
+    def _activate(self):
+        """Do what a window manager would."""
+        top = self.dialog or self.window
+        if top.isVisible() and not top.isActiveWindow():
+            top.activateWindow()
+            self.wait_until(top.isActiveWindow)

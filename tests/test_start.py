@@ -1,0 +1,59 @@
+import os
+
+import pytest
+
+import start
+
+posix_only = pytest.mark.skipif(os.name == "nt", reason="system packages are a Linux matter")
+
+
+@pytest.fixture
+def commands(monkeypatch, tmp_path):
+    """What start.py runs, in a checkout whose environment exists."""
+    ran = []
+    for name in ("pyproject.toml", "constraints.txt"):
+        (tmp_path / name).write_text("")
+    for name in ("python", "pip"):
+        (tmp_path / name).touch()
+    monkeypatch.setattr(start, "ROOT", tmp_path)
+    monkeypatch.setattr(start, "VENV", tmp_path)
+    monkeypatch.setattr(start, "PYTHON", tmp_path / "python")
+    monkeypatch.setattr(start, "succeeds", lambda *command: ran.append(command) or True)
+    monkeypatch.setattr(start, "can_load", lambda library: library != "libxcb-cursor.so.0")
+    return ran
+
+
+def test_it_installs_only_when_something_is_new(commands, tmp_path):
+    for with_tests in (False, False, True, True, False):
+        start.ensure_installed(with_tests)
+    assert [command[-1] for command in commands] == [".", ".[dev]"]
+    (tmp_path / "constraints.txt").write_text("numpy==9")
+    start.ensure_installed(False)
+    assert len(commands) == 3
+
+
+def test_a_failed_install_is_tried_again(commands, monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.setattr(start, "succeeds", lambda *command: False)
+        with pytest.raises(SystemExit, match="install failed"):
+            start.ensure_installed(False)
+    start.ensure_installed(False)
+    assert len(commands) == 1
+
+
+@posix_only
+@pytest.mark.parametrize(("user_id", "sudo"), [(0, False), (1000, True)])
+def test_missing_libraries_are_installed_on_debian(commands, monkeypatch, capsys, user_id, sudo):
+    monkeypatch.setattr("os.geteuid", lambda: user_id)
+    monkeypatch.setattr("shutil.which", lambda name: name)
+    start.ensure_qt_libraries()
+    assert commands[-1][-1] == "libxcb-cursor0"
+    assert (commands[-1][0] == "sudo") == ("sudo" in capsys.readouterr().err) == sudo
+
+
+@posix_only
+def test_missing_libraries_are_named_elsewhere(commands, monkeypatch, capsys):
+    monkeypatch.setattr("shutil.which", lambda name: None)
+    start.ensure_qt_libraries()
+    assert commands == []
+    assert "libxcb-cursor.so.0" in capsys.readouterr().err

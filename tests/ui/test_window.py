@@ -1,0 +1,86 @@
+import sys
+
+import pytest
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox, QWidget
+
+from studio.ui.shell.pages import PAGES
+from studio.ui.theme import DARK, LIGHT, MODEL_COLOURS
+from tests.support.projects import json_lines
+
+
+def test_an_example_opens_as_a_copy_with_labelled_results(user, tmp_path):
+    for _ in range(2):
+        user.click("API naming")
+        user.sees("smollm2:360m is clearly ahead.")
+        user.sees("Recorded results")
+        user.choose("Close Project")
+    names = sorted(path.name for path in (tmp_path / "projects").iterdir())
+    assert names == ["API naming 2.evalstudio", "API naming.evalstudio"]
+
+    user.click("API naming 2")  # under Recent projects
+    user.sees("Recorded results")
+    user.choose("Export Answers…")
+    user.give_path(tmp_path / "out.jsonl")
+    user.sees("Exported")
+    assert len(json_lines((tmp_path / "out.jsonl").read_text())) == 480
+
+
+def test_a_file_that_is_no_project_is_explained(user, tmp_path):
+    (tmp_path / "x.evalstudio").write_text("hello " * 100)
+    user.click("Open a project")
+    user.give_path(tmp_path / "x.evalstudio")
+    user.sees("not an Eval Studio project")
+
+
+@pytest.mark.parametrize(("appearance", "colours"), [("Dark", DARK), ("Light", LIGHT)])
+def test_pages_fit_a_small_screen_in_both_themes_and_name_their_controls(user, appearance, colours):
+    user.click("Support inbox")
+    user.sees("Recorded results")
+    user.choose(appearance)
+    for entry in PAGES.values():
+        user.click(entry.title)
+        user.settle()
+        assert user.window.workspace.minimumSizeHint().width() <= 1280
+        assert user.page.grab().toImage().pixelColor(2, 2) == QColor(colours.window)
+        kinds = (QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox)
+        controls = [
+            w
+            for w in user.window.findChildren(QWidget)
+            if isinstance(w, kinds) and w.isVisible() and w.focusPolicy() & Qt.FocusPolicy.TabFocus
+        ]
+        assert [w for w in controls if not w.accessibleName()] == []
+
+
+def test_a_bar_is_drawn_as_long_as_its_value(user):
+    user.click("API naming")
+    user.sees("Recorded results")
+    user.settle()
+    chart = user.page.by_metric
+    image = chart.grab().toImage()
+
+    def length(colour):
+        rows = (range(image.width()) for _ in range(45))
+        return max(
+            sum(image.pixelColor(x, y) == QColor(colour) for x in xs) for y, xs in enumerate(rows)
+        )
+
+    first, second = (bar.value for bar in chart.groups[0].bars)
+    assert length(MODEL_COLOURS[0]) / length(MODEL_COLOURS[1]) == pytest.approx(
+        first / second, abs=0.02
+    )
+
+
+def test_signals_do_not_lose_references(qapp):
+    """PySide6 6.12.0 did, and aborted within a thousand of them."""
+
+    class Emitter(QObject):
+        fired = Signal()
+
+    emitter, before = Emitter(), (sys.getrefcount(True), sys.getrefcount(None))
+    for _ in range(200):
+        emitter.fired.emit()
+        emitter.setObjectName("x")
+    assert sys.getrefcount(True) > before[0] - 100
+    assert sys.getrefcount(None) > before[1] - 100
