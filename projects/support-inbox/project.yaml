@@ -7,9 +7,22 @@ models:
   - {spec: "builtin:HuggingFaceTB/SmolLM2-135M-Instruct", settings: {temperature: 0.3, max-tokens: 40}}
   - {spec: "builtin:HuggingFaceTB/SmolLM2-360M-Instruct", settings: {temperature: 0.3, max-tokens: 40}}
 scenarios:
+  - name: Short summaries
+    prompts:
+      - name: With an example
+        messages:
+          - {role: system, content: "Sum up the customer's message in one short sentence."}
+          - role: user
+            content: "Hello, the toaster came today but one slot stays cold. Could I get another?"
+          - {role: assistant, content: The customer wants a replacement for a faulty toaster.}
+          - {role: user, content: "{{message}}"}
+    cases: summaries.csv
+    scoring:
+      metrics: {bert-f: 0.45, edit: 0.10, rouge-2: 0.25, rouge-l: 0.20}
+      threshold: 0.7
   - name: Sort messages
     prompts:
-      - name: Instructions only
+      - name: No examples
         messages:
           - role: user
             content: |-
@@ -30,19 +43,6 @@ scenarios:
           - {role: user, content: "{{message}}"}
     cases: messages.csv
     scoring:
-      cleanup: [trim-quotes, first-line, ignore-case]
+      cleanup: [trim-quotes, first-line, trim-full-stop, ignore-case]
       metrics: {exact: 1}
       threshold: 0.8
-  - name: Short summaries
-    prompts:
-      - name: With an example
-        messages:
-          - {role: system, content: "Sum up the customer's message in one short sentence."}
-          - role: user
-            content: "Hello, the toaster came today but one slot stays cold. Could I get another?"
-          - {role: assistant, content: The customer wants a replacement for a faulty toaster.}
-          - {role: user, content: "{{message}}"}
-    cases: summaries.csv
-    scoring:
-      metrics: {bert-f: 0.45, edit: 0.10, rouge-2: 0.25, rouge-l: 0.20}
-      threshold: 0.7

@@ -8,7 +8,7 @@ from studio.core.wording import listing
 def flags(standing: Standing) -> str:
     """A sentence without its full stop, or nothing."""
     counts = {
-        "cut off at the length limit": standing.statuses.get(Status.CUT_OFF, 0),
+        "cut off for lack of room": standing.statuses.get(Status.CUT_OFF, 0),
         "empty and scored 0": standing.statuses.get(Status.EMPTY, 0),
         "too long to be judged whole for meaning": standing.truncated,
     }

@@ -5,6 +5,7 @@ import numpy as np
 from studio.scoring.weigh import Floats
 
 CONFIDENCE = 0.95
+FEWEST_CASES = 6  # below this, all of them favour one of two equals more than 5% of the time
 
 
 def _mean_and_error(values: Floats, weights: Floats) -> tuple[float, float]:
@@ -31,17 +32,17 @@ def interval(scores: Floats, weights: Floats) -> tuple[float, float] | None:
     return max(0.0, float(low - reach * low_error)), min(1.0, float(high + reach * high_error))
 
 
-def paired_test(differences: Floats, weights: Floats) -> tuple[float, float]:
-    """The mean difference, and the two-sided chance of one as large between equals."""
+def paired_test(differences: Floats, weights: Floats) -> float:
+    """The two-sided chance of a mean difference as large between equals."""
     from scipy.special import stdtr
 
     differing = np.count_nonzero(np.round(differences, 9))
     if differing < 2:
-        return float(np.average(differences, weights=weights)), 1.0
+        return 1.0
     mean, error = _mean_and_error(differences, weights)
     chance = 2 * stdtr(len(differences) - 1, -abs(mean) / error) if error else 0.0
     # However alike the gaps are, a few cases can all lean one way by luck.
-    return mean, max(float(chance), 2.0 ** (1 - int(differing)))
+    return max(float(chance), 2.0 ** (1 - int(differing)))
 
 
 def all_hold(chances: list[float]) -> bool:

@@ -1,4 +1,4 @@
-"""Who is ahead, and whether the cases can tell."""
+"""Who is ahead, and whether the cases can tell. Two entrants compare on the cases both answered."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from studio.analysis.standings import Standing, case_weights
-from studio.analysis.statistics import all_hold, paired_test
+from studio.analysis.statistics import FEWEST_CASES, all_hold, paired_test
 from studio.core.project import Scenario
-from studio.core.wording import count
+from studio.core.wording import count, told_apart
+
+NEGLIGIBLE = 0.01  # a smaller gap makes no winner, however sure it is
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +25,19 @@ class Verdict:
         return f"{self.headline} {self.explanation}".strip()
 
 
+@dataclass(frozen=True, slots=True)
+class _Duel:
+    rival: Standing
+    cases: int
+    own: float
+    theirs: float
+    chance: float
+
+    @property
+    def gap(self) -> float:
+        return self.own - self.theirs
+
+
 def entrant_name(standing: Standing, scenario: Scenario, labels: Sequence[str]) -> str:
     label = labels[standing.model]
     if len(scenario.prompts) == 1:
@@ -31,56 +46,76 @@ def entrant_name(standing: Standing, scenario: Scenario, labels: Sequence[str]) 
 
 
 def verdict(scenario: Scenario, standings: Sequence[Standing], labels: Sequence[str]) -> Verdict:
-    ranked = sorted((s for s in standings if s.score is not None), key=lambda s: -(s.score or 0))
-    if not ranked:
+    scored = sorted((s for s in standings if s.score is not None), key=lambda s: -s.cases)
+    if not scored:
         return Verdict("No answer has been scored.", "")
-    leader, *others = ranked
+    # The leader is whoever does best against their toughest rival.
+    contests = [
+        (one, [_duel(scenario, one, other) for other in scored if other is not one])
+        for one in scored
+    ]
+    leader, duels = max(contests, key=lambda pair: min((duel.gap for duel in pair[1]), default=0))
     name = entrant_name(leader, scenario, labels)
-    if not others:
-        return Verdict(f"{name} scores {leader.score:.2f}.", _against_threshold(leader, scenario))
-
-    def beats_every_other(side: Callable[[Standing], int]) -> bool:
-        tests = [_compare(scenario, leader, s) for s in others if side(s) != side(leader)]
-        return bool(tests) and all_hold([chance if gap > 0 else 1.0 for gap, chance in tests])
-
-    model = leader.model if beats_every_other(lambda s: s.model) else None
-    prompt = leader.prompt if beats_every_other(lambda s: s.prompt) else None
-    rival = others[0]
-    if model is not None:
-        rival = next(s for s in others if s.model != model)
-    elif prompt is not None:
-        rival = next(s for s in others if s.prompt != prompt)
-
-    shared = int(_both_scored(leader, rival).sum())
-    cases = count(shared, "case")
-    if shared < len(scenario.cases):
-        cases = f"the {cases} of {len(scenario.cases):,} that both answered"
-    figures = f"{leader.score:.2f} against {rival.score:.2f} for "
-    figures += entrant_name(rival, scenario, labels)
     standard = _against_threshold(leader, scenario)
-    if model is None and prompt is None:
-        explanation = f"{name} has {figures}; on {cases}, that could be luck. {standard}"
-        return Verdict("Too close to call.", explanation)
-    winner = labels[leader.model] if prompt is None else name
-    if model is None:
-        winner = f"The prompt “{scenario.prompts[leader.prompt].name}”"
-    explanation = f"{name} has {figures}; on {cases}, that is more than luck. {standard}"
-    return Verdict(f"{winner} is clearly ahead.", explanation, model, prompt)
+    if not duels:
+        return Verdict(f"{name} scores {leader.score:.2f}.", f"It {standard}.")
+
+    def closest_if_all_beaten(side: Callable[[Standing], int]) -> _Duel | None:
+        against = [duel for duel in duels if side(duel.rival) != side(leader)]
+        beaten = all_hold([duel.chance if duel.gap >= NEGLIGIBLE else 1.0 for duel in against])
+        return min(against, key=lambda duel: duel.gap) if against and beaten else None
+
+    by_model, by_prompt = (
+        closest_if_all_beaten(lambda s: s.model),
+        closest_if_all_beaten(lambda s: s.prompt),
+    )
+    duel = by_model or by_prompt or min(duels, key=lambda each: each.gap)
+    rival = entrant_name(duel.rival, scenario, labels)
+    if duel.cases == 0:
+        return Verdict(
+            "Nothing to compare yet.", f"{name} and {rival} have no scored case in common."
+        )
+    cases = count(duel.cases, "case")
+    if duel.cases < len(scenario.cases):
+        cases = f"the {cases} of {len(scenario.cases):,} that both answered"
+    own, theirs = told_apart(duel.own, duel.theirs)
+    figures = f"On {cases}, {name} has {own} against {theirs} for {rival}"
+    closing = f"The leader {standard}."
+
+    if by_model or by_prompt:
+        winner = name if by_model and by_prompt else labels[leader.model]
+        if not by_model:
+            winner = f"The prompt “{scenario.prompts[leader.prompt].name}”"
+        return Verdict(
+            f"{winner} is clearly ahead.",
+            f"{figures}, which is more than luck. {closing}",
+            leader.model if by_model else None,
+            leader.prompt if by_prompt else None,
+        )
+    if duel.cases < FEWEST_CASES:
+        advice = f"It takes at least {FEWEST_CASES} cases to rule out luck, and 20 are better."
+        return Verdict("Too few cases to tell.", f"{figures}. {advice}")
+    if duel.gap < NEGLIGIBLE:
+        return Verdict("Too close to call.", f"{figures}, which is as good as level. {closing}")
+    return Verdict("Too close to call.", f"{figures}, which could be luck. {closing}")
 
 
-def _both_scored(one: Standing, other: Standing) -> np.ndarray:
-    return np.asarray(~np.isnan(one.case_scores - other.case_scores))
-
-
-def _compare(scenario: Scenario, one: Standing, other: Standing) -> tuple[float, float]:
-    shared = _both_scored(one, other)
+def _duel(scenario: Scenario, one: Standing, other: Standing) -> _Duel:
+    shared = ~np.isnan(one.case_scores - other.case_scores)
     if not shared.any():
-        return 0.0, 1.0
-    differences = (one.case_scores - other.case_scores)[shared]
-    return paired_test(differences, case_weights(scenario, shared))
+        return _Duel(other, 0, 0.0, 0.0, 1.0)
+    own, theirs, weights = (
+        one.case_scores[shared],
+        other.case_scores[shared],
+        case_weights(scenario, shared),
+    )
+    means = (float(np.average(scores, weights=weights)) for scores in (own, theirs))
+    return _Duel(other, len(own), next(means), next(means), paired_test(own - theirs, weights))
 
 
 def _against_threshold(standing: Standing, scenario: Scenario) -> str:
     threshold = scenario.recipe.threshold
-    relation = "reaches" if standing.reaches(threshold) else "is below"
-    return f"Its score {relation} the pass mark of {threshold:.2f}."
+    if standing.reaches(threshold):
+        return f"reaches the pass mark of {threshold:.2f}"
+    just = "just " * (0 < threshold - (standing.score or 0) < NEGLIGIBLE)
+    return f"is {just}below the pass mark of {threshold:.2f}"

@@ -16,6 +16,11 @@ from studio.core.errors import Cancelled, StudioError
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or (len(words) == 1 and _is_project(words[0])):
+        if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & set(
+            os.environ
+        ):
+            say("eval-studio: there is no screen to open the window on. See eval-studio --help.")
+            return BAD_INPUT
         from studio.ui.app import show_window
 
         return show_window(Path(words[0]) if words else None)

@@ -26,14 +26,21 @@ def build_parser() -> argparse.ArgumentParser:
     new = command("new", "Make a project file.")
     new.add_argument("project", type=Path, metavar="PROJECT")
     new.add_argument(
-        "--from", dest="source", required=True, help="a project .yaml file, or an example's name"
+        "--from",
+        dest="source",
+        required=True,
+        help="project YAML, a .prompty file, a promptfoo config or an example's name",
     )
     new.add_argument(
         "--cases", type=Path, metavar="TABLE", help="take the scenario's cases from this table"
     )
 
     cases = command("cases", "Print a table's cases as they are read, one JSON object a line.")
-    cases.add_argument("table", type=Path, metavar="TABLE")
+    cases.add_argument("table", type=Path, metavar="TABLE", help="or a folder of documents")
+    for reads_a_table in (new, cases):
+        reads_a_table.add_argument(
+            "--sheet", default="", metavar="NAME", help="which sheet of a workbook"
+        )
 
     run = command("run", "Run a project, or finish its interrupted run.")
     run.add_argument("project", type=Path, metavar="PROJECT")

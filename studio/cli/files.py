@@ -12,17 +12,19 @@ from studio.core.wording import count
 from studio.exchange import exports
 from studio.exchange.case_table import read_cases
 from studio.exchange.project_yaml import case_data
-from studio.exchange.sources import create_project, read_source
+from studio.exchange.sources import READERS, create_project, read_source
 from studio.store.project_file import ProjectFile
 
 
 def new(arguments: Namespace) -> int:
+    if arguments.project.suffix.lower() in READERS:
+        raise InputError(f"{arguments.project.name} names a text file. End it in .evalstudio.")
     source = read_source(arguments.source)
     if arguments.cases:
         scenario, *others = source.project.scenarios
         if others:
             raise InputError(f"--cases needs a source with one scenario, not {len(others) + 1}.")
-        table, notes = read_cases(arguments.cases, variables(scenario.prompts))
+        table, notes = read_cases(arguments.cases, variables(scenario.prompts), arguments.sheet)
         source.project = source.project.with_scenario(replace(scenario, cases=table))
         source.recorded = None
         source.notes += notes
@@ -35,7 +37,7 @@ def new(arguments: Namespace) -> int:
 
 
 def cases(arguments: Namespace) -> int:
-    table, notes = read_cases(arguments.table)
+    table, notes = read_cases(arguments.table, sheet=arguments.sheet)
     for note in notes:
         say(note)
     for case in table:

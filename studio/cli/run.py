@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import asdict, replace
 from typing import Any
 
+from studio.analysis.flags import flags
 from studio.analysis.standings import standings
 from studio.analysis.verdict import verdict
 from studio.cli.downloads import fetch
@@ -14,7 +15,7 @@ from studio.core.control import Control
 from studio.core.limits import MAX_CASES, require_between
 from studio.core.model import Model, Servers, labels
 from studio.core.project import Project
-from studio.core.wording import count
+from studio.core.wording import count, listing
 from studio.models.registry import checked_spec
 from studio.running import runner
 from studio.running.plan import interrupted_run, needs
@@ -25,7 +26,8 @@ from studio.store.project_file import ProjectFile
 def run(arguments: Namespace) -> int:
     with closing(ProjectFile.open(arguments.project)) as file:
         setup = _setup(file, arguments)
-        require_ready(setup)
+        for gap in require_ready(setup):
+            say(f"{gap.message} Such a case is answered but not scored.")
         control = Control()
         fetch(needs(setup, Servers(), control).downloads, control)
         with closing(StatusLine()) as line:
@@ -64,7 +66,13 @@ def _setup(file: ProjectFile, arguments: Namespace) -> Project:
     }
     plain = not settings and (arguments.model, arguments.repeats, arguments.limit) == (None,) * 3
     if plain and (interrupted := interrupted_run(file, project)):
-        return interrupted.setup
+        setup = interrupted.setup
+        models = listing(labels(setup.models))
+        say(
+            f"Finishing run {interrupted.run.id} as it began: "
+            f"{count(setup.answer_count, 'answer')} of {models}."
+        )
+        return setup
     if arguments.limit is not None:
         require_between("--limit", arguments.limit, 1, MAX_CASES)
     setup = runnable_part(project, arguments.limit)
@@ -72,7 +80,10 @@ def _setup(file: ProjectFile, arguments: Namespace) -> Project:
     if arguments.model:
         entries = {model.spec: model for model in reversed((*setup.models, *project.models))}
         models = tuple(
-            replace(entries.get(spec) or Model(checked_spec(spec)), ticked=True)
+            replace(
+                entries.get(spec) or Model(checked_spec(spec), settings=project.settings),
+                ticked=True,
+            )
             for spec in dict.fromkeys(arguments.model)
         )
     return replace(
@@ -103,6 +114,7 @@ def _scenario(file: ProjectFile, run_id: int, setup: Project, position: int) -> 
                 "high": standing.interval and standing.interval[1],
                 "cases": standing.cases,
                 "passed": standing.reaches(threshold),
+                "flags": flags(standing),
             }
             for standing in table
         ],
@@ -116,3 +128,5 @@ def _print_scenario(scenario: dict[str, Any]) -> None:
         span = "" if result["low"] is None else f"({result['low']:.2f} to {result['high']:.2f})"
         cases = count(result["cases"], "case")
         print(f"  {score} {span:14}  {cases}  {result['label']}  {result['prompt']}")
+        if result["flags"]:
+            print(f"       {result['flags']}")

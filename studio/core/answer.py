@@ -34,7 +34,7 @@ class Answer:
     status: Status
     text: str = ""
     thinking: str = ""
-    problem: str = ""  # for a failed answer: what happened and what to do
+    problem: str = ""  # for a failed or unfinished answer: what happened and what to do
     timing: Timing = Timing()
 
 

@@ -2,39 +2,47 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from studio.core.project import Case
 
-Kind = Literal["name", "value", "expected", "wrong", "tag"]
-_KINDS: tuple[Kind, ...] = ("name", "value", "expected", "wrong", "tag")
+Kind = Literal["name", "value", "expected", "wrong", "tag", "answer"]
+_KINDS: tuple[Kind, ...] = ("name", "value", "expected", "wrong", "tag", "answer")
 
 
 class Column(NamedTuple):
     kind: Kind
-    name: str = ""  # of the variable or the tag
+    name: str = ""  # of the variable, the tag or the model
     position: int = 0  # in the list of expected or known-wrong answers
 
     def text(self, case: Case) -> str | None:
         """None where the case has nothing in this column."""
         if self.kind == "name":
             return case.name
-        if self.kind in ("value", "tag"):
-            return (case.values if self.kind == "value" else case.tags).get(self.name)
+        if self.kind == "value":
+            return case.values.get(self.name)
+        if self.kind in ("tag", "answer"):
+            return (case.tags if self.kind == "tag" else case.answers).get(self.name)
         answers = case.expected if self.kind == "expected" else case.wrong
         return answers[self.position] if self.position < len(answers) else None
 
 
 def columns_for(variables: Sequence[str], cases: Sequence[Case]) -> list[Column]:
-    names = dict.fromkeys((*variables, *(name for case in cases for name in case.values)))
-    expected = max((len(case.expected) for case in cases), default=0)
-    wrong = max((len(case.wrong) for case in cases), default=0)
+    def keys(field: str) -> dict[str, None]:
+        return dict.fromkeys(chain.from_iterable(map(attrgetter(field), cases)))
+
+    def longest(field: str) -> int:
+        return max(map(len, map(attrgetter(field), cases)), default=0)
+
     return [
         Column("name"),
-        *(Column("value", name) for name in names),
-        *(Column("expected", position=at) for at in range(max(1, expected))),
-        *(Column("wrong", position=at) for at in range(wrong)),
-        *(Column("tag", tag) for tag in dict.fromkeys(t for case in cases for t in case.tags)),
+        *(Column("value", name) for name in dict.fromkeys(variables) | keys("values")),
+        *(Column("expected", position=at) for at in range(max(1, longest("expected")))),
+        *(Column("wrong", position=at) for at in range(longest("wrong"))),
+        *(Column("tag", tag) for tag in keys("tags")),
+        *(Column("answer", model) for model in keys("answers")),
     ]
 
 
@@ -45,20 +53,22 @@ def merged(*lists: Iterable[Column]) -> list[Column]:
 
 def with_cells(case: Case, cells: Mapping[Column, str]) -> Case:
     """A blank answer or tag is dropped. A blank value stays: it is empty on purpose."""
-    name, values, tags = case.name, dict(case.values), dict(case.tags)
-    answers = {"expected": dict(enumerate(case.expected)), "wrong": dict(enumerate(case.wrong))}
+    name = case.name
+    maps = {"value": dict(case.values), "tag": dict(case.tags), "answer": dict(case.answers)}
+    lists = {"expected": dict(enumerate(case.expected)), "wrong": dict(enumerate(case.wrong))}
     for column, text in cells.items():
         if column.kind == "name":
-            name = " ".join(text.split()) or name
-        elif column.kind == "value":
-            values[column.name] = text
-        elif column.kind == "tag":
-            tags[column.name] = text.strip()
+            name = text if text.strip() else name
+        elif column.kind in lists:
+            lists[column.kind][column.position] = text
+        elif text.strip() or column.kind == "value":
+            maps[column.kind][column.name] = text.strip() if column.kind == "tag" else text
         else:
-            answers[column.kind][column.position] = text
+            maps[column.kind].pop(column.name, None)
     expected, wrong = (
-        tuple(text for _, text in sorted(texts.items()) if text.strip())
-        for texts in answers.values()
+        tuple(text for _, text in sorted(texts.items()) if text.strip()) for texts in lists.values()
     )
-    tags = {tag: group for tag, group in tags.items() if group}
-    return replace(case, name=name, values=values, expected=expected, wrong=wrong, tags=tags)
+    values, tags, answers = maps.values()
+    return replace(
+        case, name=name, values=values, expected=expected, wrong=wrong, tags=tags, answers=answers
+    )

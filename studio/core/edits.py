@@ -1,34 +1,19 @@
-"""Edits that take more than replacing one field."""
+"""Edits of scenarios and prompts that take more than replacing one field."""
 
-from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import count
 
+from studio.core.errors import InputError
 from studio.core.ids import new_id
-from studio.core.project import Case, Message, Prompt, Scenario
-from studio.core.recipe import Recipe
+from studio.core.model import IMPORTED, Model
+from studio.core.project import Case, Message, Project, Prompt, Scenario
+from studio.core.template import renamed
 from studio.core.wording import unused_name
 
 
-def blank_scenario(name: str, recipe: Recipe) -> Scenario:
-    messages = (Message("system", ""), Message("user", "{{text}}"))
-    return Scenario(name, (Prompt("Prompt 1", messages),), (), recipe)
-
-
-def blank_cases(scenario: Scenario) -> Iterator[Case]:
-    """As many as are taken, each with a name of its own."""
-    taken = {case.name for case in scenario.cases}
-    names = (f"Case {number}" for number in count(len(scenario.cases) + 1))
-    return (Case(name) for name in names if name not in taken)
-
-
-def with_cases_duplicated(scenario: Scenario, case_ids: Collection[str]) -> Scenario:
-    cases = []
-    for case in scenario.cases:
-        cases.append(case)
-        if case.id in case_ids:
-            cases.append(replace(case, id=new_id(), name=f"{case.name} (copy)"))
-    return replace(scenario, cases=tuple(cases))
+def scenario_copy(project: Project, scenario: Scenario, name: str = "") -> Scenario:
+    """One that can be added to `project`: with a new id, and a name that is not in use."""
+    name = unused_name(name or scenario.name, (each.name for each in project.scenarios))
+    return replace(scenario, id=new_id(), name=name)
 
 
 def prompt_copy(scenario: Scenario, prompt: Prompt) -> Prompt:
@@ -40,3 +25,47 @@ def with_example(prompt: Prompt) -> Prompt:
     """A blank question and answer, before the last message."""
     example = (Message("user", ""), Message("assistant", ""))
     return replace(prompt, messages=(*prompt.messages[:-1], *example, *prompt.messages[-1:]))
+
+
+def with_variable_renamed(scenario: Scenario, old: str, new: str) -> Scenario:
+    """In every prompt, with every case's value."""
+    if old != new and any(old in c.values and c.values.get(new) for c in scenario.cases):
+        raise InputError(f"There is already a variable called “{new}”, with values of its own.")
+
+    def carried(case: Case) -> Case:
+        if old not in case.values or old == new:
+            return case
+        return replace(
+            case, values={new if n == old else n: v for n, v in case.values.items() if n != new}
+        )
+
+    prompts = tuple(renamed(prompt, old, new) for prompt in scenario.prompts)
+    return replace(scenario, prompts=prompts, cases=tuple(map(carried, scenario.cases)))
+
+
+def with_tag_renamed(scenario: Scenario, old: str, new: str) -> Scenario:
+    cases = tuple(
+        replace(case, tags={new if tag == old else tag: group for tag, group in case.tags.items()})
+        for case in scenario.cases
+    )
+    average_by = new if scenario.average_by == old else scenario.average_by
+    return replace(scenario, cases=cases, average_by=average_by)
+
+
+def with_imported_models(project: Project) -> Project:
+    """With an entry for each model whose answers the cases bring along."""
+    names = dict.fromkeys(
+        name for s in project.scenarios for case in s.cases for name in case.answers
+    )
+    known = {model.spec for model in project.models}
+    new = [Model(spec) for name in names if (spec := f"{IMPORTED}:{name}") not in known]
+    return replace(project, models=(*project.models, *new)) if new else project
+
+
+def joined(project: Project, other: Project) -> Project:
+    """`project` with the scenarios of `other`, and those of its models that are new."""
+    for scenario in other.scenarios:
+        project = project.with_scenario(scenario_copy(project, scenario))
+    known = {model.spec for model in project.models}
+    models = (*project.models, *(model for model in other.models if model.spec not in known))
+    return replace(project, models=models, settings=project.settings if known else other.settings)

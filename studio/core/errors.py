@@ -13,5 +13,9 @@ class InputError(StudioError):
     """A file, a value or an option cannot be used as it is."""
 
 
+class Unresponsive(StudioError):
+    """A model hung or its process died. That takes long, and will most likely happen again."""
+
+
 class Cancelled(Exception):
     """The user stopped the work."""

@@ -11,6 +11,8 @@ from studio.core.wording import unused_name
 
 # Every back end samples among this many likeliest tokens, so that their answers compare fairly.
 TOP_K = 40
+# The back end of a model whose answers were produced elsewhere and are kept with the cases.
+IMPORTED = "imported"
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from studio.core.limits import (
     require_at_most,
     require_between,
 )
-from studio.core.model import Model
+from studio.core.model import IMPORTED, Model, Settings
 from studio.core.recipe import Recipe
 
 Role = Literal["system", "user", "assistant"]
@@ -29,6 +29,7 @@ class Prompt:
     name: str
     messages: tuple[Message, ...]
     id: str = field(default_factory=new_id)
+    logic: bool = False  # its messages are Jinja templates, with conditions or loops
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,7 @@ class Case:
     choices: tuple[str, ...] = ()
     enabled: bool = True
     id: str = field(default_factory=new_id)
+    answers: dict[str, str] = field(default_factory=dict)  # produced elsewhere, by model
 
     def __post_init__(self) -> None:
         longest = max(map(len, (*self.values.values(), *self.expected, *self.wrong)), default=0)
@@ -61,6 +63,11 @@ class Scenario:
     def __post_init__(self) -> None:
         require_at_most(f"The scenario “{self.name}”", len(self.cases), MAX_CASES, "cases")
 
+    def cases_for(self, model: Model) -> int:
+        if model.backend == IMPORTED:
+            return sum(model.name in case.answers for case in self.cases)
+        return len(self.cases)
+
     @property
     def multiple_choice(self) -> bool:
         return any(case.choices for case in self.cases)
@@ -72,6 +79,7 @@ class Project:
     scenarios: tuple[Scenario, ...]
     models: tuple[Model, ...] = ()
     repeats: int = 5
+    settings: Settings = Settings()  # what a model starts with
 
     def __post_init__(self) -> None:
         require_between("Repeats", self.repeats, 1, MAX_REPEATS)
@@ -82,10 +90,17 @@ class Project:
     def with_model(self, model: Model) -> "Project":
         return replace(self, models=put(self.models, model))
 
+    def repeats_of(self, model: Model) -> int:
+        return 1 if model.backend == IMPORTED else self.repeats
+
+    def answer_count_of(self, model: Model) -> int:
+        return self.repeats_of(model) * sum(
+            len(scenario.prompts) * scenario.cases_for(model) for scenario in self.scenarios
+        )
+
     @property
     def answer_count(self) -> int:
-        questions = sum(len(each.prompts) * len(each.cases) for each in self.scenarios)
-        return questions * len(self.models) * self.repeats
+        return sum(map(self.answer_count_of, self.models))
 
 
 class Identified(Protocol):

@@ -23,6 +23,12 @@ def duration(seconds: float) -> str:
     return f"{hours} h {minutes} min" if hours else f"{minutes} min"
 
 
+def told_apart(one: float, other: float) -> tuple[str, str]:
+    """Two scores with two decimals, or with three where two would make them look the same."""
+    places = 3 if f"{one:.2f}" == f"{other:.2f}" and f"{one:.3f}" != f"{other:.3f}" else 2
+    return f"{one:.{places}f}", f"{other:.{places}f}"
+
+
 def unused_name(stem: str, taken: Iterable[str]) -> str:
     """`stem`, or else `stem 2`, `stem 3`, …"""
     names = set(taken)

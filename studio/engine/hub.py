@@ -6,13 +6,14 @@ from contextlib import closing
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import huggingface_hub
 from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError
 
 from studio.core.control import Control
 from studio.core.errors import StudioError
-from studio.engine.process import Engine, EngineError
+from studio.engine.process import Engine
 
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")  # in order of preference
 _COMPANIONS = ("*.json", "*.txt", "*.model", "*.jinja", "*.tiktoken")
@@ -33,6 +34,12 @@ class Download:
     @property
     def size(self) -> int:
         return sum(self.files.values())
+
+
+def repo_named(text: str) -> str:
+    """A model's name, from that or from the address of any of its pages."""
+    _, found, page = text.partition("huggingface.co/")
+    return "/".join(urlsplit(page).path.split("/")[:2]) if found else text
 
 
 def downloaded_folder(repo: str) -> Path | None:
@@ -68,7 +75,7 @@ def download(plan: Download, control: Control, on_bytes: Callable[[int], None]) 
     with closing(Engine()) as engine:
         try:
             engine.call("download", {"repo": plan.repo, "files": plan.files}, control, on_bytes)
-        except EngineError as error:
+        except StudioError as error:
             raise StudioError(
                 f"The download of {plan.repo} failed. Check the internet connection and the free "
                 f"disk space, then try again. ({error})",

@@ -9,11 +9,7 @@ from collections.abc import Callable
 from typing import IO, Any
 
 from studio.core.control import Control
-from studio.core.errors import Cancelled, StudioError
-
-
-class EngineError(StudioError):
-    """The child process could not do a job, or died on it."""
+from studio.core.errors import Cancelled, StudioError, Unresponsive
 
 
 class Engine:
@@ -42,14 +38,14 @@ class Engine:
                 if "result" in reply:
                     return reply["result"]
                 if "error" in reply:
-                    raise EngineError(reply["error"], reply["details"])
+                    raise StudioError(reply["error"], reply["details"])
                 on_event(reply["event"])
         self._log.seek(0)
         details = self._log.read()[-4000:].decode(errors="replace")
         self.close()
         if control.stopped:
             raise Cancelled
-        raise EngineError(
+        raise Unresponsive(
             "The built-in engine stopped unexpectedly, most often for lack of memory. "
             "Close other programs or choose a smaller model.",
             details,

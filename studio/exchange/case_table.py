@@ -1,89 +1,143 @@
-"""What the columns of a table of cases, or of answers to score, mean."""
+"""From a table to cases, or to answers to score."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from studio.core.errors import InputError
+from studio.core.ids import new_id
 from studio.core.project import Case
-from studio.core.wording import folded, listing
-from studio.exchange.tables import Cell, Table, read_table
+from studio.core.wording import count, folded, listing
+from studio.exchange.column_roles import Role, plain_roles, recogniser
+from studio.exchange.promptfoo_tests import from_test_columns
+from studio.exchange.tables import read_sheet
+from studio.exchange.tables.json_rows import as_text
+from studio.exchange.tables.sheet import Cell, Sheet, Table, guessed_header, table_of
 
-_EXPECTED = re.compile(r"(expected(answers?)?|references?|answer)\d*")
-_WRONG = re.compile(r"wrong(answers?)?\d*")
-_TAG = re.compile(r"\s*tag\s*:\s*(\S.*)", re.I | re.S)
-_STAND_INS = ("label", "category")  # the expected answer, where no column says that it is
-
-
-def _has_a_role(header: str) -> bool:
-    name = folded(header)
-    by_name = name in ("name", *_STAND_INS) or _EXPECTED.fullmatch(name) or _WRONG.fullmatch(name)
-    return bool(by_name or _TAG.fullmatch(header))
+# A spreadsheet would take a CSV cell that starts so for a formula, so our export puts ' before it.
+FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
 
 
-def read_cases(path: Path, variables: Sequence[str] = ()) -> tuple[tuple[Case, ...], list[str]]:
-    """The cases, and notes on what was skipped. Columns take the spelling of `variables`."""
-    spelling = {folded(name): name for name in variables}
-    table = read_table(path, lambda header: _has_a_role(header) or folded(header) in spelling)
-    named = {folded(header): header for header in table.headers}
-    expected = _matching(table, _EXPECTED) or [named[n] for n in _STAND_INS if n in named][:1]
-    wrong = _matching(table, _WRONG)
-    tags = {header: tag[1].strip() for header in table.headers if (tag := _TAG.fullmatch(header))}
-    if "category" in named:
-        tags[named["category"]] = "category"
-    taken = {*expected, *wrong, *tags, named.get("name")}
-    # A column that the prompt asks for is a variable, whatever else it is.
-    values = {
-        header: spelling.get(name, header)
-        for name, header in named.items()
-        if header not in taken or name in spelling
-    }
+def cases_table(sheet: Sheet, header_at: int | None) -> Table:
+    return from_test_columns(table_of(sheet, header_at))
 
-    def case(number: int, row: dict[str, Cell]) -> Case:
-        def text(header: str) -> str:
-            return _single(table, number, header, row.get(header, ""))
 
-        return Case(
-            name=text(named.get("name", "")).strip() or f"Case {number}",
-            values={name: text(header) for header, name in values.items() if header in row},
-            expected=_texts(row, expected),
-            wrong=_texts(row, wrong),
-            tags={
-                name: text(header).strip() for header, name in tags.items() if text(header).strip()
-            },
+def read_table(path: Path, variables: Sequence[str] = (), sheet: str = "") -> Table:
+    found = read_sheet(path, recogniser(variables), sheet)
+    return cases_table(found, guessed_header(found, recogniser(variables)))
+
+
+def read_cases(
+    path: Path, variables: Sequence[str] = (), sheet: str = ""
+) -> tuple[tuple[Case, ...], list[str]]:
+    """The cases, and notes on what was skipped."""
+    table = read_table(path, variables, sheet)
+    roles = plain_roles(table, variables)
+    if path.is_dir() and len(variables) == 1:
+        roles = [Role("value", variables[0]) if role.kind == "value" else role for role in roles]
+    unnamed = [f"Skipped {count(len(table.unnamed), 'column')} with text but no name."]
+    return cases_of(table, roles, variables), table.notes + unnamed * bool(table.unnamed)
+
+
+def check_roles(table: Table, roles: Sequence[Role]) -> None:
+    single = Counter(
+        role for role in roles if role.kind not in ("skip", "expected", "wrong", "choice")
+    )
+    # Headers that differ in letter case alone are one name, unless var: or tag: spells them out.
+    alike = Counter(
+        folded(h) for h, role in zip(table.headers, roles, strict=True) if role == Role("value", h)
+    )
+    twice = [
+        f"“{header}”"
+        for header, role in zip(table.headers, roles, strict=True)
+        if single[role] > 1 or (role.kind == "value" and alike[folded(header)] > 1)
+    ]
+    if twice:
+        raise InputError(
+            f"In {table.name}, the columns {listing(twice)} stand for the same thing. Rename one, "
+            "or leave it out."
         )
 
-    return tuple(case(number, row) for number, row in enumerate(table.rows, 1)), table.notes
+
+def cases_of(
+    table: Table, roles: Sequence[Role], variables: Sequence[str] = (), first_number: int = 1
+) -> tuple[Case, ...]:
+    check_roles(table, roles)
+    uses = [(at, role) for at, role in enumerate(roles) if role.kind != "skip"]
+    spelling = {folded(name): name for name in variables if Role("value", name) not in roles}
+    for at, role in list(uses):
+        header = folded(table.headers[at])
+        if header == "category" and role.kind == "expected":
+            uses.append((at, Role("tag", "category")))
+        if (
+            header in spelling and role.kind != "value"
+        ):  # the prompt asks for it, whatever else it is
+            uses.append((at, Role("value", spelling[header])))
+    ours = Role("id") in roles
+    guarded = ours and table.name.lower().endswith(".csv")
+    ids: set[str] = set()
+
+    def text_of(cell: Cell, *, trimmed: bool) -> str:
+        text = cell if isinstance(cell, str) else as_text(cell)
+        if ours:  # our own export comes back to the letter
+            return text[1:] if guarded and text[:1] == "'" and FORMULA_START.match(text) else text
+        text = text.replace("\r\n", "\n")
+        return text.strip() if trimmed else text
+
+    def case(number: int, row: list[Cell]) -> Case:
+        singles: dict[str, str] = {}
+        maps: dict[str, dict[str, str]] = {"value": {}, "tag": {}, "answer": {}}
+        lists: dict[str, list[str]] = {"expected": [], "wrong": [], "choice": []}
+        for at, (kind, name) in uses:
+            cell = row[at]
+            if kind in lists:
+                texts = (
+                    text_of(each, trimmed=True)
+                    for each in (cell if isinstance(cell, list) else [cell])
+                )
+                lists[kind] += filter(str.strip, texts)
+            elif kind == "value":
+                if cell is not None:
+                    maps[kind][name] = text_of(cell, trimmed=False)
+            elif (text := text_of(cell, trimmed=True)).strip():
+                maps.get(kind, singles)[name or kind] = text
+        # A row that was copied in a spreadsheet has the id of its original.
+        case_id = singles["id"] if "id" in singles and singles["id"] not in ids else new_id()
+        ids.add(case_id)
+        return Case(
+            singles.get("name", f"Case {number}"),
+            maps["value"],
+            tuple(lists["expected"]),
+            tuple(lists["wrong"]),
+            maps["tag"],
+            tuple(lists["choice"]),
+            enabled=folded(singles.get("off", "no")) in ("no", "false", "0"),
+            id=case_id,
+            answers=maps["answer"],
+        )
+
+    return tuple(case(number, row) for number, row in enumerate(table.rows, first_number))
 
 
 def read_answers(path: Path) -> tuple[list[tuple[str, tuple[str, ...]]], list[str]]:
     """Each row's answer with its expected answers, and notes on what was skipped."""
-    table = read_table(path, _has_a_role)
-    answer = next((header for header in table.headers if folded(header) == "answer"), None)
-    expected = [header for header in _matching(table, _EXPECTED) if header != answer]
-    if answer is None or not expected:
-        found = listing([f"“{header}”" for header in table.headers] or ["none"])
+    table = read_table(path)
+    roles = [
+        Role("value", "answer")
+        if folded(header) == "answer"
+        else role
+        if role.kind == "expected"
+        else Role("skip")
+        for header, role in zip(table.headers, plain_roles(table), strict=True)
+    ]
+    if not {Role("value", "answer"), Role("expected")} <= set(roles):
+        found = listing(f"“{header}”" for header in table.headers)
         raise InputError(f"{table.name} needs the columns “answer” and “expected”; it has {found}.")
-    rows = []
-    for number, row in enumerate(table.rows, 1):
-        if answer not in row or not _texts(row, expected):
-            lacking = "expected answer" if answer in row else "answer"
-            raise InputError(f"{table.name}: row {number} has no {lacking}.")
-        rows.append((_single(table, number, answer, row[answer]), _texts(row, expected)))
-    return rows, table.notes
-
-
-def _matching(table: Table, pattern: re.Pattern[str]) -> list[str]:
-    return [header for header in table.headers if pattern.fullmatch(folded(header))]
-
-
-def _single(table: Table, number: int, header: str, cell: Cell) -> str:
-    if isinstance(cell, list):
-        raise InputError(f"{table.name}: “{header}” in row {number} must be one text, not a list.")
-    return cell.replace("\r\n", "\n")
-
-
-def _texts(row: dict[str, Cell], headers: Iterable[str]) -> tuple[str, ...]:
-    cells = (row.get(header, "") for header in headers)
-    texts = (text for cell in cells for text in ([cell] if isinstance(cell, str) else cell))
-    return tuple(text.replace("\r\n", "\n").strip() for text in texts if text.strip())
+    cases = cases_of(table, roles)
+    for number, case in enumerate(cases, 1):
+        if not (case.values and case.expected):
+            raise InputError(
+                f"{table.name}: row {number} has no {'expected ' * bool(case.values)}answer."
+            )
+    return [(case.values["answer"], case.expected) for case in cases], table.notes

@@ -4,10 +4,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from studio.core.errors import InputError
+from studio.core.model import IMPORTED
+from studio.core.project import Project, Prompt, Scenario
 from studio.core.wording import listing
 from studio.exchange.answer_lines import write_answers
 from studio.exchange.files import writing
 from studio.exchange.project_yaml import write_project
+from studio.exchange.prompty import write_prompty
 from studio.store.project_file import ProjectFile
 
 
@@ -22,6 +25,17 @@ def _answers_as_lines(file: ProjectFile, run_id: int | None, path: Path) -> None
         raise InputError(f"{file.path.name} has no run to export yet.")
     with writing(path) as out:
         write_answers(file, frozen, out)
+
+
+def export_prompty(
+    project: Project, scenario: Scenario, prompt: Prompt, path: Path, version: int = 2
+) -> None:
+    """With the settings of the first ticked model."""
+    model = next((m for m in project.models if m.ticked and m.backend != IMPORTED), None)
+    with writing(path) as out:
+        write_prompty(
+            scenario, prompt, model, model.settings if model else project.settings, version, out
+        )
 
 
 WRITERS: dict[str, Callable[[ProjectFile, int | None, Path], None]] = {

@@ -5,26 +5,55 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
+from zipfile import ZipFile
 
 import chardet
 
 from studio.core.errors import InputError
 from studio.core.ids import new_id
-from studio.core.limits import MAX_FILE_BYTES, MAX_NESTING, require_at_most
+from studio.core.limits import MAX_FILE_BYTES, MAX_NESTING, MAX_UNPACKED_BYTES, require_at_most
 
 
-def read_text(path: Path) -> str:
+@contextmanager
+def opened(path: Path) -> Iterator[BinaryIO]:
     try:
         with path.open("rb") as file:
             require_at_most(path.name, os.fstat(file.fileno()).st_size, MAX_FILE_BYTES, "bytes")
-            data = file.read(MAX_FILE_BYTES)
-        encoding = chardet.detect(data, max_bytes=MAX_FILE_BYTES)["encoding"]
-        if encoding is None:
-            raise InputError(f"{path.name} is not a text file.")
-        return data.decode(encoding)
+            yield file
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+        raise InputError(f"{path} cannot be read: {error.strerror or error}.") from error
+
+
+@contextmanager
+def opened_archive(path: Path) -> Iterator[BinaryIO]:
+    """An office file, which is a zip archive and so may be far larger than it looks."""
+    with opened(path) as file:
+        with ZipFile(file) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        require_at_most(f"Unpacked, {path.name}", size, MAX_UNPACKED_BYTES, "bytes")
+        yield file
+
+
+@contextmanager
+def refusing_damage(path: Path, kind: str) -> Iterator[None]:
+    """For libraries that raise whatever they happen to on a damaged file."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{path.name} is damaged, or is not {kind}.", repr(error)) from error
+
+
+def read_text(path: Path) -> str:
+    with opened(path) as file:
+        data = file.read(MAX_FILE_BYTES)
+    encoding = chardet.detect(data, max_bytes=MAX_FILE_BYTES)["encoding"]
+    if encoding is None:
+        raise InputError(f"{path.name} is not a text file.")
+    try:
+        return data.decode(encoding)
     except UnicodeError as error:
         raise InputError(f"{path.name} has unreadable characters. Save it as UTF-8.") from error
 
@@ -50,15 +79,20 @@ def numbered_lines(path: Path) -> Iterator[tuple[str, str]]:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[TextIO]:
-    """Replace the file only once all of the new one is written."""
+def replacing(path: Path) -> Iterator[Path]:
+    """A path to write to, which replaces the file only once all of it is written."""
     draft = path.with_name(f".{new_id()}.part")
     try:
         try:
-            with draft.open("w", encoding="utf-8", newline="\n") as file:
-                yield file
+            yield draft
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from error
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[TextIO]:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
+        yield file

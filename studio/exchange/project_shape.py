@@ -37,6 +37,7 @@ class PromptShape(Shape):
     name: str = ""
     id: str = ""
     messages: list[MessageShape]
+    logic: bool = False
 
 
 class CaseShape(Shape):
@@ -48,6 +49,7 @@ class CaseShape(Shape):
     wrong: Texts = []
     tags: dict[str, str] = {}
     enabled: bool = True
+    answers: dict[str, str] = {}
 
 
 class MetricShape(Shape):
@@ -111,6 +113,7 @@ class ProjectShape(Shape):
     scenarios: Annotated[list[ScenarioShape], Field(min_length=1)]
     models: list[Annotated[ModelShape, BeforeValidator(_as_model)]] = []
     repeats: int = 5
+    settings: SettingsShape = SettingsShape()
     recorded: str = ""
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -22,33 +22,37 @@ from studio.exchange.project_shape import (
     SettingsShape,
     shaped,
 )
+from studio.exchange.promptfoo import from_promptfoo, is_promptfoo_config
+from studio.exchange.source import Source, as_map
 from studio.exchange.yaml_text import read_yaml, write_yaml
 from studio.models.registry import checked_spec
 from studio.scoring.encoders import ENCODERS
 from studio.scoring.recipes import PRESETS, checked_recipe, require_known
 
 
-@dataclass(slots=True)
-class Source:
-    """What a new project is made from."""
-
-    project: Project
-    recorded: Path | None = None
-    notes: list[str] = field(default_factory=list)
-
-
 def read_project(path: Path) -> Source:
-    shape = shaped(ProjectShape, read_yaml(path), path.name)
+    """Project text, or a promptfoo config, whose files have the same ending."""
+    data = read_yaml(path)
+    if is_promptfoo_config(data):
+        return from_promptfoo(as_map(data), path)
+    shape = shaped(ProjectShape, data, path.name)
     notes: list[str] = []
     with _within(path.name):
         scenarios = tuple(_scenario(each, path.parent, notes) for each in shape.scenarios)
         _require_distinct("scenarios", "name", (scenario.name for scenario in scenarios))
         _require_distinct("scenarios", "id", (scenario.id for scenario in scenarios))
         models = tuple(
-            Model(checked_spec(m.spec), m.label, Settings(**m.settings.model_dump()), m.ticked)
+            Model(
+                checked_spec(m.spec),
+                m.label,
+                Settings(**shape.settings.model_dump() | m.settings.model_dump(exclude_unset=True)),
+                m.ticked,
+            )
             for m in shape.models
         )
-        project = Project(shape.name, scenarios, models, shape.repeats)
+        project = Project(
+            shape.name, scenarios, models, shape.repeats, Settings(**shape.settings.model_dump())
+        )
     return Source(project, path.parent / shape.recorded if shape.recorded else None, notes)
 
 
@@ -73,6 +77,7 @@ def _scenario(shape: ScenarioShape, folder: Path, notes: list[str]) -> Scenario:
                 prompt.name or f"Prompt {number}",
                 tuple(Message(message.role, message.content) for message in prompt.messages),
                 prompt.id or new_id(),
+                prompt.logic,
             )
             for number, prompt in enumerate(shape.prompts, 1)
         )
@@ -107,6 +112,7 @@ def _case(number: int, data: object) -> Case:
         tuple(shape.choices),
         shape.enabled,
         shape.id or new_id(),
+        shape.answers,
     )
 
 
@@ -131,7 +137,7 @@ def write_project(project: Project, out: TextIO) -> None:
     models = [
         {"spec": model.spec}
         | ({"label": model.label} if model.label else {})
-        | {"settings": SettingsShape(**asdict(model.settings)).model_dump(by_alias=True)}
+        | {"settings": _settings_data(model.settings)}
         | ({} if model.ticked else {"ticked": False})
         for model in project.models
     ]
@@ -140,11 +146,16 @@ def write_project(project: Project, out: TextIO) -> None:
         {
             "name": project.name,
             "repeats": project.repeats,
+            "settings": _settings_data(project.settings),
             "models": models,
             "scenarios": scenarios,
         },
         out,
     )
+
+
+def _settings_data(settings: Settings) -> dict[str, Any]:
+    return SettingsShape(**asdict(settings)).model_dump(by_alias=True)
 
 
 def _scenario_data(scenario: Scenario) -> dict[str, Any]:
@@ -154,6 +165,7 @@ def _scenario_data(scenario: Scenario) -> dict[str, Any]:
         "id": scenario.id,
         "prompts": [
             {"name": each.name, "id": each.id, "messages": list(map(asdict, each.messages))}
+            | ({"logic": True} if each.logic else {})
             for each in scenario.prompts
         ],
         "cases": [case_data(case) | {"id": case.id} for case in scenario.cases],
@@ -170,7 +182,12 @@ def _scenario_data(scenario: Scenario) -> dict[str, Any]:
 
 def case_data(case: Case) -> dict[str, Any]:
     """A case under the keys that it has in YAML, without its id."""
-    optional = {"choices": list(case.choices), "wrong": list(case.wrong), "tags": case.tags}
+    optional = {
+        "choices": list(case.choices),
+        "wrong": list(case.wrong),
+        "tags": case.tags,
+        "answers": case.answers,
+    }
     return (
         {"name": case.name, "values": case.values, "expected": list(case.expected)}
         | {key: value for key, value in optional.items() if value}

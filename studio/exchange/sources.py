@@ -4,15 +4,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from studio.core.bundled import EXAMPLES
+from studio.core.edits import with_imported_models
 from studio.core.errors import InputError
 from studio.core.wording import listing
 from studio.exchange.project_shape import ProjectShape, shaped
-from studio.exchange.project_yaml import Source, read_project
+from studio.exchange.project_yaml import read_project
+from studio.exchange.prompty import read_prompty
 from studio.exchange.recorded import add_recorded_run
+from studio.exchange.source import Source
 from studio.exchange.yaml_text import read_yaml
 from studio.store.project_file import ProjectFile
 
-READERS = {".yaml": read_project, ".yml": read_project}
+READERS = {
+    ".yaml": read_project,
+    ".yml": read_project,
+    ".json": read_project,
+    ".prompty": read_prompty,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +51,9 @@ def read_source(name_or_path: str) -> Source:
             )
         path = known[name_or_path]
     if path.suffix.lower() not in READERS:
-        raise InputError(f"A project is made from a .yaml file or an example, not {path.name}.")
+        raise InputError(
+            f"A project is made from a .yaml or .prompty file or an example, not {path.name}."
+        )
     return READERS[path.suffix.lower()](path)
 
 
@@ -54,4 +64,4 @@ def create_project(path: Path, source: Source) -> ProjectFile:
         if source.recorded:
             source.notes += add_recorded_run(file, source.recorded)
 
-    return ProjectFile.create(path, source.project, fill)
+    return ProjectFile.create(path, with_imported_models(source.project), fill)

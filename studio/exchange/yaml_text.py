@@ -38,15 +38,18 @@ def _fault(problem: str, at: Any) -> yaml.MarkedYAMLError:
 
 
 def read_yaml(path: Path) -> object:
-    text = read_text(path)
+    return parse_yaml(read_text(path), path.name)
+
+
+def parse_yaml(text: str, name: str) -> object:
     try:
         _check_size(text)
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{path.name}{line}: {error.problem}.") from error
+        raise InputError(f"{name}{line}: {error.problem}.") from error
     except (yaml.YAMLError, ValueError) as error:
-        raise InputError(f"{path.name} is not valid YAML: {error}") from error
+        raise InputError(f"{name} is not valid YAML: {error}") from error
 
 
 def _check_size(text: str) -> None:

@@ -16,6 +16,7 @@ class Request:
     messages: tuple[Message, ...]
     settings: Settings
     seed: int
+    given: str | None = None  # the answer, if it was produced elsewhere
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,14 +47,22 @@ class Backend(Protocol):
         """Give back connections and memory. The back end stays usable."""
 
 
-def finished_answer(text: str, thinking: str, cut_off: bool, timing: Timing) -> Answer:
+def finished_answer(
+    text: str, thinking: str, cut_off: bool, timing: Timing, settings: Settings
+) -> Answer:
     """The answer for a reply that the model ended, or that hit the length limit."""
     text = text.strip()
     if text.startswith("<think>"):
         inline, _, text = text.removeprefix("<think>").partition("</think>")
         thinking, text = thinking + inline, text.strip()
     status = Status.EMPTY if not text else Status.CUT_OFF if cut_off else Status.OK
-    return Answer(status, text, thinking.strip(), timing=timing)
+    tokens = (timing.prompt_tokens or 0) + (timing.answer_tokens or 0)
+    problem = ""
+    if cut_off and tokens >= settings.context:
+        problem = "The prompt and the answer filled the context size. Raise it in the settings."
+    elif cut_off:
+        problem = "It hit the length limit. Raise that in the settings to let it finish."
+    return Answer(status, text, thinking.strip(), problem, timing)
 
 
 def too_long(context: int, trained_context: int | None) -> Answer:

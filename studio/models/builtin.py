@@ -75,7 +75,7 @@ class Builtin:
         if reply.get("too_long"):
             return too_long(request.settings.context, reply["trained_context"])
         timing = Timing(load_seconds=reply["load_seconds"], **reply["timing"])
-        return finished_answer(reply["text"], "", reply["cut_off"], timing)
+        return finished_answer(reply["text"], "", reply["cut_off"], timing, request.settings)
 
     def close(self) -> None:
         self._engine.close()

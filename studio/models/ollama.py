@@ -19,7 +19,7 @@ from studio.core.answer import Answer, Timing
 from studio.core.control import Control
 from studio.core.errors import StudioError
 from studio.core.limits import MAX_TEXT_CHARACTERS
-from studio.core.model import TOP_K
+from studio.core.model import TOP_K, Settings
 from studio.models.backend import ModelInfo, Request, finished_answer, too_long
 from studio.models.ollama_connection import (
     PATIENT,
@@ -107,7 +107,7 @@ class Ollama:
             "POST", "api/chat", json=_chat_body(request, think), timeout=PATIENT
         ) as response:
             try:
-                return await _read_reply(response, on_text)
+                return await _read_reply(response, request.settings, on_text)
             except ollama.ResponseError as error:
                 if not _TOO_LONG.search(error.error):
                     raise
@@ -156,7 +156,9 @@ def _chat_body(request: Request, think: bool) -> dict[str, Any]:
     }
 
 
-async def _read_reply(response: httpx.Response, on_text: Callable[[str], None]) -> Answer:
+async def _read_reply(
+    response: httpx.Response, settings: Settings, on_text: Callable[[str], None]
+) -> Answer:
     if not response.is_success:
         raise ollama.ResponseError((await response.aread()).decode(errors="replace")[:2000])
     text: list[str] = []
@@ -186,7 +188,9 @@ async def _read_reply(response: httpx.Response, on_text: Callable[[str], None]) 
             "and when a model repeats one word without end."
         )
     timing = _timing(last, response.elapsed.total_seconds(), first_token_at)
-    return finished_answer("".join(text), "".join(thinking), last.done_reason == "length", timing)
+    return finished_answer(
+        "".join(text), "".join(thinking), last.done_reason == "length", timing, settings
+    )
 
 
 async def _lines(response: httpx.Response) -> AsyncIterator[bytes]:

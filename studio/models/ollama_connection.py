@@ -5,19 +5,20 @@ import ipaddress
 import os
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
-from unittest.mock import patch
 
 import httpx
 
 from studio.core.control import Control
-from studio.core.errors import Cancelled, InputError, StudioError
+from studio.core.errors import Cancelled, InputError, StudioError, Unresponsive
 
 # The package builds a default client as it is imported, and raises if one of these is unusual.
-with patch.dict(os.environ):
-    for _name in [n for n in os.environ if n == "OLLAMA_HOST" or n.lower().endswith("_proxy")]:
-        del os.environ[_name]
+_unusual = [name for name in os.environ if name == "OLLAMA_HOST" or name.lower().endswith("_proxy")]
+_hidden = {name: os.environ.pop(name) for name in _unusual}
+try:
     import ollama
-    from ollama._client import _parse_host
+    from ollama._client import _parse_host  # its reading of addresses has no public name
+finally:
+    os.environ.update(_hidden)
 
 __all__ = ["PATIENT", "Connection", "is_this_computer", "ollama", "server_url"]
 
@@ -84,7 +85,7 @@ class Connection:
                 f"Ollama is not answering at {self.url}. Start it, or check the address."
             ) from error
         except httpx.TimeoutException as error:
-            raise StudioError(f"Ollama at {self.url} took too long to reply.") from error
+            raise Unresponsive(f"Ollama at {self.url} took too long to reply.") from error
         except httpx.RequestError as error:
             raise StudioError("The connection to Ollama broke off.", repr(error)) from error
         except ollama.ResponseError as error:

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from studio.core.control import Control
 from studio.core.errors import StudioError
 from studio.core.ids import digest
-from studio.core.model import Model, Servers
+from studio.core.model import IMPORTED, Model, Servers
 from studio.core.project import Message, Project
 from studio.core.run import FrozenRun, Slot
 from studio.core.template import render
@@ -27,19 +27,21 @@ class Question:
     first_slot: Slot
     model: Model
     messages: tuple[Message, ...]
+    repeats: int = 1
+    given: str | None = None  # the answer, if it was produced elsewhere
 
-    def slots(self, repeats: int) -> Iterator[Slot]:
-        return (self.first_slot._replace(repeat=repeat) for repeat in range(1, repeats + 1))
+    def slots(self) -> Iterator[Slot]:
+        return (self.first_slot._replace(repeat=repeat) for repeat in range(1, self.repeats + 1))
 
     def key(self, identity: str) -> str:
         """Equal for the questions whose answers may stand in for each other."""
         settings = {name: float(value) for name, value in asdict(self.model.settings).items()}
-        return digest(self.model.backend, identity, self._text, settings)
+        return digest(self.model.backend, identity, self._text, settings, self.given)
 
     def request(self, repeat: int) -> Request:
         # Seeds differ between cases too: shared ones would make their luck move together.
         seed = (int(digest(self._text), 16) + repeat) % 2**31
-        return Request(self.model.name, self.messages, self.model.settings, seed)
+        return Request(self.model.name, self.messages, self.model.settings, seed, self.given)
 
     @property
     def _text(self) -> list[tuple[str, str]]:
@@ -48,11 +50,15 @@ class Question:
 
 def questions(setup: Project, model: int) -> Iterator[Question]:
     """Prompt by prompt, so that a server finds each question's start in its cache."""
+    entry = setup.models[model]
+    imported = entry.backend == IMPORTED
     for s, scenario in enumerate(setup.scenarios):
         for p, prompt in enumerate(scenario.prompts):
             for c, case in enumerate(scenario.cases):
-                messages = render(prompt, case.values)
-                yield Question(Slot(s, p, model, c, 1), setup.models[model], messages)
+                given = case.answers.get(entry.name) if imported else None
+                if given is not None or not imported:
+                    slot, messages = Slot(s, p, model, c, 1), render(prompt, case.values)
+                    yield Question(slot, entry, messages, setup.repeats_of(entry), given)
 
 
 def project_digest(project: Project) -> str:
@@ -98,6 +104,7 @@ def needs(setup: Project, servers: Servers, control: Control) -> Needs:
 def expected_seconds(file: ProjectFile, setup: Project) -> float | None:
     """How long the models would take over every answer, if each has been timed in this project."""
     paces = file.runs.seconds_per_answer()
-    if not all(model.spec in paces for model in setup.models):
+    asked = [model for model in setup.models if model.backend != IMPORTED]
+    if not (asked and all(model.spec in paces for model in asked)):
         return None
-    return sum(paces[model.spec] for model in setup.models) * setup.answer_count / len(setup.models)
+    return sum(paces[model.spec] * setup.answer_count_of(model) for model in asked)

@@ -17,7 +17,7 @@ class Progress:
     total: int = 0  # 0: unknown
     seconds_left: float | None = None
     in_bytes: bool = False
-    run_id: int | None = None
+    at_least: bool = False  # models that may be slower are still to come
     text: str = ""  # the end of the answer that is arriving
 
     @property
@@ -28,7 +28,9 @@ class Progress:
             self.activity,
         ]
         if self.seconds_left is not None:
-            parts.append(f"about {duration(self.seconds_left)} left")
+            parts.append(
+                f"{'at least' if self.at_least else 'about'} {duration(self.seconds_left)} left"
+            )
         return " · ".join(filter(None, parts))
 
 

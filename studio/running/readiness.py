@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from studio.core.case_problems import has_expected
 from studio.core.errors import InputError
 from studio.core.limits import MAX_RUN_ANSWERS
-from studio.core.project import Case, Project, Scenario
-from studio.core.template import variables
+from studio.core.project import Case, Project, Prompt, Scenario
+from studio.core.prompt_advice import filled_variables, lookalike
+from studio.core.template import render, variables
 from studio.core.wording import count
 
 Part = Literal["prompts", "cases", "scoring", "models"]
@@ -19,6 +21,7 @@ class Gap:
     message: str
     scenario_id: str = ""
     item_id: str = ""  # of the prompt or the case
+    blocks: bool = True  # or else the run can go ahead, if the user wishes
 
 
 def runnable_part(project: Project, limit: int | None = None) -> Project:
@@ -32,7 +35,7 @@ def runnable_part(project: Project, limit: int | None = None) -> Project:
 
 
 def gaps(setup: Project) -> list[Gap]:
-    """The first gap in each part of each scenario, in the order of the work."""
+    """The first gap in each part of each scenario, in the order of the work, blocking first."""
     found = []
     for scenario in setup.scenarios:
         where = f"{scenario.name}: " if len(setup.scenarios) > 1 else ""
@@ -46,26 +49,39 @@ def gaps(setup: Project) -> list[Gap]:
     elif setup.answer_count > MAX_RUN_ANSWERS:
         message = f"That is {setup.answer_count:,} answers; a run's limit is {MAX_RUN_ANSWERS:,}."
         found.append(Gap("models", message))
+    return sorted(found, key=lambda gap: not gap.blocks)
+
+
+def require_ready(setup: Project) -> list[Gap]:
+    """Returns the gaps that do not block it."""
+    found = gaps(setup)
+    if blocking := [gap.message for gap in found if gap.blocks]:
+        raise InputError("\n".join(blocking))
     return found
 
 
-def require_ready(setup: Project) -> None:
-    if found := gaps(setup):
-        raise InputError("\n".join(gap.message for gap in found))
-
-
-def has_expected(case: Case) -> bool:
-    return any(text.strip() for text in case.expected)
-
-
 def _prompt_gaps(scenario: Scenario) -> Iterator[Gap]:
+    filled = filled_variables(scenario)
     for prompt in scenario.prompts:
-        which = f"The prompt “{prompt.name}”" if len(scenario.prompts) > 1 else "The prompt"
-        if not any(message.content.strip() for message in prompt.messages):
-            yield Gap("prompts", f"{which} is empty.", item_id=prompt.id)
-        if len(scenario.cases) > 1 and not variables([prompt]):
-            message = f"{which} has no variable, so every case would ask the same."
-            yield Gap("prompts", message, item_id=prompt.id)
+        if message := _prompt_fault(scenario, prompt, filled):
+            which = f"“{prompt.name}”: " if len(scenario.prompts) > 1 else ""
+            yield Gap("prompts", which + message, item_id=prompt.id)
+
+
+def _prompt_fault(scenario: Scenario, prompt: Prompt, filled: list[str]) -> str:
+    if not any(message.content.strip() for message in prompt.messages):
+        return "The prompt is empty."
+    try:
+        render(prompt, scenario.cases[0].values if scenario.cases else {})
+    except InputError as error:
+        return str(error)
+    used = variables([prompt])
+    if len(scenario.cases) > 1 and not used:
+        return "The prompt has no variable, so every case would ask the same."
+    for name in used:
+        if name not in filled and (alike := lookalike(name, filled)):
+            return f"No case has a value for “{name}”. Did you mean “{alike}”?"
+    return ""
 
 
 def _case_gaps(scenario: Scenario) -> Iterator[Gap]:
@@ -73,11 +89,12 @@ def _case_gaps(scenario: Scenario) -> Iterator[Gap]:
         yield Gap("cases", "Add at least one case.")
     if scenario.multiple_choice:
         yield Gap("cases", "This version stores multiple-choice cases but cannot run them.")
-    for name in variables(scenario.prompts):
+    # A template with conditions may well ask whether a variable is there.
+    for name in variables(prompt for prompt in scenario.prompts if not prompt.logic):
         if lacking := [case for case in scenario.cases if name not in case.values]:
             yield _lacking(lacking, f"no value for “{name}”")
     if lacking := [case for case in scenario.cases if not has_expected(case)]:
-        yield _lacking(lacking, "no expected answer")
+        yield replace(_lacking(lacking, "no expected answer"), blocks=False)
 
 
 def _lacking(cases: list[Case], what: str) -> Gap:

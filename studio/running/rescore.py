@@ -1,18 +1,23 @@
 """Scoring a run's answers again, with today's expected answers and recipes. No model is asked."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
+from typing import TypeVar
 
+from studio.core.case_problems import has_expected
 from studio.core.control import Control
 from studio.core.errors import InputError
 from studio.core.project import Case, Project, Scenario, find
 from studio.core.run import FrozenRun, Slot
 from studio.running.progress import Progress, Report
-from studio.running.readiness import has_expected, runnable_part
+from studio.running.readiness import runnable_part
 from studio.running.scorer import measure
 from studio.scoring.measure import Measurer
 from studio.scoring.recipes import stored_metrics
 from studio.store.project_file import ProjectFile
+
+T = TypeVar("T")
 
 
 def rescored_setup(frozen: Project, project: Project) -> Project:
@@ -29,7 +34,10 @@ def asks_differently(frozen: Project, project: Project) -> bool:
 
     def asked(setup: Project) -> object:
         scenarios = [
-            ([prompt.messages for prompt in each.prompts], [case.values for case in each.cases])
+            (
+                [prompt.messages for prompt in each.prompts],
+                [(case.values, case.answers) for case in each.cases],
+            )
             for each in setup.scenarios
         ]
         return scenarios, [(model.spec, model.settings) for model in setup.models], setup.repeats
@@ -43,14 +51,17 @@ def only_reweighed(then: Scenario, now: Scenario) -> bool:
     return (
         (set(old.cleanup), old.encoder) == (set(new.cleanup), new.encoder)
         and stored_metrics(new) <= stored_metrics(old)
-        and all(a.expected == b.expected for a, b in zip(then.cases, now.cases, strict=True))
+        and [case.expected for case in then.cases] == [case.expected for case in now.cases]
     )
 
 
 def _rescored_scenario(then: Scenario, now: Scenario) -> Scenario:
-    current = {case.id: case for case in now.cases}
-    cases = tuple(_rescored_case(case, current.get(case.id, case)) for case in then.cases)
-    return replace(then, cases=cases, recipe=now.recipe, average_by=now.average_by)
+    current = {case.id: case for case in now.cases if case.enabled}
+    # Cases that were deleted or switched off stop counting, unless that would leave none.
+    cases = tuple(
+        _rescored_case(case, current[case.id]) for case in then.cases if case.id in current
+    )
+    return replace(then, cases=cases or then.cases, recipe=now.recipe, average_by=now.average_by)
 
 
 def _rescored_case(then: Case, now: Case) -> Case:
@@ -71,7 +82,15 @@ def rescore(
     for scenario in setup.scenarios:
         if not scenario.recipe.shares:
             raise InputError(f"Give at least one metric of “{scenario.name}” a weight.")
-    texts = file.runs.texts_to_score(parent.run.id, again=True)
+    places = [{case.id: at for at, case in enumerate(each.cases)} for each in setup.scenarios]
+
+    def carried_over(pairs: Iterable[tuple[Slot, T]]) -> Iterator[tuple[Slot, T]]:
+        for slot, item in pairs:
+            case_id = parent.setup.scenarios[slot.scenario].cases[slot.case].id
+            if case_id in places[slot.scenario]:
+                yield slot._replace(case=places[slot.scenario][case_id]), item
+
+    texts = list(carried_over(file.runs.texts_to_score(parent.run.id, again=True)))
     measured: list[tuple[Slot, int]] = []
     report(Progress("scoring", 0, len(texts)))
     with closing(Measurer(control)) as measurer:
@@ -82,7 +101,7 @@ def rescore(
         run_id = file.runs.create(
             setup, parent.identities, parent=parent.run.id, recorded=parent.run.recorded
         )
-        file.runs.link_answers(run_id, file.runs.answer_ids(parent.run.id).items())
+        file.runs.link_answers(run_id, carried_over(file.runs.answer_ids(parent.run.id).items()))
         file.runs.link_measurements(run_id, measured)
         if parent.run.finished:
             file.runs.finish(run_id)

@@ -7,7 +7,7 @@ from time import monotonic
 
 from studio.core.answer import Answer, Status
 from studio.core.control import Control
-from studio.core.errors import StudioError
+from studio.core.errors import StudioError, Unresponsive
 from studio.core.model import Servers, short_labels
 from studio.core.project import Project
 from studio.core.run import Slot
@@ -21,6 +21,8 @@ from studio.store.project_file import ProjectFile
 
 # Scoring takes turns with the model, so that results fill in and timings stay the model's own.
 SECONDS_BETWEEN_SCORING = 4.0
+# A model that runs out of memory, or hangs, would cost its loading or its time-out at every answer.
+SLOW_FAILURES_IN_A_ROW = 3
 
 
 @dataclass(slots=True)
@@ -106,12 +108,15 @@ class _Runner:
         self._measurer = measurer
         self._control = control
         self._report = report
+        self._total = setup.answer_count
         self._labels = short_labels(setup.models)
         self._filled: set[Slot] = set()
         self._unscored: list[tuple[Slot, str]] = []
         self._scored_at = monotonic()
         self._asking, self._scoring = Pace(), Pace()
         self._scored_before = False
+        self._slow_failures: list[str] = []
+        self._last_model = True
 
     def reuse(self, identities: list[str]) -> None:
         """Fill every slot that has a stored answer first, so that the time left counts the rest."""
@@ -132,12 +137,14 @@ class _Runner:
         answer = Answer(Status.ERROR, problem=str(error))
         with self._file.transaction():
             for question in questions(self._setup, position):
-                for slot in question.slots(self._setup.repeats):
+                for slot in question.slots():
                     self._keep(slot, answer, None)
 
     def ask_all(self, position: int, backend: Backend, identity: str) -> None:
+        self._slow_failures = []
+        self._last_model = position == len(self._setup.models) - 1
         for question in questions(self._setup, position):
-            slots = [s for s in question.slots(self._setup.repeats) if s not in self._filled]
+            slots = [s for s in question.slots() if s not in self._filled]
             # An identical question earlier in this run has answered this one too.
             stored = self._stored(question, identity) if slots else {}
             for slot in slots:
@@ -153,7 +160,7 @@ class _Runner:
 
     def _stored(self, question: Question, identity: str) -> dict[Slot, int]:
         ids = self._runs.reusable_answers(question.key(identity))
-        return {s: ids[s.repeat] for s in question.slots(self._setup.repeats) if s.repeat in ids}
+        return {s: ids[s.repeat] for s in question.slots() if s.repeat in ids}
 
     def _link(self, slot: Slot, answer_id: int) -> None:
         self._runs.link_answers(self.outcome.run_id, [(slot, answer_id)])
@@ -167,11 +174,16 @@ class _Runner:
             latest.append(piece)
             self._tell(label, "".join(latest))
 
+        if len(self._slow_failures) >= SLOW_FAILURES_IN_A_ROW:
+            return Answer(Status.ERROR, problem=self._slow_failures[-1])
         self._tell(label)
         try:
             answer = backend.answer(question.request(slot.repeat), self._control, on_text)
         except StudioError as error:
+            if isinstance(error, Unresponsive):
+                self._slow_failures.append(str(error))
             return Answer(Status.ERROR, problem=str(error))
+        self._slow_failures = []
         if answer.timing.total_seconds is not None:
             self._asking.record(1, answer.timing.total_seconds)
         return answer
@@ -188,7 +200,7 @@ class _Runner:
         texts, self._unscored = self._unscored, []
         if texts and self.outcome.scoring_error is None:
             started = monotonic()
-            self._tell("scoring")
+            self._tell("scoring" if self._scored_before else "getting ready to score")
             try:
                 for links in measure(self._file, self._measurer, self._setup, texts):
                     self._runs.link_measurements(self.outcome.run_id, links)
@@ -203,8 +215,10 @@ class _Runner:
         self._scored_at = monotonic()
 
     def _tell(self, activity: str, text: str = "") -> None:
-        total, done = self._setup.answer_count, self.outcome.done
+        total, done = self._total, self.outcome.done
         left = self._asking.seconds_for(total - done) if done < total else None
         if left is not None:
             left += self._scoring.seconds_for(total - done) or 0
-        self._report(Progress(activity, done, total, left, run_id=self.outcome.run_id, text=text))
+        self._report(
+            Progress(activity, done, total, left, text=text, at_least=not self._last_model)
+        )

@@ -23,6 +23,8 @@ def split_identifiers(text: str) -> str:
 def trim_quotes(text: str) -> str:
     if fence := _FENCE.match(text):
         text = fence[2].strip()
+    if bold := regex.fullmatch(r"\*\*([^*]+)\*\*", text):
+        text = bold[1].strip()
     for _ in range(3):  # as in "`name`"
         inside = text[1:-1]
         # "one" or "two" starts and ends with a quote, yet is not quoted.
@@ -47,10 +49,17 @@ class Step:
 
 STEPS = {
     "trim-quotes": Step(
-        "Trim quotes and code fences", "“refund” in quotation marks becomes refund.", trim_quotes
+        "Trim quotes and code fences",
+        "“refund” in quotation marks, or in bold, becomes refund.",
+        trim_quotes,
     ),
     "first-line": Step(
         "Keep the first line only", "Drops what a model adds below its answer.", first_line
+    ),
+    "trim-full-stop": Step(
+        "Ignore a final full stop",
+        "“Billing.” counts as “Billing”.",
+        lambda text: text.rstrip(".!。！ "),
     ),
     "split-identifiers": Step(
         "Split identifiers into words", "getUserById becomes get User By Id.", split_identifiers
@@ -58,9 +67,12 @@ STEPS = {
     "ignore-case": Step("Ignore letter case", "Billing counts as billing.", str.casefold),
 }
 
-# Each step needs what a later one destroys. Trimming comes twice: a fence hides the first line,
-# and the first line may be quoted.
-_ORDER = ("trim-quotes", "first-line", "trim-quotes", "split-identifiers", "ignore-case")
+# Each step needs what a later one destroys. Trimming comes again after each step that can lay
+# bare a quoted text, and a full stop may stand outside the quotes or inside.
+_ORDER = (
+    *("trim-quotes", "first-line", "trim-full-stop", "trim-quotes", "trim-full-stop"),
+    *("split-identifiers", "ignore-case"),
+)
 
 
 def clean(text: str, steps: Collection[str]) -> str:

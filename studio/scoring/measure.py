@@ -1,6 +1,6 @@
 """Measuring answers against their expected answers."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from studio.core.answer import Measurement
@@ -29,9 +29,11 @@ class Comparison:
     encoder: str
 
     @classmethod
-    def of(cls, answer: str, expected: Iterable[str], recipe: Recipe) -> "Comparison":
-        cleaned = (clean(text, recipe.cleanup) for text in expected)
-        return cls(clean(answer, recipe.cleanup), tuple(filter(None, cleaned)), recipe.encoder)
+    def of(cls, answer: str, expected: Sequence[str], recipe: Recipe) -> "Comparison":
+        # Where the clean-up would leave nothing to compare with, as of "-", it is not done.
+        steps = recipe.cleanup if any(clean(text, recipe.cleanup) for text in expected) else ()
+        cleaned = (clean(text, steps) for text in expected)
+        return cls(clean(answer, steps), tuple(filter(None, cleaned)), recipe.encoder)
 
     @property
     def key(self) -> str:

@@ -19,6 +19,10 @@ _WORD = regex.compile(
 _STANDS_ALONE = regex.compile(rf"[{_UNSPACED}[[\p{{P}}\p{{S}}]--\p{{ASCII}}]]\p{{M}}*", regex.V1)
 
 
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
 @cache
 def _stemmer() -> Any:
     # The metric libraries take seconds to import, so the window does not wait for them.
@@ -35,7 +39,7 @@ def _stem(word: str) -> str:
 class _AnyScriptTokenizer:
     @staticmethod
     def tokenize(text: str) -> list[str]:
-        return [_stem(word) for word in _WORD.findall(text.casefold())]
+        return [_stem(word) for word in words(text)]
 
 
 @cache

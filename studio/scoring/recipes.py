@@ -1,15 +1,17 @@
 """The preset recipes, and checking a recipe against what can be measured."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from studio.core.errors import InputError
+from studio.core.project import Case
 from studio.core.recipe import Recipe, WeightedMetric
 from studio.core.wording import listing
-from studio.scoring.cleanup import STEPS
+from studio.scoring.cleanup import STEPS, clean
 from studio.scoring.encoders import ENCODERS, Encoder
 from studio.scoring.metrics import METRICS
+from studio.scoring.overlap import words
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +42,10 @@ PRESETS = {
     "label": Preset(
         "Labels",
         "For sorting into categories, where only the exact label is right.",
-        Recipe(weighted({"exact": 1}), cleanup=("trim-quotes", "first-line", "ignore-case")),
+        Recipe(
+            weighted({"exact": 1}),
+            cleanup=("trim-quotes", "first-line", "trim-full-stop", "ignore-case"),
+        ),
     ),
 }
 
@@ -63,6 +68,18 @@ def encoder_of(recipe: Recipe) -> Encoder | None:
     """The recipe's encoder, if any of its metrics needs one."""
     needed = any(METRICS[entry.metric].compare is None for entry in recipe.metrics)
     return ENCODERS[recipe.encoder] if needed else None
+
+
+def misfit(recipe: Recipe, cases: Sequence[Case]) -> str:
+    """Why the recipe would fail right answers to these cases, if it plainly would."""
+    texts = [clean(text, recipe.cleanup) for case in cases[:200] for text in case.expected]
+    single = sum(len(words(text[:200])) == 1 for text in texts)
+    if "rouge-2" in recipe.shares and single > len(texts) / 2:
+        return (
+            "Most expected answers are one word, so “Same word pairs” gives 0 to all but an "
+            "exact match. Labels suits them better."
+        )
+    return ""
 
 
 def require_known(kind: str, names: Iterable[str], known: Collection[str]) -> None:

@@ -5,12 +5,12 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Self
 
-from studio.core.errors import InputError
+from studio.core.errors import InputError, StudioError
 from studio.core.project import Project
 from studio.store.connection import Connection
 from studio.store.measurements import Measurements
 from studio.store.runs import Runs
-from studio.store.setup import read_project, write_changes
+from studio.store.setup import read_project, revision, write_changes
 
 
 class ProjectFile:
@@ -18,6 +18,7 @@ class ProjectFile:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+        self._revision = 1
         self.path = connection.path
         self.runs = Runs(connection)
         self.measurements = Measurements(connection)
@@ -29,7 +30,7 @@ class ProjectFile:
         file = cls(Connection(path, new=False))
         try:
             with file._connection.first_reading() as db:
-                file.project = read_project(db)
+                file.project, file._revision = read_project(db), revision(db)
         except BaseException:
             file.close()
             raise
@@ -63,8 +64,13 @@ class ProjectFile:
     def save(self, project: Project) -> None:
         if project is not self.project:
             with self._connection.transaction() as db:
+                if revision(db) != self._revision:
+                    raise StudioError(
+                        f"{self.path.name} was changed in another window. Close it here and open "
+                        "it again to go on from there."
+                    )
                 write_changes(db, self.project, project)
-            self.project = project
+            self.project, self._revision = project, self._revision + 1
 
     def transaction(self) -> AbstractContextManager[object]:
         """Group several calls, so that all of them are stored or none."""

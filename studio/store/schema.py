@@ -12,7 +12,9 @@ _FORMAT_1 = """
 CREATE TABLE project (
     id INTEGER PRIMARY KEY CHECK (id = 1),
     name TEXT NOT NULL,
-    repeats INTEGER NOT NULL
+    repeats INTEGER NOT NULL,
+    settings TEXT NOT NULL, -- what a model starts with
+    revision INTEGER NOT NULL -- counts the saves, so that a second window notices the first
 );
 CREATE TABLE scenarios (
     id TEXT PRIMARY KEY,
@@ -27,6 +29,7 @@ CREATE TABLE prompts (
     position INTEGER NOT NULL,
     name TEXT NOT NULL,
     messages TEXT NOT NULL,
+    logic INTEGER NOT NULL, -- the messages are Jinja templates
     PRIMARY KEY (scenario_id, id)
 );
 CREATE TABLE cases (
@@ -40,6 +43,7 @@ CREATE TABLE cases (
     tags TEXT NOT NULL,
     choices TEXT NOT NULL, -- empty unless the case is multiple choice
     enabled INTEGER NOT NULL,
+    answers TEXT NOT NULL, -- produced elsewhere, by model
     PRIMARY KEY (scenario_id, id)
 );
 CREATE TABLE models (

@@ -12,7 +12,17 @@ from studio.core.project import Project
 
 PROJECT = TypeAdapter(Project)
 
-_JSON_COLUMNS = {"recipe", "messages", "values", "expected", "wrong", "tags", "choices", "settings"}
+_JSON_COLUMNS = {
+    "recipe",
+    "messages",
+    "values",
+    "expected",
+    "wrong",
+    "tags",
+    "choices",
+    "settings",
+    "answers",
+}
 _CHILD_TABLES = ("prompts", "cases")
 
 
@@ -24,14 +34,19 @@ def read_project(db: Database) -> Project:
             scenario[table] = _rows(db, query, scenario["id"])
     if not (scenarios and all(scenario["prompts"] for scenario in scenarios)):
         raise ValueError("a project has at least one scenario, and a scenario one prompt")
-    project = next(db.query("SELECT * FROM project"), {})
+    project = next(iter(_rows(db, "SELECT * FROM project")), {})
     models = _rows(db, "SELECT * FROM models ORDER BY position")
     return PROJECT.validate_python(project | {"scenarios": scenarios, "models": models})
 
 
+def revision(db: Database) -> int:
+    return int(db.execute("SELECT coalesce(max(revision), 0) FROM project").fetchone()[0])
+
+
 def write_changes(db: Database, old: Project | None, new: Project) -> None:
     """Make the file, which holds `old`, hold `new`."""
-    db.execute("INSERT OR REPLACE INTO project VALUES (1, ?, ?)", (new.name, new.repeats))
+    row = (new.name, new.repeats, _cell(new, "settings"), revision(db) + 1)
+    db.execute("INSERT OR REPLACE INTO project VALUES (1, ?, ?, ?, ?)", row)
     _sync(db, "models", old.models if old else (), new.models)
     _sync(db, "scenarios", old.scenarios if old else (), new.scenarios)
     before = {scenario.id: scenario for scenario in old.scenarios} if old else {}

@@ -51,7 +51,7 @@ def test_more_repeats_of_the_same_cases_buy_no_certainty():
 def test_a_clear_gap_wins_and_a_few_cases_do_not():
     assert decide([[[0.2] * 20], [[0.9] * 20]]).model == 1
     few = decide([[[0.2] * 4], [[0.9] * 4]])
-    assert (few.model, few.headline) == (None, "Too close to call.")
+    assert (few.model, few.headline) == (None, "Too few cases to tell.")
 
 
 def test_the_prompt_can_win_where_no_model_does():
@@ -78,3 +78,15 @@ def test_intervals_cover_the_truth(rate):
     chance = np.random.default_rng(5)
     spans = [interval((chance.random(20) < rate) * 1.0, np.ones(20)) for _ in range(1000)]
     assert np.mean([low <= rate <= high for low, high in spans]) >= 0.92
+
+
+def test_the_leader_and_its_figures_come_from_the_shared_cases():
+    decided = decide([[[0.7] * 10 + [np.nan] * 14], [[1] * 10 + [0.3] * 14]])
+    assert decided.model == 1
+    assert "B has 1.00 against 0.70 for A" in decided.explanation
+
+
+def test_a_sure_but_negligible_gap_wins_nothing():
+    decided = decide([[[0.503] * 20], [[0.5] * 20]])
+    assert decided.model is None
+    assert "0.503 against 0.500" in decided.explanation

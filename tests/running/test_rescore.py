@@ -60,3 +60,8 @@ def test_stopping_adds_no_run(file):
 def test_run_also_scores_anew_without_asking(file, server):
     outcome = run(file, with_scenario(file.project, recipe=Recipe(weighted({"edit": 1}))))
     assert (server.chats, standings_of(file, outcome.run_id)[0].score) == ([], 0.875)
+
+
+def test_a_deleted_case_stops_counting(file):
+    assert rescored(file, cases=file.project.scenarios[0].cases[1:]) == 0
+    assert standings_of(file, 2)[0].cases == 1

@@ -11,7 +11,7 @@ from studio.core.project import Case, Message, Prompt
 from studio.running import runner
 from studio.scoring.recipes import PRESETS
 from tests.support.projects import EXACT, echo_project, run, standings_of, with_scenario
-from tests.support.scripted_ollama import chunk, done, question, says
+from tests.support.scripted_ollama import HANG, chunk, done, question, says
 
 
 def totals(outcome):
@@ -174,3 +174,10 @@ def test_answers_are_kept_when_they_cannot_be_scored(server, make_file, empty_hu
     assert "not been downloaded" in str(outcome.scoring_error)
     assert (standings_of(file, 1)[0].score, file.runs.latest().run.finished) == (None, False)
     assert totals(run(file, with_scenario(file.project, recipe=EXACT))) == (0, 6, 0)
+
+
+def test_a_model_that_hangs_is_given_up_on(server, make_file, monkeypatch):
+    monkeypatch.setattr("studio.models.ollama.PATIENT", 0.2)
+    server.reply = lambda body: [HANG]
+    assert totals(run(make_file(echo_project(repeats=10)))) == (0, 0, 30)
+    assert len(server.chats) == 3

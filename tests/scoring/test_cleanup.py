@@ -21,6 +21,7 @@ from studio.scoring.cleanup import STEPS, clean
         ("trim-quotes", '"', '"'),
         ("first-line", "\n billing \r\nBecause…", "billing"),
         ("first-line", "", ""),
+        ("trim-full-stop", "3.5 kg.", "3.5 kg"),
         ("ignore-case", "STRASSE Straße", "strasse strasse"),
     ],
 )
@@ -28,6 +29,8 @@ def test_each_step(step, text, cleaned):
     assert clean(text, [step]) == cleaned
 
 
-@pytest.mark.parametrize("text", ["```\ngetUser\nmore\n```", '"getUser"\nbecause'])
+@pytest.mark.parametrize(
+    "text", ["```\ngetUser\nmore\n```", '"getUser"\nbecause', '"getUser".', "**getUser.**"]
+)
 def test_steps_do_not_spoil_each_other_whatever_their_order(text):
     assert clean(text, list(STEPS)) == clean(text, list(reversed(STEPS))) == "get user"

@@ -90,8 +90,8 @@ def test_empty_gets_0_and_equal_gets_1_on_every_metric(measure, answer, value):
 
 def test_nothing_to_compare_with_is_unscored_rather_than_0(measure):
     recipe = replace(EVERY_METRIC, cleanup=("trim-quotes",))
-    [measured] = measure([("yes", ['""'])], recipe)
-    assert score_of(measured, recipe).total is None
+    measured = measure([("yes", []), ('""', ['""'])], recipe)
+    assert [score_of(each, recipe).total for each in measured] == [None, 1]
 
 
 @pytest.mark.parametrize("encoder", ENCODERS)

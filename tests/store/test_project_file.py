@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from studio.core.errors import InputError
+from studio.core.errors import InputError, StudioError
 from studio.core.ids import new_id
 from studio.core.model import Model, Settings
 from studio.core.project import Case
@@ -104,3 +104,13 @@ def test_a_failed_creation_leaves_nothing(tmp_path):
     with pytest.raises(ZeroDivisionError):
         ProjectFile.create(tmp_path / "a?b #1.evalstudio", echo_project(), lambda file: 1 / 0)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_second_window_cannot_overwrite_the_first(make_file):
+    first = make_file(echo_project())
+    with closing(ProjectFile.open(first.path)) as second:
+        first.save(replace(first.project, repeats=20))
+        with pytest.raises(StudioError, match="changed in another window"):
+            second.save(replace(second.project, name="Other"))
+    with closing(ProjectFile.open(first.path)) as reopened:
+        assert reopened.project == first.project

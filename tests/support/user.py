@@ -1,7 +1,7 @@
 """Drives the real window by clicks and keys, finding things by the names that users know."""
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -56,6 +56,7 @@ class User:
 
     def find(self, name, kind=QWidget):
         self.wait_until(lambda: self.all_named(name, kind))
+        self._activate()
         return self.all_named(name, kind)[0]
 
     def text(self):
@@ -90,7 +91,11 @@ class User:
             root.aboutToShow.emit()
         else:
             root = self.window
-        action = next(a for a in root.findChildren(QAction) if a.text().replace("&", "") == text)
+        action = next(
+            a
+            for a in (root.actions() if within else root.findChildren(QAction))
+            if a.text().replace("&", "") == text
+        )
         assert action.isEnabled()
         action.trigger()
         self._activate()
@@ -133,6 +138,15 @@ class User:
         assert isinstance(self.dialog, QFileDialog)
         self.dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         self.dialog.accept()
+        self._activate()
+
+    def drop(self, path):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path))])
+        how = (Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
+        for event in (QDragEnterEvent(QPoint(600, 300), *how), QDropEvent(QPoint(600, 300), *how)):
+            QApplication.sendEvent(self.window, event)
+        self.settle()
         self._activate()
 
     def open(self, file):

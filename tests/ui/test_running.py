@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
@@ -59,7 +59,8 @@ def test_run_leads_to_what_is_missing(user, make_file):
         )
     )
     user.click("Run")
-    user.sees("Not ready to run yet. “New” has no expected answer.")
+    user.sees("“New” has no expected answer.")
+    user.click("Show me")
     user.type("y\n")
     assert user.scenario.cases[-1].expected == ("y",)
 
@@ -124,9 +125,11 @@ def test_a_bar_opens_its_answers_which_stay_plain_text(user, server, make_file):
     file = make_file(echo_project(("one", "<i>"), ("ollama:alpha", "ollama:beta")))
     run(file)
     user.open(file)
-    user.sees("2 cut off at the length limit")
+    user.sees("2 cut off for lack of room")
     chart = user.page.by_case
-    QTest.mouseClick(chart.viewport(), Qt.MouseButton.LeftButton, pos=chart.position_of(0))
+    QTest.mouseClick(
+        chart.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(chart.width() // 2, 36)
+    )
     for text in ("Case <i>", markup, "Cut off", "Empty", "×2", "Fail 0.00", "Exactly the same"):
         user.sees(text)
     assert all(w.textFormat() == Qt.TextFormat.PlainText for w in user.window.findChildren(QLabel))

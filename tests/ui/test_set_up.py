@@ -45,7 +45,7 @@ def test_examples_instructions_and_a_second_prompt(user, make_file):
     ]
     user.click("Remove this example")
     assert [m.role for m in user.scenario.prompts[1].messages] == ["system", "user"]
-    user.choose("Delete prompt", within="Rename or delete this prompt")
+    user.choose("Delete prompt", within="More for this prompt")
     assert user.scenario.prompts == (original,)
 
 
@@ -57,14 +57,14 @@ def test_editing_cases(user, make_file):
     user.type("two")
     user.press("Shift+Return")
     user.type("lines\n")
-    user.choose("A tag to group cases by…", within="Add column")
+    user.choose("Add a column for a tag…", within="Column")
     user.type("size\n")
     user.type("big\n")
     user.click_cell(1, 0)
     user.press("Space")
-    user.click("Duplicate")
+    user.choose("Duplicate cases", within="Edit")
     user.click_cell(3, 1)
-    user.click("Delete")
+    user.choose("Delete cases", within="Edit")
     cases = saved(user).scenarios[0].cases
     assert (cases[0].id, cases[0].values) == (first_id, {"text": "two\nlines"})
     assert [(c.name, c.enabled, c.tags) for c in cases[1:]] == [
@@ -127,3 +127,38 @@ def test_edits_that_cannot_be_saved_are_not_lost_in_silence(user, make_file, mon
     user.click("Try again")
     assert saved(user) == user.project
     assert "not saved" not in user.text()
+
+
+def test_a_misspelt_variable_is_pointed_out_and_a_rename_carries_the_values(user, make_file):
+    user.open(make_file(echo_project()))
+    user.fill("Question", "{{texts}}")
+    user.click("Run")
+    user.sees("Not ready to run yet. No case has a value for “texts”. Did you mean “text”?")
+    user.click("Rename “text” to “texts”")
+    user.choose("Rename “texts”…", within="Insert a variable")
+    user.type("my word\n")
+    assert user.find("Question").text() == "{{my word}}"
+    assert user.scenario.cases[0].values == {"my word": "one"}
+
+
+def test_a_reworded_prompt_shows_its_difference(user, make_file):
+    user.open(make_file(echo_project()))
+    user.fill("Question", "Say it now: {{text}}")
+    user.click("Compare a rewording")
+    user.sees("No difference yet")
+    user.fill("Question", "Shout it now: {{text}}")
+    assert user.find("Differences").toPlainText() == "Question: Say Shout it now: {{text}}"
+
+
+def test_scenarios_are_added_by_kind_renamed_duplicated_and_deleted(user, make_file):
+    user.open(make_file(echo_project()))
+    user.choose("New scenario…")
+    user.click("Name something")
+    user.click("Create")
+    assert user.scenario.recipe == PRESETS["identifier"].recipe
+    user.choose("Rename scenario…")
+    user.type("Titles\n")
+    user.choose("Duplicate scenario")
+    user.pick("Scenario", "Echo")
+    user.choose("Delete scenario")
+    assert [scenario.name for scenario in saved(user).scenarios] == ["Titles", "Titles (copy)"]

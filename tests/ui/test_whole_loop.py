@@ -15,6 +15,7 @@ def test_from_a_new_project_to_scores_of_an_ollama_and_a_built_in_model(
     ollama, small_model, default_encoder, user
 ):
     user.click("New project")
+    user.click("Summarise")
     user.type("Capitals\n")
     user.fill("Instructions", "Answer in one short sentence.")
     user.fill("Question", "What is the capital of ")
@@ -22,7 +23,7 @@ def test_from_a_new_project_to_scores_of_an_ollama_and_a_built_in_model(
     user.type("country\n")
 
     user.click("Cases")
-    user.click("Add the first case")
+    user.click("Type the first case")
     user.type("France\tThe capital of France is Paris.\n")
     user.click("Add case")
     user.type("Italy\tRome is the capital of Italy.\n")

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout
 from studio.analysis.case_answers import Folded
 from studio.core.answer import Status
 from studio.core.recipe import Recipe
+from studio.core.wording import told_apart
 from studio.scoring.metrics import METRICS
 from studio.ui.widgets.basics import (
     GAP,
@@ -24,7 +25,7 @@ from studio.ui.widgets.basics import (
 from studio.ui.widgets.text import TextBlock
 
 _STATUSES: dict[Status, tuple[str, Tone, str]] = {
-    Status.CUT_OFF: ("Cut off", "warning", "It hit the length limit, and is scored as it stands."),
+    Status.CUT_OFF: ("Cut off", "warning", "It ran out of room, and is scored as it stands."),
     Status.EMPTY: ("Empty", "warning", "The model gave nothing, or only thinking. That scores 0."),
     Status.TOO_LONG: ("Prompt too long", "bad", "Not the model's fault, so it does not count."),
     Status.ERROR: ("Error", "bad", "Not the model's fault, so it does not count."),
@@ -43,13 +44,20 @@ class AnswerCard(QFrame):
             add(
                 top,
                 badge(
-                    f"{outcome[0]} {score:.2f}",
+                    f"{outcome[0]} {told_apart(score, recipe.threshold)[0]}",
                     outcome[1],
                     f"{score:.4f} against a pass mark of {recipe.threshold:.2f}",
                 ),
             )
         elif not answer.status.failed:
-            add(top, badge("Not scored yet", "neutral"))
+            add(
+                top,
+                badge(
+                    "Not scored",
+                    "neutral",
+                    "It is waiting to be scored, or its case has no expected answer.",
+                ),
+            )
         if answer.status in _STATUSES:
             add(top, badge(*_STATUSES[answer.status]))
         add(top, STRETCH)
@@ -64,6 +72,8 @@ class AnswerCard(QFrame):
             self.text = TextBlock(answer.text or answer.problem, "Answer")
             self.text.setProperty("large", bool(answer.text))
             add(layout, self.text)
+        if answer.text and answer.problem:
+            add(layout, label(answer.problem, "small", wrap=True))
         if answer.thinking:
             thinking = TextBlock(answer.thinking, "Thinking", most_lines=8)
             show = Button(

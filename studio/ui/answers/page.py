@@ -35,7 +35,6 @@ class AnswersPage(ReviewPage):
     def __init__(self, bench: Workbench) -> None:
         purpose = "After a run, this page shows every model's answers side by side, case by case."
         super().__init__(bench, "view-column-outline", purpose)
-        self._prompt = 0
         self._whole_prompt = False
         self._on_view: object = None
         self.cases = CaseList(self._choose_case)
@@ -72,7 +71,7 @@ class AnswersPage(ReviewPage):
     def draw_figures(self, figures: Figures) -> None:
         scenario = figures.scenario
         position = next((n for n, c in enumerate(scenario.cases) if c.id == self.review.case_id), 0)
-        prompt = self._prompt = min(self._prompt, len(scenario.prompts) - 1)
+        prompt = self.review.prompt = min(self.review.prompt, len(scenario.prompts) - 1)
         case = scenario.cases[position]
         self.cases.display(scenario.cases, position)
         self._prompt_choice.display(
@@ -131,7 +130,7 @@ class AnswersPage(ReviewPage):
         self.draw()
 
     def _choose_prompt(self, position: int) -> None:
-        self._prompt = position
+        self.review.prompt = position
         self.draw()
 
     def _toggle_prompt(self) -> None:

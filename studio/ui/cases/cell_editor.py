@@ -1,11 +1,14 @@
-"""Editing a cell in place, with line breaks."""
+"""Editing a cell in place: text with line breaks, or a tag with completion."""
 
 from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from studio.ui.cases.table_model import Index
+from studio.ui.cases.table_model import CaseTable, Index
+from studio.ui.widgets.fields import complete_from
 from studio.ui.widgets.text import GrowingText
+
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 class _CellText(GrowingText):
@@ -24,34 +27,44 @@ class _CellText(GrowingText):
 class CellEditor(QStyledItemDelegate):
     """Enter ends the edit and, as in a spreadsheet, Alt+Enter or Shift+Enter starts a new line."""
 
+    def __init__(self, table: CaseTable, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._table = table
+
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        return _CellText(parent)
+        column = self._table.columns[index.column()]
+        if column.kind != "tag":
+            return _CellText(parent)
+        line = QLineEdit(parent)
+        complete_from(line, self._table.groups(column.name))
+        return line
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
-        assert isinstance(editor, _CellText)
-        editor.setPlainText(index.data(Qt.ItemDataRole.EditRole))
+        assert isinstance(editor, _CellText | QLineEdit)
+        text = index.data(Qt.ItemDataRole.EditRole)
+        editor.setPlainText(text) if isinstance(editor, _CellText) else editor.setText(text)
         editor.selectAll()
 
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
-        assert isinstance(editor, _CellText)
+        assert isinstance(editor, _CellText | QLineEdit)
         model.setData(index, editor.text())
 
     def updateEditorGeometry(
         self, editor: QWidget, option: QStyleOptionViewItem, index: Index
     ) -> None:
-        assert isinstance(editor, _CellText)
         editor.setMinimumHeight(option.rect.height())
         editor.setGeometry(option.rect)
-        editor.grow()
+        if isinstance(editor, _CellText):
+            editor.grow()
 
     def eventFilter(self, editor: QObject, event: QEvent) -> bool:
-        is_press = event.type() == QEvent.Type.KeyPress and isinstance(editor, _CellText)
+        is_press = event.type() == QEvent.Type.KeyPress
         if (
             is_press
             and isinstance(event, QKeyEvent)
-            and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            and event.key() in _ENTER
+            and isinstance(editor, _CellText)
         ):
-            assert isinstance(editor, _CellText)
             if event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
                 editor.insertPlainText("\n")
             else:

@@ -1,24 +1,28 @@
-"""The table of cases on screen, with a spreadsheet's keys."""
+"""The table of cases on screen: its selection, its cursor and its column widths."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QItemSelectionRange, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QTableView, QWidget
 
 from studio.core.case_columns import Column
 from studio.ui.cases.cell_editor import CellEditor
-from studio.ui.cases.table_model import CaseTable
+from studio.ui.cases.header import Header
+from studio.ui.cases.table_model import CaseTable, Index
 
 # Each kind of column's least width, and its part of the spare room.
 _WIDTHS = {
-    "name": (170, 1),
-    "value": (220, 4),
-    "expected": (150, 2),
-    "wrong": (140, 1),
-    "tag": (100, 0),
+    "name": (140, 1),
+    "value": (200, 4),
+    "expected": (140, 2),
+    "wrong": (130, 1),
+    "tag": (110, 0),
+    "answer": (160, 2),
 }
 
 
 class Grid(QTableView):
+    moved = Signal()  # the cursor
+
     def __init__(self, table: CaseTable) -> None:
         super().__init__(wordWrap=False)
         self.setAccessibleName("Cases")
@@ -26,56 +30,97 @@ class Grid(QTableView):
         self._cursor = (0, 0)
         self._dragged: dict[Column, int] = {}
         self._fitting = False
+        self.setHorizontalHeader(Header(Qt.Orientation.Horizontal, self))
+        self.setVerticalHeader(Header(Qt.Orientation.Vertical, self))
         self.setModel(table)
-        self.setItemDelegate(CellEditor(self))
+        self.setItemDelegate(CellEditor(table, self))
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setEditTriggers(self.editTriggers() | QTableView.EditTrigger.SelectedClicked)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 14)
-        header = self.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setTextElideMode(Qt.TextElideMode.ElideRight)
-        header.sectionResized.connect(self._remember_width)
+        self.horizontalHeader().sectionResized.connect(self._remember_width)
         table.modelAboutToBeReset.connect(self._remember_cursor)
         table.modelReset.connect(self._restore)
+        table.surveyed.connect(self.viewport().update)
+
+    def _blocks(self) -> list[QItemSelectionRange]:
+        selection = self.selectionModel().selection()
+        return [selection.at(n) for n in range(selection.count())]
 
     def selected_rows(self) -> list[int]:
-        ranges = self.selectionModel().selection()
-        return sorted({row for each in ranges for row in range(each.top(), each.bottom() + 1)})  # type: ignore[attr-defined]
+        return sorted({row for b in self._blocks() for row in range(b.top(), b.bottom() + 1)})
+
+    def selected_positions(self) -> list[int]:
+        """Among all the scenario's cases, of which a search shows only some."""
+        return [self._table.positions[row] for row in self.selected_rows()]
+
+    def selected_columns(self) -> list[Column]:
+        places = {at for b in self._blocks() for at in range(b.left(), b.right() + 1)}
+        return [self._table.columns[at] for at in sorted(places)]
+
+    def selected_blocks(self) -> list[tuple[list[int], list[Column]]]:
+        positions, columns = self._table.positions, self._table.columns
+        return [
+            (list(positions[b.top() : b.bottom() + 1]), columns[b.left() : b.right() + 1])
+            for b in self._blocks()
+        ]
+
+    def current_column(self) -> Column:
+        return self._table.columns[max(0, self.currentIndex().column())]
 
     def go_to(self, row: int, column: int) -> None:
         last_row, last_column = self._table.rowCount() - 1, self._table.columnCount() - 1
-        self.setCurrentIndex(self._table.index(min(row, last_row), min(column, last_column)))
+        index = self._table.index(min(row, last_row), min(column, last_column))
+        self.selectionModel().setCurrentIndex(
+            index, QItemSelectionModel.SelectionFlag.ClearAndSelect
+        )
+
+    def shift_selection(self, step: int) -> None:
+        """Follow cases that have moved."""
+        shifted, current, index = QItemSelection(), self.currentIndex(), self._table.index
+        for b in self._blocks():
+            shifted.select(index(b.top() + step, b.left()), index(b.bottom() + step, b.right()))
+        self.go_to(current.row() + step, current.column())
+        self.selectionModel().select(shifted, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        self.moved.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
-            self._clear_cells()
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
             self.edit(self.currentIndex())
+        elif event.key() == Qt.Key.Key_Escape:
+            self.focusNextChild()  # Tab stays among the cells
         else:
             super().keyPressEvent(event)
+
+    def focusNextChild(self) -> bool:
+        self.setTabKeyNavigation(False)
+        moved = super().focusNextChild()
+        self.setTabKeyNavigation(True)
+        return moved
 
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
         super().closeEditor(editor, hint)
         if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:
             self.go_to(self.currentIndex().row() + 1, self.currentIndex().column())
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        # Entered from Python, a paint keeps the interpreter's lock. Otherwise each of its thousand
+        # calls to the model would queue for it behind a background thread.
+        super().paintEvent(event)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_columns()
-
-    def _clear_cells(self) -> None:
-        cells: dict[int, dict[Column, str]] = {}
-        for block in self.selectionModel().selection():  # type: ignore[attr-defined]
-            blanks = dict.fromkeys(self._table.columns[block.left() : block.right() + 1], "")
-            for row in range(block.top(), block.bottom() + 1):
-                cells[row] = cells.get(row, {}) | blanks
-        self._table.edit_cells("clear cells", cells)
 
     def _remember_cursor(self) -> None:
         self._cursor = (max(0, self.currentIndex().row()), max(0, self.currentIndex().column()))
 
     def _restore(self) -> None:
+        self.verticalHeader().setFixedWidth(
+            self.fontMetrics().horizontalAdvance(f"0{len(self._table.cases)}") + 12
+        )
         self._fit_columns()
         self.go_to(*self._cursor)
 

@@ -1,31 +1,34 @@
-"""A scenario's cases, as a table to edit."""
+"""A scenario's cases: the grid, its tools, and the form beside it."""
 
-from dataclasses import replace
-from typing import Literal
+from bisect import bisect_right
+from functools import partial
 
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QBoxLayout, QSplitter, QStackedWidget
 
-from studio.core.case_columns import Column
-from studio.core.edits import blank_cases, with_cases_duplicated
-from studio.core.project import without
 from studio.core.wording import count
 from studio.running.readiness import Gap
+from studio.ui.cases.actions import Actions
+from studio.ui.cases.drafts import suggest_cases
+from studio.ui.cases.find_bar import FindBar
+from studio.ui.cases.form import CaseForm
 from studio.ui.cases.grid import Grid
 from studio.ui.cases.table_model import CaseTable
+from studio.ui.importing import flow
 from studio.ui.shell.page import Page
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.basics import (
     GAP,
     MARGIN,
+    NEAR,
     STRETCH,
     Button,
     Elided,
+    add,
     column,
     framed,
-    label,
     row,
 )
-from studio.ui.widgets.dialogs import ask_text, taken
 from studio.ui.widgets.notices import EmptyState
 
 
@@ -33,93 +36,111 @@ class CasesPage(Page):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.table = CaseTable(self.document)
-        self.table.refused.connect(bench.failed)
         self.grid = Grid(self.table)
-        self._count = label(look="muted")
-        more = Button("Add column", icon="table-column-plus-after")
-        menu = more.with_menu()
-        menu.addAction("Another accepted answer", lambda: self._add_answers("expected"))
-        menu.addAction("A known-wrong answer", lambda: self._add_answers("wrong"))
-        menu.addAction("A tag to group cases by…", self._add_tag)
-        tools = row(
-            Button("Add case", self._add, icon="plus"),
-            Button("Duplicate", self._duplicate, icon="content-copy"),
-            Button("Delete", self._delete, icon="trash-can-outline"),
-            more,
+        self._actions = Actions(bench, self.table, self.grid)
+        self._find = FindBar(bench, self.table, self.grid)
+        self.form = CaseForm(bench, self.table)
+        self.form.setMinimumWidth(290)
+        self._count = Elided(look="small")
+        self._problems = Button("", self._next_problem, icon="alert-outline", look="link")
+        self._suggest = Button("Suggest more cases…", self._draft, icon="creation-outline")
+
+        status = row(self._count, self._problems, grow=0)
+        status.addStrut(28)
+        splitter = QSplitter(handleWidth=GAP)
+        splitter.addWidget(framed(column(self._find, self.grid, status, spacing=4, grow=1)))
+        splitter.addWidget(self.form)
+        splitter.setCollapsible(0, False)
+        splitter.setStretchFactor(0, 1)
+        splitter.setSizes([690, 350])
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self._empty_state())
+        self._stack.addWidget(framed(column(self._tools(), splitter, spacing=GAP, grow=1)))
+        layout = column(self._stack)
+        layout.setContentsMargins(MARGIN, GAP, MARGIN, NEAR)
+        self.setLayout(layout)
+        for keys in (QKeySequence.StandardKey.Find, QKeySequence("Ctrl+H")):
+            QShortcut(keys, self, self._find.begin)
+        self.document.changed.connect(self.redraw)
+        for signal in (
+            self.grid.moved,
+            self.table.layoutChanged,
+            self.table.surveyed,
+            bench.job.changed,
+        ):
+            signal.connect(self._draw_around)
+
+    def _tools(self) -> QBoxLayout:
+        bring = Button("Import", icon="tray-arrow-down")
+        menu = bring.with_menu()
+        menu.addAction("A spreadsheet or other table…", partial(flow.choose_table, self.bench))
+        menu.addAction("A folder of documents…", partial(flow.choose_folder, self.bench))
+        menu.addSeparator()
+        menu.addAction("Export the cases…", partial(flow.export_cases, self.bench))
+        edit, columns = Button("Edit", icon="pencil-outline"), Button("Column", icon="table-column")
+        self._actions.fill_edit_menu(edit.with_menu())
+        self._actions.fill_column_menu(columns.with_menu())
+        search = Button("Find and replace", self._find.begin, icon="magnify", look="icon")
+        return row(
+            Button("Add case", self._actions.rows.add, icon="plus"),
+            bring,
+            edit,
+            columns,
+            search,
             STRETCH,
-            self._count,
+            self._suggest,
         )
-        hint = Elided(
-            "Select a cell and type. Tab moves on; Shift+Enter starts a new line.", "small"
-        )
+
+    def _empty_state(self) -> EmptyState:
         empty = EmptyState("table")
         empty.say(
             "No cases yet",
             "A case is one question to put to the models, with an answer that you would accept. "
-            "Twenty or more give results that you can trust.",
-            ("Add the first case", self._add),
+            "Twenty or more give results that you can trust. You can drop a file or a folder here.",
+            ("Import a spreadsheet…", partial(flow.choose_table, self.bench)),
         )
-        self._stack = QStackedWidget()
-        self._stack.addWidget(empty)
-        self._stack.addWidget(framed(column(tools, self.grid, hint, spacing=GAP, grow=1)))
-        self.setLayout(column(self._stack, margin=MARGIN))
-        self.document.changed.connect(self.redraw)
+        paste = Button("Paste copied cells", self._actions.cells.paste)
+        QShortcut(QKeySequence.StandardKey.Paste, empty, self._actions.cells.paste)
+        add(empty.buttons, paste, Button("Type the first case", self._actions.rows.add))
+        return empty
 
     def draw(self) -> None:
         self.table.sync()
-        cases = self.table.cases
-        off = sum(not case.enabled for case in cases)
-        self._count.setText(count(len(cases), "case") + (f", {off:,} switched off" if off else ""))
-        self._stack.setCurrentIndex(bool(cases))
+        self._stack.setCurrentIndex(bool(self.table.cases))
 
     def point_at(self, gap: Gap) -> None:
-        for position, case in enumerate(self.table.cases):
-            if case.id == gap.item_id:
-                empty = (
-                    at for at, each in enumerate(self.table.columns) if each.text(case) is None
-                )
-                self._show(position, next(empty, 0))
+        ids = [case.id for case in self.table.cases]
+        if gap.item_id in ids:
+            self._show_problem(ids.index(gap.item_id))
 
-    def _show(self, position: int, column: int) -> None:
-        self.grid.setFocus()
-        self.grid.go_to(position, column)
+    def _position(self) -> int | None:
+        row = self.grid.currentIndex().row()
+        return self.table.positions[row] if 0 <= row < len(self.table.positions) else None
 
-    def _selected_ids(self) -> set[str]:
-        return {self.table.cases[position].id for position in self.grid.selected_rows()}
+    def _draw_around(self) -> None:
+        table = self.table
+        self.form.display(self._position())
+        self._find.follow_table()
+        parts = [count(len(table.cases), "case")]
+        parts += [f"{len(table.positions):,} found"] if table.search else []
+        parts += [f"{table.switched_off:,} switched off"] if table.switched_off else []
+        self._count.setText(" · ".join([*parts, "Type in any cell, or paste from a spreadsheet"]))
+        self._problems.set_text(f"{len(table.troubled):,} to look at")
+        self._problems.setVisible(bool(table.troubled))
+        self._suggest.setEnabled(not self.bench.job.busy)
 
-    def _add(self) -> None:
-        self.bench.commit_typing()
-        scenario = self.document.scenario
-        cases = (*scenario.cases, next(blank_cases(scenario)))
-        self.document.edit_scenario("add case", replace(scenario, cases=cases))
-        self._show(len(cases) - 1, 1)
-        self.grid.edit(self.grid.currentIndex())
-
-    def _duplicate(self) -> None:
-        self.bench.commit_typing()
-        duplicated = with_cases_duplicated(self.document.scenario, self._selected_ids())
-        self.document.edit_scenario("duplicate cases", duplicated)
-
-    def _delete(self) -> None:
-        self.bench.commit_typing()
-        scenario = self.document.scenario
-        cases = without(scenario.cases, *self._selected_ids())
-        self.document.edit_scenario("delete cases", replace(scenario, cases=cases))
-
-    def _add_answers(self, kind: Literal["expected", "wrong"]) -> None:
-        position = sum(each.kind == kind for each in self.table.columns)
-        self._add_column(Column(kind, position=position))
-
-    def _add_tag(self) -> None:
-        ask_text(
-            self,
-            "New tag",
-            "Name what you would group the cases by, such as “language” or “difficulty”.",
-            lambda name: self._add_column(Column("tag", name)),
-            accept="Add",
-            objection=taken([each.name for each in self.table.columns if each.kind == "tag"]),
+    def _next_problem(self) -> None:
+        troubled, here = self.table.troubled, self._position()
+        self._show_problem(
+            troubled[bisect_right(troubled, -1 if here is None else here) % len(troubled)]
         )
 
-    def _add_column(self, new: Column) -> None:
-        self.table.add_column(new)
-        self._show(max(0, self.grid.currentIndex().row()), self.table.columns.index(new))
+    def _show_problem(self, position: int) -> None:
+        self.table.show_all()
+        case = self.table.cases[min(position, len(self.table.cases) - 1)]
+        cells = (at for at, each in enumerate(self.table.columns) if self.table.problem(case, each))
+        self.grid.setFocus()
+        self.grid.go_to(position, next(cells, 0))
+
+    def _draft(self) -> None:
+        suggest_cases(self.bench, self.form.prompt)

@@ -1,16 +1,16 @@
-"""A scenario's cases as a Qt table."""
+"""A scenario's cases as a Qt table, of all of them or of those that a search found."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
-from studio.core.case_columns import Column, columns_for, merged, with_cells
-from studio.core.errors import InputError
+from studio.core import case_edits
+from studio.core.case_columns import Column, columns_for, merged
+from studio.core.case_problems import Problem, cell_problem, duplicates
 from studio.core.project import Case
 from studio.core.template import variables
-from studio.running.readiness import has_expected
 from studio.ui.state.document import Document
 from studio.ui.theme import theme
 from studio.ui.widgets.basics import one_line, tip
@@ -18,6 +18,8 @@ from studio.ui.widgets.basics import one_line, tip
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _TOP = QModelIndex()
+_EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
+_TICKABLE = _EDITABLE | Qt.ItemFlag.ItemIsUserCheckable
 
 _PURPOSES = {
     "name": "What the case is called in the results. Untick a case to leave it out of runs.",
@@ -25,122 +27,198 @@ _PURPOSES = {
     "expected": "An answer that you would accept. The closest of them counts.",
     "wrong": "An answer that should not pass, kept for checking the scoring.",
     "tag": "Sorts the cases into groups.",
+    "answer": "Answers produced elsewhere, scored and compared like any model's.",
 }
 
 
 def column_title(column: Column) -> str:
     if column.kind == "expected":
         return "Also accepted" if column.position else "Expected answer"
-    fixed = {"name": "Name", "wrong": "Known wrong", "tag": f"Tag: {column.name}"}
+    fixed = {
+        "name": "Name",
+        "wrong": "Known wrong",
+        "tag": f"Tag: {column.name}",
+        "answer": f"Answer of {column.name}",
+    }
     return fixed.get(column.kind, column.name)
 
 
 class CaseTable(QAbstractTableModel):
-    refused = Signal(object)  # the InputError of an edit that could not be made
+    surveyed = Signal()  # the problems are known anew
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._document = document
         self._scenario_id = ""
-        self._used: list[str] = []
         self._added: list[Column] = []  # by the user, and still empty
+        self._found: set[str] | None = None
+        self._twins: dict[str, str] = {}
+        self.search = ""
+        self.used: list[str] = []
         self.cases: tuple[Case, ...] = ()
+        self.positions: Sequence[int] = ()  # of each row's case
         self.columns: list[Column] = []
+        self.troubled: list[int] = []  # the positions of the cases with a problem
+        self.switched_off = 0
+
+    def case_at(self, row: int) -> Case:
+        return self.cases[self.positions[row]]
 
     def sync(self) -> None:
         scenario = self._document.scenario
         if scenario.id != self._scenario_id:
-            self._added = []
-        self._used = variables(scenario.prompts)
-        columns = merged(columns_for(self._used, scenario.cases), self._added)
-        if (scenario.id, columns, len(scenario.cases)) == (
-            self._scenario_id,
-            self.columns,
-            len(self.cases),
-        ):
-            self.cases = scenario.cases
-            self.dataChanged.emit(
-                self.index(0, 0), self.index(len(self.cases) - 1, len(columns) - 1)
-            )
-        else:
+            self._added, self._found, self.search = [], None, ""
+        self.used = variables(scenario.prompts)
+        cases, found = scenario.cases, self._found
+        columns = merged(columns_for(self.used, cases), self._added)
+        positions = (
+            range(len(cases))
+            if found is None
+            else [n for n, c in enumerate(cases) if c.id in found]
+        )
+        shape = (scenario.id, columns, len(positions))
+        reshaped = shape != (self._scenario_id, self.columns, len(self.positions))
+        if reshaped:
             self.beginResetModel()
-            self._scenario_id, self.cases, self.columns = scenario.id, scenario.cases, columns
+        self._scenario_id, self.cases, self.columns, self.positions = (
+            scenario.id,
+            cases,
+            columns,
+            positions,
+        )
+        if reshaped:
             self.endResetModel()
+        self._survey()
+        self.layoutChanged.emit()
+
+    def find(self, text: str) -> None:
+        """Show only the cases that hold `text`. They stay on view while they are edited."""
+        cases, columns = self.cases, self.columns
+
+        def show(found: set[str] | None) -> None:
+            self._found, self.search = found, text
+            self.sync()
+
+        self._document.thinking.submit(
+            lambda: case_edits.matching_ids(cases, columns, text) if text else None,
+            show,
+            replaces="find",
+        )
+
+    def show_all(self) -> None:
+        if self._found is not None:
+            self._found, self.search = None, ""
+            self.sync()
 
     def add_column(self, column: Column) -> None:
         self._added.append(column)
         self.sync()
 
-    def edit_cells(self, text: str, cells: Mapping[int, Mapping[Column, str]]) -> None:
-        cases = list(self.cases)
-        try:
-            for position, changes in cells.items():
-                cases[position] = with_cells(cases[position], changes)
-        except InputError as error:
-            self.refused.emit(error)
-        else:
-            self._store(text, cases)
+    def forget_column(self, column: Column) -> None:
+        self._added = [each for each in self._added if each != column]
+        self.sync()
 
-    def _store(self, text: str, cases: list[Case]) -> None:
-        self._document.edit_scenario(text, replace(self._document.scenario, cases=tuple(cases)))
+    def groups(self, tag: str) -> list[str]:
+        """The values that a tag has so far."""
+        return sorted({case.tags.get(tag, "") for case in self.cases} - {""})[:1000]
 
-    def _problem(self, case: Case, column: Column) -> str:
-        if case.enabled and column.kind == "value" and column.name in self._used:
-            return "" if column.name in case.values else "Needs a value"
-        if case.enabled and column == Column("expected") and not has_expected(case):
-            return "Needs an expected answer"
-        return ""
+    def problem(self, case: Case, column: Column) -> Problem | None:
+        return cell_problem(case, column, self.used, self._twins.get(case.id))
+
+    def _survey(self) -> None:
+        cases, used = self.cases, self.used
+        checked = [*(Column("value", name) for name in used), Column("expected")]
+
+        def survey() -> tuple[dict[str, str], list[int], int]:
+            twins = duplicates(cases, used)
+            troubled = [
+                position
+                for position, case in enumerate(cases)
+                if any([cell_problem(case, each, used, twins.get(case.id)) for each in checked])  # noqa: C419
+            ]
+            return twins, troubled, sum(not case.enabled for case in cases)
+
+        def show(found: tuple[dict[str, str], list[int], int]) -> None:
+            self._twins, self.troubled, self.switched_off = found
+            self.surveyed.emit()
+
+        self._document.thinking.submit(survey, show, replaces="survey")
 
     def rowCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(self.cases)
+        return 0 if parent.isValid() else len(self.positions)
 
     def columnCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self.columns)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        flags = super().flags(index) | Qt.ItemFlag.ItemIsEditable
-        return flags | Qt.ItemFlag.ItemIsUserCheckable if index.column() == 0 else flags
+        return _EDITABLE if index.column() else _TICKABLE
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
     ) -> Any:
-        if orientation == Qt.Orientation.Vertical or section >= len(self.columns):
-            return section + 1 if role == Role.DisplayRole else None
+        if orientation == Qt.Orientation.Vertical:
+            shown = role == Role.DisplayRole and section < len(self.positions)
+            return str(self.positions[section] + 1) if shown else None
+        if section >= len(self.columns):
+            return None
         column = self.columns[section]
-        unused = column.kind == "value" and column.name not in self._used
+        unused = column.kind == "value" and column.name not in self.used
         if role == Role.DisplayRole:
-            return column_title(column) + (" (not in the prompt)" if unused else "")
+            return column_title(column) + (" (unused)" if unused else "")
         if role == Role.ToolTipRole:
             return tip("No prompt uses this variable." if unused else _PURPOSES[column.kind])
         return None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        case, column = self.cases[index.row()], self.columns[index.column()]
+        if role not in _ANSWERED_ROLES:
+            return None
+        case, column = self.case_at(index.row()), self.columns[index.column()]
         text = column.text(case) or ""
         if role == Role.EditRole:
             return text
-        if role == Role.CheckStateRole and column.kind == "name":
-            return Qt.CheckState.Checked if case.enabled else Qt.CheckState.Unchecked
-        problem = self._problem(case, column)
+        if role == Role.CheckStateRole:
+            state = Qt.CheckState.Checked if case.enabled else Qt.CheckState.Unchecked
+            return state if column.kind == "name" else None
+        problem = self.problem(case, column)
         if role == Role.DisplayRole:
-            return problem or one_line(text[:400].replace("\n", " ↵ "))
+            words = one_line(text[:200].replace("\n", " ↵ "))
+            return ": ".join(filter(None, (problem.title, words))) if problem else words
         if role == Role.ForegroundRole and (problem or not case.enabled):
             return theme().colour("warning" if problem else "faint")
-        if role == Role.BackgroundRole and problem:
-            return theme().colour("warning_soft")
-        if role == Role.ToolTipRole:
-            lacks_value = problem and column.kind == "value"
-            return tip(
-                "Type one, or press Delete to leave it empty on purpose." if lacks_value else text
+        if role == Role.BackgroundRole:
+            found = self.search and case_edits.finder(self.search).search(text)
+            return (
+                theme().colour("warning_soft" if problem else "good_soft")
+                if problem or found
+                else None
             )
-        return None
+        return tip(problem.advice if problem else text) if role == Role.ToolTipRole else None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        rows, column = [self.positions[index.row()]], self.columns[index.column()]
         if role == Role.CheckStateRole:
-            cases = list(self.cases)
-            enabled = Qt.CheckState(value) == Qt.CheckState.Checked
-            cases[index.row()] = replace(cases[index.row()], enabled=enabled)
-            self._store("switch case on" if enabled else "switch case off", cases)
+            on = Qt.CheckState(value) == Qt.CheckState.Checked
+            self._document.edit_cases(
+                "switch case on" if on else "switch case off",
+                lambda cases: case_edits.changed(
+                    cases, rows, lambda case: replace(case, enabled=on)
+                ),
+            )
         elif value != self.data(index, Role.EditRole):
-            self.edit_cells("edit cell", {index.row(): {self.columns[index.column()]: value}})
+            self._document.edit_cases(
+                "edit cell", lambda cases: case_edits.filled(cases, rows, {column: value})
+            )
         return True
+
+
+_ANSWERED_ROLES = {
+    role.value
+    for role in (
+        Role.DisplayRole,
+        Role.EditRole,
+        Role.CheckStateRole,
+        Role.ForegroundRole,
+        Role.BackgroundRole,
+        Role.ToolTipRole,
+    )
+}

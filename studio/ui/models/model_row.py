@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame
 
@@ -35,7 +34,6 @@ class ModelRow(QFrame):
         self.setObjectName("choice")
         self._on_select = on_select
         self.tick = Tick("", on_tick)
-        self.tick.installEventFilter(self)
         self._swatch = Swatch()
         self._title = Elided(look="strong")
         self._about = Elided(look="small")
@@ -72,8 +70,3 @@ class ModelRow(QFrame):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._on_select()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.FocusIn:  # so that the keyboard reaches its settings too
-            self._on_select()
-        return False

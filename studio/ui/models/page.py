@@ -7,11 +7,11 @@ from PySide6.QtGui import QShowEvent
 
 from studio.core.ids import new_id
 from studio.core.limits import MAX_REPEATS
-from studio.core.model import Model, Settings, short_labels, short_name
+from studio.core.model import IMPORTED, Model, short_labels, short_name
 from studio.core.project import without
 from studio.ui.models.model_row import ModelRow, RowState
 from studio.ui.models.settings_card import SettingsCard
-from studio.ui.models.sources import BuiltinCard, OllamaCard, SourceCard
+from studio.ui.models.sources import BuiltinCard, ImportedCard, OllamaCard, SourceCard
 from studio.ui.shell.page import Page
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.basics import (
@@ -41,11 +41,16 @@ class ModelsPage(Page):
         self._sources: dict[str, SourceCard] = {
             "ollama": OllamaCard(self._library),
             "builtin": BuiltinCard(self._add),
+            IMPORTED: ImportedCard(partial(self.document.show_page, "cases")),
         }
         self._rows: dict[str, dict[RowKey, ModelRow]] = {name: {} for name in self._sources}
         self._repeats = Number("Repeats", 1, MAX_REPEATS, 1, self._set_repeats)
         self._settings = SettingsCard(
-            self._store, share=self._share, duplicate=self._duplicate, remove=self._remove
+            self._store,
+            select=self._select,
+            share=self._share,
+            duplicate=self._duplicate,
+            remove=self._remove,
         )
         self._hint = card(
             heading(
@@ -69,8 +74,8 @@ class ModelsPage(Page):
     def draw(self) -> None:
         project, entries = self.document.project, self._entries()
         titles = dict(zip(entries, short_labels(project.models), strict=True))
-        if self._selected is None:
-            self._selected = next((key for key, model in entries.items() if model.ticked), None)
+        if self._selected not in entries:
+            self._selected = max(entries, key=lambda key: entries[key].ticked, default=None)
         for backend, source in self._sources.items():
             listed = [(info.spec, 0) for info in self._library.listed.get(backend, [])]
             keys = sorted(
@@ -98,7 +103,7 @@ class ModelsPage(Page):
         self._settings.setVisible(selected is not None)
         self._hint.setVisible(selected is None)
         if self._selected and selected:
-            self._settings.display(selected, titles[self._selected])
+            self._settings.display(selected, titles, self._selected)
 
     def _entries(self) -> dict[RowKey, Model]:
         entries: dict[RowKey, Model] = {}
@@ -116,7 +121,7 @@ class ModelsPage(Page):
         return ModelRow(partial(self._tick, key), partial(self._select, key), download)
 
     def _select(self, key: RowKey) -> None:
-        if key != self._selected:
+        if key != self._selected and key in self._entries():
             self._settings.commit()
             self._selected = key
             self.draw()
@@ -128,9 +133,13 @@ class ModelsPage(Page):
 
     def _tick(self, key: RowKey, ticked: bool) -> None:
         # A new entry starts from the others' settings, so that the comparison is fair.
-        others = [model.settings for model in self.document.project.models if model.ticked]
+        others = [
+            model.settings
+            for model in self.document.project.models
+            if model.ticked and model.backend != IMPORTED
+        ]
         model = self._entries().get(key) or Model(
-            key[0], settings=others[0] if others else Settings()
+            key[0], settings=others[0] if others else self.document.project.settings
         )
         self._selected = key
         self._store("tick model" if ticked else "untick model", replace(model, ticked=ticked))

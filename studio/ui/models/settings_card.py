@@ -1,6 +1,6 @@
 """The settings of the selected model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,9 +8,9 @@ from typing import Any
 from PySide6.QtWidgets import QFrame
 
 from studio.core.limits import MAX_TOKENS
-from studio.core.model import Model
-from studio.ui.widgets.basics import GAP, ROOM, STRETCH, Button, Elided, column, row, tip
-from studio.ui.widgets.fields import Line, Number, Tick, setting
+from studio.core.model import IMPORTED, Model
+from studio.ui.widgets.basics import GAP, ROOM, STRETCH, Button, column, label, row, tip
+from studio.ui.widgets.fields import Choice, Line, Number, Tick, setting
 
 # The title, the explanation, and the lowest value, the highest and the step.
 _NUMBERS: dict[str, tuple[str, str, tuple[float, float, float]]] = {
@@ -42,6 +42,7 @@ class SettingsCard(QFrame):
         self,
         store: Callable[[str, Model, str], None],
         *,
+        select: Callable[[Any], object],
         share: Callable[[], object],
         duplicate: Callable[[], object],
         remove: Callable[[], object],
@@ -50,7 +51,7 @@ class SettingsCard(QFrame):
         self.setObjectName("card")
         self._store = store
         self._model = Model("")
-        self._title = Elided(look="heading")
+        self._title = Choice("Model to set up", select)
         self._numbers = {
             name: Number(title, *span, partial(self._set, name))
             for name, (title, _, span) in _NUMBERS.items()
@@ -64,12 +65,12 @@ class SettingsCard(QFrame):
         menu = more.with_menu()
         menu.addAction("Add it again, to compare settings", duplicate)
         menu.addAction("Remove from this project", remove)
-        everywhere = Button("Use these settings for all models", share)
+        self._everywhere = everywhere = Button("Use these settings for all models", share)
         everywhere.setToolTip(tip("Equal settings make for a fair comparison."))
         thinking = "For models that can reason before they answer. It uses up the length limit."
         self.setLayout(
             column(
-                row(self._title, more, grow=0),
+                row(label("Settings of", "heading"), self._title, more, grow=1),
                 *(setting(*_NUMBERS[name][:2], field) for name, field in self._numbers.items()),
                 setting("Think first", thinking, self._thinking),
                 setting("Name in results", "Such as “Careful”.", self._label),
@@ -79,11 +80,13 @@ class SettingsCard(QFrame):
             )
         )
 
-    def display(self, model: Model, title: str) -> None:
+    def display(self, model: Model, titles: Mapping[Any, str], selected: object) -> None:
         self._model = model
-        self._title.setText(f"Settings of {title}")
+        self._title.display(titles.items(), selected)
         for name, field in self._numbers.items():
             field.display(getattr(model.settings, name))
+        for each in (*self._numbers.values(), self._thinking, self._everywhere):
+            each.setEnabled(model.backend != IMPORTED)
         self._thinking.setChecked(model.settings.thinking)
         self._label.display(model.label)
 

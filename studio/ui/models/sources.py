@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFrame, QLineEdit
 
+from studio.engine.hub import repo_named
 from studio.ui.state.library import Library
 from studio.ui.widgets.basics import NEAR, ROOM, STRETCH, Button, column, heading, label, row
 from studio.ui.widgets.dialogs import ask_text, choose_path
@@ -92,7 +93,7 @@ class BuiltinCard(SourceCard):
             "Add a model from Hugging Face",
             "Paste a chat model's name or the address of its page, such as "
             "HuggingFaceTB/SmolLM2-360M-Instruct.",
-            lambda name: self._add("builtin:" + name.rpartition("huggingface.co/")[2].rstrip("/")),
+            lambda name: self._add(f"builtin:{repo_named(name)}"),
             accept="Add",
         )
 
@@ -100,3 +101,15 @@ class BuiltinCard(SourceCard):
         choose_path(
             self, "A model's folder", Path.home(), lambda path: self._add(f"builtin:{path}")
         )
+
+
+class ImportedCard(SourceCard):
+    def __init__(self, show_cases: Callable[[], object]) -> None:
+        super().__init__()
+        self.last_button = Button("See them in Cases", show_cases, look="link")
+        about = "Answers that came in with the cases. They are scored once each, like any model's."
+        title = row(heading("Answered elsewhere", about), self.last_button, grow=0)
+        self.setLayout(column(title, self.rows, spacing=NEAR, margin=ROOM))
+
+    def display(self) -> None:
+        self.setVisible(self.rows.count() > 0)

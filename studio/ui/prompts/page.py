@@ -6,10 +6,13 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QBoxLayout, QMenu, QTabBar
 
-from studio.core.edits import prompt_copy, with_example
+from studio.core.edits import prompt_copy, with_example, with_variable_renamed
 from studio.core.project import Message, Prompt, find, put, without
-from studio.core.template import is_variable_name, variables
+from studio.core.prompt_advice import advice, filled_variables
+from studio.core.template import variables
 from studio.running.readiness import Gap
+from studio.ui.importing.flow import export_prompty
+from studio.ui.prompts.differences import Differences
 from studio.ui.prompts.message_card import MessageCard, part_of
 from studio.ui.prompts.preview import Preview
 from studio.ui.shell.page import Page
@@ -28,7 +31,8 @@ from studio.ui.widgets.basics import (
     tab_after,
     tip,
 )
-from studio.ui.widgets.dialogs import ask_text, taken
+from studio.ui.widgets.dialogs import ask_text, taken, variable_name_objection
+from studio.ui.widgets.notices import Notice
 
 
 class PromptsPage(Page):
@@ -36,6 +40,8 @@ class PromptsPage(Page):
         super().__init__(bench)
         self._prompt_id = ""
         self._parts: list[str] = []
+        self._surveyed: object = None
+        self._filled: list[str] = []
         self.cards: list[MessageCard] = []
 
         self._tabs = QTabBar(drawBase=False, expanding=False, elideMode=Qt.TextElideMode.ElideRight)
@@ -44,12 +50,14 @@ class PromptsPage(Page):
         self._tabs.tabBarDoubleClicked.connect(self._rename)
         compare = Button("Compare a rewording", self._duplicate, icon="content-copy", look="link")
         compare.setToolTip(tip("Copies this prompt. Change the copy, and Run tests both."))
-        self._more = more = Button(
-            "Rename or delete this prompt", icon="dots-horizontal", look="icon"
-        )
+        self._more = more = Button("More for this prompt", icon="dots-horizontal", look="icon")
         menu = more.with_menu()
         menu.addAction("Rename prompt…", self._rename)
         self._delete = menu.addAction("Delete prompt", self._remove)
+        menu.addSeparator()
+        menu.addAction("Export as a Prompty file…", partial(self._export, 2))
+        menu.addAction("Export as a Prompty file of version 1…", partial(self._export, 1))
+        self._advice = Notice()
 
         self._card_list = column()
         self._add_instructions = Button("Add instructions", self._with_instructions, icon="plus")
@@ -60,11 +68,17 @@ class PromptsPage(Page):
         self._scroll = scrolling(
             column(self._card_list, 4, row(example, self._add_instructions, STRETCH), STRETCH)
         )
-        editor = card(row(self._tabs, compare, more, grow=0), self._scroll, spacing=4, grow=1)
+        editor = card(
+            row(self._tabs, compare, more, grow=0), self._advice, self._scroll, spacing=4, grow=2
+        )
         self.preview = Preview(self.document)
         layout = row(spacing=ROOM, margin=MARGIN)
         layout.addWidget(editor, 3)
-        layout.addWidget(self.preview, 2)
+        self.differences = Differences()
+        beside = column(spacing=ROOM)
+        beside.addWidget(self.preview, 1)
+        beside.addWidget(self.differences, 1)
+        layout.addLayout(beside, 2)
         self.setLayout(layout)
         self.document.changed.connect(self.redraw)
 
@@ -95,6 +109,23 @@ class PromptsPage(Page):
             each_card.field.display(message.content)
         self._add_instructions.setVisible("system" not in parts)
         self.preview.display(prompt)
+        self.differences.display(prompts, prompt)
+        self._draw_advice(prompt)
+
+    def _draw_advice(self, prompt: Prompt) -> None:
+        scenario = self.document.scenario
+        if scenario.cases is not self._surveyed:
+            self._surveyed, self._filled = scenario.cases, filled_variables(scenario)
+        if found := advice(scenario, prompt, self._filled):
+            apply = partial(
+                self.document.change_scenario, "mend variable", size=len(scenario.cases)
+            )
+            mends = ((title, partial(apply, mend)) for title, mend in found.mends)
+            self._advice.say(found.message, "warning", *mends)
+        else:
+            self._advice.say(
+                "This imported prompt has conditions or loops, written in Jinja." * prompt.logic
+            )
 
     def point_at(self, gap: Gap) -> None:
         self._prompt_id = gap.item_id
@@ -129,12 +160,34 @@ class PromptsPage(Page):
 
     def _list_variables(self, menu: QMenu, target: MessageCard) -> None:
         scenario = self.document.scenario
-        in_cases = scenario.cases[0].values if scenario.cases else ()
         menu.clear()
-        for name in dict.fromkeys((*variables(scenario.prompts), *in_cases)):
+        for name in dict.fromkeys((*variables(scenario.prompts), *self._filled)):
             menu.addAction(literal(name), partial(target.insert_variable, name))
         menu.addSeparator()
         menu.addAction("New variable…", lambda: self._new_variable(target))
+        for name in variables([self._prompt]):
+            menu.addAction(literal(f"Rename “{name}”…"), partial(self._rename_variable, name))
+
+    def _rename_variable(self, old: str) -> None:
+        def apply(new: str) -> None:
+            change = partial(with_variable_renamed, old=old, new=new)
+            self.document.change_scenario(
+                "rename variable", change, size=len(self.document.scenario.cases)
+            )
+
+        about = "Every prompt follows, and the cases keep their values."
+        ask_text(
+            self,
+            "Rename variable",
+            about,
+            apply,
+            text=old,
+            accept="Rename",
+            objection=variable_name_objection,
+        )
+
+    def _export(self, version: int) -> None:
+        export_prompty(self.bench, self._prompt, version)
 
     def _new_variable(self, target: MessageCard) -> None:
         ask_text(
@@ -143,11 +196,7 @@ class PromptsPage(Page):
             "Name what each case fills in here, such as “message”. It becomes a column in Cases.",
             target.insert_variable,
             accept="Insert",
-            objection=lambda name: (
-                ""
-                if is_variable_name(name)
-                else "Use a short name without braces or quotation marks."
-            ),
+            objection=variable_name_objection,
         )
 
     def _focus(self, position: int) -> None:

@@ -40,7 +40,7 @@ class ResultsPage(ReviewPage):
         self.overall = BarChart("Overall scores", 18)
         self.by_metric = BarChart("Scores by metric")
         self.by_case = BarChart("Scores by case", clickable=True)
-        self.by_case.group_clicked.connect(self._open_case)
+        self.by_case.bar_clicked.connect(self._open_case)
         self._flags = label(look="small", wrap=True)
         self._case_note = label(look="small", wrap=True)
         self._legend = column()
@@ -77,12 +77,14 @@ class ResultsPage(ReviewPage):
     def draw_figures(self, figures: Figures) -> None:
         scenario, review = figures.scenario, self.review
         if self.bench.running and not figures.frozen.run.finished:
-            self.headline.setText("Running")
+            self.headline.setText("Paused" if self.bench.job.paused else "Running")
             self._explanation.setText(
                 "The scores fill in as answers arrive. The verdict comes at the end."
             )
         else:
-            self.headline.setText(figures.verdict.headline)
+            self.headline.setText(
+                figures.verdict.headline if figures.frozen.run.finished else "No verdict yet"
+            )
             self._explanation.setText(figures.verdict.explanation)
         self._draw_status(figures)
         self._draw_failures(figures)
@@ -164,7 +166,8 @@ class ResultsPage(ReviewPage):
                 grid.addLayout(row(Swatch(mark), Elided(name), grow=1), *divmod(position, across))
             refill(self._legend, grid)
 
-    def _open_case(self, group: int) -> None:
+    def _open_case(self, group: int, mark: Mark) -> None:
         if figures := self.review.now.figures:
             self.review.case_id = figures.scenario.cases[charted_cases(figures)[group]].id
+            self.review.prompt = mark.prompt or 0
             self.document.show_page("answers")

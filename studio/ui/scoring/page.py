@@ -5,7 +5,7 @@ from functools import partial
 
 from studio.core.recipe import Recipe
 from studio.scoring.cleanup import STEPS
-from studio.scoring.recipes import PRESETS, matching_preset
+from studio.scoring.recipes import PRESETS, matching_preset, misfit
 from studio.ui.scoring.effect import EffectCard
 from studio.ui.scoring.meaning import MeaningCard
 from studio.ui.scoring.weights import Weights
@@ -25,6 +25,7 @@ from studio.ui.widgets.basics import (
     tip,
 )
 from studio.ui.widgets.fields import Number, Tick, setting
+from studio.ui.widgets.notices import Notice
 
 
 class ScoringPage(Page):
@@ -36,6 +37,7 @@ class ScoringPage(Page):
             button.setCheckable(True)
             button.setToolTip(tip(preset.explanation))
         self._preset_note = label(look="small", wrap=True)
+        self._misfit = Notice()
         self._weights = Weights(self._change)
         self._threshold = Number("Pass mark", 0, 1, 0.05, self._set_threshold)
         self._steps = {
@@ -48,6 +50,7 @@ class ScoringPage(Page):
             card(
                 row(label("Kind of answer", "heading"), STRETCH, *self._presets.values()),
                 self._preset_note,
+                self._misfit,
                 spacing=4,
             ),
             card(
@@ -95,6 +98,7 @@ class ScoringPage(Page):
             button.setChecked(name == preset)
         own = "You have a recipe of your own. Choosing a kind replaces it."
         self._preset_note.setText(PRESETS[preset].explanation if preset else own)
+        self._misfit.say(misfit(recipe, self.document.scenario.cases), "warning")
         self._weights.display(recipe)
         self._threshold.display(recipe.threshold)
         for name, tick in self._steps.items():

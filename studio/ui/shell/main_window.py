@@ -13,6 +13,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from studio.core.errors import StudioError
+from studio.core.project import Scenario
 from studio.ui.preferences import Preferences
 from studio.ui.shell import project_files
 from studio.ui.shell.menus import Menus
@@ -52,15 +53,17 @@ class MainWindow(QMainWindow):
         assert self.workspace
         return self.workspace.bench
 
-    def new_project(self) -> None:
-        def create(name: str) -> None:
+    def new_project(self, then: Callable[[], object] = lambda: None) -> None:
+        def create(scenario: Scenario) -> None:
             folder = self.preferences.projects_folder
-            self._open(lambda: project_files.create_blank(folder, name))
+            self._open(lambda: project_files.create(folder, scenario), then)
 
         project_files.ask_for_new_project(self, self.preferences, create)
 
     def choose_project(self) -> None:
-        kinds = "Eval Studio projects (*.evalstudio *.yaml *.yml)"
+        kinds = (
+            "Projects, Prompty files and promptfoo configs (*.evalstudio *.prompty *.yaml *.yml)"
+        )
         choose_path(self, "Open", self.preferences.projects_folder, self.open_project, kinds=kinds)
 
     def open_project(self, path: Path) -> None:
@@ -104,13 +107,38 @@ class MainWindow(QMainWindow):
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.open_project(Path(event.mimeData().urls()[0].toLocalFile()))
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        suffix = paths[0].suffix.lower()
+        if len(paths) > 1:
+            show_error(
+                self,
+                StudioError("Drop one file at a time, or the folder that holds your documents."),
+            )
+        elif suffix == project_files.SUFFIX or (
+            not self.workspace and suffix in (".prompty", ".yaml", ".yml")
+        ):
+            self.open_project(paths[0])
+        elif self.workspace:
+            self._import(paths[0])
+        else:
+            self.new_project(lambda: self._import(paths[0]))
 
-    def _open(self, work: Callable[[], project_files.Opened]) -> None:
+    def _import(self, path: Path) -> None:
+        from studio.ui.importing.flow import import_dropped
+
+        import_dropped(self.bench, path)
+
+    def _open(
+        self, work: Callable[[], project_files.Opened], then: Callable[[], object] = lambda: None
+    ) -> None:
+        def show(opened: project_files.Opened) -> None:
+            self._show_project(opened)
+            then()
+
         def start() -> None:
             self.setCursor(Qt.CursorShape.BusyCursor)
             self._stack.setEnabled(False)
-            self.tasks.submit(work, self._show_project, self._show_failure)
+            self.tasks.submit(work, show, self._show_failure)
 
         self._leave_project(start)
 
@@ -155,12 +183,14 @@ class MainWindow(QMainWindow):
             title, text = "Your latest edits are not saved", str(error)
             confirm(self, title, text, "Leave without them", if_confirmed)
             return False
-        if self.bench.running:
-            text = "The answers so far are saved. Run will carry on from them."
-            confirm(
-                self, "Stop the run?", text, "Stop and leave", if_confirmed, reject="Keep running"
+        job = self.bench.job
+        if job.busy:
+            title = "Stop the run?" if self.bench.running else "Stop what is under way?"
+            text = (
+                f"{job.progress.summary}\n\nWhat is finished is saved, and will not be done again."
             )
-        return not self.bench.running
+            confirm(self, title, text, "Stop and leave", if_confirmed, reject="Keep running")
+        return not job.busy
 
     def _drop_workspace(self) -> None:
         if self.workspace:

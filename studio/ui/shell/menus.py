@@ -63,6 +63,14 @@ class Menus:
         menu.aboutToShow.connect(lambda: self._fill_recent(recent))
         menu.addSeparator()
         self._add(menu, "Re&name Project…", window.rename_project)
+        menu.addSeparator()
+        self._add(menu, "&Import Cases…", partial(self._exchange, "choose_table"), "Ctrl+I")
+        self._add(menu, "Import a &Folder of Documents…", partial(self._exchange, "choose_folder"))
+        self._add(
+            menu, "Import from &Prompty or promptfoo…", partial(self._exchange, "choose_prompts")
+        )
+        menu.addSeparator()
+        self._add(menu, "&Export Cases…", partial(self._exchange, "export_cases"))
         self._add(menu, "Export &Answers…", lambda: window.export("Answers", ".jsonl"))
         self._add(menu, "Export Project as &Text…", lambda: window.export("Project text", ".yaml"))
         menu.addSeparator()
@@ -95,6 +103,11 @@ class Menus:
             action.setCheckable(True)
             action.setChecked(name == self._window.preferences.appearance)
             group.addAction(action)
+
+    def _exchange(self, function: str) -> None:
+        from studio.ui.importing import flow  # not before a project is open
+
+        getattr(flow, function)(self._window.bench)
 
     def _show_page(self, name: str) -> None:
         self._window.bench.document.show_page(name)

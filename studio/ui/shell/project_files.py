@@ -10,14 +10,14 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
-from studio.core.edits import blank_scenario
 from studio.core.errors import InputError
-from studio.core.project import Project
+from studio.core.project import Project, Scenario
 from studio.ui.preferences import Preferences
-from studio.ui.widgets.basics import Button, Elided, label, row
-from studio.ui.widgets.dialogs import Dialog, choose_path
+from studio.ui.shell.task_dialog import ask_for_task
+from studio.ui.widgets.basics import Button, Elided, Part, row
+from studio.ui.widgets.dialogs import choose_path
 
 if TYPE_CHECKING:
     from studio.store.project_file import ProjectFile
@@ -32,12 +32,11 @@ class Opened:
     notes: list[str]
 
 
-def create_blank(folder: Path, name: str) -> Opened:
-    from studio.scoring.recipes import PRESETS
+def create(folder: Path, scenario: Scenario) -> Opened:
     from studio.store.project_file import ProjectFile
 
-    project = Project(name, (blank_scenario(name, PRESETS["sentence"].recipe),))
-    return Opened(ProjectFile.create(unused_path(folder, name), project), False, [])
+    project = Project(scenario.name, (scenario,))
+    return Opened(ProjectFile.create(unused_path(folder, project.name), project), False, [])
 
 
 def open_or_copy(path: Path, folder: Path) -> Opened:
@@ -66,27 +65,19 @@ def unused_path(folder: Path, name: str) -> Path:
 
 
 def ask_for_new_project(
-    parent: QWidget, preferences: Preferences, on_name: Callable[[str], object]
+    parent: QWidget, preferences: Preferences, on_scenario: Callable[[Scenario], object]
 ) -> None:
-    dialog = Dialog(parent, "New project", 520)
-    name = QLineEdit(maxLength=200, placeholderText="My test")
-    name.setAccessibleName("Project name")
-    where = Elided(f"Kept in {preferences.projects_folder}", "small")
+    def folder_row(dialog: QWidget) -> Part:
+        where = Elided(look="small")
 
-    def move_to(folder: Path) -> None:
-        preferences.projects_folder = folder
-        where.setText(f"Kept in {folder}")
+        def show(folder: Path) -> None:
+            preferences.projects_folder = folder
+            where.setText(f"A project is one file, saved as you work in {folder}")
 
-    change = Button(
-        "Change folder…",
-        lambda: choose_path(dialog, "Keep projects in", preferences.projects_folder, move_to),
-        look="link",
-    )
-    dialog.accepted.connect(lambda: on_name(name.text().strip() or name.placeholderText()))
-    about = label(
-        "A project is one file, saved as you work. What would you like to call it?",
-        "muted",
-        wrap=True,
-    )
-    dialog.present([about, name, row(where, change, grow=0)], "Create")
-    name.setFocus()
+        def choose() -> None:
+            choose_path(dialog, "Keep projects in", preferences.projects_folder, show)
+
+        show(preferences.projects_folder)
+        return row(where, Button("Change folder…", choose, look="link"), grow=0)
+
+    ask_for_task(parent, "New project", on_scenario, footer=folder_row)

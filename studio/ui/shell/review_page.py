@@ -40,6 +40,11 @@ class ReviewPage(Page):
             self.draw_figures(now.figures)
         elif bench.running:
             self.empty.say("Starting", "The first answers will appear here in a moment.")
+        elif now.run and now.run != now.runs[0]:
+            latest = ("Show the latest run", lambda: self.review.show_run(None))
+            self.empty.say(
+                f"Not in run {now.run.id}", "This scenario was added after that run.", latest
+            )
         elif gaps := bench.outlook.now.gaps:
             text = f"{self._purpose}\n\nStill to do: {gaps[0].message}"
             self.empty.say(
@@ -58,5 +63,5 @@ class ReviewPage(Page):
         else:
             what = "recorded" if run.recorded else f"{local.day} {local:%b, %H:%M}"
         under_way = self.bench.running and run == self.review.now.runs[0]
-        state = "" if run.finished else " · running" if under_way else " · unfinished"
-        return f"Run {run.id} · {what}{state}"
+        state = what if run.finished else "running" if under_way else "unfinished"
+        return f"Run {run.id} · {state}"

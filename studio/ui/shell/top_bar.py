@@ -1,14 +1,14 @@
 """The scenario on view, what Run will do or what it lacks, and the Run button."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from studio.core.edits import blank_scenario
-from studio.core.project import without
-from studio.core.wording import unused_name
-from studio.scoring.recipes import PRESETS
+from studio.core.edits import scenario_copy
+from studio.core.project import Scenario, without
+from studio.ui.shell.task_dialog import ask_for_task
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.basics import MARGIN, NEAR, Button, Elided, label, row, tip
 from studio.ui.widgets.dialogs import ask_text, taken
@@ -26,10 +26,11 @@ class TopBar(QFrame):
         self._scenario.setToolTip(
             tip("A scenario is one task, with its prompts, cases and scoring.")
         )
-        more = Button("Add, rename or delete a scenario", icon="dots-horizontal", look="icon")
+        more = Button("Add or change scenarios", icon="dots-horizontal", look="icon")
         menu = more.with_menu()
         menu.addAction("New scenario…", self._add)
         menu.addAction("Rename scenario…", self._rename)
+        menu.addAction("Duplicate scenario", self._duplicate)
         self._delete = menu.addAction("Delete scenario", self._remove)
 
         self.summary = Elided(look="muted")
@@ -66,21 +67,21 @@ class TopBar(QFrame):
     def _names(self) -> list[str]:
         return [scenario.name for scenario in self._document.project.scenarios]
 
-    def _add(self) -> None:
-        def add(name: str) -> None:
-            scenario = blank_scenario(name, PRESETS["sentence"].recipe)
-            project = self._document.project.with_scenario(scenario)
-            self._document.edit("add scenario", project, scenario_id=scenario.id)
-            self._document.show_page("prompts")
+    def _store_new(self, text: str, scenario: Scenario) -> None:
+        self._document.show_page("prompts")
+        self._document.edit(
+            text, self._document.project.with_scenario(scenario), scenario_id=scenario.id
+        )
 
-        ask_text(
-            self,
-            "New scenario",
-            "A scenario is one task, with its own prompts, cases and scoring.",
-            add,
-            text=unused_name("New task", self._names()),
-            accept="Add",
-            objection=taken(self._names()),
+    def _add(self) -> None:
+        ask_for_task(
+            self, "New scenario", partial(self._store_new, "add scenario"), taken=self._names()
+        )
+
+    def _duplicate(self) -> None:
+        project, scenario = self._document.project, self._document.scenario
+        self._store_new(
+            "duplicate scenario", scenario_copy(project, scenario, f"{scenario.name} (copy)")
         )
 
     def _rename(self) -> None:

@@ -1,17 +1,23 @@
 """The open project: its edits, their undo history, and saving them as they are made."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from time import monotonic
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from studio.core.case_edits import Cases
 from studio.core.errors import StudioError
 from studio.core.project import Project, Scenario, find
 from studio.store.project_file import ProjectFile
 from studio.ui.tasks import Failure, Tasks
 
+T = TypeVar("T")
+
 UNDO_STEPS = 500
+CASES_AT_ONCE = 2000
 # Keystrokes or slider moves closer together than this are undone as one step.
 MERGE_SECONDS = 2.0
 
@@ -31,6 +37,7 @@ class Document(QObject):
         super().__init__(parent)
         self.file = file
         self.store = Tasks(self)
+        self.thinking = Tasks(self)  # apart from the file's thread, so as not to wait for a save
         self.history = QUndoStack(self, undoLimit=UNDO_STEPS)
         self.page = "prompts"
         self._state = _State(file.project, file.project.scenarios[0].id)
@@ -61,6 +68,51 @@ class Document(QObject):
     def edit_scenario(self, text: str, scenario: Scenario, *, merge: str = "") -> None:
         self.edit(text, self.project.with_scenario(scenario), merge=merge and merge + scenario.id)
 
+    def compute(self, work: Callable[[], T], done: Callable[[T], object], *, size: int) -> None:
+        """At once, or in the background if it goes through many cases: `size` says how many."""
+        if size > CASES_AT_ONCE:
+            self.thinking.submit(work, done)
+            return
+        try:
+            result = work()
+        except StudioError as error:
+            self.thinking.failed.emit(error)
+        else:
+            done(result)
+
+    def change(
+        self,
+        text: str,
+        change: Callable[[Project], Project],
+        *,
+        size: int = 0,
+        merge: str = "",
+        then: Callable[[], object] = lambda: None,
+    ) -> None:
+        """An edit that may be refused, or take a while."""
+        before = self.project
+
+        def apply(after: Project) -> None:
+            if self.project is before:
+                self.edit(text, after, merge=merge)
+                then()
+            else:
+                message = f"Could not {text}, as the project changed meanwhile. Please do it again."
+                self.thinking.failed.emit(StudioError(message))
+
+        self.compute(lambda: change(before), apply, size=size)
+
+    def change_scenario(
+        self, text: str, change: Callable[[Scenario], Scenario], **how: Any
+    ) -> None:
+        scenario = self.scenario
+        self.change(text, lambda project: project.with_scenario(change(scenario)), **how)
+
+    def edit_cases(self, text: str, change: Callable[[Cases], Cases], **how: Any) -> None:
+        self.change_scenario(
+            text, lambda scenario: replace(scenario, cases=change(scenario.cases)), **how
+        )
+
     def save(self) -> None:
         def failed(failure: Failure) -> None:
             if isinstance(failure, StudioError):
@@ -74,6 +126,7 @@ class Document(QObject):
         self.store.wait_for(lambda: self.file.save(self.project))
 
     def close(self) -> None:
+        self.thinking.close()
         self.store.close()
         self.file.close()
 

@@ -52,7 +52,7 @@ class Library(QObject):
             return "Not reachable"
         if info := self.info(spec):
             return "" if info.usable else "Not found"
-        return "Not installed" if backend in self.listed and backend != "builtin" else ""
+        return "Not installed" if backend in self.listed and backend == "ollama" else ""
 
     def refresh(self) -> None:
         self._control.stop()

@@ -41,19 +41,18 @@ class Outlook(QObject):
 
 
 def _prospect(file: ProjectFile, project: Project) -> _Prospect:
-    interrupted = interrupted_run(file, project)
-    setup = interrupted.setup if interrupted else runnable_part(project)
-    if found := gaps(setup):
+    interrupted, setup = interrupted_run(file, project), runnable_part(project)
+    if (found := gaps(setup)) and found[0].blocks:
         return _Prospect(found)
     cases = sum(len(scenario.cases) for scenario in setup.scenarios)
-    parts = [
-        count(len(setup.models), "model"),
-        count(cases, "case"),
-        count(setup.repeats, "repeat"),
-    ]
-    plain = setup.answer_count == len(setup.models) * cases * setup.repeats
-    answers = count(setup.answer_count, "answer")
-    summary = f"{' × '.join(parts)} = {answers}" if plain else f"{', '.join(parts)}: {answers}"
+    questions = sum(len(scenario.cases) * len(scenario.prompts) for scenario in setup.scenarios)
+    asked = count(cases, "case") if questions == cases else count(questions, "question")
+    summary = count(setup.answer_count, "answer")
+    if setup.answer_count == len(setup.models) * questions * setup.repeats:
+        summary = (
+            f"{count(len(setup.models), 'model')} × {asked} × {count(setup.repeats, 'repeat')} = "
+            f"{summary}"
+        )
     if (seconds := expected_seconds(file, setup)) is not None:
         summary += f" · about {duration(seconds)} if all are new"
-    return _Prospect([], summary, interrupted is not None)
+    return _Prospect(found, summary, interrupted is not None and interrupted.setup == setup)

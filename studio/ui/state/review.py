@@ -58,7 +58,8 @@ class Review(QObject):
         self._reading = False
         self.now = _Loaded([])
         self.loaded = False
-        self.case_id = ""  # the case on the Answers page
+        self.case_id = ""  # the case and the prompt on the Answers page
+        self.prompt = 0
         document.changed.connect(self._read)
         self.reload()
 

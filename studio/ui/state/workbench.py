@@ -1,6 +1,7 @@
 """Everything that the pages of one open project share, and the work that they can start."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -8,25 +9,26 @@ from PySide6.QtWidgets import QWidget
 
 from studio.core.control import Control
 from studio.core.errors import Cancelled, StudioError
-from studio.core.model import short_name
+from studio.core.model import Model
 from studio.core.project import Project
-from studio.core.wording import count, file_size
+from studio.core.wording import count
 from studio.engine import hub
 from studio.exchange.exports import export
+from studio.models.registry import OpenBackends
 from studio.running import runner
-from studio.running.plan import Needs, interrupted_run, needs
+from studio.running.plan import Needs, needs
 from studio.running.progress import download_all
 from studio.running.readiness import Gap, gaps, runnable_part
 from studio.running.rescore import rescore
 from studio.store.project_file import ProjectFile
 from studio.ui.preferences import Preferences
+from studio.ui.state import questions
 from studio.ui.state.document import Document
 from studio.ui.state.job import Job
 from studio.ui.state.library import Library
 from studio.ui.state.outlook import Outlook
 from studio.ui.state.review import Review
 from studio.ui.tasks import Failure
-from studio.ui.widgets.dialogs import confirm
 
 
 class Workbench(QObject):
@@ -36,7 +38,7 @@ class Workbench(QObject):
 
     def __init__(self, file: ProjectFile, preferences: Preferences, window: QWidget) -> None:
         super().__init__(window)
-        self._window = window
+        self.window = window
         self.preferences = preferences
         self.document = Document(file, self)
         self.review = Review(self.document)
@@ -44,15 +46,50 @@ class Workbench(QObject):
         self.library = Library(self.document, preferences)
         self.job = Job(self)
         self.running = False
+        self._backends = OpenBackends(self.library.servers)
         self.document.store.failed.connect(self.failed)
+        self.document.thinking.failed.connect(self.failed)
         self._follow = QTimer(self, interval=1000)
         self._follow.timeout.connect(self.review.follow)
 
     def close(self) -> None:
         self._follow.stop()
         self.job.close()
+        self._backends.close()
         self.library.close()
         self.document.close()
+
+    @property
+    def backends(self) -> OpenBackends:
+        """For a job that is about to start."""
+        if self._backends.servers != self.library.servers:
+            self._backends.close()
+            self._backends = OpenBackends(self.library.servers)
+        return self._backends
+
+    def with_models(
+        self,
+        models: Sequence[Model],
+        then: Callable[[], object],
+        failed: Callable[[Failure], object] | None = None,
+    ) -> None:
+        """Go on once the models are on this computer, offering to download those that are not."""
+        if not models:
+            self.ask_for_a_model()
+            return
+        setup, servers = Project("", (), tuple(models)), self.library.servers
+        self.job.start(
+            "Getting ready",
+            lambda control, _: needs(setup, servers, control),
+            lambda needed: self._offer(needed.downloads, then),
+            failed or self.report,
+        )
+
+    def ask_for_a_model(self) -> None:
+        questions.about_no_model(self.window, self._show_models)
+
+    def _show_models(self) -> None:
+        self.document.show_page("models")
 
     def show_gap(self, gap: Gap) -> None:
         self.document.show_scenario(gap.scenario_id or self.document.scenario.id)
@@ -61,7 +98,7 @@ class Workbench(QObject):
 
     def commit_typing(self) -> None:
         """A cell or a number that is still being typed is committed by losing the focus."""
-        if focused := self._window.focusWidget():
+        if focused := self.window.focusWidget():
             focused.clearFocus()
 
     def export(self, path: Path) -> None:
@@ -73,23 +110,38 @@ class Workbench(QObject):
 
     def run(self) -> None:
         self.commit_typing()
-        file, project, servers = self.document.file, self.document.project, self.library.servers
+        project, servers = self.document.project, self.library.servers
 
         def prepare(control: Control) -> tuple[Project, list[Gap], Needs]:
-            interrupted = interrupted_run(file, project)
-            setup = interrupted.setup if interrupted else runnable_part(project)
+            setup = runnable_part(project)
             missing = gaps(setup)
-            return setup, missing, Needs() if missing else needs(setup, servers, control)
+            return (
+                setup,
+                missing,
+                Needs() if missing and missing[0].blocks else needs(setup, servers, control),
+            )
 
         def prepared(result: tuple[Project, list[Gap], Needs]) -> None:
             setup, missing, needed = result
-            if missing:
+
+            def go() -> None:
+                start = partial(self._offer, needed.downloads, partial(self._run, project, setup))
+                if needed.unavailable:
+                    questions.about_unavailable(
+                        self.window, needed.unavailable, self._show_models, start
+                    )
+                else:
+                    start()
+
+            if not missing:
+                go()
+            elif missing[0].blocks:
                 self.show_gap(missing[0])
                 self.said.emit(f"Not ready to run yet. {missing[0].message}", "warning")
-                return
-            self._check_available(
-                needed, lambda: self._offer(needed.downloads, lambda: self._run(project, setup))
-            )
+            else:
+                questions.about_unscored(
+                    self.window, missing[0], partial(self.show_gap, missing[0]), go
+                )
 
         self.said.emit("", "info")
         self.job.start("Getting ready", lambda control, _: prepare(control), prepared, self.report)
@@ -132,25 +184,7 @@ class Workbench(QObject):
         if isinstance(failure, StudioError):
             self.failed.emit(failure)
 
-    def _check_available(self, needed: Needs, then: Callable[[], object]) -> None:
-        if not needed.unavailable:
-            then()
-            return
-        reasons = "\n\n".join(dict.fromkeys(needed.unavailable.values()))
-        confirm(
-            self._window,
-            f"{count(len(needed.unavailable), 'ticked model')} cannot be used",
-            f"{reasons}\n\nThe built-in models on the Models page need no other program.",
-            "Go to Models",
-            lambda: self.document.show_page("models"),
-            extra=("Run anyway", then),
-        )
-
     def _offer(self, downloads: Sequence[hub.Download], then: Callable[[], object]) -> None:
-        if not downloads:
-            then()
-            return
-
         def done(_: None) -> None:
             self.library.refresh()
             then()
@@ -160,18 +194,7 @@ class Workbench(QObject):
                 "Downloading", lambda *how: download_all(downloads, *how), done, self.report
             )
 
-        items = "\n".join(
-            f"•  {short_name(each.repo)}, {file_size(each.size)} {each.purpose}"
-            for each in downloads
-        )
-        confirm(
-            self._window,
-            f"Download {file_size(sum(each.size for each in downloads))}?",
-            f"{items}\n\nThis comes from huggingface.co once and then stays on this computer. "
-            "Your prompts and cases are not sent there.",
-            "Download",
-            start,
-        )
+        questions.about_downloads(self.window, downloads, start) if downloads else then()
 
     def _run(self, project: Project, setup: Project) -> None:
         file, servers = self.document.file, self.library.servers
@@ -191,6 +214,7 @@ class Workbench(QObject):
             if isinstance(failure, Cancelled):
                 self.said.emit("Stopped. The answers so far are saved and will be reused.", "info")
 
+        self._backends.close()  # a model kept from trying cases would share the memory
         self.running = True
         self.job.start(
             "Starting",

@@ -30,7 +30,7 @@ class Group:
 class BarChart(pg.PlotWidget):  # type: ignore[misc]
     """Its height follows from its bars, and the vertical unit is the pixel."""
 
-    group_clicked = Signal(int)
+    bar_clicked = Signal(int, object)  # its group's position, and its Mark
 
     def __init__(self, name: str, thickness: int = 11, *, clickable: bool = False) -> None:
         super().__init__(background=None, enableMenu=False)
@@ -53,15 +53,17 @@ class BarChart(pg.PlotWidget):  # type: ignore[misc]
         for side in ("left", "top", "right"):
             axis = plot.getAxis(side)
             axis.setStyle(
-                tickLength=0, hideOverlappingLabels=False, tickTextOffset=4 if side == "top" else 8
+                tickLength=0,
+                tickAlpha=0,
+                hideOverlappingLabels=False,
+                tickTextOffset=4 if side == "top" else 8,
             )
-            axis.setPen(pg.mkPen(None))
-            axis.setTickPen(pg.mkPen(None))
+            axis.setPen(pg.mkPen(0, 0, 0, 0))
         theme().changed.connect(self._draw)
 
     def display(self, groups: Sequence[Group], threshold: float | None = None) -> None:
         if (tuple(groups), threshold) != (self.groups, self.threshold):
-            self.groups, self.threshold = tuple(groups), threshold
+            self.groups, self.threshold = tuple(groups), threshold if groups else None
             self._draw()
 
     def _draw(self) -> None:
@@ -117,11 +119,9 @@ class BarChart(pg.PlotWidget):  # type: ignore[misc]
         plot, colours, metrics = self.getPlotItem(), theme().colours, self.fontMetrics()
         titles = [[one_line(part) for part in group.title.split("\n")] for group in self.groups]
         widest = max((metrics.horizontalAdvance(p) for parts in titles for p in parts), default=0)
-        room = min(widest + 2, int(self.width() * 0.42))
+        room = min(widest + 2, int(self.width() * 0.46))
         fitted = [
-            "\n".join(
-                metrics.elidedText(part, Qt.TextElideMode.ElideMiddle, room) for part in parts
-            )
+            "\n".join(metrics.elidedText(part, Qt.TextElideMode.ElideRight, room) for part in parts)
             for parts in titles
         ]
         values = [
@@ -142,12 +142,6 @@ class BarChart(pg.PlotWidget):  # type: ignore[misc]
             if width:
                 axis.setWidth(width)
 
-    def position_of(self, group: int) -> QPoint:
-        point: QPoint = self.mapFromScene(
-            self.getPlotItem().vb.mapViewToScene(pg.Point(0.5, self._middles[group]))
-        )
-        return point
-
     def _row_at(self, point: QPoint) -> tuple[float, int, Bar] | None:
         y = self.getPlotItem().vb.mapSceneToView(self.mapToScene(point)).y()
         return min(self._rows, key=lambda each: abs(each[0] - y), default=None) if y >= 0 else None
@@ -162,7 +156,7 @@ class BarChart(pg.PlotWidget):  # type: ignore[misc]
         super().mouseReleaseEvent(event)
         found = self._row_at(event.position().toPoint())
         if found and event.button() == Qt.MouseButton.LeftButton:
-            self.group_clicked.emit(found[1])
+            self.bar_clicked.emit(found[1], found[2].mark)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

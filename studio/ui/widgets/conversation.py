@@ -9,7 +9,7 @@ from studio.core.project import Message
 from studio.ui.widgets.basics import GAP, NEAR, label
 from studio.ui.widgets.text import TextBlock
 
-_SPEAKERS = {"system": "Instructions", "user": "Question", "assistant": "Answer"}
+SPEAKERS = {"system": "Instructions", "user": "Question", "assistant": "Answer"}
 
 
 class Conversation(QWidget):
@@ -36,6 +36,6 @@ class Conversation(QWidget):
             speaker.setVisible(position < len(messages))
             words.setVisible(position < len(messages))
             if position < len(messages):
-                speaker.setText(_SPEAKERS[messages[position].role])
+                speaker.setText(SPEAKERS[messages[position].role])
                 words.setAccessibleName(speaker.text())
                 words.display(messages[position].content)

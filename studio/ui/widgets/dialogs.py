@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from studio.core.errors import StudioError
+from studio.core.template import is_variable_name
 from studio.ui.widgets.basics import GAP, MARGIN, STRETCH, Button, Part, column, label, row
 
 
@@ -94,6 +95,10 @@ def taken(names: Sequence[str]) -> Callable[[str], str]:
     return lambda name: "That name is already in use." if name in names else ""
 
 
+def variable_name_objection(name: str) -> str:
+    return "" if is_variable_name(name) else "Use a short name without braces or quotation marks."
+
+
 def show_error(parent: QWidget, error: StudioError) -> None:
     dialog = Dialog(parent, "That did not work", 620 if error.details else 480)
     parts: list[Part] = [label(str(error), wrap=True)]
@@ -114,11 +119,16 @@ def choose_path(
     save: bool = False,
 ) -> None:
     """A file of one of the `kinds`, or without them a folder."""
-    dialog = QFileDialog(parent.window(), title, str(start), kinds)
+    dialog = QFileDialog(
+        parent.window(), title, str(start.with_suffix("") if save else start), kinds
+    )
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     if save:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(start.suffix)
+        dialog.filterSelected.connect(
+            lambda kind: dialog.setDefaultSuffix(kind.rpartition(".")[2][:-1])
+        )
     else:
         modes = QFileDialog.FileMode
         dialog.setFileMode(modes.ExistingFile if kinds else modes.Directory)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
     QComboBox,
+    QCompleter,
     QDoubleSpinBox,
     QLineEdit,
     QSlider,
@@ -84,7 +85,13 @@ class Choice(QComboBox):
                 self._options = options
                 self.clear()
                 self.addItems([one_line(text, 70) for _, text in options])
-            self.setCurrentIndex(next((n for n, o in enumerate(options) if o[0] == chosen), -1))
+        self.select(chosen)
+
+    def select(self, chosen: object) -> None:
+        with QSignalBlocker(self):
+            self.setCurrentIndex(
+                next((n for n, o in enumerate(self._options) if o[0] == chosen), -1)
+            )
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
@@ -94,11 +101,13 @@ class Line(QLineEdit):
     def __init__(self, name: str, on_change: Callable[[str], object], hint: str = "") -> None:
         super().__init__(placeholderText=hint)
         self.setAccessibleName(name)
-        self.textEdited.connect(on_change)
+        # Not textEdited, which leaves out what a completer adds.
+        self.textChanged.connect(on_change)
 
     def display(self, text: str) -> None:
         if text != self.text():
-            self.setText(text)
+            with QSignalBlocker(self):
+                self.setText(text)
             self.setCursorPosition(0)
 
     def event(self, event: QEvent) -> bool:
@@ -110,6 +119,13 @@ class Tick(QCheckBox):
         super().__init__(literal(text))
         self.setAccessibleName(text)
         self.clicked.connect(lambda: on_change(self.isChecked()))
+
+
+def complete_from(line: QLineEdit, texts: list[str]) -> None:
+    """Finish what is typed in place, as a spreadsheet does."""
+    completer = QCompleter(texts, line, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
+    completer.setCompletionMode(QCompleter.CompletionMode.InlineCompletion)
+    line.setCompleter(completer)
 
 
 def setting(title: str, explanation: str, field: QWidget) -> QBoxLayout:

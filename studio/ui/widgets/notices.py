@@ -1,6 +1,7 @@
 """Messages in place: a notice across a page, and what an empty page is for."""
 
 from collections.abc import Callable
+from itertools import zip_longest
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
@@ -51,20 +52,21 @@ class Notice(QFrame):
         self.words = label(wrap=True)
         self.words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.words.setMinimumHeight(26)
-        self._button = _ActionButton("link")
-        layout = row(self._glyph, self.words, self._button, grow=1)
+        self._buttons = [_ActionButton("link"), _ActionButton("link")]
+        layout = row(self._glyph, self.words, *self._buttons, grow=1)
         if closable:
             layout.addWidget(Button("Dismiss", self.hide, icon="close", look="icon"))
         layout.setContentsMargins(GAP, 6, NEAR, 6)
         self.setLayout(layout)
         self.hide()
 
-    def say(self, text: str, tone: Tone = "info", action: Action | None = None) -> None:
+    def say(self, text: str, tone: Tone = "info", *actions: Action | None) -> None:
         """An empty text hides the notice."""
         restyle(self, "kind", tone)
         self._glyph.set_icon(*_ICONS[tone])
         self.words.setText(text)
-        self._button.offer(action)
+        for button, action in zip_longest(self._buttons, actions):
+            button.offer(action)
         self.setVisible(bool(text))
 
     def say_error(self, error: StudioError) -> None:

@@ -16,6 +16,7 @@ class GrowingText(QTextEdit):
     def __init__(self, least_lines: int, most_lines: int) -> None:
         super().__init__(acceptRichText=False, tabChangesFocus=True, undoRedoEnabled=False)
         self._lines = least_lines, most_lines
+        self.setAcceptDrops(False)  # a dropped file is for the window to import
         self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -1,0 +1,89 @@
+"""Slips in a prompt's variables, each with the ways to mend it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from rapidfuzz import fuzz
+
+from studio.core.edits import with_variable_renamed
+from studio.core.project import Message, Prompt, Scenario, put
+from studio.core.template import placeholder, renamed, variables
+from studio.core.wording import folded
+
+Mend = tuple[str, Callable[[Scenario], Scenario]]
+_ALIKE = 70  # of 100: one slip in a word of four letters or more
+
+
+@dataclass(frozen=True, slots=True)
+class Advice:
+    message: str
+    mends: tuple[Mend, ...]
+
+
+def lookalike(name: str, candidates: list[str]) -> str | None:
+    best = max(candidates, key=lambda each: fuzz.ratio(folded(name), folded(each)), default=None)
+    return best if best and fuzz.ratio(folded(name), folded(best)) >= _ALIKE else None
+
+
+def filled_variables(scenario: Scenario) -> list[str]:
+    """Those that any case has a value for."""
+    return list(dict.fromkeys(name for case in scenario.cases for name in case.values))
+
+
+def advice(scenario: Scenario, prompt: Prompt, filled: list[str]) -> Advice | None:
+    used = variables([prompt])
+    spare = [name for name in filled if name not in used]
+    abandoned = [name for name in spare if name not in variables(scenario.prompts)]
+    for name in (name for name in used if name not in filled):
+        alike = lookalike(name, filled)
+        if old := alike or (abandoned[0] if len(abandoned) == 1 else None):
+            mends: list[Mend] = (
+                [(f"Use “{old}”", partial(_put, renamed(prompt, name, old)))]
+                if old.isidentifier() or not prompt.logic
+                else []
+            )
+            if old in abandoned:
+                mends.append(
+                    (
+                        f"Rename “{old}” to “{name}”",
+                        partial(with_variable_renamed, old=old, new=name),
+                    )
+                )
+            hint = f"Did you mean “{old}”?" if alike else f"They have “{old}”, which is not used."
+            return Advice(f"No case has a value for “{name}”. {hint}", tuple(mends))
+    for name in spare:
+        # Other tools mark a gap with one pair of braces, or with brackets.
+        gap = re.compile(rf"(?<!\{{)[{{\[<] ?{re.escape(name)} ?[}}\]>](?!\}})", re.IGNORECASE)
+        found = next(
+            filter(None, (gap.search(message.content) for message in prompt.messages)), None
+        )
+        if found and not prompt.logic:
+            messages = tuple(
+                replace(m, content=m.content.replace(found[0], placeholder(name)))
+                for m in prompt.messages
+            )
+            mend = ("Make it a variable", partial(_put, replace(prompt, messages=messages)))
+            return Advice(f"{found[0]} is sent as it stands, not filled in by the cases.", (mend,))
+    if (
+        not used
+        and not prompt.logic
+        and any(message.content.strip() for message in prompt.messages)
+    ):
+        name = spare[0] if spare else "text"
+        mend = (f"Add “{name}” at the end", partial(_put, _ending_in(prompt, name)))
+        return Advice("This prompt has no variable, so every case would ask the same.", (mend,))
+    return None
+
+
+def _put(prompt: Prompt, scenario: Scenario) -> Scenario:
+    return replace(scenario, prompts=put(scenario.prompts, prompt))
+
+
+def _ending_in(prompt: Prompt, name: str) -> Prompt:
+    *messages, last = prompt.messages
+    if last.role != "user":
+        messages, last = [*messages, last], Message("user", "")
+    text = f"{last.content.rstrip()}\n\n{placeholder(name)}".lstrip()
+    return replace(prompt, messages=(*messages, Message("user", text)))

@@ -1,0 +1,245 @@
+"""promptfoo configs. Scripts are never run; what has no counterpart is listed by name."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from studio.core.errors import InputError
+from studio.core.limits import MAX_CASES, require_at_most
+from studio.core.logic_template import logic_template
+from studio.core.model import Model
+from studio.core.project import Case, Message, Project, Prompt, Scenario
+from studio.core.recipe import Recipe
+from studio.core.template import from_jinja
+from studio.core.wording import unused_name
+from studio.exchange.case_table import cases_of
+from studio.exchange.column_roles import plain_roles, recogniser
+from studio.exchange.files import numbered_lines, parse_json, read_text
+from studio.exchange.promptfoo_tests import expected_answer, from_test_columns, left_out_note
+from studio.exchange.source import Source, as_list, as_map, file_beside, foreign_settings
+from studio.exchange.tables import read_sheet
+from studio.exchange.tables.json_rows import as_text
+from studio.exchange.tables.sheet import guessed_header, table_of
+from studio.exchange.yaml_text import parse_yaml, read_yaml
+from studio.scoring.recipes import PRESETS, weighted
+
+_READ_KEYS = {"description", "prompts", "providers", "targets", "tests", "defaultTest", "$schema"}
+_TEST_KEYS = {"description", "vars", "metadata", "assert", "providerOutput"}
+_SCRIPT = re.compile(r"^(exec|python|golang|ruby|package):|\.(py|[cm]?js|ts|rb|go|sh)(:[\w.]+)?$")
+_DATA = (".yaml", ".yml", ".json")
+
+
+def is_promptfoo_config(data: object) -> bool:
+    return isinstance(data, dict) and "prompts" in data
+
+
+def from_promptfoo(config: dict[str, Any], path: Path) -> Source:
+    return _Reader(path).read(config)
+
+
+class _Reader:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._left_out: Counter[str] = Counter()
+        self._metrics: Counter[str] = Counter()
+        self._notes: list[str] = []
+        self._cases: list[Case] = []
+
+    def read(self, config: dict[str, Any]) -> Source:
+        self._left_out.update(key for key in config if key not in _READ_KEYS)
+        prompts: list[Prompt] = []
+        entries = config["prompts"]
+        if isinstance(entries, dict):
+            entries = [{"id": source, "label": label} for source, label in entries.items()]
+        for entry in as_list(entries):
+            for prompt in self._prompts(entry):
+                name = unused_name(
+                    prompt.name or f"Prompt {len(prompts) + 1}", (p.name for p in prompts)
+                )
+                prompts.append(replace(prompt, name=name))
+        if not prompts:
+            raise InputError(
+                " ".join(
+                    [f"{self._path.name} has no prompt as text.", *left_out_note(self._left_out)]
+                )
+            )
+        default = config.get("defaultTest")
+        default = as_map(
+            read_yaml(self._files(default)[0]) if isinstance(default, str) else default
+        )
+        for entry in as_list(config.get("tests")) or [{}]:
+            self._add_tests(entry, default)
+        providers = as_list(config.get("providers") or config.get("targets"))
+        models = tuple(model for entry in providers for model in self._models(entry))
+
+        recipe = PRESETS["sentence"].recipe
+        if self._metrics:
+            total = self._metrics.total()
+            recipe = Recipe(
+                weighted({name: round(n / total, 2) or 0.01 for name, n in self._metrics.items()})
+            )
+            self._notes.append(
+                "Checks against an expected answer became one recipe for all cases, with a pass "
+                "mark of 0.8."
+            )
+        name = as_text(config.get("description")).strip()[:80] or self._path.stem
+        project = Project(
+            name, (Scenario(name, tuple(prompts), tuple(self._cases), recipe),), models
+        )
+        return Source(project, notes=self._notes + left_out_note(self._left_out))
+
+    def _files(self, reference: str) -> list[Path]:
+        path = file_beside(self._path, reference.removeprefix("file://"))
+        return (
+            sorted(path.parent.glob(path.name.replace("**", "*"))) or [path]
+            if "*" in path.name
+            else [path]
+        )
+
+    def _is_code(self, reference: str) -> bool:
+        found = "\n" not in reference and bool(_SCRIPT.search(reference))
+        if found := found and (reference.startswith(("file://", "exec:")) or " " not in reference):
+            self._left_out[f"the script {reference.removeprefix('file://')}"] = 1
+        return found
+
+    def _prompts(self, entry: object) -> Iterator[Prompt]:
+        fields = as_map(entry)
+        text = as_text(fields.get("raw") or fields.get("id") or (None if fields else entry))
+        label = as_text(fields.get("label"))
+        if self._is_code(text):
+            return
+        if not (
+            text.startswith("file://") or re.fullmatch(r"[^\s{]+\.(txt|md|j2|json|ya?ml)", text)
+        ):
+            yield from_jinja(label, self._messages(text, text.lstrip().startswith("[{")))
+            return
+        for file in self._files(text):
+            whole = read_text(file).replace("\r\n", "\n")
+            parts = (
+                re.split(r"^---[ \t]*$", whole, flags=re.MULTILINE)
+                if file.suffix == ".txt"
+                else [whole]
+            )
+            for part in filter(str.strip, parts):
+                yield from_jinja(
+                    label or file.stem, self._messages(part.strip(), file.suffix in _DATA)
+                )
+
+    def _messages(self, text: str, is_chat: bool) -> list[Message]:
+        if not is_chat:
+            return [Message("user", text)]
+        messages = []
+        for turn in map(as_map, as_list(parse_yaml(text, f"A chat prompt of {self._path.name}"))):
+            if turn.get("role") in ("system", "user", "assistant") and isinstance(
+                turn.get("content"), str
+            ):
+                messages.append(Message(turn["role"], turn["content"]))
+            else:
+                self._left_out["a message that is not text from system, user or assistant"] += 1
+        return messages or [Message("user", "")]
+
+    def _add_tests(self, entry: object, default: dict[str, Any]) -> None:
+        if not isinstance(entry, str):
+            self._add_test(as_map(entry), default)
+        elif re.match(r"(?!file:)\w+://", entry):
+            self._left_out[f"the tests at {entry}"] = 1
+        elif not self._is_code(entry):
+            for file in self._files(entry):
+                if file.suffix in _DATA:
+                    tests = as_list(read_yaml(file))
+                elif file.suffix == ".jsonl":
+                    tests = [parse_json(line, where) for where, line in numbered_lines(file)]
+                else:
+                    tests = self._table_tests(file)
+                for test in tests:
+                    self._add_test(as_map(test), default)
+
+    def _table_tests(self, file: Path) -> list[dict[str, Any]]:
+        sheet = read_sheet(file, recogniser())
+        table = table_of(sheet, guessed_header(sheet, recogniser()))
+        # To promptfoo every ordinary column is a variable, even one called "expected".
+        table.headers.append("__expected0")
+        for row in table.rows:
+            row.append("")
+        table = from_test_columns(table, self._metrics)
+        self._notes += table.notes
+        return [
+            {"description": c.name, "vars": c.values, "metadata": c.tags, "known": c}
+            for c in cases_of(table, plain_roles(table), first_number=len(self._cases) + 1)
+        ]
+
+    def _add_test(self, test: dict[str, Any], default: dict[str, Any]) -> None:
+        known = test.pop("known") if isinstance(test.get("known"), Case) else Case("")
+        self._left_out.update(
+            f"a test's {key}" for key in {**default, **test} if key not in _TEST_KEYS
+        )
+        given = test.get("vars")
+        given = as_map(default.get("vars")) | as_map(
+            read_yaml(self._files(given)[0]) if isinstance(given, str) else given
+        )
+        # A list of texts stands for one test with each of them.
+        options = {
+            name: [
+                self._value(each)
+                for each in (
+                    value
+                    if value and isinstance(value, list) and isinstance(value[0], str)
+                    else [value]
+                )
+            ]
+            for name, value in given.items()
+        }
+        total = len(self._cases) + prod(map(len, options.values()))
+        require_at_most(self._path.name, total, MAX_CASES, "tests or more")
+        checks = [
+            as_map(each) for each in (*as_list(test.get("assert")), *as_list(default.get("assert")))
+        ]
+        tags = as_map(default.get("metadata")) | as_map(test.get("metadata"))
+        output = test.get("providerOutput")
+        for combination in product(*options.values()):
+            values = dict(zip(options, combination, strict=True))
+            assertions = (
+                (as_text(c.get("type")) or "$ref", self._filled(as_text(c.get("value")), values))
+                for c in checks
+            )
+            expected = expected_answer(assertions, self._metrics, self._left_out)
+            self._cases.append(
+                Case(
+                    as_text(test.get("description")) or f"Case {len(self._cases) + 1}",
+                    values,
+                    known.expected or (expected,) * bool(expected),
+                    tags={name: as_text(group) for name, group in tags.items()},
+                    answers={"promptfoo": as_text(output)} if output else known.answers,
+                )
+            )
+
+    def _value(self, value: object) -> str:
+        text = as_text(value)
+        if not text.startswith("file://"):
+            return text
+        return "" if self._is_code(text) else read_text(self._files(text)[0]).strip()
+
+    @staticmethod
+    def _filled(value: str, values: dict[str, str]) -> str:
+        try:
+            return logic_template(value).fill(values) if "{{" in value else value
+        except InputError:
+            return ""  # which has the assertion listed as left out
+
+    def _models(self, entry: object) -> Iterator[Model]:
+        fields = as_map(entry)
+        if len(fields) == 1 and "id" not in fields:
+            [(key, inner)] = fields.items()
+            fields = as_map(inner) | {"id": key}
+        provider = as_text(fields.get("id") if fields else entry)
+        if name := re.fullmatch(r"ollama:(?!embedding)(?:chat:|completion:)?(.+)", provider):
+            settings, unknown = foreign_settings(as_map(fields.get("config")))
+            self._left_out.update(f"the setting {key}" for key in unknown)
+            yield Model(f"ollama:{name[1]}", as_text(fields.get("label")), settings)
+        else:
+            self._left_out[f"the provider {provider}"] = 1

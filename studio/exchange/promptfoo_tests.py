@@ -1,0 +1,90 @@
+"""promptfoo's assertions, and its tables of tests."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from studio.core.wording import count
+from studio.exchange.tables.sheet import Cell, Table
+
+# The assertions that compare with an expected answer, and our nearest metric for each.
+COMPARISONS = {
+    "equals": "exact",
+    "similar": "bert-f",
+    "rouge-n": "rouge-1",
+    "bleu": "bleu",
+    "levenshtein": "edit",
+}
+_TYPES = (
+    "equals|i?contains(-(any|all|json|html|sql|xml))?|starts-with|regex|is-[a-z-]+|similar|rouge-n|bleu|gleu|meteor|"
+    "levenshtein|llm-rubric|grade|g-eval|factuality|model-graded-[a-z]+|answer-relevance|context-[a-z]+|"
+    "javascript|fn|eval|python|ruby|webhook|latency|cost|perplexity(-score)?|classifier|moderation|word-count"
+)
+_ASSERTION = re.compile(rf"(?P<type>(not-)?({_TYPES}))(\([\d.]+\))?(:(?P<value>.*))?", re.DOTALL)
+
+
+def parsed_assertion(cell: str) -> tuple[str, str]:
+    """The type and the value."""
+    if cell.startswith("file://"):
+        return "script", cell
+    match = _ASSERTION.fullmatch(cell)
+    return (match["type"], (match["value"] or "").strip()) if match else ("equals", cell)
+
+
+def expected_answer(
+    assertions: Iterable[tuple[str, str]], kept: Counter[str], left_out: Counter[str]
+) -> str:
+    """Each assertion must hold by itself, so a second value is no alternative and is left out."""
+    expected = ""
+    for kind, value in assertions:
+        if kind not in COMPARISONS or not value or value.startswith("file://"):
+            left_out[kind] += 1
+        elif expected in ("", value):
+            expected = value
+            kept[COMPARISONS[kind]] += 1
+        else:
+            left_out[f"a second {kind}"] += 1
+    return expected
+
+
+def left_out_note(left_out: Counter[str]) -> list[str]:
+    items = [
+        name if times == 1 else f"{name} ({count(times, 'time')})"
+        for name, times in left_out.items()
+    ]
+    return [f"Left out, having no counterpart here: {', '.join(items)}. No code was run."] * bool(
+        items
+    )
+
+
+def from_test_columns(table: Table, kept: Counter[str] | None = None) -> Table:
+    """The table under our headers, if it has any of promptfoo's."""
+    if not any(header.startswith("__") for header in table.headers):
+        return table
+    left_out: Counter[str] = Counter()
+    checks = [
+        at for at, h in enumerate(table.headers) if re.fullmatch(r"__expected\d*", h, re.IGNORECASE)
+    ]
+    headers: dict[int, str] = {}
+    for at, header in enumerate(table.headers):
+        special = {"__description": "name", "__provideroutput": "model:promptfoo"}.get(
+            header.lower()
+        )
+        if not header.startswith("__"):
+            headers[at] = header if header.startswith("var:") else f"var:{header}"
+        elif header.lower().startswith("__metadata:"):
+            headers[at] = f"tag:{header.partition(':')[2].removesuffix('[]')}"
+        elif special:
+            headers[at] = special
+        elif at not in checks:
+            left_out[f"the column {header}"] = 1
+    rows: list[list[Cell]] = []
+    for row in table.rows:
+        assertions = (
+            parsed_assertion(text) for at in checks if (text := str(row[at] or "").strip())
+        )
+        expected = expected_answer(assertions, Counter() if kept is None else kept, left_out)
+        rows.append([*(row[at] for at in headers), expected])
+    return Table(
+        table.name, [*headers.values(), "expected"], rows, table.notes + left_out_note(left_out)
+    )

@@ -1,0 +1,36 @@
+"""Reading tables as people really save them. Cells stay the text that the user saw."""
+
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
+from studio.core.errors import InputError
+from studio.core.wording import listing
+from studio.exchange.tables.sheet import IsKnown, Sheet
+
+# The module with each format's `read`. Some take long to import, so that waits for a file.
+READERS = {
+    ".csv": "separated",
+    ".tsv": "separated",
+    ".txt": "separated",
+    ".xlsx": "xlsx",
+    ".xlsm": "xlsx",
+    ".ods": "ods",
+    ".json": "json_rows",
+    ".jsonl": "json_rows",
+    ".ndjson": "json_rows",
+    ".parquet": "parquet",
+}
+
+
+def read_sheet(path: Path, is_known: IsKnown, sheet: str = "") -> Sheet:
+    """`is_known` recognises headers, which tells the right separator and sheet from the others."""
+    module = "documents" if path.is_dir() else READERS.get(path.suffix.lower())
+    if module is None:
+        kinds = listing((".xlsx", ".ods", ".csv", ".tsv", ".json", ".jsonl", ".parquet"), "or")
+        raise InputError(f"{path.name} cannot be read as a table. Save it as {kinds}.")
+    read: Callable[[Path, IsKnown, str], Sheet] = import_module(f"{__name__}.{module}").read
+    found = read(path, is_known, sheet)
+    if sheet and not found.sheet_names:
+        raise InputError(f"{path.name} has no sheets to choose from.")
+    return found

@@ -1,0 +1,54 @@
+"""Blocks of cells on the clipboard, as spreadsheets put and take them."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from studio.core.limits import MAX_FILE_BYTES, require_at_most
+from studio.exchange.tables.sheet import Row, Sheet, collected
+
+_CELL = re.compile(r'(?:"((?:[^"]++|"")*+)"|([^\t\n]*+))(\t|\n|\Z)')
+
+
+def parse_block(text: str) -> list[list[str]]:
+    """Spreadsheets quote a cell only for what is inside it, so "quoted" by itself is its text,
+    and so is an opening quotation mark that is never closed. The csv module would eat both."""
+    require_at_most("The clipboard", len(text), MAX_FILE_BYTES, "characters")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
+    rows: list[list[str]] = [[]]
+    for cell in _CELL.finditer(text):
+        quoted, bare, end = cell.groups()
+        if quoted is not None:
+            bare = quoted.replace('""', '"') if re.search(r'[\t\n"]', quoted) else f'"{quoted}"'
+        rows[-1].append(bare)
+        if not end:
+            break
+        if end == "\n":
+            rows.append([])
+    return rows
+
+
+def as_sheet(block: Sequence[Sequence[str]]) -> Sheet:
+    rows: Iterator[Row] = enumerate(block, 1)
+    return collected("the clipboard", rows)
+
+
+def block_text(block: Iterable[Sequence[str]]) -> str:
+    def cell(text: str) -> str:
+        return '"' + text.replace('"', '""') + '"' if re.search(r'[\t\r\n]|^"', text) else text
+
+    return "".join("\t".join(map(cell, row)) + "\n" for row in block)
+
+
+def block_html(block: Iterable[Sequence[str]]) -> str:
+    """Spreadsheets prefer this form, in which a cell can be marked as text: 007 and =1+1 stay."""
+
+    def cell(text: str) -> str:
+        lines = html.escape(text).replace("\n", '<br style="mso-data-placement:same-cell">')
+        return (
+            "<td style='mso-number-format:\"\\@\";white-space:pre-wrap' "
+            f"sdnum='1033;0;@'>{lines}</td>"
+        )
+
+    rows = "".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in block)
+    return f'<meta charset="utf-8"><table>{rows}</table>'

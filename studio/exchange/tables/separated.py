@@ -1,0 +1,78 @@
+"""CSV and its relatives."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from studio.core.errors import InputError
+from studio.core.limits import MAX_TEXT_CHARACTERS
+from studio.exchange.files import read_text
+from studio.exchange.tables.sheet import (
+    SAMPLE_ROWS,
+    IsKnown,
+    Row,
+    Sheet,
+    collected,
+    fit,
+    header_position,
+)
+
+_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[ \t,;]*(\r\n?|\n)', re.IGNORECASE)
+
+
+def read(path: Path, is_known: IsKnown, sheet: str) -> Sheet:
+    csv.field_size_limit(MAX_TEXT_CHARACTERS)
+    text = read_text(path)
+    stated = _SEPARATOR_LINE.match(text)
+    if stated:
+        text = "\n" + text[stated.end() :]
+    separator = stated[1] if stated else _separator(path, text, is_known)
+    sample = _sample(text, separator)
+    header = sample[header_position(sample, is_known)][1] if sample else ()
+    # Only where the header has a space after each separator is that no part of the cells.
+    spaced = len(header) > 1 and all(str(name).startswith(" ") for name in header[1:] if name)
+    found = collected(path.name, _rows(path.name, text, separator, spaced))
+    found.ragged_is_fault = True
+    return found
+
+
+def _sample(text: str, separator: str) -> list[Row]:
+    reader = csv.reader(io.StringIO(text[:MAX_TEXT_CHARACTERS], newline=""), delimiter=separator)
+    rows = ((n, cells) for n, cells in enumerate(reader) if any(map(str.strip, cells)))
+    return list(islice(rows, SAMPLE_ROWS))
+
+
+def _separator(path: Path, text: str, is_known: IsKnown) -> str:
+    def merit(separator: str) -> tuple[int, bool, float, bool]:
+        rows = _sample(text, separator)
+        table = rows[header_position(rows, is_known) :] if rows else [(0, [])]
+        even = sum(len(cells) == len(table[0][1]) for _, cells in table) / len(rows or table)
+        return *fit(rows, is_known), even, separator == "\t" and path.suffix.lower() == ".tsv"
+
+    merits = {separator: merit(separator) for separator in _SEPARATORS}
+    best, second, *_ = sorted(merits, key=merits.__getitem__, reverse=True)
+    if merits[best] == merits[second] and merits[best][1]:
+        raise InputError(
+            f"The columns of {path.name} could be separated by {_SEPARATORS[best]} or by "
+            f"{_SEPARATORS[second]}. Say which in a first line, such as sep={second}"
+        )
+    return best
+
+
+def _rows(name: str, text: str, separator: str, spaced: bool) -> Iterator[Row]:
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=spaced)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        cause = "a quotation mark is not closed, or text follows a closing one"
+        if "field limit" in str(error):
+            cause = f"a cell has more than the limit of {MAX_TEXT_CHARACTERS:,} characters"
+        raise InputError(f"{name}, line {line}: {cause}.") from error

@@ -1,0 +1,185 @@
+"""Rows as a file holds them, and finding the table among them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from statistics import median_low
+
+from studio.core.errors import InputError
+from studio.core.limits import (
+    MAX_CASES,
+    MAX_COLUMNS,
+    MAX_FILE_BYTES,
+    MAX_TABLE_CELLS,
+    MAX_TEXT_CHARACTERS,
+    require_at_most,
+)
+from studio.core.wording import count, folded, listing
+
+Cell = str | list[str] | None  # only formats with keys have lists, and None for a key left out
+Row = tuple[int, Sequence[Cell]]  # with its number in the file
+IsKnown = Callable[[str], bool]
+
+SAMPLE_ROWS = 50
+
+
+@dataclass(slots=True)
+class Sheet:
+    name: str
+    rows: list[Row]  # none of them empty
+    notes: list[str] = field(default_factory=list)
+    keyed: bool = False  # the first row is the header for certain
+    ragged_is_fault: bool = False  # a cell beyond the header may be a stray separator's doing
+    sheet_names: list[str] = field(default_factory=list)
+    sheet_name: str = ""
+
+
+@dataclass(slots=True)
+class Table:
+    name: str
+    headers: list[str]
+    rows: list[list[Cell]]  # each as long as the headers
+    notes: list[str]
+    unnamed: set[int] = field(default_factory=set)
+
+
+def is_filled(cell: Cell) -> bool:
+    return bool(cell.strip() if isinstance(cell, str) else cell)
+
+
+def collected(name: str, rows: Iterable[Row]) -> Sheet:
+    """Without the empty rows, and given up as soon as a limit is passed."""
+    kept: list[Row] = []
+    cells = characters = empty = pending = 0
+    for number, row in rows:
+        if not any(map(is_filled, row)):
+            pending += bool(kept)  # those before the first row and after the last are no news
+            continue
+        kept.append((number, row))
+        empty, pending = empty + pending, 0
+        sizes = [len(cell) for cell in row if cell]
+        cells, characters = cells + len(row), characters + sum(sizes)
+        if max(sizes) > MAX_TEXT_CHARACTERS:
+            require_at_most(
+                f"A cell in row {number} of {name}", max(sizes), MAX_TEXT_CHARACTERS, "characters"
+            )
+        for size, limit, unit in (
+            (len(kept) - SAMPLE_ROWS, MAX_CASES, "rows"),
+            (len(row), MAX_COLUMNS, "columns"),
+            (cells, MAX_TABLE_CELLS, "cells"),
+            (characters, MAX_FILE_BYTES, "characters"),
+        ):
+            if size > limit:
+                raise InputError(f"{name} has more than the limit of {limit:,} {unit}.")
+    return Sheet(name, kept, [f"Skipped {count(empty, 'empty row')}."] * bool(empty))
+
+
+def from_records(name: str, records: Iterable[Mapping[str, Cell]]) -> Sheet:
+    """For formats in which each row names its own cells."""
+    places: dict[str, int] = {}
+    headers: list[Cell] = []
+
+    def rows() -> Iterator[Row]:
+        for number, record in enumerate(records, 1):
+            cells: dict[int, Cell] = {}
+            for key, cell in record.items():
+                place = places.setdefault(folded(key), len(headers))
+                if place == len(headers):
+                    headers.append(key)
+                if cells.setdefault(place, cell) is not cell:
+                    raise InputError(f"{name}: row {number} has the key “{key}” twice.")
+            yield number, [cells.get(place) for place in range(len(headers))]
+
+    sheet = collected(name, rows())
+    sheet.rows.insert(0, (0, headers))
+    sheet.keyed = True
+    return sheet
+
+
+def from_workbook(
+    name: str, sheets: Mapping[str, Callable[[], Iterator[Row]]], is_known: IsKnown, wanted: str
+) -> Sheet:
+    """The wanted sheet, or else the first of those that look most like a table of cases."""
+    if wanted and wanted not in sheets:
+        raise InputError(f"{name} has no sheet “{wanted}”. It has {listing(sheets)}.")
+    samples = {
+        title: collected(name, islice(rows(), 4 * SAMPLE_ROWS)).rows
+        for title, rows in sheets.items()
+    }
+    filled = [title for title, rows in samples.items() if rows] or list(sheets)
+    if not filled:
+        raise InputError(f"{name} has no sheets.")
+    title = wanted or max(filled, key=lambda each: fit(samples[each], is_known))
+    sheet = collected(name, sheets[title]())
+    sheet.sheet_names, sheet.sheet_name = list(dict.fromkeys([*filled, title])), title
+    if others := [f"“{each}”" for each in filled if each != title]:
+        sheet.notes.append(f"Read the sheet “{title}”, and not {listing(others, 'or')}.")
+    return sheet
+
+
+def _texts(row: Row) -> list[str]:
+    return [cell for cell in row[1] if isinstance(cell, str) and cell.strip()]
+
+
+def fit(rows: Sequence[Row], is_known: IsKnown) -> tuple[int, bool]:
+    """How much the rows look like a table of cases: by their headers, then by having columns."""
+    header = _texts(rows[header_position(rows, is_known)]) if rows else []
+    return min(2, sum(map(is_known, header))), len(header) > 1
+
+
+def header_position(rows: Sequence[Row], is_known: IsKnown) -> int:
+    """Titles and notes above a table have fewer cells than its rows, or no header's words."""
+    sample = [_texts(row) for row in rows[:SAMPLE_ROWS]]
+    widths = [len(cells) for cells in sample]
+    usual = median_low([width for width in widths if width > 1] or [1])
+    if usual > 1 and widths[-1] == widths[0] == 1 and is_known(sample[0][0]):
+        return 0  # one column, with a separator here and there in its text
+    known = [sum(map(is_known, cells)) for cells in sample]
+    first = next(at for at, width in enumerate(widths) if width >= usual or known[at] > 1)
+    for at in range(first, min(first + 10, len(sample))):
+        after_gap = at == first or rows[at][0] > rows[at - 1][0] + 1 or usual == 1
+        if known[at] > 1 or (
+            known[at] and after_gap and widths[at] >= usual and at < len(sample) - 1
+        ):
+            return at if known[at] > known[first] else first
+    return first
+
+
+def table_of(sheet: Sheet, header_at: int | None) -> Table:
+    """`header_at` is a position among the sheet's rows, or None where it has no header."""
+    header = [] if header_at is None else [str(cell).strip() for cell in sheet.rows[header_at][1]]
+    start = 0 if header_at is None else header_at + 1
+    body = [row for row in sheet.rows[start:] if sheet.keyed or list(row[1]) != header]
+    if not body:
+        raise InputError(f"{sheet.name} has no rows of data.")
+    require_at_most(sheet.name, len(body), MAX_CASES, "rows")
+    used = {at for _, cells in body for at, cell in enumerate(cells) if cell and is_filled(cell)}
+    if header and sheet.ragged_is_fault and max(used) >= len(header):
+        line = next(n for n, cells in body if any(map(is_filled, cells[len(header) :])))
+        raise InputError(
+            f"{sheet.name}, line {line}, has more cells than the header has names. Text that "
+            "holds the separator needs quotation marks around it."
+        )
+    named = {at for at, name in enumerate(header) if name}
+    columns = sorted(used | named)
+    require_at_most(sheet.name, len(columns) * len(body), MAX_TABLE_CELLS, "cells")
+    absent = None if sheet.keyed else ""
+    skipped = {
+        "line": (max(0, start - 1), "above the header"),
+        "repeated header": (len(sheet.rows) - start - len(body), "further down"),
+        "empty column": (columns[-1] + 1 - len(columns), "without a name"),
+    }
+    return Table(
+        sheet.name,
+        [header[at] if at in named else f"Column {at + 1}" for at in columns],
+        [[cells[at] if at < len(cells) else absent for at in columns] for _, cells in body],
+        sheet.notes
+        + [f"Skipped {count(n, noun)} {where}." for noun, (n, where) in skipped.items() if n],
+        {position for position, at in enumerate(columns) if header and at not in named},
+    )
+
+
+def guessed_header(sheet: Sheet, is_known: IsKnown) -> int:
+    if not sheet.rows:
+        raise InputError(f"{sheet.name} is empty.")
+    return 0 if sheet.keyed else header_position(sheet.rows, is_known)

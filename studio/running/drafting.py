@@ -1,0 +1,104 @@
+"""Having a model draft more cases.
+
+Small models cannot be trusted with a format, so each request asks for one text, after showing a
+few of the user's own as if the model had written them.
+"""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from studio.core.answer import Status
+from studio.core.case_edits import blank_cases
+from studio.core.case_problems import has_expected
+from studio.core.control import Control
+from studio.core.errors import InputError, StudioError
+from studio.core.model import Model
+from studio.core.project import Case, Message, Prompt, Scenario
+from studio.core.template import render, variables
+from studio.models.backend import Backend, Request
+
+DRAFTED_TAG = {"source": "model-drafted"}
+EXAMPLES_SHOWN = 5
+TRIES_PER_DRAFT = 3
+_EXAMPLE_CHARACTERS = 1200
+
+Ask = Callable[[list[Message], float], str]
+
+
+def draft_cases(
+    scenario: Scenario,
+    prompt: Prompt,
+    model: Model,
+    backend: Backend,
+    wanted: int,
+    control: Control,
+    chance: random.Random,
+) -> Iterator[Case]:
+    """Up to `wanted` cases that differ from the scenario's and from each other."""
+    names = variables([prompt])
+    if not names:
+        raise InputError("The prompt has no variable, so there is nothing for a case to fill in.")
+    complete = [c for c in scenario.cases if c.enabled and all(c.values.get(n) for n in names)]
+    seen = {_essence(case.values, names) for case in scenario.cases}
+    blanks = blank_cases(scenario.cases)
+
+    def ask(messages: list[Message], temperature: float) -> str:
+        settings = replace(model.settings, temperature=temperature, max_tokens=400, thinking=False)
+        request = Request(model.name, tuple(messages), settings, chance.randrange(2**31))
+        answer = backend.answer(request, control, lambda piece: None)
+        if answer.status.failed:
+            raise StudioError(answer.problem)
+        return answer.text if answer.status == Status.OK else ""
+
+    for _ in range(wanted * TRIES_PER_DRAFT):
+        examples = chance.sample(complete, min(EXAMPLES_SHOWN, len(complete)))
+        values: dict[str, str] = {}
+        for name in names:
+            values[name] = _draft_value(ask, prompt, examples, values, name)
+        if all(values.values()) and _essence(values, names) not in seen:
+            seen.add(_essence(values, names))
+            expected = _draft_answer(ask, prompt, examples, values)
+            yield replace(
+                next(blanks), values=values, expected=(expected,) * bool(expected), tags=DRAFTED_TAG
+            )
+            if (wanted := wanted - 1) == 0:
+                return
+
+
+def _essence(values: dict[str, str], names: Sequence[str]) -> tuple[str, ...]:
+    return tuple(" ".join(values.get(name, "").casefold().split()) for name in names)
+
+
+def _draft_value(
+    ask: Ask, prompt: Prompt, examples: list[Case], so_far: dict[str, str], name: str
+) -> str:
+    def request(values: dict[str, str]) -> Message:
+        given = "".join(f"{other}: {values[other][:_EXAMPLE_CHARACTERS]}\n" for other in so_far)
+        return Message("user", f"{given}Write a new {name}.")
+
+    task = "\n".join(message.content for message in prompt.messages if message.role != "assistant")
+    messages = [
+        Message(
+            "system",
+            f"You invent test inputs for this task:\n\n{task[:_EXAMPLE_CHARACTERS]}\n\nDo not do "
+            "the "
+            f"task. Reply with one new {name} only, in the style of the earlier ones but "
+            "different.",
+        )
+    ]
+    for case in examples:
+        messages += [
+            request(case.values),
+            Message("assistant", case.values[name][:_EXAMPLE_CHARACTERS]),
+        ]
+    return ask([*messages, request(so_far)], 1.0)
+
+
+def _draft_answer(ask: Ask, prompt: Prompt, examples: list[Case], values: dict[str, str]) -> str:
+    *opening, question = render(prompt, values)
+    for case in filter(has_expected, examples):
+        asked = render(prompt, case.values)[-1]
+        if len(asked.content) + len(case.expected[0]) <= _EXAMPLE_CHARACTERS:
+            opening += [asked, Message("assistant", case.expected[0])]
+    return ask([*opening, question], 0)

@@ -1,0 +1,75 @@
+"""The kinds of task that a scenario can start from, each with a prompt and a fitting recipe."""
+
+from dataclasses import dataclass, replace
+
+from studio.core.project import Message, Prompt, Scenario
+from studio.core.recipe import Recipe
+from studio.scoring.recipes import PRESETS, weighted
+
+
+@dataclass(frozen=True, slots=True)
+class TaskKind:
+    title: str
+    example: str
+    icon: str
+    instructions: str
+    question: str
+    recipe: Recipe
+
+    def scenario(self, name: str) -> Scenario:
+        messages = (Message("system", self.instructions), Message("user", self.question))
+        return Scenario(name, (Prompt("Prompt 1", messages),), (), self.recipe)
+
+
+_LABEL = PRESETS["label"].recipe
+
+TASK_KINDS = {
+    "sort": TaskKind(
+        "Sort into categories",
+        "Is this message about billing or delivery?",
+        "tag-multiple-outline",
+        "Say which category the text belongs to. Reply with the category's name only.",
+        "{{text}}",
+        _LABEL,
+    ),
+    "extract": TaskKind(
+        "Extract a value",
+        "What is the order number in this email?",
+        "text-search",
+        "Find the value in the text. Reply with that value only.",
+        "{{text}}",
+        replace(_LABEL, metrics=weighted({"exact": 0.7, "edit": 0.3})),
+    ),
+    "name": TaskKind(
+        "Name something",
+        "A title, a file name or an identifier.",
+        "rename-box",
+        "Give the following a short name. Reply with the name only.",
+        "{{text}}",
+        PRESETS["identifier"].recipe,
+    ),
+    "summarise": TaskKind(
+        "Summarise",
+        "The gist of a report in one sentence.",
+        "text-short",
+        "Sum up the text in one sentence.",
+        "{{text}}",
+        PRESETS["sentence"].recipe,
+    ),
+    "answer": TaskKind(
+        "Answer questions",
+        "How long do I have to return an item?",
+        "comment-question-outline",
+        "Answer the question in one short sentence.",
+        "{{question}}",
+        Recipe(weighted({"bert-f": 0.6, "rouge-1": 0.4}), ("trim-quotes",), 0.7),
+    ),
+    "choose": TaskKind(
+        "Multiple choice",
+        "Which is right: A, B, C or D?",
+        "format-list-checks",
+        "Choose the right answer. Reply with its letter only.",
+        "{{question}}\n\nA. {{A}}\nB. {{B}}\nC. {{C}}\nD. {{D}}",
+        _LABEL,
+    ),
+}

@@ -1,0 +1,88 @@
+"""What can be done with a column: adding, sorting by, renaming and deleting it."""
+
+from functools import partial
+from typing import Literal
+
+from studio.core import case_edits
+from studio.core.case_columns import Column
+from studio.core.edits import with_tag_renamed, with_variable_renamed
+from studio.ui.cases.grid import Grid
+from studio.ui.cases.table_model import CaseTable, column_title
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.dialogs import ask_text, taken, variable_name_objection
+
+
+class ColumnCommands:
+    def __init__(self, bench: Workbench, table: CaseTable, grid: Grid) -> None:
+        self._bench, self._document, self._table, self._grid = bench, bench.document, table, grid
+
+    def _names(self, kind: str) -> list[str]:
+        return [column.name for column in self._table.columns if column.kind == kind]
+
+    def add_answers(self, kind: Literal["expected", "wrong"]) -> None:
+        self._add(Column(kind, position=len(self._names(kind))))
+
+    def add_tag(self) -> None:
+        ask_text(
+            self._grid,
+            "New tag",
+            "Name what you would group the cases by, such as “language” or “difficulty”.",
+            lambda name: self._add(Column("tag", name)),
+            accept="Add",
+            objection=taken(self._names("tag")),
+        )
+
+    def _add(self, new: Column) -> None:
+        self._table.add_column(new)
+        self._grid.setFocus()
+        self._grid.go_to(max(0, self._grid.currentIndex().row()), self._table.columns.index(new))
+
+    def sort(self, *, descending: bool) -> None:
+        column = self._grid.current_column()
+        self._document.edit_cases(
+            f"sort by {column_title(column)}",
+            partial(case_edits.sorted_by, column=column, descending=descending),
+            size=len(self._table.cases),
+        )
+
+    def can_rename(self) -> bool:
+        return self._grid.current_column().kind in ("value", "tag")
+
+    def rename(self) -> None:
+        column = self._grid.current_column()
+        is_tag, in_use = column.kind == "tag", taken(self._names(column.kind))
+
+        def apply(name: str) -> None:
+            change = partial(
+                with_tag_renamed if is_tag else with_variable_renamed, old=column.name, new=name
+            )
+            self._table.forget_column(column)
+            self._document.change_scenario("rename column", change, size=len(self._table.cases))
+
+        if self.can_rename():
+            ask_text(
+                self._grid,
+                "Rename tag" if is_tag else "Rename variable",
+                "Its values stay." if is_tag else "Its values stay, and every prompt follows.",
+                apply,
+                text=column.name,
+                accept="Rename",
+                objection=in_use
+                if is_tag
+                else lambda name: in_use(name) or variable_name_objection(name),
+            )
+
+    def can_delete(self) -> bool:
+        column = self._grid.current_column()
+        return column.kind != "name" and not (
+            column.kind == "value" and column.name in self._table.used
+        )
+
+    def delete(self) -> None:
+        column = self._grid.current_column()
+        self._table.forget_column(column)
+        self._document.edit_cases(
+            "delete column",
+            partial(case_edits.without_column, column=column),
+            size=len(self._table.cases),
+        )

@@ -1,0 +1,185 @@
+"""“Suggest more cases”: a model's drafts, which wait for the user to accept them."""
+
+import random
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtWidgets import QFrame
+from shiboken6 import isValid
+
+from studio.core import case_edits
+from studio.core.control import Control
+from studio.core.errors import StudioError
+from studio.core.model import IMPORTED, Model, short_labels
+from studio.core.project import Case, Prompt, find
+from studio.core.wording import count
+from studio.running.drafting import draft_cases
+from studio.running.progress import Progress, Report
+from studio.ui.state.workbench import Workbench
+from studio.ui.tasks import Failure
+from studio.ui.widgets.basics import (
+    NEAR,
+    STRETCH,
+    Button,
+    Elided,
+    Part,
+    add,
+    column,
+    label,
+    row,
+    scrolling,
+)
+from studio.ui.widgets.dialogs import Dialog
+from studio.ui.widgets.fields import Choice, Number, Tick
+from studio.ui.widgets.notices import Notice
+from studio.ui.widgets.text import TextField
+
+
+class _DraftView(QFrame):
+    def __init__(self, number: int, case: Case, on_tick: Callable[[], object]) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._case = case
+        self.tick = Tick("", lambda _: on_tick())
+        self.tick.setAccessibleName(f"Accept draft {number}")
+        self._values = {name: TextField(f"{name} of draft {number}", str) for name in case.values}
+        self._expected = TextField(f"Expected answer of draft {number}", str, "None yet")
+        self._expected.display("".join(case.expected))
+        left = column(spacing=2)
+        for name, field in self._values.items():
+            field.display(case.values[name])
+            add(left, Elided(name, "caption"), field)
+        add(left, STRETCH)
+        layout = row(column(self.tick, STRETCH), margin=NEAR)
+        layout.addLayout(left, 3)
+        layout.addLayout(
+            column(label("Expected answer", "caption"), self._expected, STRETCH, spacing=2), 2
+        )
+        self.setLayout(layout)
+
+    def case(self) -> Case:
+        values = {name: field.text() for name, field in self._values.items()}
+        return replace(
+            self._case, values=values, expected=tuple(filter(None, [self._expected.text().strip()]))
+        )
+
+
+class DraftsDialog(Dialog):
+    def __init__(self, bench: Workbench, prompt: Prompt, models: list[Model]) -> None:
+        super().__init__(bench.window, "Suggest more cases", 780)
+        self._bench, self._prompt, self._models = bench, prompt, models
+        self._model, self._wanted = next((m for m in models if m.ticked), models[0]), 5
+        self._drafts: list[Case] = []  # appended to by the thread that drafts
+        self._views: list[_DraftView] = []
+        choice = Choice("Model that drafts", self._choose)
+        choice.display(
+            zip((m.id for m in models), short_labels(models), strict=True), self._model.id
+        )
+        number = Number(
+            "Number of drafts", 1, 50, 1, lambda wanted: setattr(self, "_wanted", wanted)
+        )
+        number.display(self._wanted)
+        self._go = Button("Draft", self._start_or_stop, icon="creation-outline")
+        self._notice = Notice()
+        self._list = column()
+        self._all = Button("Tick all", self._tick_all, look="link")
+        about = (
+            "A model drafts cases from your prompt and the cases that you have. Its answers may "
+            "well be wrong: correct them, and tick the drafts to keep. They are tagged "
+            "model-drafted."
+        )
+        controls = row(
+            label("Model", "muted"), choice, label("How many", "muted"), number, self._go, STRETCH
+        )
+        self.setMinimumHeight(540)
+        parts: list[Part] = [
+            label(about, "muted", wrap=True),
+            controls,
+            self._notice,
+            scrolling(column(self._list, STRETCH)),
+        ]
+        self.present(parts, "Add", extra=[self._all], grow=3)
+        self.accepted.connect(self._add)
+        self.finished.connect(self._stop)
+        bench.job.progressed.connect(self._draw)
+        bench.job.changed.connect(self._draw)
+        self._draw()
+
+    def _choose(self, model_id: str) -> None:
+        self._model = find(tuple(self._models), model_id) or self._model
+
+    def _ticked(self) -> list[_DraftView]:
+        return [view for view in self._views if view.tick.isChecked()]
+
+    def _draw(self) -> None:
+        for case in self._drafts[len(self._views) :]:
+            self._views.append(_DraftView(len(self._views) + 1, case, self._draw))
+            self._list.addWidget(self._views[-1])
+        job = self._bench.job
+        self._go.set_text("Stop" if job.busy else "Draft more" if self._views else "Draft")
+        if job.busy:
+            self._notice.say(job.progress.summary)
+        elif self._notice.property("kind") == "info":
+            self._notice.say("")
+        self._all.setVisible(bool(self._views))
+        self.accept_button.set_text(f"Add {count(len(self._ticked()), 'case')}")
+        self.accept_button.setEnabled(bool(self._ticked()))
+
+    def _tick_all(self) -> None:
+        for view in self._views:
+            view.tick.setChecked(True)
+        self._draw()
+
+    def _stop(self) -> None:
+        self._bench.job.stop()
+
+    def _start_or_stop(self) -> None:
+        if self._bench.job.busy:
+            self._stop()
+        else:
+            self._bench.with_models([self._model], self._start, self._show_failure)
+
+    def _start(self) -> None:
+        scenario = self._bench.document.scenario
+        scenario = replace(scenario, cases=(*scenario.cases, *self._drafts))
+        prompt, model, wanted, drafts = self._prompt, self._model, self._wanted, self._drafts
+        backends, before = self._bench.backends, len(drafts)
+
+        def work(control: Control, report: Report) -> None:
+            backend = backends.of(model)
+            for case in draft_cases(
+                scenario, prompt, model, backend, wanted, control, random.Random()
+            ):
+                drafts.append(case)
+                report(Progress("drafting", len(drafts) - before, wanted))
+
+        def done(_: None) -> None:
+            if isValid(self) and len(drafts) - before < wanted:
+                text = (
+                    f"The model came up with only {len(drafts) - before} that are new. A larger "
+                    "model drafts better."
+                )
+                self._notice.say(text, "warning")
+
+        self._bench.job.start("Drafting", work, done, self._show_failure)
+
+    def _show_failure(self, failure: Failure) -> None:
+        if isValid(self) and isinstance(failure, StudioError):
+            self._notice.say_error(failure)
+
+    def _add(self) -> None:
+        accepted = tuple(view.case() for view in self._ticked())
+        self._bench.document.edit_cases(
+            "add drafted cases", lambda cases: case_edits.merged_in(cases, accepted)
+        )
+        self._bench.said.emit(
+            f"Added {count(len(accepted), 'case')} at the end, tagged model-drafted.", "good"
+        )
+
+
+def suggest_cases(bench: Workbench, prompt: Prompt) -> None:
+    models = [model for model in bench.document.project.models if model.backend != IMPORTED]
+    if models:
+        DraftsDialog(bench, prompt, models)
+    else:
+        bench.ask_for_a_model()

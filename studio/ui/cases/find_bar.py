@@ -1,0 +1,69 @@
+"""Searching the cases, and replacing what is found."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from studio.core import case_edits
+from studio.ui.cases.grid import Grid
+from studio.ui.cases.table_model import CaseTable
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.basics import Button, row
+
+
+class FindBar(QWidget):
+    def __init__(self, bench: Workbench, table: CaseTable, grid: Grid) -> None:
+        super().__init__()
+        self._bench, self._table, self._grid = bench, table, grid
+        self._find = QLineEdit(placeholderText="Find")
+        self._find.setAccessibleName("Find")
+        self._find.textEdited.connect(table.find)
+        self._find.returnPressed.connect(grid.setFocus)
+        self._new = QLineEdit(placeholderText="Replace with")
+        self._new.setAccessibleName("Replace with")
+        self._one_column = QCheckBox("In this column only")
+        self._one_column.setAccessibleName("In this column only")
+        replace = Button("Replace all", self._replace)
+        close = Button("Close the search", self.end, icon="close", look="icon")
+        self.setLayout(row(self._find, self._new, self._one_column, replace, close))
+        self.hide()
+
+    def begin(self) -> None:
+        self.show()
+        self._find.setFocus()
+        self._find.selectAll()
+
+    def end(self) -> None:
+        self._find.clear()
+        self._table.find("")
+        self.hide()
+        self._grid.setFocus()
+
+    def follow_table(self) -> None:
+        """Other commands end a search too."""
+        if not (
+            self._table.search or self._find.hasFocus() or self._bench.document.thinking.pending
+        ):
+            self._find.clear()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.end()
+
+    def _replace(self) -> None:
+        old, before = self._find.text(), self._table.cases
+        columns = (
+            [self._grid.current_column()] if self._one_column.isChecked() else self._table.columns
+        )
+
+        def report() -> None:
+            changed = sum(a is not b for a, b in zip(before, self._table.cases, strict=False))
+            self._bench.said.emit(
+                f"Replaced “{old}” in {changed:,} of {len(before):,} cases.", "good"
+            )
+
+        if old:
+            change = partial(case_edits.replaced, columns=columns, old=old, new=self._new.text())
+            self._bench.document.edit_cases("replace", change, size=len(before), then=report)

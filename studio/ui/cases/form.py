@@ -1,0 +1,177 @@
+"""The case under the cursor as a form, with the prompt that it makes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFocusEvent
+from PySide6.QtWidgets import QFrame, QLabel, QWidget
+
+from studio.core import case_edits
+from studio.core.case_columns import Column, with_cells
+from studio.core.errors import InputError
+from studio.core.project import Case, Message, Prompt, find
+from studio.core.template import render
+from studio.ui.cases.answer_list import AnswerList
+from studio.ui.cases.table_model import CaseTable, column_title
+from studio.ui.cases.trial_panel import TrialPanel
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.basics import (
+    GAP,
+    STRETCH,
+    Elided,
+    badge,
+    column,
+    framed,
+    label,
+    refill,
+    row,
+    rule,
+    scrolling,
+    tab_after,
+)
+from studio.ui.widgets.conversation import Conversation
+from studio.ui.widgets.fields import Choice, Line, complete_from
+from studio.ui.widgets.text import TextField
+
+MOST_FIELDS = 40  # a wider table is edited in the grid
+
+
+class _TagLine(Line):
+    def __init__(
+        self, name: str, on_change: Callable[[str], object], groups: Callable[[], list[str]]
+    ) -> None:
+        super().__init__(name, on_change)
+        self._groups = groups
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            complete_from(self, self._groups())
+        super().focusInEvent(event)
+
+
+class CaseForm(QFrame):
+    def __init__(self, bench: Workbench, table: CaseTable) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._document, self._table = bench.document, table
+        self._position: int | None = None
+        self._case_id = self._prompt_id = ""
+        self._fields: dict[Column, TextField | Line] = {}
+        self._problems: dict[Column, QLabel] = {}
+        self._name = Line("Name of the case", partial(self._set_cell, Column("name")))
+        self._name.setProperty("look", "heading")
+        self._above, self._below = column(), column()
+        self._expected = AnswerList(
+            "Expected answers",
+            ("An answer that you would accept", "Another one"),
+            partial(self._set_list, "expected"),
+        )
+        self._wrong = AnswerList(
+            "Known-wrong answers",
+            ("Optional: one that must not pass", "Another one"),
+            partial(self._set_list, "wrong"),
+        )
+        self._prompt_choice = Choice("Prompt to show", self._choose_prompt)
+        self.conversation = Conversation(most_lines=8)
+        self.trial = TrialPanel(bench, self._adopt)
+        body = column(
+            self._name,
+            self._above,
+            self._expected,
+            self._wrong,
+            self._below,
+            rule(),
+            row(label("What the models are sent", "caption"), STRETCH, self._prompt_choice),
+            self.conversation,
+            STRETCH,
+            spacing=GAP,
+            margin=GAP,
+        )
+        self.setLayout(column(scrolling(body), rule(), self.trial, spacing=0, margin=1, grow=0))
+
+    @property
+    def prompt(self) -> Prompt:
+        prompts = self._document.scenario.prompts
+        return find(prompts, self._prompt_id) or prompts[0]
+
+    def display(self, position: int | None) -> None:
+        self._position = position
+        self.setEnabled(position is not None)
+        case = Case("", id="") if position is None else self._table.cases[position]
+        afresh, self._case_id = case.id != self._case_id or not case.id, case.id
+        columns = [each for each in self._table.columns if each.kind in ("value", "tag", "answer")][
+            :MOST_FIELDS
+        ]
+        if columns != list(self._fields):
+            self._build(columns)
+        for each, field in {Column("name"): self._name, **self._fields}.items():
+            # What is being typed may be blank or end in a space, which the case does not keep.
+            if (
+                afresh
+                or not field.hasFocus()
+                or each.text(with_cells(case, {each: field.text()})) != each.text(case)
+            ):
+                field.display(each.text(case) or "")
+        for each, words in self._problems.items():
+            problem = self._table.problem(case, each) if case.id else None
+            words.setText(problem.title if problem else "")
+            words.setVisible(problem is not None)
+        self._expected.display(case.expected, afresh=afresh)
+        self._wrong.display(case.wrong, afresh=afresh)
+
+        prompts = self._document.scenario.prompts
+        self._prompt_choice.display(((each.id, each.name) for each in prompts), self.prompt.id)
+        self._prompt_choice.setVisible(len(prompts) > 1)
+        try:
+            self.conversation.display(render(self.prompt, case.values))
+        except InputError as error:
+            self.conversation.display([Message("user", str(error))])
+        self.trial.display(self.prompt, case)
+
+    def _build(self, columns: list[Column]) -> None:
+        self._fields, self._problems = {}, {}
+        above: list[QWidget] = []
+        below: list[QWidget] = []
+        for each in columns:
+            title, store = column_title(each), partial(self._set_cell, each)
+            groups = partial(self._table.groups, each.name)
+            self._fields[each] = field = (
+                _TagLine(title, store, groups) if each.kind == "tag" else TextField(title, store)
+            )
+            self._problems[each] = problem = badge("", "warning")
+            block = framed(column(row(Elided(title, "caption"), problem, grow=0), field, spacing=4))
+            (above if each.kind == "value" else below).append(block)
+        refill(self._above, *above)
+        refill(self._below, *below)
+        tab_after(self._name, [*above, self._expected, self._wrong, *below])
+
+    def _change(self, text: str, change: Callable[[Case], Case], merge: str = "") -> None:
+        if (position := self._position) is not None:
+            self._document.edit_cases(
+                text,
+                lambda cases: case_edits.changed(cases, [position], change),
+                merge=merge and merge + self._case_id,
+            )
+
+    def _set_cell(self, target: Column, text: str) -> None:
+        self._change("typing", lambda case: with_cells(case, {target: text}), str(target))
+
+    def _set_list(self, kind: str, answers: tuple[str, ...]) -> None:
+        self._change(
+            "edit answers",
+            lambda case: (
+                replace(case, expected=answers)
+                if kind == "expected"
+                else replace(case, wrong=answers)
+            ),
+            kind,
+        )
+
+    def _adopt(self, text: str) -> None:
+        self._change("use as expected", lambda case: replace(case, expected=(*case.expected, text)))
+
+    def _choose_prompt(self, prompt_id: str) -> None:
+        self._prompt_id = prompt_id
+        self.display(self._position)

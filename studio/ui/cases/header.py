@@ -1,0 +1,34 @@
+"""The grid's row and column headers."""
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QWidget
+
+from studio.ui.theme import theme
+
+
+class Header(QHeaderView):
+    """Paints itself: Qt's own asks every cell of a selected column whether it is selected."""
+
+    def __init__(self, orientation: Qt.Orientation, parent: QWidget) -> None:
+        super().__init__(orientation, parent)
+        self.setSectionsClickable(True)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)  # from Python, for the reason given in Grid.paintEvent
+
+    def paintSection(self, painter: QPainter, area: QRect, section: int) -> None:
+        across = self.orientation() == Qt.Orientation.Horizontal
+        font = self.font()
+        font.setBold(across)
+        painter.setFont(font)
+        painter.fillRect(area, theme().colour("sidebar"))
+        painter.setPen(theme().colour("border"))
+        painter.drawLine(area.topRight(), area.bottomRight())
+        painter.drawLine(area.bottomLeft(), area.bottomRight())
+        painter.setPen(theme().colour("muted"))
+        inner = area.adjusted(5, 0, -6, 0)
+        title = self.model().headerData(section, self.orientation()) or ""
+        side = Qt.AlignmentFlag.AlignLeft if across else Qt.AlignmentFlag.AlignRight
+        shown = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, inner.width())
+        painter.drawText(inner, side | Qt.AlignmentFlag.AlignVCenter, shown)

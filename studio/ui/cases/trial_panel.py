@@ -1,0 +1,121 @@
+"""“Try this case”: the ticked models' answers, as they arrive."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QFrame, QWidget
+
+from studio.core.answer import Status
+from studio.core.model import IMPORTED, short_labels
+from studio.core.project import Case, Prompt
+from studio.running.trial import Attempt, try_case
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.basics import (
+    GAP,
+    NEAR,
+    STRETCH,
+    Button,
+    Elided,
+    badge,
+    column,
+    refill,
+    row,
+    scrolling,
+)
+from studio.ui.widgets.marks import Mark, Swatch
+from studio.ui.widgets.text import TextBlock
+
+_OUTCOMES = {
+    Status.CUT_OFF: "Cut off",
+    Status.EMPTY: "Empty",
+    Status.TOO_LONG: "Too long",
+    Status.ERROR: "Error",
+}
+
+
+class _AttemptView(QFrame):
+    def __init__(self, attempt: Attempt, mark: Mark, adopt: Callable[[str], object]) -> None:
+        super().__init__()
+        self.setObjectName("inset")
+        self._attempt = attempt
+        self._words = TextBlock(name=f"Answer of {attempt.label}", most_lines=5)
+        self._state = badge("", "neutral")
+        self._adopt = Button("Use as expected", lambda: adopt(self._words_to_adopt), look="link")
+        self._words_to_adopt = ""
+        top = row(
+            Swatch(mark),
+            Elided(attempt.label, "strong"),
+            self._state,
+            self._adopt,
+            spacing=6,
+            grow=1,
+        )
+        top.addStrut(28)
+        self.setLayout(column(top, self._words, spacing=2, margin=NEAR))
+
+    def display(self, case: Case, busy: bool) -> None:
+        answer = self._attempt.answer
+        self._words.display(answer.text or answer.problem if answer else self._attempt.text)
+        self._words_to_adopt = answer.text if answer else ""
+        adopted = self._words_to_adopt in case.expected
+        waiting = "Answering…" if self._attempt.text else "Waiting…"
+        state = _OUTCOMES.get(answer.status, "") if answer else waiting if busy else "Stopped"
+        self._state.setText("Expected" if adopted else state)
+        self._state.setVisible(bool(self._state.text()))
+        self._adopt.setVisible(bool(self._words_to_adopt) and not adopted)
+
+
+class TrialPanel(QWidget):
+    def __init__(self, bench: Workbench, adopt: Callable[[str], object]) -> None:
+        super().__init__()
+        self._bench, self._adopt = bench, adopt
+        self._prompt, self._case = bench.document.scenario.prompts[0], Case("")
+        self._tried: object = None  # what the answers on view are answers to
+        self._views: list[_AttemptView] = []
+        self._list = column(spacing=4)
+        self._scroll = scrolling(column(self._list, STRETCH))
+        self._button = Button("Try this case", self._try, icon="play-outline")
+        self.setLayout(column(self._scroll, self._button, margin=GAP))
+        bench.job.progressed.connect(self._draw)
+        bench.job.changed.connect(self._draw)
+
+    def display(self, prompt: Prompt, case: Case) -> None:
+        self._prompt, self._case = prompt, case
+        self._draw()
+
+    def _question(self) -> object:
+        return self._case.id, self._case.values, self._prompt.messages
+
+    def _draw(self) -> None:
+        busy = self._bench.job.busy
+        self._button.setEnabled(not busy)
+        self._scroll.setVisible(self._tried == self._question())
+        if self._scroll.isVisible():
+            for view in self._views:
+                view.display(self._case, busy)
+
+    def _try(self) -> None:
+        self._bench.commit_typing()
+        entries = self._bench.document.project.models
+        attempts = [
+            Attempt(model, label)
+            for model, label in zip(entries, short_labels(entries), strict=True)
+            if model.ticked and model.backend != IMPORTED
+        ]
+        prompt, case, question = self._prompt, self._case, self._question()
+
+        def start() -> None:
+            self._tried = question
+            self._views = [
+                _AttemptView(a, Mark(entries.index(a.model)), self._adopt) for a in attempts
+            ]
+            refill(self._list, *self._views)
+            self._scroll.setFixedHeight(min(len(attempts) * 104, 216))
+            backends = self._bench.backends
+            self._bench.job.start(
+                "Asking",
+                lambda *how: try_case(prompt, case, attempts, backends, *how),
+                lambda _: None,
+                self._bench.report,
+            )
+
+        self._bench.with_models([attempt.model for attempt in attempts], start)

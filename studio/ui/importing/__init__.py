@@ -1,0 +1,1 @@
+"""Bringing cases and prompts into an open project, and taking them out."""

@@ -1,0 +1,151 @@
+"""From a file, a folder or pasted cells to one undoable step in the project, and back out."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from studio.core import case_edits
+from studio.core.edits import joined, with_imported_models
+from studio.core.project import Project, Prompt
+from studio.core.template import variables
+from studio.core.wording import count, listing
+from studio.exchange import case_export, exports, sources, tables
+from studio.exchange.case_table import cases_of
+from studio.exchange.column_roles import Role, recogniser
+from studio.exchange.source import Source
+from studio.exchange.tables import clipboard
+from studio.exchange.tables.sheet import Sheet, Table
+from studio.ui.importing.preview import ImportPreview, Reading, reading_of
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.dialogs import choose_path, confirm
+
+
+def _patterns(suffixes: Iterable[str]) -> str:
+    return " ".join(f"*{suffix}" for suffix in suffixes)
+
+
+def choose_table(bench: Workbench) -> None:
+    kinds = f"Tables ({_patterns(tables.READERS)})"
+    choose_path(
+        bench.window, "Import cases", Path.home(), partial(import_table, bench), kinds=kinds
+    )
+
+
+def choose_folder(bench: Workbench) -> None:
+    choose_path(bench.window, "A folder of documents", Path.home(), partial(import_table, bench))
+
+
+def choose_prompts(bench: Workbench) -> None:
+    kinds = f"Prompty, promptfoo or project text ({_patterns(sources.READERS)})"
+    choose_path(
+        bench.window, "Import a scenario", Path.home(), partial(import_source, bench), kinds=kinds
+    )
+
+
+def import_dropped(bench: Workbench, path: Path) -> None:
+    # JSON may be either; a promptfoo config goes by its name.
+    is_source = path.suffix.lower() in sources.READERS.keys() - tables.READERS.keys()
+    (import_source if is_source or path.stem == "promptfooconfig" else import_table)(bench, path)
+
+
+def import_table(bench: Workbench, path: Path) -> None:
+    is_known = recogniser(variables(bench.document.scenario.prompts))
+    _preview(bench, path.name, lambda sheet: tables.read_sheet(path, is_known, sheet))
+
+
+def import_pasted(bench: Workbench, block: list[list[str]]) -> None:
+    _preview(bench, "the clipboard", lambda sheet: clipboard.as_sheet(block))
+
+
+def _preview(bench: Workbench, name: str, read: Callable[[str], Sheet]) -> None:
+    used = variables(bench.document.scenario.prompts)
+    bench.said.emit(f"Reading {name}…", "info")
+
+    def show(reading: Reading) -> None:
+        bench.said.emit("", "info")
+        ImportPreview(bench, reading, used, read, partial(_add_cases, bench))
+
+    bench.document.thinking.submit(lambda: reading_of(read(""), used), show, replaces="import")
+
+
+def _add_cases(bench: Workbench, table: Table, roles: list[Role], replacing: bool) -> None:
+    document, scenario = bench.document, bench.document.scenario
+    kept = () if replacing else scenario.cases
+
+    def imported(project: Project) -> Project:
+        new = cases_of(table, roles, variables(scenario.prompts), len(kept) + 1)
+        cases = case_edits.merged_in(kept, new)
+        return with_imported_models(project.with_scenario(replace(scenario, cases=cases)))
+
+    def report() -> None:
+        added = len(document.scenario.cases) - len(kept)
+        updated = f" and updated {len(table.rows) - added:,}" * (added < len(table.rows))
+        bench.said.emit(
+            " ".join([f"Imported {count(added, 'new case')}{updated}.", *table.notes]), "good"
+        )
+
+    document.show_page("cases")
+    bench.said.emit("Importing…", "info")
+    document.change("import cases", imported, size=len(table.rows) + len(kept), then=report)
+
+
+def import_source(bench: Workbench, path: Path) -> None:
+    document = bench.document
+
+    def add(source: Source) -> None:
+        project = with_imported_models(joined(document.project, source.project))
+        document.show_page("prompts")
+        document.edit(f"import {path.name}", project, scenario_id=project.scenarios[-1].id)
+
+    def offer(source: Source) -> None:
+        lines = [
+            f"“{each.name}” becomes a scenario with {count(len(each.prompts), 'prompt')} and "
+            f"{count(len(each.cases), 'case')}."
+            for each in source.project.scenarios
+        ]
+        if source.project.models:
+            lines.append(f"Its models: {listing(model.name for model in source.project.models)}.")
+        if document.project.models and source.project.settings != document.project.settings:
+            lines.append("Its settings are left out, since this project's models have their own.")
+        if source.recorded:
+            lines.append("Its recorded run is left out; File › Open keeps it.")
+        confirm(
+            bench.window,
+            f"Import {path.name}?",
+            "\n\n".join(lines + source.notes),
+            "Import",
+            partial(add, source),
+        )
+
+    document.thinking.submit(lambda: sources.read_source(str(path)), offer)
+
+
+def _write(bench: Workbench, path: Path, work: Callable[[], None]) -> None:
+    bench.document.thinking.submit(work, lambda _: bench.said.emit(f"Exported to {path}.", "good"))
+
+
+def export_cases(bench: Workbench) -> None:
+    cases, start = bench.document.scenario.cases, bench.document.file.path.with_suffix(".xlsx")
+    choose_path(
+        bench.window,
+        "Export cases",
+        start,
+        lambda path: _write(bench, path, partial(case_export.export_cases, cases, path)),
+        kinds="Excel workbook (*.xlsx);;CSV (*.csv)",
+        save=True,
+    )
+
+
+def export_prompty(bench: Workbench, prompt: Prompt, version: int) -> None:
+    project, scenario = bench.document.project, bench.document.scenario
+    choose_path(
+        bench.window,
+        "Export prompt",
+        bench.document.file.path.with_suffix(".prompty"),
+        lambda path: _write(
+            bench, path, partial(exports.export_prompty, project, scenario, prompt, path, version)
+        ),
+        kinds="Prompty (*.prompty)",
+        save=True,
+    )

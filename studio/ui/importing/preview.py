@@ -1,0 +1,215 @@
+"""A table before it is imported, with what each column will be used as."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
+from shiboken6 import isValid
+
+from studio.core.errors import InputError
+from studio.core.wording import count, listing
+from studio.exchange.case_table import cases_table, check_roles
+from studio.exchange.column_roles import Role, guessed_roles, recogniser, role_choices
+from studio.exchange.tables.json_rows import as_text
+from studio.exchange.tables.sheet import Sheet, Table, guessed_header
+from studio.ui.state.workbench import Workbench
+from studio.ui.tasks import Failure
+from studio.ui.theme import theme
+from studio.ui.widgets.basics import STRETCH, label, one_line, row
+from studio.ui.widgets.dialogs import Dialog
+from studio.ui.widgets.fields import Choice, Tick
+from studio.ui.widgets.notices import Notice
+
+ROWS_SHOWN = 30
+_GUESS = -2  # for the header's position, of which -1 means that there is none
+
+_ROLE_TITLES = {
+    "skip": "Leave out",
+    "name": "The case's name",
+    "expected": "Expected answer",
+    "wrong": "Known-wrong answer",
+    "tag": "A tag to group by",
+    "answer": "A model's answers",
+    "choice": "A choice",
+    "id": "Which case it is",
+    "off": "Switched off",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    sheet: Sheet
+    header_at: int
+    table: Table | None
+    roles: list[Role]
+    fault: str = ""
+
+
+def reading_of(sheet: Sheet, variables: Sequence[str], header_at: int = _GUESS) -> Reading:
+    if header_at == _GUESS:
+        header_at = guessed_header(sheet, recogniser(variables))
+    try:
+        table = cases_table(sheet, None if header_at < 0 else header_at)
+    except InputError as error:  # another header row may be the cure, so the preview still opens
+        return Reading(sheet, header_at, None, [], str(error))
+    return Reading(sheet, header_at, table, guessed_roles(table, variables))
+
+
+class ImportPreview(Dialog):
+    def __init__(
+        self,
+        bench: Workbench,
+        reading: Reading,
+        variables: Sequence[str],
+        read_sheet: Callable[[str], Sheet],
+        on_import: Callable[[Table, list[Role], bool], object],
+    ) -> None:
+        super().__init__(bench.window, f"Import from {reading.sheet.name}", 920)
+        self._tasks, self._variables, self._read_sheet = (
+            bench.document.thinking,
+            variables,
+            read_sheet,
+        )
+        self._reading = reading
+        self._sheet_title = label("Sheet", "muted")
+        self._sheet = Choice("Sheet", self._choose_sheet)
+        self._header_title = label("Column names", "muted")
+        self._header = Choice("Column names", self._choose_header)
+        self._grid = QTableWidget()
+        self._grid.setAccessibleName("Preview")
+        self._grid.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self._grid.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self._grid.setTabKeyNavigation(False)
+        self._grid.setWordWrap(False)
+        self._grid.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
+        self._grid.verticalHeader().hide()
+        self._grid.horizontalHeader().setDefaultAlignment(
+            Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+        )
+        self._notes = label(look="small", wrap=True)
+        self._notice = Notice()
+        existing = len(bench.document.scenario.cases)
+        self._replace = Tick(f"Replace the {count(existing, 'case')} already here", bool)
+        about = label(
+            "Check what each column will be used as. One Undo takes the whole import back.",
+            "muted",
+            wrap=True,
+        )
+        options = row(self._sheet_title, self._sheet, self._header_title, self._header, STRETCH)
+        self.setMinimumHeight(560)
+        self.present(
+            [about, options, self._grid, self._notes, self._notice],
+            "Import",
+            extra=[self._replace],
+            grow=2,
+        )
+        self._replace.setVisible(existing > 0)
+        self.accepted.connect(
+            lambda: (
+                self._reading.table
+                and on_import(self._reading.table, self._reading.roles, self._replace.isChecked())
+            )
+        )
+        self._show(reading)
+        self.accept_button.setFocus()
+
+    def _show(self, reading: Reading) -> None:
+        if not isValid(self):
+            return
+        self._reading = reading
+        sheet, table = reading.sheet, reading.table
+        self._sheet.display(((name, name) for name in sheet.sheet_names), sheet.sheet_name)
+        candidates = [
+            (at, f"Row {number}: {one_line(', '.join(filter(None, map(as_text, cells))), 44)}")
+            for at, (number, cells) in enumerate(sheet.rows[: max(12, reading.header_at + 1)])
+        ]
+        self._header.display([*candidates, (-1, "None: every row is a case")], reading.header_at)
+        for widget in (self._sheet_title, self._sheet):
+            widget.setVisible(len(sheet.sheet_names) > 1)
+        for widget in (self._header_title, self._header):
+            widget.setVisible(not sheet.keyed)
+        self._notes.setText(" ".join(table.notes if table else ()))
+        self._notes.setVisible(bool(self._notes.text()))
+        self._grid.clear()
+        self._grid.setColumnCount(len(table.headers) if table else 0)
+        if table:
+            self._fill_grid(table)
+        self._draw_roles()
+
+    def _fill_grid(self, table: Table) -> None:
+        rows = table.rows[:ROWS_SHOWN]
+        self._grid.setRowCount(len(rows) + 1)
+        self._grid.setHorizontalHeaderLabels([one_line(header, 60) for header in table.headers])
+        for at, (header, role) in enumerate(zip(table.headers, self._reading.roles, strict=True)):
+            choice = Choice(f"Use {header} as", partial(self._choose_role, at))
+            choice.display(
+                ((r, self._role_title(r)) for r in role_choices(header, role, self._variables)),
+                role,
+            )
+            self._grid.setCellWidget(0, at, choice)
+            for line, cells in enumerate(rows, 1):
+                self._grid.setItem(line, at, QTableWidgetItem(one_line(as_text(cells[at]), 120)))
+            spare = (self.minimumWidth() - 60) // len(table.headers)
+            self._grid.setColumnWidth(
+                at, max(spare, self.fontMetrics().horizontalAdvance("Known-wrong answer") + 44)
+            )
+        self._grid.setRowHeight(0, self.fontMetrics().height() + 22)
+
+    def _role_title(self, role: Role) -> str:
+        if role.kind == "value":
+            return f"Fills in “{role.name}”" if role.name in self._variables else "A new variable"
+        return _ROLE_TITLES[role.kind]
+
+    def _choose_role(self, at: int, role: Role) -> None:
+        roles = self._reading.roles
+        for other, its in enumerate(roles):  # one column a variable, and one for the name
+            if its == role and other != at and role.kind in ("value", "name"):
+                roles[other] = Role("skip")
+                choice = self._grid.cellWidget(0, other)
+                assert isinstance(choice, Choice)
+                choice.select(roles[other])
+        roles[at] = role
+        self._draw_roles()
+
+    def _draw_roles(self) -> None:
+        table, roles, fault = self._reading.table, self._reading.roles, self._reading.fault
+        for at, role in enumerate(roles):
+            for line in range(1, self._grid.rowCount()):
+                if item := self._grid.item(line, at):
+                    item.setForeground(theme().colour("faint" if role.kind == "skip" else "text"))
+        try:
+            if table:
+                check_roles(table, roles)
+        except InputError as error:
+            fault = str(error)
+        unfilled = [f"“{name}”" for name in self._variables if Role("value", name) not in roles]
+        doubts = [f"No column fills in the prompt's {listing(unfilled)}."] if unfilled else []
+        if Role("expected") not in roles:
+            doubts.append(
+                "No column is the expected answer, so these cases cannot be scored until they "
+                "have one."
+            )
+        self._notice.say(fault or " ".join(doubts), "bad" if fault else "warning")
+        self.accept_button.set_text(
+            f"Import {count(len(table.rows), 'case')}" if table else "Import"
+        )
+        self.accept_button.setEnabled(not fault)
+
+    def _read(self, work: Callable[[], Reading]) -> None:
+        def failed(failure: Failure) -> None:
+            self._show(
+                Reading(self._reading.sheet, self._reading.header_at, None, [], str(failure))
+            )
+
+        self.accept_button.setEnabled(False)
+        self._notice.say("Reading…")
+        self._tasks.submit(work, self._show, failed, replaces="import")
+
+    def _choose_sheet(self, name: str) -> None:
+        read_sheet, variables = self._read_sheet, self._variables
+        self._read(lambda: reading_of(read_sheet(name), variables))
+
+    def _choose_header(self, at: int) -> None:
+        self._read(partial(reading_of, self._reading.sheet, self._variables, at))

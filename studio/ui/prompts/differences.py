@@ -1,0 +1,71 @@
+"""How the prompt on view differs from another of the scenario's."""
+
+from PySide6.QtGui import QTextCharFormat
+from PySide6.QtWidgets import QFrame, QTextEdit
+
+from studio.analysis.differences import word_changes
+from studio.core.project import Prompt, find
+from studio.ui.theme import theme
+from studio.ui.widgets.basics import NEAR, ROOM, column, label, row
+from studio.ui.widgets.conversation import SPEAKERS
+from studio.ui.widgets.fields import Choice
+from studio.ui.widgets.text import SHOWN_CHARACTERS
+
+
+def _as_text(prompt: Prompt) -> str:
+    lines = (f"{SPEAKERS[m.role]}: {m.content}" for m in prompt.messages if m.content.strip())
+    return "\n".join(lines)[:SHOWN_CHARACTERS]
+
+
+class Differences(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._prompts: tuple[Prompt, ...] = ()
+        self._prompt = Prompt("", ())
+        self._other_id = ""
+        self._other = Choice("Prompt to compare with", self._choose)
+        self._summary = label(look="small", wrap=True)
+        self.view = QTextEdit(readOnly=True, undoRedoEnabled=False)
+        self.view.setAccessibleName("Differences")
+        self.view.setProperty("look", "bare")
+        title = row(label("Compared with", "heading"), self._other, grow=1)
+        self.setLayout(column(title, self._summary, self.view, spacing=NEAR, margin=ROOM, grow=2))
+        theme().changed.connect(self._draw)
+
+    def display(self, prompts: tuple[Prompt, ...], prompt: Prompt) -> None:
+        self._prompts, self._prompt = prompts, prompt
+        self._draw()
+
+    def _choose(self, prompt_id: str) -> None:
+        self._other_id = prompt_id
+        self._draw()
+
+    def _draw(self) -> None:
+        others = tuple(each for each in self._prompts if each.id != self._prompt.id)
+        self.setVisible(bool(others))
+        if not others:
+            return
+        other = find(others, self._other_id) or others[0]
+        self._other.display(((each.id, each.name) for each in others), other.id)
+        changes = word_changes(_as_text(other), _as_text(self._prompt))
+        same = all(change == "same" for change, _ in changes)
+        legend = "Underlined words are only in this prompt, struck-out ones only in the other."
+        self._summary.setText(
+            "No difference yet. Change the wording, and Run tests both." if same else legend
+        )
+        scrolled = self.view.verticalScrollBar().value()
+        self.view.clear()
+        cursor = self.view.textCursor()
+        cursor.beginEditBlock()
+        for change, text in changes:
+            look = QTextCharFormat()
+            colour = {"added": "good", "removed": "bad", "same": "muted"}[change]
+            look.setForeground(theme().colour(colour))
+            if change != "same":
+                look.setBackground(theme().colour(f"{colour}_soft"))
+            look.setFontUnderline(change == "added")
+            look.setFontStrikeOut(change == "removed")
+            cursor.insertText(text, look)
+        cursor.endEditBlock()
+        self.view.verticalScrollBar().setValue(scrolled)

@@ -1,0 +1,47 @@
+"""Starting a project or a scenario from the kind of task."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QLineEdit, QWidget
+
+from studio.core.project import Scenario
+from studio.core.wording import unused_name
+from studio.ui.widgets.basics import NEAR, Part, Tile, label
+from studio.ui.widgets.dialogs import Dialog
+
+
+def ask_for_task(
+    parent: QWidget,
+    title: str,
+    on_scenario: Callable[[Scenario], object],
+    *,
+    taken: Sequence[str] = (),
+    footer: Callable[[QWidget], Part] | None = None,
+) -> None:
+    from studio.scoring.task_kinds import TASK_KINDS  # brings in the metrics, which can wait
+
+    dialog = Dialog(parent, title, 720)
+    name = QLineEdit(maxLength=200)
+    name.setAccessibleName("Name")
+    kinds, group, tiles = list(TASK_KINDS.values()), QButtonGroup(dialog), QGridLayout()
+    tiles.setSpacing(NEAR)
+    for position, kind in enumerate(kinds):
+        tile = Tile(kind.title, kind.example, kind.icon)
+        tile.setCheckable(True)
+        group.addButton(tile, position)
+        tiles.addWidget(tile, *divmod(position, 2))
+    group.idToggled.connect(lambda: name.setPlaceholderText(kinds[group.checkedId()].title))
+    group.button(0).setChecked(True)
+
+    def create() -> None:
+        chosen = unused_name(name.text().strip() or name.placeholderText(), taken)
+        on_scenario(kinds[group.checkedId()].scenario(chosen))
+
+    dialog.accepted.connect(create)
+    about = (
+        "What should the model do? This sets a first prompt and fitting scoring; you can change "
+        "both."
+    )
+    parts: list[Part] = [label(about, "muted", wrap=True), tiles, label("Name", "strong"), name]
+    dialog.present([*parts, *([footer(dialog)] if footer else [])], "Create")
+    name.setFocus()

@@ -1,0 +1,46 @@
+"""What the user is asked before work begins."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from PySide6.QtWidgets import QWidget
+
+from studio.core.model import Model, short_name
+from studio.core.wording import file_size, listing
+from studio.engine.hub import Download
+from studio.running.readiness import Gap
+from studio.ui.widgets.dialogs import confirm
+
+Step = Callable[[], object]
+
+
+def about_downloads(window: QWidget, downloads: Sequence[Download], start: Step) -> None:
+    items = (
+        f"•  {short_name(each.repo)}, {file_size(each.size)} {each.purpose}" for each in downloads
+    )
+    note = (
+        "This comes from huggingface.co once and then stays on this computer. Your prompts and "
+        "cases are not sent there."
+    )
+    title = f"Download {file_size(sum(each.size for each in downloads))}?"
+    confirm(window, title, "\n".join([*items, "", note]), "Download", start)
+
+
+def about_unavailable(
+    window: QWidget, reasons: Mapping[str, str], show_models: Step, anyway: Step
+) -> None:
+    title = f"{listing(short_name(Model(spec).name) for spec in reasons)} cannot be used"
+    note = "The built-in models on the Models page need no other program."
+    text = "\n\n".join([*dict.fromkeys(reasons.values()), note])
+    confirm(window, title, text, "Go to Models", show_models, extra=("Run anyway", anyway))
+
+
+def about_unscored(window: QWidget, gap: Gap, show: Step, anyway: Step) -> None:
+    text = f"{gap.message} The models will answer such a case, but it gets no score."
+    confirm(
+        window, "Some cases cannot be scored", text, "Show me", show, extra=("Run anyway", anyway)
+    )
+
+
+def about_no_model(window: QWidget, show_models: Step) -> None:
+    text = "This needs a model to ask. Tick one on the Models page, then come back."
+    confirm(window, "No model is ticked", text, "Go to Models", show_models)
