@@ -89,10 +89,10 @@ def ollama(ollama_process, monkeypatch, no_default_ollama):
 @pytest.fixture
 def empty_hub_cache(tmp_path, monkeypatch):
     """Nothing is downloaded, and the hub is a scripted one."""
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     with ScriptedHub() as scripted:
         monkeypatch.setenv("HF_ENDPOINT", f"http://{scripted.address}")
         monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
-        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
         yield scripted
 
 

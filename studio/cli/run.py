@@ -67,10 +67,10 @@ def _setup(file: ProjectFile, arguments: Namespace) -> Project:
     plain = not settings and (arguments.model, arguments.repeats, arguments.limit) == (None,) * 3
     if plain and (interrupted := interrupted_run(file, project)):
         setup = interrupted.setup
-        models = listing(labels(setup.models))
+        names = listing(labels(setup.models))
         say(
             f"Finishing run {interrupted.run.id} as it began: "
-            f"{count(setup.answer_count, 'answer')} of {models}."
+            f"{count(setup.answer_count, 'answer')} of {names}."
         )
         return setup
     if arguments.limit is not None:

@@ -115,5 +115,5 @@ def missing_files(repo: str) -> dict[str, int]:
             "connection.",
             str(error),
         ) from error
-    files.sort(key=lambda file: file.filename == "config.json")
+    files.sort(key=lambda file: (file.filename == "config.json", file.filename))
     return {file.filename: file.file_size or 0 for file in files if file.will_download}

@@ -7,7 +7,7 @@ import traceback
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -24,7 +24,7 @@ def show_window(project: Path | None) -> int:
     app.setApplicationName("Eval Studio")
     app.setApplicationVersion(__version__)
     app.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
-    collect_garbage_on_this_thread(app)
+    keep_responsive(app)
     window = MainWindow(Preferences())
 
     def show_bug(kind: type[BaseException], bug: BaseException, at: TracebackType | None) -> None:
@@ -42,15 +42,24 @@ def show_window(project: Path | None) -> int:
     return app.exec()
 
 
-def collect_garbage_on_this_thread(app: QApplication) -> None:
-    """Left to itself, Python may free a widget on a worker thread, which crashes Qt."""
+def keep_responsive(app: QApplication) -> None:
+    """Keep background threads from crashing or stalling the window."""
 
-    def collect() -> None:
-        due = [n for n, made in enumerate(gc.get_count()) if made > gc.get_threshold()[n]]
-        if due:
-            gc.collect(due[-1])
+    def collect_young() -> None:
+        made, limits = gc.get_count(), gc.get_threshold()
+        if made[0] > limits[0]:
+            gc.collect(1 if made[1] > limits[1] else 0)
 
+    def collect_all(state: Qt.ApplicationState) -> None:
+        # This takes long enough to be felt, so it waits until the user is in another app.
+        if state != Qt.ApplicationState.ApplicationActive and gc.get_count()[2]:
+            gc.collect()
+
+    # Left to itself, Python may free a widget on a worker thread, which crashes Qt.
     gc.disable()
-    timer = QTimer(app, interval=500)
-    timer.timeout.connect(collect)
+    timer = QTimer(app, interval=200)
+    timer.timeout.connect(collect_young)
     timer.start()
+    app.applicationStateChanged.connect(collect_all)
+    # Each call from Qt into Python waits this long for a busy background thread.
+    sys.setswitchinterval(0.0005)

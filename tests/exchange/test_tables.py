@@ -54,7 +54,10 @@ SAVED_AS = {
     "sep line": ("sep=;\n" + SEMICOLONS, ""),
     "spaces": (CSV.replace(",", ", ").replace(",  ", ", "), ""),
     "odd headers": (CSV.replace("name,text,expected", " NAME ,Text,Expected_Answer"), ""),
-    "title": ("Test cases, March,,\nBy,Anna\n\n" + CSV, "Skipped 2 lines above the header."),
+    "title": (
+        "Test cases, March,,\nBy,Anna\n\n" + CSV,
+        "Skipped 1 empty row. Skipped 2 lines above the header.",
+    ),
     "empty rows": (CSV.replace("Two", ",,\n\nTwo") + "\n,,\n", "Skipped 2 empty rows."),
     "empty column": (
         CSV.replace("name,", ",name,")
@@ -171,7 +174,7 @@ def write_ods(path, rows):
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr(
             "content.xml",
-            f'<office:document-content {spaces}><table:table table:name="S">{rows}</table:table></office:document-content>',
+            f"<office:body {spaces}><table:table>{rows}</table:table></office:body>",
         )
 
 

@@ -1,6 +1,6 @@
 """Drives the real window by clicks and keys, finding things by the names that users know."""
 
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -144,7 +144,10 @@ class User:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path))])
         how = (Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
-        for event in (QDragEnterEvent(QPoint(600, 300), *how), QDropEvent(QPoint(600, 300), *how)):
+        for event in (
+            QDragEnterEvent(QPointF(600, 300), *how),
+            QDropEvent(QPointF(600, 300), *how),
+        ):
             QApplication.sendEvent(self.window, event)
         self.settle()
         self._activate()
@@ -161,7 +164,12 @@ class User:
 
     def _activate(self):
         """Do what a window manager would."""
-        top = self.dialog or self.window
-        if top.isVisible() and not top.isActiveWindow():
-            top.activateWindow()
-            self.wait_until(top.isActiveWindow)
+
+        def is_active():
+            top = self.dialog or self.window
+            if not top.isActiveWindow():
+                top.activateWindow()
+            return top.isActiveWindow() or not top.isVisible()
+
+        self._qtbot.wait(1)
+        self.wait_until(is_active)

@@ -88,7 +88,8 @@ class Grid(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
-            self.edit(self.currentIndex())
+            if self.hasFocus():  # a tag's editor passes its Enter on
+                self.edit(self.currentIndex())
         elif event.key() == Qt.Key.Key_Escape:
             self.focusNextChild()  # Tab stays among the cells
         else:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QBoxLayout, QMenu, QTabBar
 
 from studio.core.edits import prompt_copy, with_example, with_variable_renamed
@@ -201,7 +201,8 @@ class PromptsPage(Page):
 
     def _focus(self, position: int) -> None:
         self.cards[position].field.setFocus()
-        self._scroll.ensureWidgetVisible(self.cards[position])
+        shown = self.cards[position]  # not laid out until the next turn of the event loop
+        QTimer.singleShot(20, shown, lambda: self._scroll.ensureWidgetVisible(shown))
 
     def _choose(self, position: int) -> None:
         self._prompt_id = self.document.scenario.prompts[position].id
