@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
-from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from studio.core.project import Case
@@ -31,10 +29,10 @@ class Column(NamedTuple):
 
 def columns_for(variables: Sequence[str], cases: Sequence[Case]) -> list[Column]:
     def keys(field: str) -> dict[str, None]:
-        return dict.fromkeys(chain.from_iterable(map(attrgetter(field), cases)))
+        return {key: None for case in cases for key in getattr(case, field)}
 
     def longest(field: str) -> int:
-        return max(map(len, map(attrgetter(field), cases)), default=0)
+        return max((len(getattr(case, field)) for case in cases), default=0)
 
     return [
         Column("name"),

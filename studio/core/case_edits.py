@@ -1,9 +1,12 @@
 """Edits of many cases at once. Rows are positions among a scenario's cases."""
 
+import heapq
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count, islice
+from operator import itemgetter
+from typing import Any
 
 from studio.core.case_columns import Column, with_cells
 from studio.core.ids import new_id
@@ -90,10 +93,15 @@ def sorted_by(cases: Cases, column: Column, *, descending: bool = False) -> Case
             words.append((_NUMBER.sub(lambda digits: digits[0].zfill(12), text.casefold()), case))
         else:
             blanks.append(case)
-    numbers.sort(key=lambda pair: pair[0], reverse=descending)
-    words.sort(key=lambda pair: pair[0], reverse=descending)
-    ordered = (*words, *numbers) if descending else (*numbers, *words)
-    return (*(case for _, case in ordered), *blanks)
+
+    # In pieces, since one long sort would keep every other thread, and so the window, waiting.
+    def in_order(pairs: Sequence[tuple[Any, Case]]) -> list[Case]:
+        how: dict[str, Any] = {"key": itemgetter(0), "reverse": descending}
+        pieces = [sorted(pairs[at : at + 5000], **how) for at in range(0, len(pairs), 5000)]
+        return [case for _, case in heapq.merge(*pieces, **how)]
+
+    first, second = (words, numbers) if descending else (numbers, words)
+    return (*in_order(first), *in_order(second), *blanks)
 
 
 def finder(text: str) -> re.Pattern[str]:

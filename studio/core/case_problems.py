@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from studio.core.case_columns import Column
+from studio.core.case_columns import Column, columns_for
 from studio.core.project import Case
 
 
@@ -16,7 +16,7 @@ def has_expected(case: Case) -> bool:
     return any(text.strip() for text in case.expected)
 
 
-def duplicates(cases: Sequence[Case], used: Sequence[str]) -> dict[str, str]:
+def _duplicates(cases: Sequence[Case], used: Sequence[str]) -> dict[str, str]:
     """For the id of each case that asks what an earlier one asks, that one's name."""
     first: dict[tuple[str, ...], Case] = {}
     found = {}
@@ -47,3 +47,23 @@ def cell_problem(
     if column.kind == "expected" and column.position == 0 and not has_expected(case):
         return Problem("Needs an answer", "Without an expected answer, this case cannot be scored.")
     return None
+
+
+class Survey(NamedTuple):
+    columns: list[Column]
+    twins: dict[str, str]
+    troubled: list[int]  # the positions of the cases with a problem
+    switched_off: int
+
+
+def survey(cases: Sequence[Case], used: Sequence[str]) -> Survey:
+    twins = _duplicates(cases, used)
+    checked = [*(Column("value", name) for name in used), Column("expected")]
+    troubled = [
+        position
+        for position, case in enumerate(cases)
+        if any(cell_problem(case, column, used, twins.get(case.id)) for column in checked)
+    ]
+    return Survey(
+        columns_for(used, cases), twins, troubled, sum(not case.enabled for case in cases)
+    )

@@ -65,6 +65,10 @@ def cases_of(
 ) -> tuple[Case, ...]:
     check_roles(table, roles)
     uses = [(at, role) for at, role in enumerate(roles) if role.kind != "skip"]
+    # "expected 2" comes after "expected", wherever its column stands.
+    uses.sort(
+        key=lambda use: 0 if use[1].name else int(re.sub(r"\D", "", table.headers[use[0]])[:6] or 0)
+    )
     spelling = {folded(name): name for name in variables if Role("value", name) not in roles}
     for at, role in list(uses):
         header = folded(table.headers[at])

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
+from itertools import compress, count
+from operator import is_not
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -64,11 +66,13 @@ def _rows(db: Database, query: str, *parameters: str) -> list[dict[str, Any]]:
 
 
 def _sync(db: Database, table: str, old: Sequence[Any], new: Sequence[Any], **owner: str) -> None:
-    if old is new:
-        return
-    stored = {item.id: (position, item) for position, item in enumerate(old)}
+    # An edit leaves most rows as they are, so compare only the stretch that differs.
+    start = _alike_from_start(old, new)
+    end = len(new) - _alike_from_start(old[::-1], new[::-1]) if len(old) == len(new) else None
+    old, new = old[start:end], new[start:end]
+    stored = {item.id: (position, item) for position, item in enumerate(old, start)}
     changed, moved = [], []
-    for position, item in enumerate(new):
+    for position, item in enumerate(new, start):
         was_at, was = stored.pop(item.id, (-1, object()))
         if was is not item:
             changed.append((position, item))
@@ -90,6 +94,10 @@ def _sync(db: Database, table: str, old: Sequence[Any], new: Sequence[Any], **ow
             f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {updates}",
             ((*owner.values(), at, *(_cell(item, n) for n in names)) for at, item in changed),
         )
+
+
+def _alike_from_start(old: Sequence[Any], new: Sequence[Any]) -> int:
+    return next(compress(count(), map(is_not, old, new)), min(len(old), len(new)))
 
 
 def _cell(item: object, name: str) -> object:

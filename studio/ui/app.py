@@ -46,9 +46,8 @@ def keep_responsive(app: QApplication) -> None:
     """Keep background threads from crashing or stalling the window."""
 
     def collect_young() -> None:
-        made, limits = gc.get_count(), gc.get_threshold()
-        if made[0] > limits[0]:
-            gc.collect(1 if made[1] > limits[1] else 0)
+        if gc.get_count()[0] > gc.get_threshold()[0]:
+            gc.collect(1)
 
     def collect_all(state: Qt.ApplicationState) -> None:
         # This takes long enough to be felt, so it waits until the user is in another app.
@@ -57,9 +56,9 @@ def keep_responsive(app: QApplication) -> None:
 
     # Left to itself, Python may free a widget on a worker thread, which crashes Qt.
     gc.disable()
-    timer = QTimer(app, interval=200)
+    timer = QTimer(app, interval=50)
     timer.timeout.connect(collect_young)
     timer.start()
     app.applicationStateChanged.connect(collect_all)
     # Each call from Qt into Python waits this long for a busy background thread.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.00005)

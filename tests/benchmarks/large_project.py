@@ -54,6 +54,11 @@ def megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
 
 
+def is_busy(window, tasks):
+    postponed = window.workspace and window.bench.document.quiet_timer.isActive()
+    return postponed or any(each.pending for each in tasks)
+
+
 def perform(window, actions):
     """One action a turn of the event loop, then wait for the background. Gives time and stall."""
     loop, timer = QEventLoop(), QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
@@ -63,7 +68,7 @@ def perform(window, actions):
     def tick():
         nonlocal quiet
         ticks.append(time.perf_counter())
-        quiet = 0 if waiting or any(each.pending for each in tasks) else quiet + 1
+        quiet = 0 if waiting or is_busy(window, tasks) else quiet + 1
         if waiting:
             waiting.pop(0)()
         elif quiet > 5:  # long enough for the last paint

@@ -51,6 +51,7 @@ SAVED_AS = {
     "byte-order mark": (CSV.encode("utf-8-sig"), ""),
     "UTF-16 and tabs": (SEMICOLONS.replace(";", "\t").encode("utf-16"), ""),
     "Windows": (SEMICOLONS.replace("\n", "\r\n").encode("cp1252"), ""),
+    "code fence": (f"```csv\n{CSV}```\n", ""),
     "sep line": ("sep=;\n" + SEMICOLONS, ""),
     "spaces": (CSV.replace(",", ", ").replace(",  ", ", "), ""),
     "odd headers": (CSV.replace("name,text,expected", " NAME ,Text,Expected_Answer"), ""),
@@ -80,7 +81,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, how):
 
 
 def test_what_the_columns_mean(read):
-    [case], _ = read("Q,Reference,expected 2,wrong,Category,tag: Size,model:GPT\na,b,c,d,e,f,g\n")
+    [case], _ = read("Q,expected 2,Reference,wrong,Category,tag: Size,model:GPT\na,c,b,d,e,f,g\n")
     assert replace(case, id="") == Case(
         "Case 1",
         {"Q": "a"},

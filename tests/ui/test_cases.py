@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from studio.store.project_file import ProjectFile
+from studio.ui.cases import table_model
 from studio.ui.state import document
 from tests.support.projects import echo_project
 from tests.support.scripted_ollama import HANG, chunk, says
@@ -67,7 +68,8 @@ def test_paste_edit_undo_redo_and_reopen(user):
 @pytest.mark.parametrize("seed", range(4))
 def test_random_edits_on_every_page_undo_redo_and_reopen(user, seed, monkeypatch):
     if seed % 2:
-        monkeypatch.setattr(document, "CASES_AT_ONCE", 0)  # as with a large project
+        for module in (document, table_model):  # as with a large project
+            monkeypatch.setattr(module, "CASES_AT_ONCE", 1)
     chance, start = random.Random(seed), user.project
 
     def in_grid():

@@ -27,6 +27,8 @@ _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[ \t,;]*(\r\n?|\n)', re.IGNORECASE)
 def read(path: Path, is_known: IsKnown, sheet: str) -> Sheet:
     csv.field_size_limit(MAX_TEXT_CHARACTERS)
     text = read_text(path)
+    if text.startswith("```") and text.rstrip().endswith("```"):  # as saved from a chat window
+        text = "\n" + text.partition("\n")[2].rstrip().removesuffix("```")
     stated = _SEPARATOR_LINE.match(text)
     if stated:
         text = "\n" + text[stated.end() :]

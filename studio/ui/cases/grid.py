@@ -40,7 +40,8 @@ class Grid(QTableView):
         self.horizontalHeader().sectionResized.connect(self._remember_width)
         table.modelAboutToBeReset.connect(self._remember_cursor)
         table.modelReset.connect(self._restore)
-        table.surveyed.connect(self.viewport().update)
+        for part in (self, self.horizontalHeader(), self.verticalHeader()):
+            table.refreshed.connect(part.viewport().update)
 
     def _blocks(self) -> list[QItemSelectionRange]:
         selection = self.selectionModel().selection()

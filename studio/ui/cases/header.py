@@ -1,6 +1,6 @@
 """The grid's row and column headers."""
 
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QWidget
 
@@ -13,6 +13,10 @@ class Header(QHeaderView):
     def __init__(self, orientation: Qt.Orientation, parent: QWidget) -> None:
         super().__init__(orientation, parent)
         self.setSectionsClickable(True)
+
+    def sizeHint(self) -> QSize:
+        """Without measuring a thousand sections, as Qt would."""
+        return QSize(self.minimumWidth(), self.fontMetrics().height() + 14)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)  # from Python, for the reason given in Grid.paintEvent

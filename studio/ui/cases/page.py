@@ -64,8 +64,7 @@ class CasesPage(Page):
         self.document.changed.connect(self.redraw)
         for signal in (
             self.grid.moved,
-            self.table.layoutChanged,
-            self.table.surveyed,
+            self.table.refreshed,
             bench.job.changed,
         ):
             signal.connect(self._draw_around)
@@ -123,14 +122,16 @@ class CasesPage(Page):
         self._find.follow_table()
         parts = [count(len(table.cases), "case")]
         parts += [f"{len(table.positions):,} found"] if table.search else []
-        parts += [f"{table.switched_off:,} switched off"] if table.switched_off else []
+        parts += (
+            [f"{table.survey.switched_off:,} switched off"] if table.survey.switched_off else []
+        )
         self._count.setText(" · ".join([*parts, "Type in any cell, or paste from a spreadsheet"]))
-        self._problems.set_text(f"{len(table.troubled):,} to look at")
-        self._problems.setVisible(bool(table.troubled))
+        self._problems.set_text(f"{len(table.survey.troubled):,} to look at")
+        self._problems.setVisible(bool(table.survey.troubled))
         self._suggest.setEnabled(not self.bench.job.busy)
 
     def _next_problem(self) -> None:
-        troubled, here = self.table.troubled, self._position()
+        troubled, here = self.table.survey.troubled, self._position()
         self._show_problem(
             troubled[bisect_right(troubled, -1 if here is None else here) % len(troubled)]
         )

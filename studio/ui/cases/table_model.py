@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, compress, islice, repeat
+from operator import is_not
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
 from studio.core import case_edits
 from studio.core.case_columns import Column, columns_for, merged
-from studio.core.case_problems import Problem, cell_problem, duplicates
+from studio.core.case_edits import Cases
+from studio.core.case_problems import Problem, Survey, cell_problem, survey
 from studio.core.project import Case
 from studio.core.template import variables
-from studio.ui.state.document import Document
+from studio.ui.state.document import CASES_AT_ONCE, Document
 from studio.ui.theme import theme
 from studio.ui.widgets.basics import one_line, tip
 
@@ -44,7 +47,8 @@ def column_title(column: Column) -> str:
 
 
 class CaseTable(QAbstractTableModel):
-    surveyed = Signal()  # the problems are known anew
+    # Instead of dataChanged, which would reset an open editor and visit every row.
+    refreshed = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -52,14 +56,12 @@ class CaseTable(QAbstractTableModel):
         self._scenario_id = ""
         self._added: list[Column] = []  # by the user, and still empty
         self._found: set[str] | None = None
-        self._twins: dict[str, str] = {}
         self.search = ""
         self.used: list[str] = []
         self.cases: tuple[Case, ...] = ()
         self.positions: Sequence[int] = ()  # of each row's case
         self.columns: list[Column] = []
-        self.troubled: list[int] = []  # the positions of the cases with a problem
-        self.switched_off = 0
+        self.survey = survey((), ())
 
     def case_at(self, row: int) -> Case:
         return self.cases[self.positions[row]]
@@ -70,26 +72,40 @@ class CaseTable(QAbstractTableModel):
             self._added, self._found, self.search = [], None, ""
         self.used = variables(scenario.prompts)
         cases, found = scenario.cases, self._found
-        columns = merged(columns_for(self.used, cases), self._added)
+        if len(cases) <= CASES_AT_ONCE:
+            columns = columns_for(self.used, cases)
+        else:  # a sample of what changed serves until the survey has been through them all
+            changed = compress(cases, map(is_not, cases, chain(self.cases, repeat(None))))
+            columns = columns_for(self.used, list(islice(changed, CASES_AT_ONCE)))
+            columns = merged(self.columns, columns) if scenario.id == self._scenario_id else columns
         positions = (
             range(len(cases))
             if found is None
             else [n for n, c in enumerate(cases) if c.id in found]
         )
-        shape = (scenario.id, columns, len(positions))
-        reshaped = shape != (self._scenario_id, self.columns, len(self.positions))
+        self._show(scenario.id, cases, columns, positions)
+        self._document.when_quiet(self._survey)
+
+    def _show(
+        self, scenario_id: str, cases: Cases, columns: list[Column], positions: Sequence[int]
+    ) -> None:
+        columns = merged(columns, self._added)
+        reshaped = (scenario_id, columns, len(positions)) != (
+            self._scenario_id,
+            self.columns,
+            len(self.positions),
+        )
         if reshaped:
             self.beginResetModel()
         self._scenario_id, self.cases, self.columns, self.positions = (
-            scenario.id,
+            scenario_id,
             cases,
             columns,
             positions,
         )
         if reshaped:
             self.endResetModel()
-        self._survey()
-        self.layoutChanged.emit()
+        self.refreshed.emit()
 
     def find(self, text: str) -> None:
         """Show only the cases that hold `text`. They stay on view while they are edited."""
@@ -123,26 +139,17 @@ class CaseTable(QAbstractTableModel):
         return sorted({case.tags.get(tag, "") for case in self.cases} - {""})[:1000]
 
     def problem(self, case: Case, column: Column) -> Problem | None:
-        return cell_problem(case, column, self.used, self._twins.get(case.id))
+        return cell_problem(case, column, self.used, self.survey.twins.get(case.id))
 
     def _survey(self) -> None:
         cases, used = self.cases, self.used
-        checked = [*(Column("value", name) for name in used), Column("expected")]
 
-        def survey() -> tuple[dict[str, str], list[int], int]:
-            twins = duplicates(cases, used)
-            troubled = [
-                position
-                for position, case in enumerate(cases)
-                if any([cell_problem(case, each, used, twins.get(case.id)) for each in checked])  # noqa: C419
-            ]
-            return twins, troubled, sum(not case.enabled for case in cases)
+        def show(found: Survey) -> None:
+            if cases is self.cases:
+                self.survey = found
+                self._show(self._scenario_id, cases, found.columns, self.positions)
 
-        def show(found: tuple[dict[str, str], list[int], int]) -> None:
-            self._twins, self.troubled, self.switched_off = found
-            self.surveyed.emit()
-
-        self._document.thinking.submit(survey, show, replaces="survey")
+        self._document.thinking.submit(lambda: survey(cases, used), show, replaces="survey")
 
     def rowCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self.positions)

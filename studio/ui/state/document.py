@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from time import monotonic
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from studio.core.case_edits import Cases
@@ -39,6 +39,9 @@ class Document(QObject):
         self.store = Tasks(self)
         self.thinking = Tasks(self)  # apart from the file's thread, so as not to wait for a save
         self.history = QUndoStack(self, undoLimit=UNDO_STEPS)
+        self._postponed: dict[Callable[[], object], None] = {}
+        self.quiet_timer = QTimer(self, singleShot=True, interval=300)
+        self.quiet_timer.timeout.connect(self._catch_up)
         self.page = "prompts"
         self._state = _State(file.project, file.project.scenarios[0].id)
 
@@ -67,6 +70,20 @@ class Document(QObject):
 
     def edit_scenario(self, text: str, scenario: Scenario, *, merge: str = "") -> None:
         self.edit(text, self.project.with_scenario(scenario), merge=merge and merge + scenario.id)
+
+    def when_quiet(self, work: Callable[[], object]) -> None:
+        """At once or, in a large project, when the edits pause: going through it after each
+        keystroke would slow the next, even on another thread."""
+        if sum(len(scenario.cases) for scenario in self.project.scenarios) <= CASES_AT_ONCE:
+            work()
+        else:
+            self._postponed[work] = None
+            self.quiet_timer.start()
+
+    def _catch_up(self) -> None:
+        postponed, self._postponed = self._postponed, {}
+        for work in postponed:
+            work()
 
     def compute(self, work: Callable[[], T], done: Callable[[T], object], *, size: int) -> None:
         """At once, or in the background if it goes through many cases: `size` says how many."""
@@ -126,6 +143,7 @@ class Document(QObject):
         self.store.wait_for(lambda: self.file.save(self.project))
 
     def close(self) -> None:
+        self.quiet_timer.stop()
         self.thinking.close()
         self.store.close()
         self.file.close()

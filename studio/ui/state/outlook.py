@@ -26,7 +26,7 @@ class Outlook(QObject):
         super().__init__(document)
         self._document = document
         self.now = _Prospect()
-        document.changed.connect(self.update)
+        document.changed.connect(lambda: document.when_quiet(self.update))
         self.update()
 
     def update(self) -> None:

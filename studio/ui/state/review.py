@@ -60,7 +60,7 @@ class Review(QObject):
         self.loaded = False
         self.case_id = ""  # the case and the prompt on the Answers page
         self.prompt = 0
-        document.changed.connect(self._read)
+        document.changed.connect(lambda: document.when_quiet(self._read))
         self.reload()
 
     def show_run(self, run_id: int | None) -> None:
