@@ -12,7 +12,7 @@ from studio.ui.preferences import Preferences
 from studio.ui.shell.main_window import MainWindow
 from studio.ui.theme import theme
 
-SHOTS = {"results": "light", "answers": "dark"}
+SHOTS = {"results": "light", "cases": "light", "answers": "dark"}
 
 
 def take(folder: Path) -> None:

@@ -17,6 +17,7 @@ from studio.core.model import Model
 from studio.core.project import Case, Message, Prompt, Scenario
 from studio.core.template import render, variables
 from studio.models.backend import Backend, Request
+from studio.scoring.cleanup import first_line
 
 DRAFTED_TAG = {"source": "model-drafted"}
 EXAMPLES_SHOWN = 5
@@ -92,7 +93,11 @@ def _draft_value(
             request(case.values),
             Message("assistant", case.values[name][:_EXAMPLE_CHARACTERS]),
         ]
-    return ask([*messages, request(so_far)], 1.0)
+    text = ask([*messages, request(so_far)], 1.0)
+    # Where the user's own are single lines, what follows the first is the model's chatter.
+    return (
+        first_line(text) if examples and not any("\n" in c.values[name] for c in examples) else text
+    )
 
 
 def _draft_answer(ask: Ask, prompt: Prompt, examples: list[Case], values: dict[str, str]) -> str:

@@ -1,13 +1,14 @@
 """The table of cases on screen: its selection, its cursor and its column widths."""
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QItemSelectionRange, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QTableView, QWidget
 
 from studio.core.case_columns import Column
 from studio.ui.cases.cell_editor import CellEditor
 from studio.ui.cases.header import Header
 from studio.ui.cases.table_model import CaseTable, Index
+from studio.ui.theme import theme
 
 # Each kind of column's least width, and its part of the spare room.
 _WIDTHS = {
@@ -111,6 +112,15 @@ class Grid(QTableView):
         # Entered from Python, a paint keeps the interpreter's lock. Otherwise each of its thousand
         # calls to the model would queue for it behind a background thread.
         super().paintEvent(event)
+        if self.currentIndex().isValid():
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(theme().colour("accent" if self.hasFocus() else "faint"))
+                for inset in (0, 1):
+                    painter.drawRect(
+                        self.visualRect(self.currentIndex()).adjusted(
+                            inset, inset, -inset - 1, -inset - 1
+                        )
+                    )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

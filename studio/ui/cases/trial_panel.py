@@ -92,6 +92,9 @@ class TrialPanel(QWidget):
         if self._scroll.isVisible():
             for view in self._views:
                 view.display(self._case, busy)
+            self._scroll.setFixedHeight(
+                min(sum(view.sizeHint().height() + 4 for view in self._views), 240)
+            )
 
     def _try(self) -> None:
         self._bench.commit_typing()
@@ -109,7 +112,6 @@ class TrialPanel(QWidget):
                 _AttemptView(a, Mark(entries.index(a.model)), self._adopt) for a in attempts
             ]
             refill(self._list, *self._views)
-            self._scroll.setFixedHeight(min(len(attempts) * 104, 216))
             backends = self._bench.backends
             self._bench.job.start(
                 "Asking",

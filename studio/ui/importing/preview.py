@@ -153,7 +153,7 @@ class ImportPreview(Dialog):
                 self._grid.setItem(line, at, QTableWidgetItem(one_line(as_text(cells[at]), 120)))
             spare = (self.minimumWidth() - 60) // len(table.headers)
             self._grid.setColumnWidth(
-                at, max(spare, self.fontMetrics().horizontalAdvance("Known-wrong answer") + 44)
+                at, max(spare, self.fontMetrics().horizontalAdvance("Known-wrong answer") + 48)
             )
         self._grid.setRowHeight(0, self.fontMetrics().height() + 22)
 
