@@ -21,6 +21,7 @@ def take(folder: Path) -> None:
     window = MainWindow(preferences)
     window.resize(1280, 720)
     window.show()
+    QTest.qWait(100)
     window.open_project(EXAMPLES / "api-naming" / "project.yaml")
     while not (window.workspace and window.bench.review.loaded):
         QTest.qWait(50)

@@ -55,9 +55,10 @@ def test_from_a_new_project_to_scores_of_an_ollama_and_a_built_in_model(
     assert not {"torch", "transformers"} & set(sys.modules)
 
 
-def test_the_app_starts_on_a_real_x_server_and_never_imports_torch(tmp_path):
+def test_the_app_starts_on_a_real_x_server_and_never_imports_torch(cli, tmp_path):
     if sys.platform != "linux" or not shutil.which("xvfb-run"):
         pytest.skip("xvfb-run is not installed")
+    cli("new", "p.evalstudio", "--from", "api-naming")
     watcher = """
         import sys
         from PySide6.QtCore import QTimer
@@ -73,7 +74,6 @@ def test_the_app_starts_on_a_real_x_server_and_never_imports_torch(tmp_path):
             window.close()
 
         MainWindow.showEvent = lambda window, event: look_and_quit(window)
-        assert main(["new", "p.evalstudio", "--from", "api-naming"]) == 0
         sys.exit(main(["p.evalstudio"]))
     """
     finished = subprocess.run(

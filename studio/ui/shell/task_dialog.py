@@ -28,7 +28,7 @@ def ask_for_task(
     for position, kind in enumerate(kinds):
         tile = Tile(kind.title, kind.example, kind.icon)
         tile.setCheckable(True)
-        tile.setMinimumWidth(336)
+        tile.setFixedSize(336, tile.sizeHint().height() + NEAR)
         group.addButton(tile, position)
         tiles.addWidget(tile, *divmod(position, 2))
     group.idToggled.connect(lambda: name.setPlaceholderText(kinds[group.checkedId()].title))

@@ -175,7 +175,8 @@ class Tile(Button):
             child.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
 
     def sizeHint(self) -> QSize:
-        return self._content.sizeHint()
+        width = max(self.minimumWidth(), 320)
+        return QSize(width, self._content.totalHeightForWidth(width))
 
 
 def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: int) -> QBoxLayout:
