@@ -11,7 +11,7 @@ from studio.core.control import Control
 from studio.core.errors import InputError
 from studio.core.recipe import Recipe, WeightedMetric
 from studio.engine import hub
-from studio.exchange.case_table import read_answers
+from studio.exchange.answer_table import read_answers
 from studio.scoring.encoders import ENCODERS
 from studio.scoring.measure import Comparison, Measurer, batches
 from studio.scoring.recipes import checked_recipe, encoder_of, require_known

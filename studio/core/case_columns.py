@@ -49,8 +49,14 @@ def merged(*lists: Iterable[Column]) -> list[Column]:
     return sorted(distinct, key=lambda column: (_KINDS.index(column.kind), column.position))
 
 
+def listed(answers: Sequence[str]) -> tuple[str, ...]:
+    """Blanks stay between answers, so that each keeps its column, and go from the end."""
+    end = max((at + 1 for at, text in enumerate(answers) if text.strip()), default=0)
+    return tuple(text if text.strip() else "" for text in answers[:end])
+
+
 def with_cells(case: Case, cells: Mapping[Column, str]) -> Case:
-    """A blank answer or tag is dropped. A blank value stays: it is empty on purpose."""
+    """A blank tag is dropped. A blank value stays: it is empty on purpose."""
     name = case.name
     maps = {"value": dict(case.values), "tag": dict(case.tags), "answer": dict(case.answers)}
     lists = {"expected": dict(enumerate(case.expected)), "wrong": dict(enumerate(case.wrong))}
@@ -64,7 +70,8 @@ def with_cells(case: Case, cells: Mapping[Column, str]) -> Case:
         else:
             maps[column.kind].pop(column.name, None)
     expected, wrong = (
-        tuple(text for _, text in sorted(texts.items()) if text.strip()) for texts in lists.values()
+        listed([texts.get(at, "") for at in range(max(texts, default=-1) + 1)])
+        for texts in lists.values()
     )
     values, tags, answers = maps.values()
     return replace(

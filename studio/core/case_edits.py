@@ -7,8 +7,10 @@ from dataclasses import replace
 from itertools import count, islice
 from operator import itemgetter
 from typing import Any
+from unicodedata import normalize
 
 from studio.core.case_columns import Column, with_cells
+from studio.core.case_problems import question
 from studio.core.ids import new_id
 from studio.core.limits import MAX_CASES, MAX_TEXT_CHARACTERS, require_at_most
 from studio.core.project import Case
@@ -78,6 +80,7 @@ def moved(cases: Cases, rows: Collection[int], step: int) -> Cases:
 
 
 _NUMBER = re.compile(r"\d+")
+_AMOUNT = re.compile(r"([-+]?)[$€£]?(\d+(?:,\d{3})*(?:\.\d+)?) ?[%€]?")
 
 
 def sorted_by(cases: Cases, column: Column, *, descending: bool = False) -> Cases:
@@ -87,10 +90,17 @@ def sorted_by(cases: Cases, column: Column, *, descending: bool = False) -> Case
     blanks = []
     for case in cases:
         text = (column.text(case) or "").strip()[:200]
-        if re.fullmatch(r"[-+]?\d+(\.\d+)?", text):
-            numbers.append((float(text), case))
+        if amount := _AMOUNT.fullmatch(text):
+            numbers.append((float(amount[1] + amount[2].replace(",", "")), case))
         elif text:
-            words.append((_NUMBER.sub(lambda digits: digits[0].zfill(12), text.casefold()), case))
+            words.append(
+                (
+                    _NUMBER.sub(
+                        lambda digits: digits[0].zfill(12), normalize("NFKD", text.casefold())
+                    ),
+                    case,
+                )
+            )
         else:
             blanks.append(case)
 
@@ -133,6 +143,11 @@ def without_column(cases: Cases, column: Column) -> Cases:
     def drop(case: Case) -> Case:
         if column.kind == "value":
             return replace(case, values={n: v for n, v in case.values.items() if n != column.name})
+        at = column.position
+        if column.kind == "expected":
+            return replace(case, expected=case.expected[:at] + case.expected[at + 1 :])
+        if column.kind == "wrong":
+            return replace(case, wrong=case.wrong[:at] + case.wrong[at + 1 :])
         return with_cells(case, {column: ""})
 
     return changed(
@@ -140,15 +155,16 @@ def without_column(cases: Cases, column: Column) -> Cases:
     )
 
 
-def merged_in(cases: Cases, imported: Cases) -> Cases:
+def merged_in(cases: Cases, imported: Cases, used: Sequence[str] = ()) -> Cases:
     """Add the imported cases. One with a known id takes that case's place, and one that brings a
-    model's answers to a question that is already there adds them to it."""
+    model's answers to a question that is already there (by the `used` variables) adds to it."""
     result = {case.id: case for case in cases}
-    asked = {frozenset(case.values.items()): case.id for case in cases}
+    asked = {question(case, used): case.id for case in cases} if used else {}
     for case in imported:
-        twin = asked.get(frozenset(case.values.items())) if case.answers else None
+        twin = result.get(asked.get(question(case, used), "")) if case.answers else None
         if twin and case.id not in result:
-            result[twin] = replace(result[twin], answers=result[twin].answers | case.answers)
+            expected = tuple(dict.fromkeys((*twin.expected, *case.expected)))
+            result[twin.id] = replace(twin, answers=twin.answers | case.answers, expected=expected)
         else:
             result[case.id] = case
     return tuple(result.values())

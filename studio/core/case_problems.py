@@ -16,15 +16,9 @@ def has_expected(case: Case) -> bool:
     return any(text.strip() for text in case.expected)
 
 
-def _duplicates(cases: Sequence[Case], used: Sequence[str]) -> dict[str, str]:
-    """For the id of each case that asks what an earlier one asks, that one's name."""
-    first: dict[tuple[str, ...], Case] = {}
-    found = {}
-    for case in cases:
-        question = tuple([case.values.get(name, "").strip() for name in used])
-        if case.enabled and any(question) and first.setdefault(question, case) is not case:
-            found[case.id] = first[question].name
-    return found
+def question(case: Case, used: Sequence[str]) -> tuple[str, ...]:
+    """Equal for cases that ask the same."""
+    return tuple([case.values.get(name, "").strip() for name in used])
 
 
 def cell_problem(
@@ -51,19 +45,22 @@ def cell_problem(
 
 class Survey(NamedTuple):
     columns: list[Column]
-    twins: dict[str, str]
+    first_to_ask: dict[tuple[str, ...], Case]
     troubled: list[int]  # the positions of the cases with a problem
     switched_off: int
 
+    def twin_of(self, case: Case, used: Sequence[str]) -> str | None:
+        first = self.first_to_ask.get(question(case, used), case)
+        return None if first.id == case.id else first.name
+
 
 def survey(cases: Sequence[Case], used: Sequence[str]) -> Survey:
-    twins = _duplicates(cases, used)
+    first_to_ask = {question(case, used): case for case in reversed(cases) if case.enabled and used}
+    off = sum(not case.enabled for case in cases)
+    found = Survey(columns_for(used, cases), first_to_ask, [], off)
     checked = [*(Column("value", name) for name in used), Column("expected")]
-    troubled = [
-        position
-        for position, case in enumerate(cases)
-        if any(cell_problem(case, column, used, twins.get(case.id)) for column in checked)
-    ]
-    return Survey(
-        columns_for(used, cases), twins, troubled, sum(not case.enabled for case in cases)
-    )
+    for position, case in enumerate(cases):
+        twin = found.twin_of(case, used)
+        if any(cell_problem(case, column, used, twin) for column in checked):
+            found.troubled.append(position)
+    return found

@@ -8,6 +8,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from time import monotonic
 from typing import Any
 
 import jinja2
@@ -15,7 +16,7 @@ from jinja2 import meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from studio.core.errors import InputError
-from studio.core.limits import MAX_PROMPT_CHARACTERS, MAX_TEMPLATE_STEPS
+from studio.core.limits import MAX_PROMPT_CHARACTERS, MAX_TEMPLATE_SECONDS, MAX_TEMPLATE_STEPS
 
 _ALLOWED = (
     *(nodes.Output, nodes.TemplateData, nodes.Name, nodes.Const, nodes.List, nodes.Tuple),
@@ -40,6 +41,10 @@ def _counted(context: Any, items: Iterable[object]) -> Iterator[object]:
     for item in items:
         if next(context["steps left"], None) is None:
             raise InputError(f"The prompt's loops pass the limit of {MAX_TEMPLATE_STEPS:,} steps.")
+        if monotonic() > context["ends at"]:
+            raise InputError(
+                f"The prompt's loops take more than the limit of {MAX_TEMPLATE_SECONDS} seconds."
+            )
         yield item
 
 
@@ -60,6 +65,7 @@ class LogicTemplate:
 
     def fill(self, values: Mapping[str, str]) -> str:
         context: dict[str, object] = {"steps left": iter(range(MAX_TEMPLATE_STEPS))}
+        context["ends at"] = monotonic() + MAX_TEMPLATE_SECONDS
         for name, text in values.items():
             context[name] = _structure(text) if name in self._structured else _Setting(text)
         pieces, size = [], 0

@@ -13,6 +13,7 @@ from studio.core.template import placeholder, renamed, variables
 from studio.core.wording import folded
 
 Mend = tuple[str, Callable[[Scenario], Scenario]]
+_GAP = re.compile(r"\[[\w ']{3,60}\]|<[\w ']{3,60}>|\{[\w ']{3,60}\}")  # as in [paste it here]
 _ALIKE = 70  # of 100: one slip in a word of four letters or more
 
 
@@ -60,11 +61,7 @@ def advice(scenario: Scenario, prompt: Prompt, filled: list[str]) -> Advice | No
             filter(None, (gap.search(message.content) for message in prompt.messages)), None
         )
         if found and not prompt.logic:
-            messages = tuple(
-                replace(m, content=m.content.replace(found[0], placeholder(name)))
-                for m in prompt.messages
-            )
-            mend = ("Make it a variable", partial(_put, replace(prompt, messages=messages)))
+            mend = ("Make it a variable", partial(_put, _with_gap_filled(prompt, found[0], name)))
             return Advice(f"{found[0]} is sent as it stands, not filled in by the cases.", (mend,))
     if (
         not used
@@ -73,12 +70,24 @@ def advice(scenario: Scenario, prompt: Prompt, filled: list[str]) -> Advice | No
     ):
         name = spare[0] if spare else "text"
         mend = (f"Add “{name}” at the end", partial(_put, _ending_in(prompt, name)))
+        if found := next(
+            filter(None, (_GAP.search(m.content) for m in reversed(prompt.messages))), None
+        ):
+            there = (f"Put “{name}” there", partial(_put, _with_gap_filled(prompt, found[0], name)))
+            return Advice(f"Should each case fill in {found[0]}?", (there, mend))
         return Advice("This prompt has no variable, so every case would ask the same.", (mend,))
     return None
 
 
 def _put(prompt: Prompt, scenario: Scenario) -> Scenario:
     return replace(scenario, prompts=put(scenario.prompts, prompt))
+
+
+def _with_gap_filled(prompt: Prompt, gap: str, name: str) -> Prompt:
+    messages = (
+        replace(m, content=m.content.replace(gap, placeholder(name))) for m in prompt.messages
+    )
+    return replace(prompt, messages=tuple(messages))
 
 
 def _ending_in(prompt: Prompt, name: str) -> Prompt:

@@ -34,11 +34,15 @@ def _rows(cases: Sequence[Case]) -> Iterator[list[str]]:
     variables = Counter(folded(column.name) for column in columns if column.kind == "value")
     choices = max((len(case.choices) for case in cases), default=0)
     headers = [_header(column, variables) for column in columns]
-    yield [*headers, *(f"choice:{n + 1}" for n in range(choices)), "case:off", "case:id"]
+    names = [column.name for column in columns if column.kind == "value"]
+    # An empty cell cannot say whether its value is empty on purpose.
+    unfilled = ["case:unfilled"] * any(len(case.values) < len(names) for case in cases)
+    yield [*headers, *(f"choice:{n + 1}" for n in range(choices)), *unfilled, "case:off", "case:id"]
     for case in cases:
-        padding = [""] * (choices - len(case.choices))
         cells = [column.text(case) or "" for column in columns]
-        yield [*cells, *case.choices, *padding, "" if case.enabled else "yes", case.id]
+        cells += [*case.choices, *[""] * (choices - len(case.choices))]
+        cells += ["\n".join(name for name in names if name not in case.values)] * len(unfilled)
+        yield [*cells, "" if case.enabled else "yes", case.id]
 
 
 def _write_csv(cases: Sequence[Case], path: Path) -> None:

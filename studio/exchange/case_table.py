@@ -5,22 +5,25 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from studio.core.case_columns import listed
 from studio.core.errors import InputError
 from studio.core.ids import new_id
 from studio.core.project import Case
 from studio.core.wording import count, folded, listing
 from studio.exchange.column_roles import Role, plain_roles, recogniser
-from studio.exchange.promptfoo_tests import from_test_columns
+from studio.exchange.promptfoo_tests import from_test_columns, is_test_table
 from studio.exchange.tables import read_sheet
+from studio.exchange.tables.header_row import Cell
 from studio.exchange.tables.json_rows import as_text
-from studio.exchange.tables.sheet import Cell, Sheet, Table, guessed_header, table_of
+from studio.exchange.tables.sheet import Sheet, Table, guessed_header, table_of
 
 # A spreadsheet would take a CSV cell that starts so for a formula, so our export puts ' before it.
 FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
 
 
 def cases_table(sheet: Sheet, header_at: int | None) -> Table:
-    return from_test_columns(table_of(sheet, header_at))
+    table = table_of(sheet, header_at)
+    return from_test_columns(table, Counter()) if is_test_table(table) else table
 
 
 def read_table(path: Path, variables: Sequence[str] = (), sheet: str = "") -> Table:
@@ -100,7 +103,7 @@ def cases_of(
                     text_of(each, trimmed=True)
                     for each in (cell if isinstance(cell, list) else [cell])
                 )
-                lists[kind] += filter(str.strip, texts)
+                lists[kind] += texts if ours else filter(str.strip, texts)
             elif kind == "value":
                 if cell is not None:
                     maps[kind][name] = text_of(cell, trimmed=False)
@@ -111,37 +114,18 @@ def cases_of(
         ids.add(case_id)
         return Case(
             singles.get("name", f"Case {number}"),
-            maps["value"],
-            tuple(lists["expected"]),
-            tuple(lists["wrong"]),
+            {
+                n: v
+                for n, v in maps["value"].items()
+                if v or n not in singles.get("unfilled", "").split("\n")
+            },
+            listed(lists["expected"]),
+            listed(lists["wrong"]),
             maps["tag"],
-            tuple(lists["choice"]),
+            listed(lists["choice"]),
             enabled=folded(singles.get("off", "no")) in ("no", "false", "0"),
             id=case_id,
             answers=maps["answer"],
         )
 
     return tuple(case(number, row) for number, row in enumerate(table.rows, first_number))
-
-
-def read_answers(path: Path) -> tuple[list[tuple[str, tuple[str, ...]]], list[str]]:
-    """Each row's answer with its expected answers, and notes on what was skipped."""
-    table = read_table(path)
-    roles = [
-        Role("value", "answer")
-        if folded(header) == "answer"
-        else role
-        if role.kind == "expected"
-        else Role("skip")
-        for header, role in zip(table.headers, plain_roles(table), strict=True)
-    ]
-    if not {Role("value", "answer"), Role("expected")} <= set(roles):
-        found = listing(f"“{header}”" for header in table.headers)
-        raise InputError(f"{table.name} needs the columns “answer” and “expected”; it has {found}.")
-    cases = cases_of(table, roles)
-    for number, case in enumerate(cases, 1):
-        if not (case.values and case.expected):
-            raise InputError(
-                f"{table.name}: row {number} has no {'expected ' * bool(case.values)}answer."
-            )
-    return [(case.values["answer"], case.expected) for case in cases], table.notes

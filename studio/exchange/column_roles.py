@@ -7,9 +7,13 @@ from typing import Literal, NamedTuple
 
 from studio.core.prompt_advice import lookalike
 from studio.core.wording import folded
-from studio.exchange.tables.sheet import IsKnown, Table
+from studio.exchange.promptfoo_tests import TEST_COLUMN
+from studio.exchange.tables.header_row import IsKnown
+from studio.exchange.tables.sheet import Table
 
-Kind = Literal["skip", "name", "value", "expected", "wrong", "tag", "answer", "choice", "id", "off"]
+Kind = Literal[
+    "skip", "name", "value", "expected", "wrong", "tag", "answer", "choice", "id", "off", "unfilled"
+]
 
 
 class Role(NamedTuple):
@@ -23,13 +27,13 @@ _BY_NAME: dict[Kind, re.Pattern[str]] = {
     "wrong": re.compile(r"(known)?wrong(answers?)?\d*"),
     "id": re.compile("case:id"),
     "off": re.compile("case:off"),
+    "unfilled": re.compile("case:unfilled"),
     "choice": re.compile(r"choice:\d+"),
 }
 _PREFIXES: dict[str, Kind] = {"tag": "tag", "var": "value", "model": "answer"}
 _STAND_INS = ("label", "category")  # the expected answer, where no column says that it is
-_ANSWER_WORDS = re.compile(
-    "expect|correct|right|ideal|gold|target|truth|solution|answer|output|summary"
-)
+# Headers that hint at the expected answer, the surer ones first.
+_ANSWER_WORDS = ("expect|correct|right|ideal|gold|target|truth|solution", "answer|summary|output")
 
 
 def stated_role(header: str) -> Role | None:
@@ -47,7 +51,9 @@ def recogniser(variables: Sequence[str] = ()) -> IsKnown:
     names = {"label", *map(folded, variables)}
     return lambda text: (
         len(text) < 200
-        and (folded(text) in names or text.startswith("__") or stated_role(text) is not None)
+        and (
+            folded(text) in names or bool(TEST_COLUMN.match(text)) or stated_role(text) is not None
+        )
     )
 
 
@@ -67,7 +73,7 @@ def plain_roles(table: Table, variables: Sequence[str] = ()) -> list[Role]:
     return roles
 
 
-def guessed_roles(table: Table, variables: Sequence[str]) -> list[Role]:
+def guessed_roles(table: Table, variables: Sequence[str], prompt_text: str = "") -> list[Role]:
     """Also by the cells, which is bolder: for a preview in which the user can put it right."""
     roles = plain_roles(table, variables)
     if Role("id") in roles:  # our own export says what each column is
@@ -82,7 +88,7 @@ def guessed_roles(table: Table, variables: Sequence[str]) -> list[Role]:
     def take(at: int | None, role: Role) -> None:
         if at is not None:
             roles[at] = role
-            free.remove(at)
+            free[:] = (other for other in free if other != at)
 
     def is_grouping(at: int) -> bool:
         return 1 < variety[at] <= 0.6 * len(sample[at]) and length[at] < 40
@@ -94,11 +100,30 @@ def guessed_roles(table: Table, variables: Sequence[str]) -> list[Role]:
         if alike := lookalike(name, [roles[at].name for at in free]):
             take(roles.index(Role("value", alike)), Role("value", name))
             unfilled.remove(name)
+    for at, header in enumerate(table.headers):  # as often a ticket's number as an answer
+        if (
+            folded(header) == "reference"
+            and all(re.fullmatch(r"\S*\d\S*", cell) for cell in sample[at])
+            and Role("name") not in roles
+        ):
+            roles[at] = Role("name")
     if Role("expected") not in roles:
-        take(
-            next((at for at in free if _ANSWER_WORDS.search(folded(table.headers[at]))), None),
-            Role("expected"),
-        )
+        hinted = [
+            at
+            for words in _ANSWER_WORDS
+            for at in free
+            if re.search(words, folded(table.headers[at]))
+        ]
+        # A prompt that sorts into categories names them.
+        named = [
+            at
+            for at, role in enumerate(roles)
+            if (at in free or role.kind == "tag")
+            and is_grouping(at)
+            and all(cell.casefold() in prompt_text.casefold() for cell in sample[at])
+        ]
+        stand_ins = [at for at, header in enumerate(table.headers) if folded(header) in _STAND_INS]
+        take(next(iter((*named, *hinted, *stand_ins)), None), Role("expected"))
     if len(unfilled) == 1:
         take(max(free, key=length.__getitem__, default=None), Role("value", unfilled[0]))
     if (

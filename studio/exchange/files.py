@@ -14,6 +14,12 @@ from studio.core.errors import InputError
 from studio.core.ids import new_id
 from studio.core.limits import MAX_FILE_BYTES, MAX_NESTING, MAX_UNPACKED_BYTES, require_at_most
 
+# Given more to choose from, chardet takes a short Western file for Greek or Icelandic.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "gb18030", "cp949", "big5"),
+)
+
 
 @contextmanager
 def opened(path: Path) -> Iterator[BinaryIO]:
@@ -49,7 +55,9 @@ def refusing_damage(path: Path, kind: str) -> Iterator[None]:
 def read_text(path: Path) -> str:
     with opened(path) as file:
         data = file.read(MAX_FILE_BYTES)
-    encoding = chardet.detect(data, max_bytes=MAX_FILE_BYTES)["encoding"]
+    encoding = chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS)[
+        "encoding"
+    ]
     if encoding is None:
         raise InputError(f"{path.name} is not a text file.")
     try:

@@ -116,7 +116,7 @@ class _Reader:
         if not (
             text.startswith("file://") or re.fullmatch(r"[^\s{]+\.(txt|md|j2|json|ya?ml)", text)
         ):
-            yield from_jinja(label, self._messages(text, text.lstrip().startswith("[{")))
+            yield from self._prompt(label, text, text.lstrip().startswith("[{"))
             return
         for file in self._files(text):
             whole = read_text(file).replace("\r\n", "\n")
@@ -126,9 +126,13 @@ class _Reader:
                 else [whole]
             )
             for part in filter(str.strip, parts):
-                yield from_jinja(
-                    label or file.stem, self._messages(part.strip(), file.suffix in _DATA)
-                )
+                yield from self._prompt(label or file.stem, part.strip(), file.suffix in _DATA)
+
+    def _prompt(self, name: str, text: str, is_chat: bool) -> Iterator[Prompt]:
+        try:
+            yield from_jinja(name, self._messages(text, is_chat))
+        except InputError as error:
+            self._left_out[f"the prompt “{name or text[:40]}” ({error})"] = 1
 
     def _messages(self, text: str, is_chat: bool) -> list[Message]:
         if not is_chat:
@@ -155,26 +159,26 @@ class _Reader:
                 elif file.suffix == ".jsonl":
                     tests = [parse_json(line, where) for where, line in numbered_lines(file)]
                 else:
-                    tests = self._table_tests(file)
+                    self._add_table(file, default)
+                    continue
                 for test in tests:
                     self._add_test(as_map(test), default)
 
-    def _table_tests(self, file: Path) -> list[dict[str, Any]]:
+    def _add_table(self, file: Path, default: dict[str, Any]) -> None:
         sheet = read_sheet(file, recogniser())
-        table = table_of(sheet, guessed_header(sheet, recogniser()))
-        # To promptfoo every ordinary column is a variable, even one called "expected".
-        table.headers.append("__expected0")
-        for row in table.rows:
-            row.append("")
-        table = from_test_columns(table, self._metrics)
+        table = from_test_columns(
+            table_of(sheet, guessed_header(sheet, recogniser())), self._metrics
+        )
         self._notes += table.notes
-        return [
-            {"description": c.name, "vars": c.values, "metadata": c.tags, "known": c}
-            for c in cases_of(table, plain_roles(table), first_number=len(self._cases) + 1)
-        ]
+        for case in cases_of(table, plain_roles(table), first_number=len(self._cases) + 1):
+            test = {"description": case.name, "vars": case.values, "metadata": case.tags}
+            self._add_test(
+                test | {"providerOutput": case.answers.get("promptfoo")}, default, case.expected
+            )
 
-    def _add_test(self, test: dict[str, Any], default: dict[str, Any]) -> None:
-        known = test.pop("known") if isinstance(test.get("known"), Case) else Case("")
+    def _add_test(
+        self, test: dict[str, Any], default: dict[str, Any], known: tuple[str, ...] = ()
+    ) -> None:
         self._left_out.update(
             f"a test's {key}" for key in {**default, **test} if key not in _TEST_KEYS
         )
@@ -204,7 +208,7 @@ class _Reader:
         for combination in product(*options.values()):
             values = dict(zip(options, combination, strict=True))
             assertions = (
-                (as_text(c.get("type")) or "$ref", self._filled(as_text(c.get("value")), values))
+                (as_text(c.get("type")) or "$ref", self._filled(c.get("value"), values))
                 for c in checks
             )
             expected = expected_answer(assertions, self._metrics, self._left_out)
@@ -212,9 +216,9 @@ class _Reader:
                 Case(
                     as_text(test.get("description")) or f"Case {len(self._cases) + 1}",
                     values,
-                    known.expected or (expected,) * bool(expected),
+                    known or (expected,) * bool(expected),
                     tags={name: as_text(group) for name, group in tags.items()},
-                    answers={"promptfoo": as_text(output)} if output else known.answers,
+                    answers={"promptfoo": as_text(output)} if output else {},
                 )
             )
 
@@ -225,7 +229,8 @@ class _Reader:
         return "" if self._is_code(text) else read_text(self._files(text)[0]).strip()
 
     @staticmethod
-    def _filled(value: str, values: dict[str, str]) -> str:
+    def _filled(given: object, values: dict[str, str]) -> str:
+        value = "" if isinstance(given, list) else as_text(given)
         try:
             return logic_template(value).fill(values) if "{{" in value else value
         except InputError:

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 
 from studio.core.wording import count
-from studio.exchange.tables.sheet import Cell, Table
+from studio.exchange.tables.header_row import Cell
+from studio.exchange.tables.sheet import Table
 
 # The assertions that compare with an expected answer, and our nearest metric for each.
 COMPARISONS = {
@@ -20,6 +21,7 @@ _TYPES = (
     "levenshtein|llm-rubric|grade|g-eval|factuality|model-graded-[a-z]+|answer-relevance|context-[a-z]+|"
     "javascript|fn|eval|python|ruby|webhook|latency|cost|perplexity(-score)?|classifier|moderation|word-count"
 )
+TEST_COLUMN = re.compile("__(expected|description|metadata|provideroutput|prefix|suffix)", re.I)
 _ASSERTION = re.compile(rf"(?P<type>(not-)?({_TYPES}))(\([\d.]+\))?(:(?P<value>.*))?", re.DOTALL)
 
 
@@ -57,10 +59,12 @@ def left_out_note(left_out: Counter[str]) -> list[str]:
     )
 
 
-def from_test_columns(table: Table, kept: Counter[str] | None = None) -> Table:
-    """The table under our headers, if it has any of promptfoo's."""
-    if not any(header.startswith("__") for header in table.headers):
-        return table
+def is_test_table(table: Table) -> bool:
+    return any(map(TEST_COLUMN.match, table.headers))
+
+
+def from_test_columns(table: Table, kept: Counter[str]) -> Table:
+    """The table under our headers. To promptfoo every ordinary column is a variable."""
     left_out: Counter[str] = Counter()
     checks = [
         at for at, h in enumerate(table.headers) if re.fullmatch(r"__expected\d*", h, re.IGNORECASE)
@@ -83,7 +87,7 @@ def from_test_columns(table: Table, kept: Counter[str] | None = None) -> Table:
         assertions = (
             parsed_assertion(text) for at in checks if (text := str(row[at] or "").strip())
         )
-        expected = expected_answer(assertions, Counter() if kept is None else kept, left_out)
+        expected = expected_answer(assertions, kept, left_out)
         rows.append([*(row[at] for at in headers), expected])
     return Table(
         table.name, [*headers.values(), "expected"], rows, table.notes + left_out_note(left_out)

@@ -6,7 +6,7 @@ from typing import Any, TextIO
 import yaml
 
 from studio.core.errors import InputError
-from studio.core.limits import MAX_FILE_BYTES, MAX_NESTING
+from studio.core.limits import MAX_CASES, MAX_FILE_BYTES, MAX_NESTING
 from studio.exchange.files import read_text
 
 MAX_ALIASED_VALUES = 2_000_000
@@ -57,14 +57,21 @@ def _check_size(text: str) -> None:
     values = characters = aliased = 0
     sizes: dict[str | None, tuple[int, int]] = {}
     opened: list[tuple[str | None, int, int]] = []
+    entries = [0]  # of each collection that is open
     for event in yaml.parse(text, _Loader):
+        if isinstance(event, yaml.NodeEvent):
+            entries[-1] += 1
+            if entries[-1] > MAX_CASES:
+                raise _fault(f"a list has more than the limit of {MAX_CASES:,} entries", event)
         if isinstance(event, yaml.CollectionStartEvent):
             opened.append((event.anchor, values, characters))
+            entries.append(0)
             values += 1
             if len(opened) > MAX_NESTING:
                 raise _fault(f"the nesting is deeper than the limit of {MAX_NESTING} levels", event)
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, values_before, characters_before = opened.pop()
+            entries.pop()
             sizes[anchor] = (values - values_before, characters - characters_before)
         elif isinstance(event, yaml.ScalarEvent):
             sizes[event.anchor] = (1, len(event.value))

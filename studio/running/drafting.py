@@ -103,7 +103,7 @@ def _draft_value(
 def _draft_answer(ask: Ask, prompt: Prompt, examples: list[Case], values: dict[str, str]) -> str:
     *opening, question = render(prompt, values)
     for case in filter(has_expected, examples):
-        asked = render(prompt, case.values)[-1]
-        if len(asked.content) + len(case.expected[0]) <= _EXAMPLE_CHARACTERS:
-            opening += [asked, Message("assistant", case.expected[0])]
+        asked, answer = render(prompt, case.values)[-1], next(filter(None, case.expected))
+        if len(asked.content) + len(answer) <= _EXAMPLE_CHARACTERS:
+            opening += [asked, Message("assistant", answer)]
     return ask([*opening, question], 0)

@@ -17,7 +17,7 @@ _WORD_START = regex.compile(
 
 
 def split_identifiers(text: str) -> str:
-    return " ".join(_WORD_START.sub(" ", text).split())
+    return _WORD_START.sub(" ", text).strip()
 
 
 def trim_quotes(text: str) -> str:

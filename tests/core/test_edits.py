@@ -35,7 +35,9 @@ def test_replacing_takes_both_texts_literally():
 
 def test_imported_answers_join_the_cases_that_ask_the_same():
     cases = echo_project().scenarios[0].cases
-    merged = case_edits.merged_in(cases, (Case("x", {"text": "two"}, answers={"M": "2"}),))
+    merged = case_edits.merged_in(
+        cases, (Case("x", {"text": "two"}, answers={"M": "2"}),), ["text"]
+    )
     assert [(c.id, c.answers) for c in merged] == [
         (cases[0].id, {}),
         (cases[1].id, {"M": "2"}),
@@ -54,7 +56,16 @@ def test_a_rename_reaches_conditions_and_never_overwrites_values():
 
 
 @pytest.mark.parametrize(
-    "text", ["{{txet}}", "{{Text}}", "{{story}}", "Say {text}", "Say [TEXT]", "Say it."]
+    "text",
+    [
+        "{{txet}}",
+        "{{Text}}",
+        "{{story}}",
+        "Say {text}",
+        "Say [TEXT]",
+        "Say [paste it here]",
+        "Say it.",
+    ],
 )
 def test_each_slip_is_pointed_out_and_its_first_mend_cures_it(text):
     scenario = scenario_asking(text)

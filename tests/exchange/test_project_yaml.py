@@ -105,6 +105,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for 
         ("name: !!python/object/apply:os.getcwd []", "could not determine a constructor"),
         ("name: &a [*a]", "does not refer to a finished value"),
         pytest.param("name: " + "[" * 100_000, "nesting", id="deep"),
+        pytest.param("- a\n" * 200_001, "200,000 entries", id="long"),
         pytest.param(BOMB, "aliases", id="multiplying"),
     ],
 )

@@ -316,7 +316,7 @@ def test_exported_cases_come_back_unchanged(tmp_path, suffix):
         cases = tuple(
             Case(
                 awkward_text(chance),
-                {name: "".join(texts(1)) for name in names},
+                {name: "".join(texts(1)) for name in names if chance.random() < 0.9},
                 *(
                     texts(3),
                     texts(2),
@@ -356,3 +356,66 @@ def test_the_clipboard_as_spreadsheets_fill_it():
         ]
         assert clipboard.parse_block(clipboard.block_text(block)) == block
     assert "&lt;b&gt;" in clipboard.block_html([["<b>"]])
+
+
+@pytest.mark.parametrize(
+    ("text", "headers", "rows"),
+    [
+        (",line,mood\n0,good,pos\n1,bad,neg\n", ["Column 1", "line", "mood"], 2),
+        ("Name,Dana\nDate,2024\n\nQ,Answer\na,b\nc,d\n", ["Q", "Answer"], 2),
+        ("Q,Intent\nhi,greet\nreference,answer\nbye,bye\n", ["Q", "Intent"], 3),
+        ("Q,expected,n\na,b,1\nc,d,2\nTotal,,3\n", ["Q", "expected", "n"], 2),
+        ("__index_level_0__,expected\n0,a\n", ["__index_level_0__", "expected"], 1),
+        ('Q\texpected\n"Great" he said\tpos\n"a, b"\tneg\n', ["Q", "expected"], 2),
+    ],
+)
+def test_the_right_row_is_the_header(tmp_path, text, headers, rows):
+    (tmp_path / "a.csv").write_text(text)
+    table = read_table(tmp_path / "a.csv")
+    assert (table.headers, len(table.rows)) == (headers, rows)
+
+
+@pytest.mark.parametrize("word", ["Café", "5 €", "Größe", "naïve", "½ cup"])
+def test_short_western_files(read, word):
+    assert read(f"text,expected\n{word},a\n".encode("cp1252"))[0][0].values["text"] == word
+
+
+def test_one_column_with_commas_in_it_is_not_split(read):
+    cases, _ = read("Question\nHello, how are you?\nWhat is it\nYes, please\n")
+    assert [c.values["Question"] for c in cases] == [
+        "Hello, how are you?",
+        "What is it",
+        "Yes, please",
+    ]
+
+
+def test_merged_cells_hidden_rows_and_formulas_without_a_value(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["text", "category"], ["a", "Billing"], ["b"], ["=1+1", "Other"]):
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.active.row_dimensions[3].hidden = True
+    book.save(tmp_path / "a.xlsx")
+    cases, notes = read_cases(tmp_path / "a.xlsx")
+    assert [case.expected for case in cases] == [("Billing",), ("Billing",), ("Other",)]
+    assert [note[:16] for note in notes] == ["Also read 1 row ", "Left 1 formula e"]
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [("Q,ChatGPT output,Correct answer", 2), ("Q,Priority,Team", 2), ("Q,Team,Priority", 1)],
+)
+def test_the_surest_hint_picks_the_expected_answer(tmp_path, header, expected):
+    cells = {"Q": "A long question {}", "Team": "{team}", "Priority": "{level}"}
+    lines = (
+        ",".join(
+            cells.get(name, "x{}").format(
+                n, team=["Billing", "Returns"][n % 2], level=["High", "Low"][n // 3]
+            )
+            for name in header.split(",")
+        )
+        for n in range(6)
+    )
+    (tmp_path / "a.csv").write_text("\n".join([header, *lines]))
+    roles = guessed_roles(read_table(tmp_path / "a.csv"), ["text"], "Is it billing or returns?")
+    assert roles.index(Role("expected")) == expected

@@ -2,7 +2,7 @@ import random
 from contextlib import closing
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
 from studio.store.project_file import ProjectFile
@@ -218,3 +218,44 @@ def test_drafts_of_a_real_model_wait_to_be_accepted(ollama, user):
         ("checked",),
     )
     assert new.values["text"] not in ("", "one", "two", "three")
+
+
+def test_a_spreadsheets_keys(user):
+    user.click_cell(1, 1)
+    user.type("a")
+    user.press("Down")
+    user.type("b\nc\td\ne\n")
+    assert rows(user)[1:] == [("a", "two"), ("b", "three"), ("c", "d"), (None, "e")]
+    user.click_cell(0, 1)
+    user.press("F2")
+    user.type("!\n")
+    user.type("one!")
+    user.sees("Duplicate")
+    user.press("Esc")
+    assert rows(user)[:2] == [("one!", "one"), ("a", "two")]
+
+
+def test_text_that_is_being_typed_reaches_its_own_case_before_a_command(user):
+    user.click_cell(0, 2)
+    user.type("zzz")
+    user.choose("Sort A to Z", within="Column")
+    assert rows(user) == [("three", "three"), ("two", "two"), ("one", "zzz")]
+
+
+def test_commands_touch_only_the_cells_and_rows_that_were_clicked(user):
+    user.click_cell(0, 1)
+    user.click_cell(1, 2, Qt.KeyboardModifier.ControlModifier)
+    paste(user, "x")
+    header = user.page.grid.verticalHeader()
+    header.customContextMenuRequested.emit(QPoint(5, header.sectionViewportPosition(2) + 5))
+    QApplication.activePopupWidget().close()
+    user.choose("Delete cases")
+    assert rows(user) == [("x", "one"), ("two", "x")]
+
+
+def test_clearing_an_answer_leaves_the_next_in_its_column(user):
+    user.fill("Expected answers 2", "uno")
+    user.click_cell(0, 2)
+    user.press("Del")
+    user.type("eins\n")
+    assert rows(user)[0] == ("one", "eins", "uno")

@@ -70,7 +70,6 @@ def test_pasted_cells_without_a_header_and_a_bad_file(user, make_file, tmp_path)
     QApplication.clipboard().setText("a long question\tyes\nanother question\tno\n")
     user.click("Paste copied cells")
     QApplication.clipboard().clear()
-    user.pick("Column names", "None")
     user.click("Import 2 cases")
     assert [(c.values["text"], *c.expected) for c in user.scenario.cases] == [
         ("a long question", "yes"),

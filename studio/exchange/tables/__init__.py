@@ -6,7 +6,8 @@ from pathlib import Path
 
 from studio.core.errors import InputError
 from studio.core.wording import listing
-from studio.exchange.tables.sheet import IsKnown, Sheet
+from studio.exchange.tables.header_row import IsKnown
+from studio.exchange.tables.sheet import Sheet
 
 # The module with each format's `read`. Some take long to import, so that waits for a file.
 READERS = {

@@ -3,23 +3,30 @@
 import html
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from studio.core.limits import MAX_FILE_BYTES, require_at_most
-from studio.exchange.tables.sheet import Row, Sheet, collected
+from studio.exchange.tables.header_row import Row
+from studio.exchange.tables.sheet import Sheet, collected
 
 _CELL = re.compile(r'(?:"((?:[^"]++|"")*+)"|([^\t\n]*+))(\t|\n|\Z)')
 
 
-def parse_block(text: str) -> list[list[str]]:
+def parse_block(text: str, *, from_file: bool = False) -> list[list[str]]:
     """Spreadsheets quote a cell only for what is inside it, so "quoted" by itself is its text,
-    and so is an opening quotation mark that is never closed. The csv module would eat both."""
+    and so is an opening quotation mark that is never closed. The csv module would eat both.
+    In a file, any cell may be quoted."""
     require_at_most("The clipboard", len(text), MAX_FILE_BYTES, "characters")
     text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
     rows: list[list[str]] = [[]]
     for cell in _CELL.finditer(text):
         quoted, bare, end = cell.groups()
         if quoted is not None:
-            bare = quoted.replace('""', '"') if re.search(r'[\t\n"]', quoted) else f'"{quoted}"'
+            bare = (
+                quoted.replace('""', '"')
+                if from_file or re.search(r'[\t\n"]', quoted)
+                else f'"{quoted}"'
+            )
         rows[-1].append(bare)
         if not end:
             break
@@ -30,7 +37,7 @@ def parse_block(text: str) -> list[list[str]]:
 
 def as_sheet(block: Sequence[Sequence[str]]) -> Sheet:
     rows: Iterator[Row] = enumerate(block, 1)
-    return collected("the clipboard", rows)
+    return replace(collected("the clipboard", rows), copied=True)
 
 
 def block_text(block: Iterable[Sequence[str]]) -> str:

@@ -16,7 +16,8 @@ from studio.core.errors import InputError
 from studio.core.limits import MAX_CASES, MAX_TEXT_CHARACTERS, require_at_most
 from studio.core.wording import count
 from studio.exchange.files import opened, opened_archive, read_text, refusing_damage
-from studio.exchange.tables.sheet import Cell, IsKnown, Sheet, from_records
+from studio.exchange.tables.header_row import Cell, IsKnown
+from studio.exchange.tables.sheet import Sheet, from_records
 
 logging.getLogger("pypdf").setLevel(logging.ERROR)  # it warns of every flaw that it gets past
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from studio.core.errors import InputError
 from studio.core.limits import MAX_NESTING
 from studio.exchange.files import numbered_lines, parse_json, read_text
-from studio.exchange.tables.sheet import Cell, IsKnown, Sheet, from_records
+from studio.exchange.tables.header_row import Cell, IsKnown
+from studio.exchange.tables.sheet import Sheet, from_records
 
 # Maps of a case as project text has it, and the headers that their entries stand for.
 _SPREAD = {"values": "var:", "vars": "var:", "tags": "tag:", "answers": "model:"}

@@ -8,7 +8,8 @@ from zipfile import ZipFile
 
 from studio.core.limits import MAX_COLUMNS, MAX_TEXT_CHARACTERS
 from studio.exchange.files import opened_archive, refusing_damage
-from studio.exchange.tables.sheet import Cell, IsKnown, Row, Sheet, from_workbook
+from studio.exchange.tables.header_row import Cell, IsKnown, Row
+from studio.exchange.tables.sheet import Sheet, from_workbook
 
 _TABLE, _TEXT, _OFFICE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{part}:1.0}}" for part in ("table", "text", "office")

@@ -7,8 +7,9 @@ from pyarrow import parquet
 
 from studio.core.limits import MAX_CASES, MAX_UNPACKED_BYTES, require_at_most
 from studio.exchange.files import opened, refusing_damage
+from studio.exchange.tables.header_row import IsKnown
 from studio.exchange.tables.json_rows import record
-from studio.exchange.tables.sheet import IsKnown, Sheet, from_records
+from studio.exchange.tables.sheet import Sheet, from_records
 
 
 def read(path: Path, is_known: IsKnown, sheet: str) -> Sheet:

@@ -10,18 +10,16 @@ from pathlib import Path
 from studio.core.errors import InputError
 from studio.core.limits import MAX_TEXT_CHARACTERS
 from studio.exchange.files import read_text
-from studio.exchange.tables.sheet import (
-    SAMPLE_ROWS,
-    IsKnown,
-    Row,
-    Sheet,
-    collected,
-    fit,
-    header_position,
-)
+from studio.exchange.tables.clipboard import parse_block
+from studio.exchange.tables.header_row import SAMPLE_ROWS, IsKnown, Row, fit, header_position
+from studio.exchange.tables.sheet import Sheet, collected
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[ \t,;]*(\r\n?|\n)', re.IGNORECASE)
+
+
+class _StrayQuote(InputError):
+    pass
 
 
 def read(path: Path, is_known: IsKnown, sheet: str) -> Sheet:
@@ -37,7 +35,13 @@ def read(path: Path, is_known: IsKnown, sheet: str) -> Sheet:
     header = sample[header_position(sample, is_known)][1] if sample else ()
     # Only where the header has a space after each separator is that no part of the cells.
     spaced = len(header) > 1 and all(str(name).startswith(" ") for name in header[1:] if name)
-    found = collected(path.name, _rows(path.name, text, separator, spaced))
+    try:
+        found = collected(path.name, _rows(path.name, text, separator, spaced))
+    except _StrayQuote:
+        if separator != "\t":
+            raise
+        # Between tabs, many programs write quotation marks as ordinary text.
+        found = collected(path.name, enumerate(parse_block(text, from_file=True), 1))
     found.ragged_is_fault = True
     return found
 
@@ -74,7 +78,11 @@ def _rows(name: str, text: str, separator: str, spaced: bool) -> Iterator[Row]:
             yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
-        cause = "a quotation mark is not closed, or text follows a closing one"
         if "field limit" in str(error):
-            cause = f"a cell has more than the limit of {MAX_TEXT_CHARACTERS:,} characters"
-        raise InputError(f"{name}, line {line}: {cause}.") from error
+            raise InputError(
+                f"{name}, line {line}: a cell has more than the limit of {MAX_TEXT_CHARACTERS:,} "
+                "characters."
+            ) from error
+        raise _StrayQuote(
+            f"{name}, line {line}: a quotation mark is not closed, or text follows a closing one."
+        ) from error

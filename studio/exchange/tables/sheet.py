@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from statistics import median_low
 
 from studio.core.errors import InputError
 from studio.core.limits import (
@@ -15,12 +14,15 @@ from studio.core.limits import (
     require_at_most,
 )
 from studio.core.wording import count, folded, listing
-
-Cell = str | list[str] | None  # only formats with keys have lists, and None for a key left out
-Row = tuple[int, Sequence[Cell]]  # with its number in the file
-IsKnown = Callable[[str], bool]
-
-SAMPLE_ROWS = 50
+from studio.exchange.tables.header_row import (
+    SAMPLE_ROWS,
+    Cell,
+    IsKnown,
+    Row,
+    fit,
+    has_header,
+    header_position,
+)
 
 
 @dataclass(slots=True)
@@ -30,6 +32,7 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     keyed: bool = False  # the first row is the header for certain
     ragged_is_fault: bool = False  # a cell beyond the header may be a stray separator's doing
+    copied: bool = False  # from the clipboard, so it may well have no header
     sheet_names: list[str] = field(default_factory=list)
     sheet_name: str = ""
 
@@ -117,39 +120,14 @@ def from_workbook(
     return sheet
 
 
-def _texts(row: Row) -> list[str]:
-    return [cell for cell in row[1] if isinstance(cell, str) and cell.strip()]
-
-
-def fit(rows: Sequence[Row], is_known: IsKnown) -> tuple[int, bool]:
-    """How much the rows look like a table of cases: by their headers, then by having columns."""
-    header = _texts(rows[header_position(rows, is_known)]) if rows else []
-    return min(2, sum(map(is_known, header))), len(header) > 1
-
-
-def header_position(rows: Sequence[Row], is_known: IsKnown) -> int:
-    """Titles and notes above a table have fewer cells than its rows, or no header's words."""
-    sample = [_texts(row) for row in rows[:SAMPLE_ROWS]]
-    widths = [len(cells) for cells in sample]
-    usual = median_low([width for width in widths if width > 1] or [1])
-    if usual > 1 and widths[-1] == widths[0] == 1 and is_known(sample[0][0]):
-        return 0  # one column, with a separator here and there in its text
-    known = [sum(map(is_known, cells)) for cells in sample]
-    first = next(at for at, width in enumerate(widths) if width >= usual or known[at] > 1)
-    for at in range(first, min(first + 10, len(sample))):
-        after_gap = at == first or rows[at][0] > rows[at - 1][0] + 1 or usual == 1
-        if known[at] > 1 or (
-            known[at] and after_gap and widths[at] >= usual and at < len(sample) - 1
-        ):
-            return at if known[at] > known[first] else first
-    return first
-
-
 def table_of(sheet: Sheet, header_at: int | None) -> Table:
     """`header_at` is a position among the sheet's rows, or None where it has no header."""
     header = [] if header_at is None else [str(cell).strip() for cell in sheet.rows[header_at][1]]
     start = 0 if header_at is None else header_at + 1
     body = [row for row in sheet.rows[start:] if sheet.keyed or list(row[1]) != header]
+    repeated = len(sheet.rows) - start - len(body)
+    total = bool(header) and not sheet.keyed and len(body) > 2 and _is_total(body[-1][1], header)
+    body = body[:-1] if total else body
     if not body:
         raise InputError(f"{sheet.name} has no rows of data.")
     require_at_most(sheet.name, len(body), MAX_CASES, "rows")
@@ -166,20 +144,43 @@ def table_of(sheet: Sheet, header_at: int | None) -> Table:
     absent = None if sheet.keyed else ""
     skipped = {
         "line": (max(0, start - 1), "above the header"),
-        "repeated header": (len(sheet.rows) - start - len(body), "further down"),
+        "repeated header": (repeated, "further down"),
+        "row": (int(total), "of totals at the end"),
         "empty column": (columns[-1] + 1 - len(columns), "without a name"),
     }
+    short = [
+        n for n, cells in body if sheet.ragged_is_fault and len(cells) <= max(named, default=0)
+    ]
+    notes = (
+        [
+            f"{count(len(short), 'line')} with fewer cells than the header may be out of step; "
+            f"the first is line {short[0]}."
+        ]
+        if short
+        else []
+    )
     return Table(
         sheet.name,
         [header[at] if at in named else f"Column {at + 1}" for at in columns],
         [[cells[at] if at < len(cells) else absent for at in columns] for _, cells in body],
         sheet.notes
+        + notes
         + [f"Skipped {count(n, noun)} {where}." for noun, (n, where) in skipped.items() if n],
         {position for position, at in enumerate(columns) if header and at not in named},
     )
 
 
-def guessed_header(sheet: Sheet, is_known: IsKnown) -> int:
+def _is_total(cells: Sequence[Cell], header: list[str]) -> bool:
+    texts = [str(cell).strip() for cell in cells if is_filled(cell)]
+    only_figures = not any(map(str.isalpha, "".join(texts[1:]))) and len(texts) < sum(
+        map(bool, header)
+    )
+    return folded(texts[0]).rstrip(":") in ("total", "totals", "grandtotal", "sum") and only_figures
+
+
+def guessed_header(sheet: Sheet, is_known: IsKnown) -> int | None:
     if not sheet.rows:
         raise InputError(f"{sheet.name} is empty.")
+    if sheet.copied and not has_header(sheet.rows, is_known):
+        return None
     return 0 if sheet.keyed else header_position(sheet.rows, is_known)

@@ -1,6 +1,8 @@
 """Excel workbooks."""
 
+import re
 import warnings
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
@@ -8,15 +10,20 @@ from pathlib import Path
 from typing import Any
 
 from openpyxl import load_workbook
+from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
 
-from studio.core.limits import MAX_SHEET_ROWS, require_at_most
+from studio.core.limits import MAX_CASES, MAX_SHEET_ROWS, require_at_most
+from studio.core.wording import count
 from studio.exchange.files import opened_archive, refusing_damage
+from studio.exchange.tables.header_row import SAMPLE_ROWS, IsKnown, Row
 from studio.exchange.tables.number_formats import displayed
-from studio.exchange.tables.sheet import IsKnown, Row, Sheet, from_workbook
+from studio.exchange.tables.sheet import Sheet, from_workbook
 
 # They are about styles and extensions that would be lost on saving, which never happens here.
 warnings.filterwarnings("ignore", module="openpyxl")
+
+_ROWS_BEFORE_COUNTING = 2000
 
 
 def read(path: Path, is_known: IsKnown, sheet: str) -> Sheet:
@@ -28,19 +35,58 @@ def read(path: Path, is_known: IsKnown, sheet: str) -> Sheet:
         shown = [
             each for each in book.worksheets if each.sheet_state == "visible" or each.title == sheet
         ]
-        return from_workbook(
+        found = from_workbook(
             path.name, {s.title: partial(_rows, s) for s in shown}, is_known, sheet
+        )
+        with _xml_of(book[found.sheet_name]) as source:
+            _take_in_layout(found, source.read())
+    return found
+
+
+def _xml_of(worksheet: Any) -> Any:
+    return worksheet._get_source()  # openpyxl has no public way to it
+
+
+def _take_in_layout(sheet: Sheet, xml: bytes) -> None:
+    """What openpyxl's streaming reader does not report."""
+    rows = {number: cells for number, cells in sheet.rows if isinstance(cells, list)}
+    numbers = list(rows)
+    for area in re.findall(rb'<mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"', xml):
+        left, top, _, bottom = (edge or 1 for edge in range_boundaries(area.decode()))
+        if top in rows and left <= len(rows[top]):  # a cell merged downwards holds for each row
+            for number in numbers[bisect_right(numbers, top) : bisect_right(numbers, bottom)]:
+                rows[number] += [""] * (left - len(rows[number]))
+                rows[number][left - 1] = rows[top][left - 1]
+    if hidden := len(re.findall(rb'<row [^>]*hidden="(?:1|true)"', xml)):
+        sheet.notes.append(f"Also read {count(hidden, 'row')} that the sheet hides.")
+    if blank := len(
+        re.findall(rb'<c (?![^>]*t="str")[^>]*><f[^<]*</f>(?:<v ?/>|<v></v>)?</c>', xml)
+    ):
+        sheet.notes.append(
+            f"Left {count(blank, 'formula')} empty for lack of a saved value. Save the file from "
+            "Excel first."
         )
 
 
 def _rows(worksheet: Any) -> Iterator[Row]:
     worksheet.reset_dimensions()  # some programs state the wrong size, which would cut the table
     for number, cells in enumerate(worksheet.iter_rows(), 1):
+        if number == _ROWS_BEFORE_COUNTING:
+            _require_few_enough_rows(worksheet)
         require_at_most("The sheet", number, MAX_SHEET_ROWS, "rows or more")
         end = len(cells)
         while end and cells[end - 1].value is None:
             end -= 1
         yield number, [_text(cell) for cell in cells[:end]]
+
+
+def _require_few_enough_rows(worksheet: Any) -> None:
+    """Counting the rows that end in a value takes a moment; reading them all takes a minute."""
+    with _xml_of(worksheet) as xml:
+        pieces = iter(partial(xml.read, 1 << 24), b"")
+        rows = sum(p.count(b"</v></c></row>") + p.count(b"</is></c></row>") for p in pieces)
+    if rows > MAX_CASES + SAMPLE_ROWS:
+        require_at_most(f"The sheet “{worksheet.title}”", rows, MAX_CASES, "rows")
 
 
 def _text(cell: Any) -> str:

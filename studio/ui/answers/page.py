@@ -86,7 +86,7 @@ class AnswersPage(ReviewPage):
             "Show the question only" if self._whole_prompt else "Show the whole prompt"
         )
         self._toggle.setVisible(len(messages) > 1)
-        self.expected.display("\nor  ".join(case.expected))
+        self.expected.display("\nor  ".join(filter(None, case.expected)))
 
         def read() -> list[list[Folded]]:
             runs = self.document.file.runs

@@ -13,6 +13,7 @@ from studio.ui.cases.grid import Grid
 from studio.ui.cases.row_commands import RowCommands
 from studio.ui.cases.table_model import CaseTable
 from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.basics import commit_typing
 
 
 class Actions:
@@ -58,7 +59,7 @@ class Actions:
         self.fill_column_menu(self._header_menu)
         for widget, show in (
             (grid, self._show_menu),
-            (grid.verticalHeader(), self._show_menu),
+            (grid.verticalHeader(), self._show_row_menu),
             (grid.horizontalHeader(), self._show_header_menu),
         ):
             widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -76,6 +77,7 @@ class Actions:
         action = QAction(text, self._grid)
         action.setShortcuts([QKeySequence(each) for each in keys])
         action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)  # not while a cell is edited
+        action.triggered.connect(commit_typing)
         action.triggered.connect(lambda: do())
         self._grid.addAction(action)
         return action
@@ -86,6 +88,13 @@ class Actions:
 
     def _show_menu(self, at: QPoint) -> None:
         self._menu.popup(self._grid.viewport().mapToGlobal(at))
+
+    def _show_row_menu(self, at: QPoint) -> None:
+        header = self._grid.verticalHeader()
+        if (row := header.logicalIndexAt(at)) >= 0:
+            if row not in self._grid.selected_rows():
+                self._grid.go_to_row(row)
+            self._menu.popup(header.mapToGlobal(at))
 
     def _show_header_menu(self, at: QPoint) -> None:
         header = self._grid.horizontalHeader()

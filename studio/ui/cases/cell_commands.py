@@ -1,5 +1,7 @@
 """What can be done with the selected cells: the clipboard, clearing and filling down."""
 
+from functools import partial
+
 from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QApplication
 
@@ -17,6 +19,8 @@ from studio.ui.state.workbench import Workbench
 # Above this many cells only plain text is offered, which is a tenth of the size.
 _MOST_HTML_CELLS = 20_000
 
+Blocks = list[tuple[list[int], list[Column]]]
+
 
 class CellCommands:
     def __init__(self, bench: Workbench, table: CaseTable, grid: Grid) -> None:
@@ -29,8 +33,16 @@ class CellCommands:
             self._grid.selected_columns(),
         )
 
+        blocks = self._grid.selected_blocks()
+
         def texts() -> tuple[str, str]:
-            block = [[column.text(cases[row]) or "" for column in columns] for row in rows]
+            cells = {
+                (r, c): c.text(cases[r]) or ""
+                for down, across in blocks
+                for r in down
+                for c in across
+            }
+            block = [[cells.get((row, column), "") for column in columns] for row in rows]
             small = len(rows) * len(columns) <= _MOST_HTML_CELLS
             return clipboard.block_text(block), clipboard.block_html(block) if small else ""
 
@@ -49,67 +61,59 @@ class CellCommands:
         self.clear()
 
     def clear(self) -> None:
-        blocks = self._grid.selected_blocks()
+        self._fill("clear cells", self._grid.selected_blocks(), "")
 
-        def cleared(cases: Cases) -> Cases:
+    def _fill(self, title: str, blocks: Blocks, text: str) -> None:
+        def filled(cases: Cases) -> Cases:
             for rows, columns in blocks:
-                cases = case_edits.filled(cases, rows, dict.fromkeys(columns, ""))
+                cases = case_edits.filled(cases, rows, dict.fromkeys(columns, text))
             return cases
 
-        self._document.edit_cases("clear cells", cleared, size=sum(len(rows) for rows, _ in blocks))
+        self._document.edit_cases(title, filled, size=sum(len(rows) for rows, _ in blocks))
 
     def fill_down(self) -> None:
-        rows, columns = self._grid.selected_rows(), self._grid.selected_columns()
-        if len(rows) == 1 and rows[0] > 0:  # one row takes from the row above
-            rows.insert(0, rows[0] - 1)
-        positions = [self._table.positions[row] for row in rows]
-        if positions:
-            self._document.edit_cases(
-                "fill down",
-                lambda cases: case_edits.filled_down(cases, positions, columns),
-                size=len(rows),
-            )
+        blocks, shown = self._grid.selected_blocks(), self._table.positions
+
+        def filled(cases: Cases) -> Cases:
+            for rows, columns in blocks:
+                if len(rows) == 1 and rows[0] != shown[0]:  # one row takes from the row above
+                    rows.insert(0, shown[shown.index(rows[0]) - 1])
+                cases = case_edits.filled_down(cases, rows, columns) if rows else cases
+            return cases
+
+        self._document.edit_cases("fill down", filled, size=sum(len(rows) for rows, _ in blocks))
 
     def paste(self) -> None:
-        if text := QApplication.clipboard().text():
-            self._document.compute(
-                lambda: clipboard.parse_block(text), self._paste, size=len(text) // 50
-            )
-        else:
+        text, table = QApplication.clipboard().text(), self._table
+        if not text:
             self._bench.said.emit(
                 "There is nothing to paste. Copy some cells in your spreadsheet first.", "info"
             )
-
-    def _paste(self, block: list[list[str]]) -> None:
-        table, rows, columns = (
-            self._table,
+            return
+        # Where the cursor is now, however long the text takes to read.
+        blocks, rows, columns = (
+            self._grid.selected_blocks(),
             self._grid.selected_rows(),
             self._grid.selected_columns(),
         )
-        room: list[Column] = table.columns[table.columns.index(columns[0]) :] if rows else []
-        headed = len(block) > 1 and sum(map(recogniser(table.used), block[0])) > 1
-        if headed or max(map(len, block)) > len(room):
-            # A table of its own, or cells with no column to go to: ask what each column is.
-            import_pasted(self._bench, block)
-        elif len(block) == len(block[0]) == 1:
-            positions, cells = self._grid.selected_positions(), dict.fromkeys(columns, block[0][0])
-            self._document.edit_cases(
-                "paste", lambda cases: case_edits.filled(cases, positions, cells), size=len(rows)
-            )
-        else:
-            below = table.positions[rows[0] :]
-            added = len(block) - len(below)
+        room = table.columns[table.columns.index(columns[0]) :] if columns and table.cases else []
+        below = table.positions[rows[0] :] if rows else ()
 
-            def done() -> None:
-                if added > 0:
-                    table.show_all()
-                    self._bench.said.emit(
-                        f"Pasted {count(len(block), 'row')}, {added:,} as new cases.", "good"
-                    )
+        def put(block: list[list[str]]) -> None:
+            headed = len(block) > 1 and sum(map(recogniser(table.used), block[0])) > 1
+            if headed or max(map(len, block)) > len(room):
+                # A table of its own, or cells with no column to go to: ask what each column is.
+                import_pasted(self._bench, block)
+            elif rows and len(block) == len(block[0]) == 1:
+                self._fill("paste", blocks, block[0][0])
+            else:
+                change = partial(case_edits.pasted, rows=below, columns=room, block=block)
+                report = partial(self._report_paste, len(block), len(block) - len(below))
+                self._document.edit_cases("paste", change, size=len(block), then=report)
 
-            self._document.edit_cases(
-                "paste",
-                lambda cases: case_edits.pasted(cases, below, room, block),
-                size=len(block),
-                then=done,
-            )
+        self._document.compute(lambda: clipboard.parse_block(text), put, size=len(text) // 50)
+
+    def _report_paste(self, rows: int, added: int) -> None:
+        if added > 0:
+            self._table.show_all()
+            self._bench.said.emit(f"Pasted {count(rows, 'row')}, {added:,} as new cases.", "good")

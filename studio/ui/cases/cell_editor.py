@@ -1,53 +1,89 @@
 """Editing a cell in place: text with line breaks, or a tag with completion."""
 
-from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from studio.core.case_columns import Column, with_cells
+from studio.core.limits import MAX_TEXT_CHARACTERS
+from studio.core.project import Case
 from studio.ui.cases.table_model import CaseTable, Index
+from studio.ui.widgets.basics import badge
 from studio.ui.widgets.fields import complete_from
 from studio.ui.widgets.text import GrowingText
 
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_ARROWS: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 
 
 class _CellText(GrowingText):
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, table: CaseTable, case: Case, column: Column) -> None:
         super().__init__(1, 8)
+        self._table, self._case, self._column = table, case, column
         self.setParent(parent)
         self.setUndoRedoEnabled(True)
+        self._problem = badge("", "warning")
+        self._problem.setParent(self)
         self.document().documentLayout().documentSizeChanged.connect(self.grow)
+        self.textChanged.connect(self._show_problem)
 
     def grow(self) -> None:
         self.resize(self.width(), max(self.minimumHeight(), self.sizeHint().height()))
         if parent := self.parentWidget():
             self.move(self.x(), max(0, min(self.y(), parent.height() - self.height())))
+        self._show_problem()
+
+    def _show_problem(self) -> None:
+        typed = with_cells(self._case, {self._column: self.text()[:MAX_TEXT_CHARACTERS]})
+        problem = self._table.problem(typed, self._column)
+        self._problem.setVisible(problem is not None)
+        self._problem.setText(problem.title if problem else "")
+        self._problem.adjustSize()
+        self._problem.move(
+            self.width() - self._problem.width() - 4, self.height() - self._problem.height() - 4
+        )
 
 
 class CellEditor(QStyledItemDelegate):
-    """Enter ends the edit and, as in a spreadsheet, Alt+Enter or Shift+Enter starts a new line."""
+    """With a spreadsheet's keys: Enter moves down, Alt+Enter or Shift+Enter starts a new line, and
+    the arrows leave a cell that is being typed over but not one that is being amended."""
+
+    left = Signal(int)  # the edit has ended, and the cursor should move this many rows
 
     def __init__(self, table: CaseTable, parent: QWidget) -> None:
         super().__init__(parent)
         self._table = table
+        self.amending = False  # set by the grid while it opens an editor
+        self._target = (Case(""), Column("name"))
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        column = self._table.columns[index.column()]
-        if column.kind != "tag":
-            return _CellText(parent)
-        line = QLineEdit(parent)
-        complete_from(line, self._table.groups(column.name))
-        return line
+        case, column = self._target = (
+            self._table.case_at(index.row()),
+            self._table.columns[index.column()],
+        )
+        editor: QWidget
+        if column.kind == "tag":
+            editor = line = QLineEdit(parent)
+            complete_from(line, self._table.groups(column.name))
+        else:
+            editor = _CellText(parent, self._table, case, column)
+        editor.setProperty("cell", True)
+        editor.setProperty("amending", self.amending)
+        return editor
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
-        assert isinstance(editor, _CellText | QLineEdit)
         text = index.data(Qt.ItemDataRole.EditRole)
-        editor.setPlainText(text) if isinstance(editor, _CellText) else editor.setText(text)
-        editor.selectAll()
+        if isinstance(editor, QLineEdit):
+            editor.setText(text)
+        elif isinstance(editor, _CellText):
+            editor.setPlainText(text)
+            editor.moveCursor(
+                QTextCursor.MoveOperation.End
+            ) if self.amending else editor.selectAll()
 
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
         assert isinstance(editor, _CellText | QLineEdit)
-        model.setData(index, editor.text())
+        self._table.set_text(*self._target, editor.text())
 
     def updateEditorGeometry(
         self, editor: QWidget, option: QStyleOptionViewItem, index: Index
@@ -58,17 +94,15 @@ class CellEditor(QStyledItemDelegate):
             editor.grow()
 
     def eventFilter(self, editor: QObject, event: QEvent) -> bool:
-        is_press = event.type() == QEvent.Type.KeyPress
-        if (
-            is_press
-            and isinstance(event, QKeyEvent)
-            and event.key() in _ENTER
-            and isinstance(editor, _CellText)
-        ):
-            if event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
-                editor.insertPlainText("\n")
-            else:
-                self.commitData.emit(editor)
-                self.closeEditor.emit(editor, QStyledItemDelegate.EndEditHint.SubmitModelCache)
-            return True
-        return super().eventFilter(editor, event)
+        if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
+            return super().eventFilter(editor, event)
+        modified = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        if event.key() in _ENTER and modified and isinstance(editor, _CellText):
+            editor.insertPlainText("\n")
+        elif event.key() in _ENTER or (event.key() in _ARROWS and not editor.property("amending")):
+            self.commitData.emit(editor)
+            self.closeEditor.emit(editor, QStyledItemDelegate.EndEditHint.NoHint)
+            self.left.emit(_ARROWS.get(event.key(), 1))
+        else:
+            return super().eventFilter(editor, event)
+        return True

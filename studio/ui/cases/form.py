@@ -74,7 +74,7 @@ class CaseForm(QFrame):
             partial(self._set_list, "wrong"),
         )
         self._prompt_choice = Choice("Prompt to show", self._choose_prompt)
-        self.conversation = Conversation(most_lines=8)
+        self.conversation = Conversation(most_lines=60)
         self.trial = TrialPanel(bench, self._adopt)
         body = column(
             self._name,
@@ -118,8 +118,8 @@ class CaseForm(QFrame):
             problem = self._table.problem(case, each) if case.id else None
             words.setText(problem.title if problem else "")
             words.setVisible(problem is not None)
-        self._expected.display(case.expected, afresh=afresh)
-        self._wrong.display(case.wrong, afresh=afresh)
+        self._expected.display(tuple(filter(None, case.expected)), afresh=afresh)
+        self._wrong.display(tuple(filter(None, case.wrong)), afresh=afresh)
 
         prompts = self._document.scenario.prompts
         self._prompt_choice.display(((each.id, each.name) for each in prompts), self.prompt.id)
@@ -170,7 +170,10 @@ class CaseForm(QFrame):
         )
 
     def _adopt(self, text: str) -> None:
-        self._change("use as expected", lambda case: replace(case, expected=(*case.expected, text)))
+        self._change(
+            "use as expected",
+            lambda case: replace(case, expected=(*filter(None, case.expected), text)),
+        )
 
     def _choose_prompt(self, prompt_id: str) -> None:
         self._prompt_id = prompt_id

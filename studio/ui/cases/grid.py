@@ -1,8 +1,8 @@
 """The table of cases on screen: its selection, its cursor and its column widths."""
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QItemSelectionRange, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QTableView, QWidget
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
 
 from studio.core.case_columns import Column
 from studio.ui.cases.cell_editor import CellEditor
@@ -34,7 +34,9 @@ class Grid(QTableView):
         self.setHorizontalHeader(Header(Qt.Orientation.Horizontal, self))
         self.setVerticalHeader(Header(Qt.Orientation.Vertical, self))
         self.setModel(table)
-        self.setItemDelegate(CellEditor(table, self))
+        self._editor = CellEditor(table, self)
+        self._editor.left.connect(self._step)
+        self.setItemDelegate(self._editor)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 14)
@@ -49,7 +51,8 @@ class Grid(QTableView):
         return [selection.at(n) for n in range(selection.count())]
 
     def selected_rows(self) -> list[int]:
-        return sorted({row for b in self._blocks() for row in range(b.top(), b.bottom() + 1)})
+        rows = {row for b in self._blocks() for row in range(b.top(), b.bottom() + 1)}
+        return sorted(rows - {len(self._table.positions)})
 
     def selected_positions(self) -> list[int]:
         """Among all the scenario's cases, of which a search shows only some."""
@@ -76,6 +79,12 @@ class Grid(QTableView):
             index, QItemSelectionModel.SelectionFlag.ClearAndSelect
         )
 
+    def go_to_row(self, row: int) -> None:
+        how = QItemSelectionModel.SelectionFlag
+        self.selectionModel().setCurrentIndex(
+            self._table.index(row, 0), how.ClearAndSelect | how.Rows
+        )
+
     def shift_selection(self, step: int) -> None:
         """Follow cases that have moved."""
         shifted, current, index = QItemSelection(), self.currentIndex(), self._table.index
@@ -89,9 +98,8 @@ class Grid(QTableView):
         self.moved.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
-            if self.hasFocus():  # a tag's editor passes its Enter on
-                self.edit(self.currentIndex())
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2):
+            self._amend()
         elif event.key() == Qt.Key.Key_Escape:
             self.focusNextChild()  # Tab stays among the cells
         else:
@@ -103,10 +111,17 @@ class Grid(QTableView):
         self.setTabKeyNavigation(True)
         return moved
 
-    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
-        super().closeEditor(editor, hint)
-        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:
-            self.go_to(self.currentIndex().row() + 1, self.currentIndex().column())
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._amend()
+
+    def _amend(self) -> None:
+        if self.currentIndex().isValid() and self.state() != QTableView.State.EditingState:
+            self._editor.amending = True
+            self.edit(self.currentIndex())
+            self._editor.amending = False
+
+    def _step(self, rows: int) -> None:
+        self.go_to(max(0, self.currentIndex().row() + rows), self.currentIndex().column())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         # Entered from Python, a paint keeps the interpreter's lock. Otherwise each of its thousand

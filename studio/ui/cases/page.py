@@ -14,7 +14,7 @@ from studio.ui.cases.find_bar import FindBar
 from studio.ui.cases.form import CaseForm
 from studio.ui.cases.grid import Grid
 from studio.ui.cases.table_model import CaseTable
-from studio.ui.importing import flow
+from studio.ui.importing import exporting, flow
 from studio.ui.shell.page import Page
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.basics import (
@@ -70,12 +70,14 @@ class CasesPage(Page):
             signal.connect(self._draw_around)
 
     def _tools(self) -> QBoxLayout:
-        bring = Button("Import", icon="tray-arrow-down")
+        bring = Button("Import, export", icon="swap-vertical")
         menu = bring.with_menu()
-        menu.addAction("A spreadsheet or other table…", partial(flow.choose_table, self.bench))
-        menu.addAction("A folder of documents…", partial(flow.choose_folder, self.bench))
+        menu.addAction(
+            "Import a spreadsheet or other table…", partial(flow.choose_table, self.bench)
+        )
+        menu.addAction("Import a folder of documents…", partial(flow.choose_folder, self.bench))
         menu.addSeparator()
-        menu.addAction("Export the cases…", partial(flow.export_cases, self.bench))
+        menu.addAction("Export the cases…", partial(exporting.export_cases, self.bench))
         edit, columns = Button("Edit", icon="pencil-outline"), Button("Column", icon="table-column")
         self._actions.fill_edit_menu(edit.with_menu())
         self._actions.fill_column_menu(columns.with_menu())
@@ -105,7 +107,9 @@ class CasesPage(Page):
 
     def draw(self) -> None:
         self.table.sync()
-        self._stack.setCurrentIndex(bool(self.table.cases))
+        if self._stack.currentIndex() != bool(self.table.cases):
+            self._stack.setCurrentIndex(bool(self.table.cases))
+            (self.grid if self.table.cases else self).setFocus()
 
     def point_at(self, gap: Gap) -> None:
         ids = [case.id for case in self.table.cases]

@@ -20,12 +20,10 @@ class RowCommands:
         self._bench, self._document, self._table, self._grid = bench, bench.document, table, grid
 
     def _selected(self) -> list[int]:
-        self._bench.commit_typing()
         self._grid.setFocus()
         return self._grid.selected_positions()
 
     def add(self) -> None:
-        self._bench.commit_typing()
         self._table.show_all()
         self._document.edit_cases(
             "add case", lambda cases: (*cases, next(case_edits.blank_cases(cases)))

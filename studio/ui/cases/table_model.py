@@ -24,6 +24,8 @@ _TOP = QModelIndex()
 _EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
 _TICKABLE = _EDITABLE | Qt.ItemFlag.ItemIsUserCheckable
 
+_BLANK = Case("", id="")
+
 _PURPOSES = {
     "name": "What the case is called in the results. Untick a case to leave it out of runs.",
     "value": "Fills in this variable in the prompt.",
@@ -64,7 +66,8 @@ class CaseTable(QAbstractTableModel):
         self.survey = survey((), ())
 
     def case_at(self, row: int) -> Case:
-        return self.cases[self.positions[row]]
+        """Below the cases is a blank row to type or paste into."""
+        return self.cases[self.positions[row]] if row < len(self.positions) else _BLANK
 
     def sync(self) -> None:
         scenario = self._document.scenario
@@ -89,7 +92,16 @@ class CaseTable(QAbstractTableModel):
     def _show(
         self, scenario_id: str, cases: Cases, columns: list[Column], positions: Sequence[int]
     ) -> None:
-        columns = merged(columns, self._added)
+        # Variables that no prompt uses go last, out of the way.
+        columns = sorted(
+            merged(columns, self._added),
+            key=lambda c: c.kind == "value" and c.name not in self.used,
+        )
+        rows, more = self.rowCount(), len(positions) - len(self.positions)
+        if more == 1 and (scenario_id, columns) == (self._scenario_id, self.columns):
+            self.beginInsertRows(_TOP, rows, rows)  # a reset would end the typing in the new row
+            self.cases, self.positions = cases, positions
+            self.endInsertRows()
         reshaped = (scenario_id, columns, len(positions)) != (
             self._scenario_id,
             self.columns,
@@ -139,7 +151,8 @@ class CaseTable(QAbstractTableModel):
         return sorted({case.tags.get(tag, "") for case in self.cases} - {""})[:1000]
 
     def problem(self, case: Case, column: Column) -> Problem | None:
-        return cell_problem(case, column, self.used, self.survey.twins.get(case.id))
+        twin = self.survey.twin_of(case, self.used)
+        return None if case is _BLANK else cell_problem(case, column, self.used, twin)
 
     def _survey(self) -> None:
         cases, used = self.cases, self.used
@@ -152,7 +165,7 @@ class CaseTable(QAbstractTableModel):
         self._document.thinking.submit(lambda: survey(cases, used), show, replaces="survey")
 
     def rowCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(self.positions)
+        return 0 if parent.isValid() else len(self.positions) + 1
 
     def columnCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self.columns)
@@ -165,7 +178,13 @@ class CaseTable(QAbstractTableModel):
     ) -> Any:
         if orientation == Qt.Orientation.Vertical:
             shown = role == Role.DisplayRole and section < len(self.positions)
-            return str(self.positions[section] + 1) if shown else None
+            return (
+                str(self.positions[section] + 1)
+                if shown
+                else "+"
+                if role == Role.DisplayRole
+                else None
+            )
         if section >= len(self.columns):
             return None
         column = self.columns[section]
@@ -185,7 +204,7 @@ class CaseTable(QAbstractTableModel):
             return text
         if role == Role.CheckStateRole:
             state = Qt.CheckState.Checked if case.enabled else Qt.CheckState.Unchecked
-            return state if column.kind == "name" else None
+            return state if column.kind == "name" and case is not _BLANK else None
         problem = self.problem(case, column)
         if role == Role.DisplayRole:
             words = one_line(text[:200].replace("\n", " ↵ "))
@@ -202,20 +221,27 @@ class CaseTable(QAbstractTableModel):
         return tip(problem.advice if problem else text) if role == Role.ToolTipRole else None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        rows, column = [self.positions[index.row()]], self.columns[index.column()]
-        if role == Role.CheckStateRole:
-            on = Qt.CheckState(value) == Qt.CheckState.Checked
+        if role != Role.CheckStateRole:
+            self.set_text(self.case_at(index.row()), self.columns[index.column()], value)
+        elif index.row() < len(self.positions):
+            rows, on = [self.positions[index.row()]], Qt.CheckState(value) == Qt.CheckState.Checked
             self._document.edit_cases(
                 "switch case on" if on else "switch case off",
                 lambda cases: case_edits.changed(
                     cases, rows, lambda case: replace(case, enabled=on)
                 ),
             )
-        elif value != self.data(index, Role.EditRole):
-            self._document.edit_cases(
-                "edit cell", lambda cases: case_edits.filled(cases, rows, {column: value})
-            )
         return True
+
+    def set_text(self, case: Case, column: Column, text: str) -> None:
+        """By the case's id, since it may have moved while the text was typed."""
+        if text != (column.text(case) or ""):
+            rows = [at for at, each in enumerate(self.cases) if each.id == case.id]
+            if not rows:
+                self.show_all()
+            self._document.edit_cases(
+                "edit cell", lambda cases: case_edits.pasted(cases, rows, [column], [[text]])
+            )
 
 
 _ANSWERED_ROLES = {

@@ -56,7 +56,7 @@ class _AttemptView(QFrame):
         answer = self._attempt.answer
         self._words.display(answer.text or answer.problem if answer else self._attempt.text)
         self._words_to_adopt = answer.text if answer else ""
-        adopted = self._words_to_adopt in case.expected
+        adopted = self._words_to_adopt in filter(None, case.expected)
         waiting = "Answering…" if self._attempt.text else "Waiting…"
         state = _OUTCOMES.get(answer.status, "") if answer else waiting if busy else "Stopped"
         self._state.setText("Expected" if adopted else state)
@@ -97,7 +97,6 @@ class TrialPanel(QWidget):
             )
 
     def _try(self) -> None:
-        self._bench.commit_typing()
         entries = self._bench.document.project.models
         attempts = [
             Attempt(model, label)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from studio.core import case_edits
 from studio.core.edits import joined, with_imported_models
-from studio.core.project import Project, Prompt
+from studio.core.project import Project
 from studio.core.template import variables
 from studio.core.wording import count, listing
-from studio.exchange import case_export, exports, sources, tables
+from studio.exchange import sources, tables
 from studio.exchange.case_table import cases_of
 from studio.exchange.column_roles import Role, recogniser
 from studio.exchange.source import Source
@@ -18,6 +18,7 @@ from studio.exchange.tables import clipboard
 from studio.exchange.tables.sheet import Sheet, Table
 from studio.ui.importing.preview import ImportPreview, Reading, reading_of
 from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.basics import commit_typing
 from studio.ui.widgets.dialogs import choose_path, confirm
 
 
@@ -59,14 +60,15 @@ def import_pasted(bench: Workbench, block: list[list[str]]) -> None:
 
 
 def _preview(bench: Workbench, name: str, read: Callable[[str], Sheet]) -> None:
-    used = variables(bench.document.scenario.prompts)
+    commit_typing()
+    prompts = bench.document.scenario.prompts
     bench.said.emit(f"Reading {name}…", "info")
 
     def show(reading: Reading) -> None:
         bench.said.emit("", "info")
-        ImportPreview(bench, reading, used, read, partial(_add_cases, bench))
+        ImportPreview(bench, reading, prompts, read, partial(_add_cases, bench))
 
-    bench.document.thinking.submit(lambda: reading_of(read(""), used), show, replaces="import")
+    bench.document.thinking.submit(lambda: reading_of(read(""), prompts), show, replaces="import")
 
 
 def _add_cases(bench: Workbench, table: Table, roles: list[Role], replacing: bool) -> None:
@@ -75,7 +77,7 @@ def _add_cases(bench: Workbench, table: Table, roles: list[Role], replacing: boo
 
     def imported(project: Project) -> Project:
         new = cases_of(table, roles, variables(scenario.prompts), len(kept) + 1)
-        cases = case_edits.merged_in(kept, new)
+        cases = case_edits.merged_in(kept, new, variables(scenario.prompts))
         return with_imported_models(project.with_scenario(replace(scenario, cases=cases)))
 
     def report() -> None:
@@ -119,33 +121,3 @@ def import_source(bench: Workbench, path: Path) -> None:
         )
 
     document.thinking.submit(lambda: sources.read_source(str(path)), offer)
-
-
-def _write(bench: Workbench, path: Path, work: Callable[[], None]) -> None:
-    bench.document.thinking.submit(work, lambda _: bench.said.emit(f"Exported to {path}.", "good"))
-
-
-def export_cases(bench: Workbench) -> None:
-    cases, start = bench.document.scenario.cases, bench.document.file.path.with_suffix(".xlsx")
-    choose_path(
-        bench.window,
-        "Export cases",
-        start,
-        lambda path: _write(bench, path, partial(case_export.export_cases, cases, path)),
-        kinds="Excel workbook (*.xlsx);;CSV (*.csv)",
-        save=True,
-    )
-
-
-def export_prompty(bench: Workbench, prompt: Prompt, version: int) -> None:
-    project, scenario = bench.document.project, bench.document.scenario
-    choose_path(
-        bench.window,
-        "Export prompt",
-        bench.document.file.path.with_suffix(".prompty"),
-        lambda path: _write(
-            bench, path, partial(exports.export_prompty, project, scenario, prompt, path, version)
-        ),
-        kinds="Prompty (*.prompty)",
-        save=True,
-    )

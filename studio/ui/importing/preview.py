@@ -9,9 +9,11 @@ from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
 from shiboken6 import isValid
 
 from studio.core.errors import InputError
+from studio.core.project import Prompt
+from studio.core.template import variables
 from studio.core.wording import count, listing
 from studio.exchange.case_table import cases_table, check_roles
-from studio.exchange.column_roles import Role, guessed_roles, recogniser, role_choices
+from studio.exchange.column_roles import Role, guessed_roles, recogniser, role_choices, stated_role
 from studio.exchange.tables.json_rows import as_text
 from studio.exchange.tables.sheet import Sheet, Table, guessed_header
 from studio.ui.state.workbench import Workbench
@@ -35,6 +37,7 @@ _ROLE_TITLES = {
     "choice": "A choice",
     "id": "Which case it is",
     "off": "Switched off",
+    "unfilled": "Not filled in yet",
 }
 
 
@@ -47,14 +50,16 @@ class Reading:
     fault: str = ""
 
 
-def reading_of(sheet: Sheet, variables: Sequence[str], header_at: int = _GUESS) -> Reading:
+def reading_of(sheet: Sheet, prompts: Sequence[Prompt], header_at: int = _GUESS) -> Reading:
+    used, wording = variables(prompts), " ".join(m.content for p in prompts for m in p.messages)
     if header_at == _GUESS:
-        header_at = guessed_header(sheet, recogniser(variables))
+        guess = guessed_header(sheet, recogniser(used))
+        header_at = -1 if guess is None else guess
     try:
         table = cases_table(sheet, None if header_at < 0 else header_at)
     except InputError as error:  # another header row may be the cure, so the preview still opens
         return Reading(sheet, header_at, None, [], str(error))
-    return Reading(sheet, header_at, table, guessed_roles(table, variables))
+    return Reading(sheet, header_at, table, guessed_roles(table, used, wording))
 
 
 class ImportPreview(Dialog):
@@ -62,16 +67,14 @@ class ImportPreview(Dialog):
         self,
         bench: Workbench,
         reading: Reading,
-        variables: Sequence[str],
+        prompts: Sequence[Prompt],
         read_sheet: Callable[[str], Sheet],
         on_import: Callable[[Table, list[Role], bool], object],
     ) -> None:
         super().__init__(bench.window, f"Import from {reading.sheet.name}", 920)
-        self._tasks, self._variables, self._read_sheet = (
-            bench.document.thinking,
-            variables,
-            read_sheet,
-        )
+        self._tasks, self._read_sheet = bench.document.thinking, read_sheet
+        self._prompts, self._variables = prompts, variables(prompts)
+        self._chosen: set[int] = set()  # the columns whose role the user set
         self._reading = reading
         self._sheet_title = label("Sheet", "muted")
         self._sheet = Choice("Sheet", self._choose_sheet)
@@ -133,6 +136,7 @@ class ImportPreview(Dialog):
         self._notes.setText(" ".join(table.notes if table else ()))
         self._notes.setVisible(bool(self._notes.text()))
         self._grid.clear()
+        self._chosen.clear()
         self._grid.setColumnCount(len(table.headers) if table else 0)
         if table:
             self._fill_grid(table)
@@ -152,9 +156,7 @@ class ImportPreview(Dialog):
             for line, cells in enumerate(rows, 1):
                 self._grid.setItem(line, at, QTableWidgetItem(one_line(as_text(cells[at]), 120)))
             spare = (self.minimumWidth() - 60) // len(table.headers)
-            self._grid.setColumnWidth(
-                at, max(spare, self.fontMetrics().horizontalAdvance("Known-wrong answer") + 48)
-            )
+            self._grid.setColumnWidth(at, max(spare, min(choice.sizeHint().width(), 230)))
         self._grid.setRowHeight(0, self.fontMetrics().height() + 22)
 
     def _role_title(self, role: Role) -> str:
@@ -164,8 +166,16 @@ class ImportPreview(Dialog):
 
     def _choose_role(self, at: int, role: Role) -> None:
         roles = self._reading.roles
-        for other, its in enumerate(roles):  # one column a variable, and one for the name
-            if its == role and other != at and role.kind in ("value", "name"):
+        headers = self._reading.table.headers if self._reading.table else []
+        self._chosen.add(at)
+        for other, its in enumerate(roles):
+            # A variable and the name have one column each, and a guess gives way to a choice.
+            guessed = (
+                role.kind == "expected"
+                and other not in self._chosen
+                and stated_role(headers[other]) != role
+            )
+            if its == role and other != at and (guessed or role.kind in ("value", "name")):
                 roles[other] = Role("skip")
                 choice = self._grid.cellWidget(0, other)
                 assert isinstance(choice, Choice)
@@ -208,8 +218,8 @@ class ImportPreview(Dialog):
         self._tasks.submit(work, self._show, failed, replaces="import")
 
     def _choose_sheet(self, name: str) -> None:
-        read_sheet, variables = self._read_sheet, self._variables
-        self._read(lambda: reading_of(read_sheet(name), variables))
+        read_sheet, prompts = self._read_sheet, self._prompts
+        self._read(lambda: reading_of(read_sheet(name), prompts))
 
     def _choose_header(self, at: int) -> None:
-        self._read(partial(reading_of, self._reading.sheet, self._variables, at))
+        self._read(partial(reading_of, self._reading.sheet, self._prompts, at))

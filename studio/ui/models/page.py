@@ -20,6 +20,7 @@ from studio.ui.widgets.basics import (
     STRETCH,
     card,
     column,
+    commit_typing,
     heading,
     refill,
     row,
@@ -122,7 +123,7 @@ class ModelsPage(Page):
 
     def _select(self, key: RowKey) -> None:
         if key != self._selected and key in self._entries():
-            self._settings.commit()
+            commit_typing()
             self._selected = key
             self.draw()
 

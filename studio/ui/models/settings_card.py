@@ -90,12 +90,6 @@ class SettingsCard(QFrame):
         self._thinking.setChecked(model.settings.thinking)
         self._label.display(model.label)
 
-    def commit(self) -> None:
-        """A number that is still being typed belongs to the model on view."""
-        for field in self._numbers.values():
-            if field.hasFocus():
-                field.interpretText()
-
     def _set(self, name: str, value: Any) -> None:
         settings = replace(self._model.settings, **{name: value})
         self._store("change setting", replace(self._model, settings=settings), name)

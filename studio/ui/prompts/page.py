@@ -11,7 +11,7 @@ from studio.core.project import Message, Prompt, find, put, without
 from studio.core.prompt_advice import advice, filled_variables
 from studio.core.template import variables
 from studio.running.readiness import Gap
-from studio.ui.importing.flow import export_prompty
+from studio.ui.importing.exporting import export_prompty
 from studio.ui.prompts.differences import Differences
 from studio.ui.prompts.message_card import MessageCard, part_of
 from studio.ui.prompts.preview import Preview

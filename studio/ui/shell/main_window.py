@@ -20,6 +20,7 @@ from studio.ui.shell.menus import Menus
 from studio.ui.tasks import Failure, Tasks
 from studio.ui.theme import theme
 from studio.ui.welcome.page import WelcomePage
+from studio.ui.widgets.basics import commit_typing
 from studio.ui.widgets.dialogs import ask_text, choose_path, confirm, show_error
 
 if TYPE_CHECKING:
@@ -176,7 +177,7 @@ class MainWindow(QMainWindow):
 
     def _may_leave(self, if_confirmed: Callable[[], object]) -> bool:
         """True if nothing stands against leaving the project now; otherwise asks the user."""
-        self.bench.commit_typing()
+        commit_typing()
         try:
             self.bench.document.save_now()
         except StudioError as error:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QUndoGroup
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QMenu
 from studio import __version__
 from studio.ui.shell.pages import PAGES
 from studio.ui.theme import APPEARANCES, theme
-from studio.ui.widgets.basics import label, literal
+from studio.ui.widgets.basics import commit_typing, label, literal
 from studio.ui.widgets.dialogs import Dialog
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ class Menus:
     ) -> QAction:
         action = menu.addAction(text)
         action.setShortcut(QKeySequence(keys))
+        action.triggered.connect(commit_typing)
         action.triggered.connect(lambda: do())
         if not always:
             self._need_a_project.append(action)
@@ -64,13 +66,17 @@ class Menus:
         menu.addSeparator()
         self._add(menu, "Re&name Project…", window.rename_project)
         menu.addSeparator()
-        self._add(menu, "&Import Cases…", partial(self._exchange, "choose_table"), "Ctrl+I")
-        self._add(menu, "Import a &Folder of Documents…", partial(self._exchange, "choose_folder"))
+        self._add(menu, "&Import Cases…", partial(self._exchange, "flow", "choose_table"), "Ctrl+I")
         self._add(
-            menu, "Import from &Prompty or promptfoo…", partial(self._exchange, "choose_prompts")
+            menu, "Import a &Folder of Documents…", partial(self._exchange, "flow", "choose_folder")
+        )
+        self._add(
+            menu,
+            "Import from &Prompty or promptfoo…",
+            partial(self._exchange, "flow", "choose_prompts"),
         )
         menu.addSeparator()
-        self._add(menu, "&Export Cases…", partial(self._exchange, "export_cases"))
+        self._add(menu, "&Export Cases…", partial(self._exchange, "exporting", "export_cases"))
         self._add(menu, "Export &Answers…", lambda: window.export("Answers", ".jsonl"))
         self._add(menu, "Export Project as &Text…", lambda: window.export("Project text", ".yaml"))
         menu.addSeparator()
@@ -104,10 +110,9 @@ class Menus:
             action.setChecked(name == self._window.preferences.appearance)
             group.addAction(action)
 
-    def _exchange(self, function: str) -> None:
-        from studio.ui.importing import flow  # not before a project is open
-
-        getattr(flow, function)(self._window.bench)
+    def _exchange(self, module: str, function: str) -> None:
+        # Imported late, so that the welcome page does not wait for the readers.
+        getattr(import_module(f"studio.ui.importing.{module}"), function)(self._window.bench)
 
     def _show_page(self, name: str) -> None:
         self._window.bench.document.show_page(name)

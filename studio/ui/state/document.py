@@ -107,11 +107,11 @@ class Document(QObject):
         then: Callable[[], object] = lambda: None,
     ) -> None:
         """An edit that may be refused, or take a while."""
-        before = self.project
+        before, shown = self.project, self.scenario.id
 
         def apply(after: Project) -> None:
             if self.project is before:
-                self.edit(text, after, merge=merge)
+                self.edit(text, after, merge=merge, scenario_id=shown)
                 then()
             else:
                 message = f"Could not {text}, as the project changed meanwhile. Please do it again."

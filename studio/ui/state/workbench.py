@@ -96,11 +96,6 @@ class Workbench(QObject):
         self.document.show_page(gap.part)
         self.gap_shown.emit(gap)
 
-    def commit_typing(self) -> None:
-        """A cell or a number that is still being typed is committed by losing the focus."""
-        if focused := self.window.focusWidget():
-            focused.clearFocus()
-
     def export(self, path: Path) -> None:
         file, run = self.document.file, self.review.now.run
         self.document.store.submit(
@@ -109,7 +104,6 @@ class Workbench(QObject):
         )
 
     def run(self) -> None:
-        self.commit_typing()
         project, servers = self.document.project, self.library.servers
 
         def prepare(control: Control) -> tuple[Project, list[Gap], Needs]:

@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable
 from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
     QBoxLayout,
     QFrame,
     QHBoxLayout,
@@ -47,6 +49,15 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
         widget.setProperty(name, value)
         widget.style().unpolish(widget)
         widget.style().polish(widget)
+
+
+def commit_typing() -> None:
+    """End the edit of a cell or a number that is still being typed."""
+    focused = QApplication.focusWidget()
+    if isinstance(focused, QAbstractSpinBox):
+        focused.interpretText()
+    elif focused and focused.property("cell") and (grid := focused.parentWidget()):
+        grid.setFocus()
 
 
 def label(text: str = "", look: str = "", *, wrap: bool = False) -> QLabel:
@@ -129,6 +140,10 @@ class Button(QPushButton):
         theme().changed.connect(self._recolour)
         if on_click:
             self.clicked.connect(lambda: on_click())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        commit_typing()  # a click does not take the focus, which would have done that
+        super().mousePressEvent(event)
 
     def set_text(self, text: str) -> None:
         self.setAccessibleName(text)
