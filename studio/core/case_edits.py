@@ -22,7 +22,7 @@ def blank_cases(cases: Cases) -> Iterator[Case]:
     """As many as are taken, each with a name of its own."""
     taken = {case.name for case in cases}
     names = (f"Case {number}" for number in count(len(cases) + 1))
-    return (Case(name) for name in names if name not in taken)
+    yield from (Case(name) for name in names if name not in taken)
 
 
 def changed(cases: Cases, rows: Iterable[int], change: Callable[[Case], Case]) -> Cases:

@@ -1,4 +1,4 @@
-"""Slips in a prompt's variables, each with the ways to mend it."""
+"""Slips in a prompt, each with the ways to mend it."""
 
 import re
 from collections.abc import Callable
@@ -76,7 +76,30 @@ def advice(scenario: Scenario, prompt: Prompt, filled: list[str]) -> Advice | No
             there = (f"Put “{name}” there", partial(_put, _with_gap_filled(prompt, found[0], name)))
             return Advice(f"Should each case fill in {found[0]}?", (there, mend))
         return Advice("This prompt has no variable, so every case would ask the same.", (mend,))
-    return None
+    return categories_advice(scenario, prompt)
+
+
+def categories_advice(scenario: Scenario, prompt: Prompt) -> Advice | None:
+    """A model cannot hit on labels that it was never told."""
+    answers = [text for case in scenario.cases[:500] for text in case.expected[:1] if text]
+    labels = list({text.casefold(): text for text in answers}.values())
+    wording = " ".join(message.content for message in prompt.messages).casefold()
+    sorts = "exact" in scenario.recipe.shares and 1 < len(labels) <= min(20, len(answers) / 2)
+    # Single letters are a multiple-choice question's, and longer texts are no labels.
+    if (
+        not sorts
+        or not all(1 < len(text) <= 40 for text in labels)
+        or any(text.casefold() in wording for text in labels)
+    ):
+        return None
+    first, *others = prompt.messages
+    line = f"The categories are: {', '.join(sorted(labels))}."
+    if first.role == "system":
+        messages = (Message("system", f"{first.content.rstrip()} {line}".lstrip()), *others)
+    else:
+        messages = (Message("system", line), first, *others)
+    mend = ("Name them", partial(_put, replace(prompt, messages=messages)))
+    return Advice("The prompt does not name the categories that the cases expect.", (mend,))
 
 
 def _put(prompt: Prompt, scenario: Scenario) -> Scenario:

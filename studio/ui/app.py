@@ -56,7 +56,7 @@ def keep_responsive(app: QApplication) -> None:
 
     # Left to itself, Python may free a widget on a worker thread, which crashes Qt.
     gc.disable()
-    timer = QTimer(app, interval=50)
+    timer = QTimer(app, interval=20)
     timer.timeout.connect(collect_young)
     timer.start()
     app.applicationStateChanged.connect(collect_all)

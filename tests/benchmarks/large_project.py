@@ -22,6 +22,7 @@ from PySide6.QtWidgets import QApplication
 
 from studio.core.project import Case
 from studio.exchange.case_export import export_cases
+from studio.scoring.recipes import PRESETS
 from studio.store.project_file import ProjectFile
 from studio.ui.app import keep_responsive
 from studio.ui.importing import flow
@@ -95,7 +96,7 @@ def measure(table):
     window.resize(1280, 720)
     window.show()
     path = table.with_suffix(".evalstudio")
-    ProjectFile.create(path, echo_project(models=())).close()
+    ProjectFile.create(path, echo_project(models=(), recipe=PRESETS["sentence"].recipe)).close()
     perform(window, [lambda: window.open_project(path)])
     perform(window, [lambda: window.bench.document.show_page("cases")])
     page, before = window.workspace.page, megabytes()
@@ -107,12 +108,14 @@ def measure(table):
     def at(row, column):
         return [window.activateWindow, grid.setFocus, lambda: grid.go_to(row, column)]
 
+    found = []
     steps = {
         "read": [lambda: flow.import_table(window.bench, table)],
         "import": [lambda: window.findChild(ImportPreview).accept()],
         "scroll": [lambda n=n: bar.setValue(bar.maximum() * n // 60) for n in range(61)],
         "sort": [*at(0, 1), command("Sort A to Z")],
-        "search": keys("Ctrl+F", *"refund", "Esc"),
+        "search": keys("Ctrl+F", *"refund"),
+        "end the search": [lambda: found.append(len(page.table.positions)), *keys("Esc")],
         "edit a cell": [*at(2500, 2), *keys(*"abc", "Return", *"def", "Return")],
         "type in the form": [page.form.findChild(TextField).setFocus, *keys(*"abcdefghij")],
         "fill a column": [*at(0, 3), lambda: grid.selectColumn(3), *keys("Ctrl+D")],
@@ -120,6 +123,7 @@ def measure(table):
     }
     figures = {name: perform(window, actions) for name, actions in steps.items()}
     assert len({case.tags.get("team") for case in window.bench.document.scenario.cases}) == 1
+    assert 0 < found[0] < len(page.table.cases)
     assert window.bench.document.history.index() >= 6
     print(json.dumps({"steps": figures, "megabytes": megabytes() - before}))
     window.quit_now()

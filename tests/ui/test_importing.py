@@ -112,3 +112,12 @@ def test_a_folder_dropped_on_the_welcome_page_starts_a_project(user, tmp_path):
     assert [(case.name, case.values) for case in user.scenario.cases] == [
         ("March", {"text": "Sales rose."})
     ]
+
+
+def test_a_sorting_prompt_is_offered_its_categories(user, tmp_path):
+    (tmp_path / "a.csv").write_text("text,label\n" + "".join(f"{b},{c}\n" for _, b, c in TICKETS))
+    user.drop(tmp_path / "a.csv")
+    user.click("Create")
+    user.click("Import 8 cases")
+    user.click("Name them")
+    assert user.scenario.prompts[0].messages[0].content.endswith("are: Billing, Delivery.")

@@ -10,6 +10,7 @@ from studio.ui.answers.answer_card import AnswerCard
 from studio.ui.widgets.basics import GAP, STRETCH, Button, Elided, add, column, label, row
 from studio.ui.widgets.marks import Mark, Swatch
 
+LEAST_WIDTH = 250
 AT_A_TIME = 8  # a hundred different answers each, for a dozen models, would be slow to build
 
 
@@ -19,7 +20,7 @@ class ModelColumn(QFrame):
     ) -> None:
         super().__init__()
         self.setObjectName("card")
-        self.setMinimumWidth(250)
+        self.setMinimumWidth(LEAST_WIDTH)
         self._answers, self._recipe = answers, recipe
         self._cards = column()
         self._more = Button("", self._show_more, look="link")
@@ -33,7 +34,7 @@ class ModelColumn(QFrame):
         title = row(
             Swatch(mark),
             column(
-                Elided(name, "strong"),
+                label(name, "strong", wrap=True),
                 Elided(tally if answers else "No answers yet", "small"),
                 spacing=0,
             ),

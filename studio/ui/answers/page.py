@@ -1,12 +1,13 @@
 """One case at a time: what was asked, what was expected, and each model's answers side by side."""
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QGridLayout
 
 from studio.analysis.case_answers import Folded, fold
 from studio.core.project import Case
 from studio.core.template import render
 from studio.ui.answers.case_list import CaseList
-from studio.ui.answers.model_column import ModelColumn
+from studio.ui.answers.model_column import LEAST_WIDTH, ModelColumn
 from studio.ui.shell.review_page import ReviewPage
 from studio.ui.state.review import Figures
 from studio.ui.state.workbench import Workbench
@@ -44,7 +45,7 @@ class AnswersPage(ReviewPage):
         self._toggle = Button("", self._toggle_prompt, look="link")
         self.conversation = Conversation(most_lines=6)
         self.expected = TextBlock(name="Expected answers", most_lines=6)
-        self._columns = row(spacing=GAP)
+        self._columns = column(spacing=GAP)
 
         left = framed(column(self.run_choice, self._prompt_choice, self.cases))
         left.setFixedWidth(230)
@@ -67,6 +68,9 @@ class AnswersPage(ReviewPage):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.cases.setFocus()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.redraw()
 
     def draw_figures(self, figures: Figures) -> None:
         scenario = figures.scenario
@@ -107,11 +111,15 @@ class AnswersPage(ReviewPage):
     ) -> None:
         # Left alone while nothing is new, so that a run does not disturb reading or selecting.
         marks = [self.review.mark(figures, model, prompt) for model in range(len(answers))]
-        on_view = (figures.frozen.run.id, figures.position, case, marks, answers)
+        # More models than fit side by side go on below, so that the question stays in view.
+        across = min(len(answers), max(2, self._scroll.width() // (LEAST_WIDTH + GAP)))
+        on_view = (figures.frozen.run.id, figures.position, case, marks, answers, across)
         if on_view == self._on_view:
             return
         self._on_view = on_view
-        refill(self._columns)
+        grid = QGridLayout()
+        grid.setSpacing(GAP)
+        refill(self._columns, grid)
         for standing in figures.standings:
             if standing.prompt == prompt:
                 model, score = standing.model, float(standing.case_scores[case])
@@ -122,7 +130,8 @@ class AnswersPage(ReviewPage):
                     answers[model],
                     figures.scenario.recipe,
                 )
-                self._columns.addWidget(shown, 1)
+                grid.addWidget(shown, *divmod(model, across))
+                grid.setColumnStretch(model % across, 1)
 
     def _choose_case(self, case: Case) -> None:
         self.review.case_id = case.id

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, compress, islice, repeat
-from operator import is_not
+from itertools import chain, compress, count, islice, repeat
+from operator import is_, is_not
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
@@ -236,7 +236,9 @@ class CaseTable(QAbstractTableModel):
     def set_text(self, case: Case, column: Column, text: str) -> None:
         """By the case's id, since it may have moved while the text was typed."""
         if text != (column.text(case) or ""):
-            rows = [at for at, each in enumerate(self.cases) if each.id == case.id]
+            same = compress(count(), map(is_, self.cases, repeat(case)))  # quick, and nearly always
+            by_id = (at for at, each in enumerate(self.cases) if each.id == case.id)
+            rows = list(islice(chain(same, by_id), 1))
             if not rows:
                 self.show_all()
             self._document.edit_cases(

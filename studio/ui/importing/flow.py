@@ -8,6 +8,7 @@ from pathlib import Path
 from studio.core import case_edits
 from studio.core.edits import joined, with_imported_models
 from studio.core.project import Project
+from studio.core.prompt_advice import categories_advice
 from studio.core.template import variables
 from studio.core.wording import count, listing
 from studio.exchange import sources, tables
@@ -86,6 +87,17 @@ def _add_cases(bench: Workbench, table: Table, roles: list[Role], replacing: boo
         bench.said.emit(
             " ".join([f"Imported {count(added, 'new case')}{updated}.", *table.notes]), "good"
         )
+        now = document.scenario
+        if found := categories_advice(now, now.prompts[0]):
+            title, mend = found.mends[0]
+            confirm(
+                bench.window,
+                "Name the categories in the prompt?",
+                f"{found.message} A model cannot guess them.",
+                title,
+                partial(document.change_scenario, "mend prompt", mend),
+                reject="Not now",
+            )
 
     document.show_page("cases")
     bench.said.emit("Importing…", "info")

@@ -117,9 +117,7 @@ class PromptsPage(Page):
         if scenario.cases is not self._surveyed:
             self._surveyed, self._filled = scenario.cases, filled_variables(scenario)
         if found := advice(scenario, prompt, self._filled):
-            apply = partial(
-                self.document.change_scenario, "mend variable", size=len(scenario.cases)
-            )
+            apply = partial(self.document.change_scenario, "mend prompt", size=len(scenario.cases))
             mends = ((title, partial(apply, mend)) for title, mend in found.mends)
             self._advice.say(found.message, "warning", *mends)
         else:

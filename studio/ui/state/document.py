@@ -42,6 +42,8 @@ class Document(QObject):
         self._postponed: dict[Callable[[], object], None] = {}
         self.quiet_timer = QTimer(self, singleShot=True, interval=300)
         self.quiet_timer.timeout.connect(self._catch_up)
+        self._save_timer = QTimer(self, singleShot=True, interval=150)
+        self._save_timer.timeout.connect(self.save)
         self.page = "prompts"
         self._state = _State(file.project, file.project.scenarios[0].id)
 
@@ -74,11 +76,14 @@ class Document(QObject):
     def when_quiet(self, work: Callable[[], object]) -> None:
         """At once or, in a large project, when the edits pause: going through it after each
         keystroke would slow the next, even on another thread."""
-        if sum(len(scenario.cases) for scenario in self.project.scenarios) <= CASES_AT_ONCE:
+        if not self._is_large():
             work()
         else:
             self._postponed[work] = None
             self.quiet_timer.start()
+
+    def _is_large(self) -> bool:
+        return sum(len(scenario.cases) for scenario in self.project.scenarios) > CASES_AT_ONCE
 
     def _catch_up(self) -> None:
         postponed, self._postponed = self._postponed, {}
@@ -144,13 +149,17 @@ class Document(QObject):
 
     def close(self) -> None:
         self.quiet_timer.stop()
+        self.save()
         self.thinking.close()
         self.store.close()
         self.file.close()
 
     def restore(self, state: _State, page: str) -> None:
         self._state = state
-        self.save()
+        if not self._is_large():
+            self.save()
+        elif not self._save_timer.isActive():
+            self._save_timer.start()  # a long save would slow the drawing of the edit
         self.changed.emit()
         if page != self.page:
             self.show_page(page)  # so that undoing is never invisible

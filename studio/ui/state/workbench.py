@@ -98,6 +98,7 @@ class Workbench(QObject):
 
     def export(self, path: Path) -> None:
         file, run = self.document.file, self.review.now.run
+        self.document.save()
         self.document.store.submit(
             lambda: export(file, path, run.id if run else None),
             lambda _: self.said.emit(f"Exported to {path}.", "good"),
