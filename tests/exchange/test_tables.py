@@ -15,7 +15,8 @@ from studio.core.errors import InputError
 from studio.core.project import Case
 from studio.exchange.case_export import export_cases
 from studio.exchange.case_table import read_cases, read_table
-from studio.exchange.column_roles import Role, guessed_roles
+from studio.exchange.column_roles import Role
+from studio.exchange.role_guess import guessed_roles
 from studio.exchange.tables import clipboard
 from studio.exchange.tables.number_formats import displayed
 from tests.support.projects import AWKWARD_TEXTS

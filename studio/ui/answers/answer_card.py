@@ -8,20 +8,9 @@ from studio.core.answer import Status
 from studio.core.recipe import Recipe
 from studio.core.wording import told_apart
 from studio.scoring.metrics import METRICS
-from studio.ui.widgets.basics import (
-    GAP,
-    NEAR,
-    STRETCH,
-    Button,
-    Elided,
-    Tone,
-    add,
-    badge,
-    column,
-    label,
-    row,
-    tip,
-)
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import Elided, Tone, badge, label, tip
+from studio.ui.widgets.layout import GAP, NEAR, STRETCH, add, column, row
 from studio.ui.widgets.text import TextBlock
 
 _STATUSES: dict[Status, tuple[str, Tone, str]] = {

@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtWidgets import QListView
 
 from studio.core.project import Case
-from studio.ui.widgets.basics import one_line, tip
+from studio.ui.widgets.labels import one_line, tip
 
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()

@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QFrame
 from studio.analysis.case_answers import Folded
 from studio.core.recipe import Recipe
 from studio.ui.answers.answer_card import AnswerCard
-from studio.ui.widgets.basics import GAP, STRETCH, Button, Elided, add, column, label, row
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import Elided, label
+from studio.ui.widgets.layout import GAP, STRETCH, add, column, row
 from studio.ui.widgets.marks import Mark, Swatch
 
 LEAST_WIDTH = 250

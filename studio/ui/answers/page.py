@@ -11,24 +11,23 @@ from studio.ui.answers.model_column import LEAST_WIDTH, ModelColumn
 from studio.ui.shell.review_page import ReviewPage
 from studio.ui.state.review import Figures
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.basics import (
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.conversation import Conversation
+from studio.ui.widgets.fields import Choice
+from studio.ui.widgets.labels import Elided, label
+from studio.ui.widgets.layout import (
     GAP,
     MARGIN,
     NEAR,
     ROOM,
     STRETCH,
-    Button,
-    Elided,
     card,
     column,
     framed,
-    label,
     refill,
     row,
     scrolling,
 )
-from studio.ui.widgets.conversation import Conversation
-from studio.ui.widgets.fields import Choice
 from studio.ui.widgets.text import TextBlock
 
 

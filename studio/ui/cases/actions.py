@@ -13,7 +13,7 @@ from studio.ui.cases.grid import Grid
 from studio.ui.cases.row_commands import RowCommands
 from studio.ui.cases.table_model import CaseTable
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.basics import commit_typing
+from studio.ui.widgets.buttons import commit_typing
 
 
 class Actions:

@@ -5,7 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QWidget
 
-from studio.ui.widgets.basics import Button, column, framed, label, row
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import label
+from studio.ui.widgets.layout import column, framed, row
 from studio.ui.widgets.text import TextField
 
 

@@ -8,8 +8,8 @@ from studio.core.case_columns import Column, with_cells
 from studio.core.limits import MAX_TEXT_CHARACTERS
 from studio.core.project import Case
 from studio.ui.cases.table_model import CaseTable, Index
-from studio.ui.widgets.basics import badge
 from studio.ui.widgets.fields import complete_from
+from studio.ui.widgets.labels import badge
 from studio.ui.widgets.text import GrowingText
 
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)

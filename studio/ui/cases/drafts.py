@@ -17,20 +17,11 @@ from studio.running.drafting import draft_cases
 from studio.running.progress import Progress, Report
 from studio.ui.state.workbench import Workbench
 from studio.ui.tasks import Failure
-from studio.ui.widgets.basics import (
-    NEAR,
-    STRETCH,
-    Button,
-    Elided,
-    Part,
-    add,
-    column,
-    label,
-    row,
-    scrolling,
-)
+from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.fields import Choice, Number, Tick
+from studio.ui.widgets.labels import Elided, label
+from studio.ui.widgets.layout import NEAR, STRETCH, Part, add, column, row, scrolling
 from studio.ui.widgets.notices import Notice
 from studio.ui.widgets.text import TextField
 

@@ -10,7 +10,8 @@ from studio.core import case_edits
 from studio.ui.cases.grid import Grid
 from studio.ui.cases.table_model import CaseTable
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.basics import Button, row
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.layout import row
 
 
 class FindBar(QWidget):

@@ -17,22 +17,20 @@ from studio.ui.cases.answer_list import AnswerList
 from studio.ui.cases.table_model import CaseTable, column_title
 from studio.ui.cases.trial_panel import TrialPanel
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.basics import (
+from studio.ui.widgets.conversation import Conversation
+from studio.ui.widgets.fields import Choice, Line, complete_from
+from studio.ui.widgets.labels import Elided, badge, label
+from studio.ui.widgets.layout import (
     GAP,
     STRETCH,
-    Elided,
-    badge,
     column,
     framed,
-    label,
     refill,
     row,
     rule,
     scrolling,
     tab_after,
 )
-from studio.ui.widgets.conversation import Conversation
-from studio.ui.widgets.fields import Choice, Line, complete_from
 from studio.ui.widgets.text import TextField
 
 MOST_FIELDS = 40  # a wider table is edited in the grid

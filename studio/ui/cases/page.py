@@ -17,18 +17,9 @@ from studio.ui.cases.table_model import CaseTable
 from studio.ui.importing import exporting, flow
 from studio.ui.shell.page import Page
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.basics import (
-    GAP,
-    MARGIN,
-    NEAR,
-    STRETCH,
-    Button,
-    Elided,
-    add,
-    column,
-    framed,
-    row,
-)
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import Elided
+from studio.ui.widgets.layout import GAP, MARGIN, NEAR, STRETCH, add, column, framed, row
 from studio.ui.widgets.notices import EmptyState
 
 

@@ -10,9 +10,9 @@ from studio.core.wording import count
 from studio.ui.cases.grid import Grid
 from studio.ui.cases.table_model import CaseTable
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.basics import label
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.fields import complete_from
+from studio.ui.widgets.labels import label
 
 
 class RowCommands:

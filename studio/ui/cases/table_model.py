@@ -1,6 +1,6 @@
 """A scenario's cases as a Qt table, of all of them or of those that a search found."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain, compress, count, islice, repeat
 from operator import is_, is_not
@@ -16,7 +16,7 @@ from studio.core.project import Case
 from studio.core.template import variables
 from studio.ui.state.document import CASES_AT_ONCE, Document
 from studio.ui.theme import theme
-from studio.ui.widgets.basics import one_line, tip
+from studio.ui.widgets.labels import one_line, tip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -97,26 +97,18 @@ class CaseTable(QAbstractTableModel):
             merged(columns, self._added),
             key=lambda c: c.kind == "value" and c.name not in self.used,
         )
-        rows, more = self.rowCount(), len(positions) - len(self.positions)
-        if more == 1 and (scenario_id, columns) == (self._scenario_id, self.columns):
-            self.beginInsertRows(_TOP, rows, rows)  # a reset would end the typing in the new row
-            self.cases, self.positions = cases, positions
-            self.endInsertRows()
-        reshaped = (scenario_id, columns, len(positions)) != (
-            self._scenario_id,
-            self.columns,
-            len(self.positions),
-        )
-        if reshaped:
+        same_columns = (scenario_id, columns) == (self._scenario_id, self.columns)
+        more_rows = len(positions) - len(self.positions)
+        end: Callable[[], object] = self.endResetModel
+        if not same_columns or more_rows not in (0, 1):
             self.beginResetModel()
-        self._scenario_id, self.cases, self.columns, self.positions = (
-            scenario_id,
-            cases,
-            columns,
-            positions,
-        )
-        if reshaped:
-            self.endResetModel()
+        elif more_rows:  # a reset would end the typing in the new row
+            self.beginInsertRows(_TOP, self.rowCount(), self.rowCount())
+            end = self.endInsertRows
+        self._scenario_id, self.cases = scenario_id, cases
+        self.columns, self.positions = columns, positions
+        if more_rows or not same_columns:
+            end()
         self.refreshed.emit()
 
     def find(self, text: str) -> None:

@@ -9,18 +9,9 @@ from studio.core.model import IMPORTED, short_labels
 from studio.core.project import Case, Prompt
 from studio.running.trial import Attempt, try_case
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.basics import (
-    GAP,
-    NEAR,
-    STRETCH,
-    Button,
-    Elided,
-    badge,
-    column,
-    refill,
-    row,
-    scrolling,
-)
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import Elided, badge
+from studio.ui.widgets.layout import GAP, NEAR, STRETCH, column, refill, row, scrolling
 from studio.ui.widgets.marks import Mark, Swatch
 from studio.ui.widgets.text import TextBlock
 

@@ -19,7 +19,7 @@ from studio.exchange.tables import clipboard
 from studio.exchange.tables.sheet import Sheet, Table
 from studio.ui.importing.preview import ImportPreview, Reading, reading_of
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.basics import commit_typing
+from studio.ui.widgets.buttons import commit_typing
 from studio.ui.widgets.dialogs import choose_path, confirm
 
 

@@ -13,15 +13,17 @@ from studio.core.project import Prompt
 from studio.core.template import variables
 from studio.core.wording import count, listing
 from studio.exchange.case_table import cases_table, check_roles
-from studio.exchange.column_roles import Role, guessed_roles, recogniser, role_choices, stated_role
+from studio.exchange.column_roles import Role, recogniser, stated_role
+from studio.exchange.role_guess import guessed_roles, role_choices
 from studio.exchange.tables.json_rows import as_text
 from studio.exchange.tables.sheet import Sheet, Table, guessed_header
 from studio.ui.state.workbench import Workbench
 from studio.ui.tasks import Failure
 from studio.ui.theme import theme
-from studio.ui.widgets.basics import STRETCH, label, one_line, row
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.fields import Choice, Tick
+from studio.ui.widgets.labels import label, one_line
+from studio.ui.widgets.layout import STRETCH, row
 from studio.ui.widgets.notices import Notice
 
 ROWS_SHOWN = 30

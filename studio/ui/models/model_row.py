@@ -8,8 +8,10 @@ from PySide6.QtWidgets import QFrame
 
 from studio.core.wording import file_size
 from studio.models.backend import ModelInfo
-from studio.ui.widgets.basics import NEAR, Button, Elided, badge, column, restyle, row
+from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import Tick
+from studio.ui.widgets.labels import Elided, badge, restyle
+from studio.ui.widgets.layout import NEAR, column, row
 from studio.ui.widgets.marks import Mark, Swatch
 
 

@@ -14,20 +14,20 @@ from studio.ui.models.settings_card import SettingsCard
 from studio.ui.models.sources import BuiltinCard, ImportedCard, OllamaCard, SourceCard
 from studio.ui.shell.page import Page
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.basics import (
+from studio.ui.widgets.buttons import commit_typing
+from studio.ui.widgets.fields import Number, setting
+from studio.ui.widgets.layout import (
     MARGIN,
     ROOM,
     STRETCH,
     card,
     column,
-    commit_typing,
     heading,
     refill,
     row,
     scrolling,
     tab_after,
 )
-from studio.ui.widgets.fields import Number, setting
 from studio.ui.widgets.marks import Mark
 
 # A row is a spec, and which of the project's entries for it: the first, the second, …

@@ -9,8 +9,10 @@ from PySide6.QtWidgets import QFrame
 
 from studio.core.limits import MAX_TOKENS
 from studio.core.model import IMPORTED, Model
-from studio.ui.widgets.basics import GAP, ROOM, STRETCH, Button, column, label, row, tip
+from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import Choice, Line, Number, Tick, setting
+from studio.ui.widgets.labels import label, tip
+from studio.ui.widgets.layout import GAP, ROOM, STRETCH, column, row
 
 # The title, the explanation, and the lowest value, the highest and the step.
 _NUMBERS: dict[str, tuple[str, str, tuple[float, float, float]]] = {

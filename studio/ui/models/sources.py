@@ -8,8 +8,10 @@ from PySide6.QtWidgets import QFrame, QLineEdit
 
 from studio.engine.hub import repo_named
 from studio.ui.state.library import Library
-from studio.ui.widgets.basics import NEAR, ROOM, STRETCH, Button, column, heading, label, row
+from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import ask_text, choose_path
+from studio.ui.widgets.labels import label
+from studio.ui.widgets.layout import NEAR, ROOM, STRETCH, column, heading, row
 from studio.ui.widgets.notices import Notice
 
 

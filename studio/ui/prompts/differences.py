@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QFrame, QTextEdit
 from studio.analysis.differences import word_changes
 from studio.core.project import Prompt, find
 from studio.ui.theme import theme
-from studio.ui.widgets.basics import NEAR, ROOM, column, label, row
 from studio.ui.widgets.conversation import SPEAKERS
 from studio.ui.widgets.fields import Choice
+from studio.ui.widgets.labels import label
+from studio.ui.widgets.layout import NEAR, ROOM, column, row
 from studio.ui.widgets.text import SHOWN_CHARACTERS
 
 

@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QFrame
 from studio.core.project import Message
 from studio.core.template import VARIABLE, placeholder
 from studio.ui.theme import theme
-from studio.ui.widgets.basics import Button, Elided, column, label, row
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import Elided, label
+from studio.ui.widgets.layout import column, row
 from studio.ui.widgets.text import TextField
 
 # The title, what the message is for, and the hint in its empty field.

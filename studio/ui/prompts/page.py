@@ -17,21 +17,20 @@ from studio.ui.prompts.message_card import MessageCard, part_of
 from studio.ui.prompts.preview import Preview
 from studio.ui.shell.page import Page
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.basics import (
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.dialogs import ask_text, taken, variable_name_objection
+from studio.ui.widgets.labels import literal, tip
+from studio.ui.widgets.layout import (
     MARGIN,
     ROOM,
     STRETCH,
-    Button,
     card,
     column,
-    literal,
     refill,
     row,
     scrolling,
     tab_after,
-    tip,
 )
-from studio.ui.widgets.dialogs import ask_text, taken, variable_name_objection
 from studio.ui.widgets.notices import Notice
 
 

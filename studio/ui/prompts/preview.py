@@ -7,19 +7,10 @@ from studio.core.project import Prompt
 from studio.core.template import render, variables
 from studio.core.wording import listing
 from studio.ui.state.document import Document
-from studio.ui.widgets.basics import (
-    GAP,
-    ROOM,
-    STRETCH,
-    Button,
-    Elided,
-    column,
-    heading,
-    row,
-    rule,
-    scrolling,
-)
+from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.conversation import Conversation
+from studio.ui.widgets.labels import Elided
+from studio.ui.widgets.layout import GAP, ROOM, STRETCH, column, heading, row, rule, scrolling
 from studio.ui.widgets.notices import Notice
 
 

@@ -9,17 +9,16 @@ from studio.ui.shell.review_page import ReviewPage
 from studio.ui.state.review import Figures
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.bar_chart import BarChart
-from studio.ui.widgets.basics import (
+from studio.ui.widgets.labels import Elided, label
+from studio.ui.widgets.layout import (
     GAP,
     MARGIN,
     NEAR,
     ROOM,
     STRETCH,
-    Elided,
     card,
     column,
     heading,
-    label,
     refill,
     row,
     scrolling,

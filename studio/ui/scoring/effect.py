@@ -5,7 +5,9 @@ from PySide6.QtWidgets import QFrame
 from studio.ui.results.charts import overall_groups
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.bar_chart import BarChart
-from studio.ui.widgets.basics import NEAR, ROOM, STRETCH, Button, column, label, row
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import label
+from studio.ui.widgets.layout import NEAR, ROOM, STRETCH, column, row
 
 
 class EffectCard(QFrame):

@@ -8,8 +8,9 @@ from studio.core.recipe import Recipe
 from studio.scoring.encoders import ENCODERS
 from studio.scoring.recipes import encoder_of
 from studio.ui.scoring.weights import Change
-from studio.ui.widgets.basics import GAP, ROOM, column, heading, label
 from studio.ui.widgets.fields import Choice, Number, setting
+from studio.ui.widgets.labels import label
+from studio.ui.widgets.layout import GAP, ROOM, column, heading
 
 
 class MeaningCard(QFrame):

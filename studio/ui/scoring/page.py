@@ -11,20 +11,10 @@ from studio.ui.scoring.meaning import MeaningCard
 from studio.ui.scoring.weights import Weights
 from studio.ui.shell.page import Page
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.basics import (
-    MARGIN,
-    ROOM,
-    STRETCH,
-    Button,
-    card,
-    column,
-    heading,
-    label,
-    row,
-    scrolling,
-    tip,
-)
+from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import Number, Tick, setting
+from studio.ui.widgets.labels import label, tip
+from studio.ui.widgets.layout import MARGIN, ROOM, STRETCH, card, column, heading, row, scrolling
 from studio.ui.widgets.notices import Notice
 
 

@@ -9,19 +9,10 @@ from PySide6.QtWidgets import QWidget
 
 from studio.core.recipe import Recipe, WeightedMetric
 from studio.scoring.metrics import METRICS
-from studio.ui.widgets.basics import (
-    GAP,
-    STRETCH,
-    Button,
-    Elided,
-    column,
-    label,
-    refill,
-    row,
-    tab_after,
-    tip,
-)
+from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import Slider
+from studio.ui.widgets.labels import Elided, label, tip
+from studio.ui.widgets.layout import GAP, STRETCH, column, refill, row, tab_after
 
 Change = Callable[
     [str, Recipe, str], None

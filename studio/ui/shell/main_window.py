@@ -20,7 +20,7 @@ from studio.ui.shell.menus import Menus
 from studio.ui.tasks import Failure, Tasks
 from studio.ui.theme import theme
 from studio.ui.welcome.page import WelcomePage
-from studio.ui.widgets.basics import commit_typing
+from studio.ui.widgets.buttons import commit_typing
 from studio.ui.widgets.dialogs import ask_text, choose_path, confirm, show_error
 
 if TYPE_CHECKING:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QUndoGroup
@@ -11,8 +10,9 @@ from PySide6.QtWidgets import QMenu
 from studio import __version__
 from studio.ui.shell.pages import PAGES
 from studio.ui.theme import APPEARANCES, theme
-from studio.ui.widgets.basics import commit_typing, label, literal
+from studio.ui.widgets.buttons import commit_typing
 from studio.ui.widgets.dialogs import Dialog
+from studio.ui.widgets.labels import label, literal
 
 if TYPE_CHECKING:
     from studio.ui.shell.main_window import MainWindow
@@ -66,17 +66,11 @@ class Menus:
         menu.addSeparator()
         self._add(menu, "Re&name Project…", window.rename_project)
         menu.addSeparator()
-        self._add(menu, "&Import Cases…", partial(self._exchange, "flow", "choose_table"), "Ctrl+I")
-        self._add(
-            menu, "Import a &Folder of Documents…", partial(self._exchange, "flow", "choose_folder")
-        )
-        self._add(
-            menu,
-            "Import from &Prompty or promptfoo…",
-            partial(self._exchange, "flow", "choose_prompts"),
-        )
+        self._add(menu, "&Import Cases…", self._import_cases, "Ctrl+I")
+        self._add(menu, "Import a &Folder of Documents…", self._import_folder)
+        self._add(menu, "Import from &Prompty or promptfoo…", self._import_prompts)
         menu.addSeparator()
-        self._add(menu, "&Export Cases…", partial(self._exchange, "exporting", "export_cases"))
+        self._add(menu, "&Export Cases…", self._export_cases)
         self._add(menu, "Export &Answers…", lambda: window.export("Answers", ".jsonl"))
         self._add(menu, "Export Project as &Text…", lambda: window.export("Project text", ".yaml"))
         menu.addSeparator()
@@ -110,9 +104,27 @@ class Menus:
             action.setChecked(name == self._window.preferences.appearance)
             group.addAction(action)
 
-    def _exchange(self, module: str, function: str) -> None:
-        # Imported late, so that the welcome page does not wait for the readers.
-        getattr(import_module(f"studio.ui.importing.{module}"), function)(self._window.bench)
+    # These import late, so that the welcome page does not wait for the readers.
+
+    def _import_cases(self) -> None:
+        from studio.ui.importing.flow import choose_table
+
+        choose_table(self._window.bench)
+
+    def _import_folder(self) -> None:
+        from studio.ui.importing.flow import choose_folder
+
+        choose_folder(self._window.bench)
+
+    def _import_prompts(self) -> None:
+        from studio.ui.importing.flow import choose_prompts
+
+        choose_prompts(self._window.bench)
+
+    def _export_cases(self) -> None:
+        from studio.ui.importing.exporting import export_cases
+
+        export_cases(self._window.bench)
 
     def _show_page(self, name: str) -> None:
         self._window.bench.document.show_page(name)

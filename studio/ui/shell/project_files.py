@@ -16,8 +16,10 @@ from studio.core.errors import InputError
 from studio.core.project import Project, Scenario
 from studio.ui.preferences import Preferences
 from studio.ui.shell.task_dialog import ask_for_task
-from studio.ui.widgets.basics import Button, Elided, Part, row
+from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import choose_path
+from studio.ui.widgets.labels import Elided
+from studio.ui.widgets.layout import Part, row
 
 if TYPE_CHECKING:
     from studio.store.project_file import ProjectFile

@@ -6,8 +6,8 @@ from studio.core.run import Run
 from studio.ui.shell.page import Page
 from studio.ui.state.review import Figures
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.basics import column, framed
 from studio.ui.widgets.fields import Choice
+from studio.ui.widgets.layout import column, framed
 from studio.ui.widgets.notices import EmptyState
 
 

@@ -3,7 +3,9 @@
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy
 
 from studio.ui.state.job import Job
-from studio.ui.widgets.basics import GAP, MARGIN, NEAR, Button, Elided, row
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import Elided
+from studio.ui.widgets.layout import GAP, MARGIN, NEAR, row
 
 _STEPS = 1000  # a download's bytes would overflow the bar's own range
 

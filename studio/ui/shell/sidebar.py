@@ -4,20 +4,9 @@ from PySide6.QtWidgets import QFrame
 
 from studio.ui.shell.pages import PAGES
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.basics import (
-    GAP,
-    NEAR,
-    ROOM,
-    STRETCH,
-    Button,
-    Elided,
-    Glyph,
-    add,
-    column,
-    label,
-    row,
-    tip,
-)
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import Elided, Glyph, label, tip
+from studio.ui.widgets.layout import GAP, NEAR, ROOM, STRETCH, add, column, row
 
 
 class Sidebar(QFrame):

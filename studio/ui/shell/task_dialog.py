@@ -6,8 +6,10 @@ from PySide6.QtWidgets import QButtonGroup, QGridLayout, QLineEdit, QWidget
 
 from studio.core.project import Scenario
 from studio.core.wording import unused_name
-from studio.ui.widgets.basics import NEAR, Part, Tile, label
+from studio.ui.widgets.buttons import Tile
 from studio.ui.widgets.dialogs import Dialog
+from studio.ui.widgets.labels import label
+from studio.ui.widgets.layout import NEAR, Part
 
 
 def ask_for_task(

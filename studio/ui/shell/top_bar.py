@@ -10,9 +10,11 @@ from studio.core.edits import scenario_copy
 from studio.core.project import Scenario, without
 from studio.ui.shell.task_dialog import ask_for_task
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.basics import MARGIN, NEAR, Button, Elided, label, row, tip
+from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import ask_text, taken
 from studio.ui.widgets.fields import Choice
+from studio.ui.widgets.labels import Elided, label, tip
+from studio.ui.widgets.layout import MARGIN, NEAR, row
 
 
 class TopBar(QFrame):

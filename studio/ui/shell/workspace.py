@@ -17,7 +17,7 @@ from studio.ui.shell.run_bar import RunBar
 from studio.ui.shell.sidebar import Sidebar
 from studio.ui.shell.top_bar import TopBar
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.basics import column, row
+from studio.ui.widgets.layout import column, row
 from studio.ui.widgets.notices import Notice
 
 _PAGE_CLASSES: dict[str, Callable[[Workbench], Page]] = {

@@ -10,19 +10,17 @@ from PySide6.QtWidgets import QFrame
 from studio.core.bundled import RESOURCES
 from studio.ui.preferences import Preferences
 from studio.ui.tasks import Tasks
-from studio.ui.widgets.basics import (
+from studio.ui.widgets.buttons import Button, Tile
+from studio.ui.widgets.labels import Elided, label
+from studio.ui.widgets.layout import (
     GAP,
     MARGIN,
     ROOM,
     STRETCH,
-    Button,
-    Elided,
     Part,
-    Tile,
     column,
     framed,
     heading,
-    label,
     refill,
     row,
     scrolling,

@@ -9,7 +9,7 @@ from PySide6.QtGui import QHelpEvent, QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
 from studio.ui.theme import theme
-from studio.ui.widgets.basics import one_line, tip
+from studio.ui.widgets.labels import one_line, tip
 from studio.ui.widgets.marks import Mark
 
 

@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from studio.core.project import Message
-from studio.ui.widgets.basics import GAP, NEAR, label
+from studio.ui.widgets.labels import label
+from studio.ui.widgets.layout import GAP, NEAR
 from studio.ui.widgets.text import TextBlock
 
 SPEAKERS = {"system": "Instructions", "user": "Question", "assistant": "Answer"}

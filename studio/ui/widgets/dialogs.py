@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPlainTextEdit, Q
 
 from studio.core.errors import StudioError
 from studio.core.template import is_variable_name
-from studio.ui.widgets.basics import GAP, MARGIN, STRETCH, Button, Part, column, label, row
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import label
+from studio.ui.widgets.layout import GAP, MARGIN, STRETCH, Part, column, row
 
 
 class Dialog(QDialog):

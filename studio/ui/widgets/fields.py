@@ -17,7 +17,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from studio.ui.widgets.basics import GAP, column, label, literal, one_line, row
+from studio.ui.widgets.labels import label, literal, one_line
+from studio.ui.widgets.layout import GAP, column, row
 
 
 def is_undo_shortcut(event: QEvent) -> bool:

@@ -7,19 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from studio.core.errors import StudioError
-from studio.ui.widgets.basics import (
-    GAP,
-    NEAR,
-    STRETCH,
-    Button,
-    Glyph,
-    Tone,
-    column,
-    label,
-    restyle,
-    row,
-)
+from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import show_error
+from studio.ui.widgets.labels import Glyph, Tone, label, restyle
+from studio.ui.widgets.layout import GAP, NEAR, STRETCH, column, row
 
 Action = tuple[str, Callable[[], object]]
 

@@ -1,0 +1,112 @@
+"""Rows, columns and cards, on one spacing scale."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from studio.ui.widgets.labels import label
+
+NEAR, GAP, ROOM, MARGIN = 8, 12, 16, 20
+STRETCH = None
+Part = QWidget | QLayout | int | None  # a number is a space of that size; None takes what is left
+
+
+def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: int) -> QBoxLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    add(layout, *parts)
+    return layout
+
+
+def add(layout: QBoxLayout, *parts: Part) -> None:
+    for part in parts:
+        if part is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(part, int):
+            layout.addSpacing(part)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+
+
+def row(*parts: Part, spacing: int = NEAR, margin: int = 0, grow: int | None = None) -> QBoxLayout:
+    """`grow` is the position of the part that takes the spare room."""
+    layout = _filled(QHBoxLayout(), parts, spacing, margin)
+    if grow is not None:
+        layout.setStretch(grow, 1)
+    return layout
+
+
+def column(
+    *parts: Part, spacing: int = NEAR, margin: int = 0, grow: int | None = None
+) -> QBoxLayout:
+    layout = _filled(QVBoxLayout(), parts, spacing, margin)
+    if grow is not None:
+        layout.setStretch(grow, 1)
+    return layout
+
+
+def refill(layout: QBoxLayout, *parts: Part) -> None:
+    _empty(layout)
+    add(layout, *parts)
+
+
+def tab_after(anchor: QWidget, groups: Iterable[QWidget]) -> None:
+    """Qt puts widgets that are added later at the very end of the Tab order."""
+    for group in groups:
+        widgets = group.findChildren(QWidget)
+        for widget in sorted(widgets, key=lambda each: isinstance(each, QPushButton)):
+            if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
+                QWidget.setTabOrder(anchor, widget)
+                anchor = widget
+
+
+def _empty(layout: QLayout) -> None:
+    while (item := layout.takeAt(0)) is not None:
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+        elif inner := item.layout():
+            _empty(inner)
+            inner.deleteLater()
+
+
+def framed(layout: QLayout, name: str = "") -> QFrame:
+    frame = QFrame()
+    frame.setObjectName(name)
+    frame.setLayout(layout)
+    return frame
+
+
+def card(*parts: Part, spacing: int = GAP, grow: int | None = None) -> QFrame:
+    return framed(column(*parts, spacing=spacing, margin=ROOM, grow=grow), "card")
+
+
+def heading(title: str, explanation: str) -> QBoxLayout:
+    return column(label(title, "heading"), label(explanation, "small", wrap=True), spacing=2)
+
+
+def rule() -> QFrame:
+    line = QFrame()
+    line.setObjectName("rule")
+    line.setFixedHeight(1)
+    return line
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(framed(layout, "scrolled"))
+    area.viewport().setAutoFillBackground(False)
+    return area
