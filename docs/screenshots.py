@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from studio.core.bundled import EXAMPLES
@@ -15,20 +15,26 @@ from studio.ui.theme import theme
 SHOTS = {"results": "light", "cases": "light", "answers": "dark"}
 
 
+def wait(milliseconds: int) -> None:
+    # Not QTest.qWait, which keeps the interpreter's lock and so starves the background threads.
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
 def take(folder: Path) -> None:
     preferences = Preferences(folder)
     preferences.projects_folder = folder
     window = MainWindow(preferences)
     window.resize(1280, 720)
     window.show()
-    QTest.qWait(100)
     window.open_project(EXAMPLES / "api-naming" / "project.yaml")
     while not (window.workspace and window.bench.review.loaded):
-        QTest.qWait(50)
+        wait(50)
     for page, appearance in SHOTS.items():
         theme().set_appearance(appearance)
         window.bench.document.show_page(page)
-        QTest.qWait(1000)
+        wait(1000)
         window.grab().save(str(Path(__file__).parent / "images" / f"{page}.png"))
     window.quit_now()
 

@@ -12,7 +12,7 @@ from studio.core.answer import Status
 from studio.core.case_edits import blank_cases
 from studio.core.case_problems import has_expected
 from studio.core.control import Control
-from studio.core.errors import InputError, StudioError
+from studio.core.errors import InputError, StudioError, Unresponsive
 from studio.core.model import Model
 from studio.core.project import Case, Message, Prompt, Scenario
 from studio.core.template import render, variables
@@ -43,11 +43,20 @@ def draft_cases(
     complete = [c for c in scenario.cases if c.enabled and all(c.values.get(n) for n in names)]
     seen = {_essence(case.values, names) for case in scenario.cases}
     blanks = blank_cases(scenario.cases)
+    failures: list[StudioError] = []  # in a row
 
     def ask(messages: list[Message], temperature: float) -> str:
         settings = replace(model.settings, temperature=temperature, max_tokens=400, thinking=False)
         request = Request(model.name, tuple(messages), settings, chance.randrange(2**31))
-        answer = backend.answer(request, control, lambda piece: None)
+        try:
+            answer = backend.answer(request, control, lambda piece: None)
+        except StudioError as error:
+            # A small model that repeats itself breaks off one reply; a server that is down, all.
+            failures.append(error)
+            if len(failures) >= TRIES_PER_DRAFT or isinstance(error, Unresponsive):
+                raise
+            return ""
+        failures.clear()
         if answer.status.failed:
             raise StudioError(answer.problem)
         return answer.text if answer.status == Status.OK else ""

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 
 from pydantic_core import to_json
 
+from studio.core.case_problems import has_expected
 from studio.core.control import Control
 from studio.core.errors import StudioError
 from studio.core.ids import digest
@@ -93,7 +94,8 @@ def needs(setup: Project, servers: Servers, control: Control) -> Needs:
                 found.downloads.append(hub.plan_download(missing.repo, control))
         except StudioError as error:
             found.unavailable[model.spec] = str(error)
-    encoders = filter(None, (encoder_of(scenario.recipe) for scenario in setup.scenarios))
+    scorable = (each for each in setup.scenarios if any(map(has_expected, each.cases)))
+    encoders = filter(None, (encoder_of(scenario.recipe) for scenario in scorable))
     for repo in dict.fromkeys(encoder.repo for encoder in encoders):
         if hub.downloaded_folder(repo) is None:
             download = hub.plan_download(repo, control)

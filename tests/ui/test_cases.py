@@ -197,7 +197,8 @@ def test_trying_a_case_streams_and_one_click_adopts(server, user):
     assert user.window.bench.document.file.runs.all() == []
 
 
-def test_drafts_of_a_real_model_wait_to_be_accepted(ollama, user):
+def test_drafts_of_a_real_model_wait_to_be_accepted(ollama, user, monkeypatch):
+    monkeypatch.setattr("studio.ui.cases.drafts.Random", lambda: random.Random(1))
     user.click("Models")
     user.click("smollm2:135m")
     user.click("Cases")

@@ -1,8 +1,8 @@
 """“Suggest more cases”: a model's drafts, which wait for the user to accept them."""
 
-import random
 from collections.abc import Callable
 from dataclasses import replace
+from random import Random
 
 from PySide6.QtWidgets import QFrame
 from shiboken6 import isValid
@@ -138,9 +138,7 @@ class DraftsDialog(Dialog):
 
         def work(control: Control, report: Report) -> None:
             backend = backends.of(model)
-            for case in draft_cases(
-                scenario, prompt, model, backend, wanted, control, random.Random()
-            ):
+            for case in draft_cases(scenario, prompt, model, backend, wanted, control, Random()):
                 drafts.append(case)
                 report(Progress("drafting", len(drafts) - before, wanted))
 
