@@ -1,4 +1,4 @@
-"""From a file, a folder or pasted cells to one undoable step in the project, and back out."""
+"""From a file, a folder or pasted cells to one undoable step in the project."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace

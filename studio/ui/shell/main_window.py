@@ -86,11 +86,6 @@ class MainWindow(QMainWindow):
             accept="Rename",
         )
 
-    def export(self, what: str, suffix: str) -> None:
-        start = self.bench.document.file.path.with_suffix(suffix)
-        kinds = f"{what} (*{suffix})"
-        choose_path(self, "Export", start, self.bench.export, kinds=kinds, save=True)
-
     def quit_now(self) -> None:
         """Close without asking, as when the system tells the app to end."""
         self._drop_workspace()

@@ -71,8 +71,10 @@ class Menus:
         self._add(menu, "Import from &Prompty or promptfoo…", self._import_prompts)
         menu.addSeparator()
         self._add(menu, "&Export Cases…", self._export_cases)
-        self._add(menu, "Export &Answers…", lambda: window.export("Answers", ".jsonl"))
-        self._add(menu, "Export Project as &Text…", lambda: window.export("Project text", ".yaml"))
+        self._add(menu, "Export &Answers…", partial(self._export_stored, "Answers", ".jsonl"))
+        self._add(
+            menu, "Export Project as &Text…", partial(self._export_stored, "Project text", ".yaml")
+        )
         menu.addSeparator()
         self._add(menu, "&Close Project", window.close_project, "Ctrl+W")
         self._add(menu, "&Quit", window.close, "Ctrl+Q", always=True)
@@ -125,6 +127,11 @@ class Menus:
         from studio.ui.importing.exporting import export_cases
 
         export_cases(self._window.bench)
+
+    def _export_stored(self, what: str, suffix: str) -> None:
+        from studio.ui.importing.exporting import export_stored
+
+        export_stored(self._window.bench, what, suffix)
 
     def _show_page(self, name: str) -> None:
         self._window.bench.document.show_page(name)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
@@ -13,7 +12,6 @@ from studio.core.model import Model
 from studio.core.project import Project
 from studio.core.wording import count
 from studio.engine import hub
-from studio.exchange.exports import export
 from studio.models.registry import OpenBackends
 from studio.running import runner
 from studio.running.plan import Needs, needs
@@ -95,14 +93,6 @@ class Workbench(QObject):
         self.document.show_scenario(gap.scenario_id or self.document.scenario.id)
         self.document.show_page(gap.part)
         self.gap_shown.emit(gap)
-
-    def export(self, path: Path) -> None:
-        file, run = self.document.file, self.review.now.run
-        self.document.save()
-        self.document.store.submit(
-            lambda: export(file, path, run.id if run else None),
-            lambda _: self.said.emit(f"Exported to {path}.", "good"),
-        )
 
     def run(self) -> None:
         project, servers = self.document.project, self.library.servers
