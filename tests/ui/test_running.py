@@ -59,6 +59,7 @@ def test_run_leads_to_what_is_missing(user, make_file):
         )
     )
     user.click("Run")
+    user.sees("Some cases cannot be scored")  # the top bar has a “Show me” of its own
     user.sees("“New” has no expected answer.")
     user.click("Show me")
     user.type("y\n")
