@@ -4,33 +4,70 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from studio.analysis.run_data import ScenarioData
 from studio.analysis.standings import passes
-from studio.core.answer import Answer
+from studio.core.answer import Answer, Measurement
+from studio.core.project import Case
 from studio.core.recipe import Recipe
 from studio.core.run import Result
+from studio.scoring.measure import Comparison
+from studio.scoring.metrics import METRICS
 from studio.scoring.weigh import Score, score_of
 
 
 @dataclass(frozen=True, slots=True)
 class Folded:
-    answer: Answer  # the first of its kind
-    times: int
+    results: list[Result]
     score: Score
     passed: bool
     truncated: bool
+    cleaned: str
+    matched: dict[str, str]  # by metric: the cleaned-up expected answer that gave its value
+    closest: str  # the expected answer, as typed, that gave most of the score
+
+    @property
+    def answer(self) -> Answer:
+        return self.results[0].answer
+
+    @property
+    def times(self) -> int:
+        return len(self.results)
 
 
-def fold(results: Iterable[Result], recipe: Recipe) -> list[Folded]:
+def case_answers(data: ScenarioData, case: int) -> list[list[Folded]]:
+    """For each entrant."""
+    own = defaultdict(list)
+    for result in data.run.file.runs.case_results(data.run.id, data.position, case):
+        own[result.slot.model, result.slot.prompt].append(result)
+    scenario = data.scenario
+    return [
+        fold(own[e.model, e.prompt], scenario.cases[case], scenario.recipe) for e in data.entrants
+    ]
+
+
+def fold(results: Iterable[Result], case: Case, recipe: Recipe) -> list[Folded]:
     """The commonest first, then the best."""
     alike = defaultdict(list)
     for result in results:
         alike[result.answer.status, result.answer.text, result.answer.problem].append(result)
-    folded = []
-    for group in alike.values():
-        answer = group[0].answer
-        measurement = next((each.measurement for each in group if each.measurement), None)
-        score = score_of(measurement, recipe)
-        passed = passes(score.total, answer.status, recipe.threshold)
-        truncated = bool(measurement and measurement.truncated)
-        folded.append(Folded(answer, len(group), score, passed, truncated))
+    folded = [_folded(group, case, recipe) for group in alike.values()]
     return sorted(folded, key=lambda each: (-each.times, -(each.score.total or 0)))
+
+
+def _folded(results: list[Result], case: Case, recipe: Recipe) -> Folded:
+    answer = results[0].answer
+    measurement = next((each.measurement for each in results if each.measurement), None)
+    score, known = score_of(measurement, recipe), measurement or Measurement()
+    compared = Comparison.of(answer.text, case.expected, recipe)
+    matched: dict[str, str] = {}
+    for metric in recipe.shares if compared.expected else ():
+        at = known.matched.get(METRICS[metric].stretched_from or metric, 0)
+        matched[metric] = compared.expected[min(at, len(compared.expected) - 1)]
+
+    def credit(expected: str) -> float:
+        cleaned = Comparison.of(expected, case.expected, recipe).answer
+        return sum(recipe.shares[metric] for metric, text in matched.items() if text == cleaned)
+
+    passed = passes(score.total, answer.status, recipe.threshold)
+    closest = max(case.expected, key=credit, default="")
+    return Folded(results, score, passed, known.truncated, compared.answer, matched, closest)

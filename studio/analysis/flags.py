@@ -1,5 +1,6 @@
 """What a score does not show by itself."""
 
+from studio.analysis.figures import Figures
 from studio.analysis.standings import Standing
 from studio.core.answer import Status
 from studio.core.wording import listing
@@ -11,6 +12,13 @@ def flags(standing: Standing) -> str:
         "cut off for lack of room": standing.statuses.get(Status.CUT_OFF, 0),
         "empty and scored 0": standing.statuses.get(Status.EMPTY, 0),
         "too long to be judged whole for meaning": standing.truncated,
+        "failed and left out": sum(n for status, n in standing.statuses.items() if status.failed),
     }
     found = [f"{number:,} {what}" for what, number in counts.items() if number]
     return f"of {sum(standing.statuses.values()):,} answers, {listing(found)}" if found else ""
+
+
+def flagged(figures: Figures) -> list[str]:
+    """A sentence for each entrant that has something flagged."""
+    found = ((figures.entrants[n].name, flags(figures.standings[n])) for n in figures.ranking)
+    return [f"{name}: {words}." for name, words in found if words]

@@ -3,24 +3,21 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from studio.analysis.statistics import interval
+from studio.analysis.run_data import ScenarioData
+from studio.analysis.statistics import Flags, interval
 from studio.core.answer import Status
-from studio.core.project import Scenario
+from studio.core.recipe import Recipe
 from studio.scoring.weigh import Floats, metric_values, weighted_score
-from studio.store.runs import STATUSES, Columns
+from studio.store.columns import STATUSES
 
 
 @dataclass(frozen=True, slots=True)
 class Standing:
-    model: int
-    prompt: int
+    entrant: int
     score: float | None
     interval: tuple[float, float] | None
     cases: int  # those with a scored answer
-    case_scores: Floats  # NaN for the others
-    metrics: dict[str, float]  # each one's mean, taken as the score's is
     scored: int
     passed: int
     statuses: dict[Status, int]
@@ -35,62 +32,49 @@ def passes(score: float | None, status: Status, threshold: float) -> bool:
     return score is not None and status in (Status.OK, Status.CUT_OFF) and score >= threshold
 
 
-def case_weights(scenario: Scenario, counted: NDArray[np.bool_]) -> Floats:
-    """The weights of the counted cases: equal, or such that the tag's groups are."""
-    if not scenario.average_by:
-        return np.ones(np.count_nonzero(counted))
-    groups = np.array([case.tags.get(scenario.average_by, "") for case in scenario.cases])
-    _, group, sizes = np.unique(groups[counted], return_inverse=True, return_counts=True)
-    return np.asarray(1 / sizes[group])
+class Scores:
+    """Under one recipe, which need not be the run's. Tables have a row an entrant and a column
+    a case, with NaN where nothing is scored."""
 
+    def __init__(self, data: ScenarioData, recipe: Recipe | None = None) -> None:
+        self.data, self.recipe = data, recipe or data.scenario.recipe
+        columns = data.columns
+        self._values = metric_values(columns.values, self.recipe)
+        self.of_answers = np.broadcast_to(
+            weighted_score(self._values, self.recipe), columns.case.shape
+        )
+        answered = columns.status != STATUSES.index(Status.EMPTY)
+        self.passed = data.totals((self.of_answers >= self.recipe.threshold) & answered)
+        self.repeats = data.totals(~np.isnan(self.of_answers))
+        self.of_cases = self._by_case(self.of_answers)
 
-def standings(scenario: Scenario, model_count: int, columns: Columns) -> list[Standing]:
-    """Model by model, then prompt by prompt. The scenario's recipe need not be the run's."""
-    recipe = scenario.recipe
-    values = {
-        metric: np.broadcast_to(column, columns.case.shape)
-        for metric, column in metric_values(columns.values, recipe).items()
-    }
-    scores = np.broadcast_to(weighted_score(values, recipe), columns.case.shape)
-    passing = (scores >= recipe.threshold) & (columns.status != STATUSES.index(Status.EMPTY))
+    def of_metric(self, name: str) -> Floats:
+        return self._by_case(np.where(np.isnan(self.of_answers), np.nan, self._values[name]))
 
-    def standing(model: int, prompt: int) -> Standing:
-        own = (columns.model == model) & (columns.prompt == prompt)
-        scored = own & ~np.isnan(scores)
-        cases = columns.case[scored]
-        repeats = np.bincount(cases, minlength=len(scenario.cases))
-        counted = repeats > 0
-        weights = case_weights(scenario, counted)
+    def mean(self, by_case: Floats) -> float | None:
+        counted = ~np.isnan(by_case)
+        if not counted.any():
+            return None
+        return round(float(np.average(by_case[counted], weights=self.data.weights(counted))), 12)
 
-        def by_case(column: Floats) -> Floats:
-            sums = np.bincount(cases, column[scored], minlength=len(scenario.cases))
-            return sums / np.where(counted, repeats, np.nan)
-
-        def mean(column: Floats) -> float:
-            return round(float(np.average(by_case(column)[counted], weights=weights)), 12)
-
-        statuses = np.bincount(columns.status[own], minlength=len(STATUSES))
-        case_scores = by_case(scores)
+    def standing(self, entrant: int, chosen: Flags) -> Standing:
+        columns, span = self.data.columns, self.data.spans[entrant]
+        counted = chosen & (self.repeats[entrant] > 0)
+        own = chosen[columns.case[span]]
+        statuses = np.bincount(columns.status[span][own], minlength=len(STATUSES))
         return Standing(
-            model,
-            prompt,
-            score=mean(scores) if counted.any() else None,
-            interval=interval(case_scores[counted], weights),
+            entrant,
+            score=self.mean(np.where(counted, self.of_cases[entrant], np.nan)),
+            interval=interval(self.of_cases[entrant, counted], self.data.weights(counted)),
             cases=int(counted.sum()),
-            case_scores=case_scores,
-            metrics={name: mean(values[name]) for name in recipe.shares if counted.any()},
-            scored=len(cases),
-            passed=int(passing[own].sum()),
+            scored=int(self.repeats[entrant, counted].sum()),
+            passed=int(self.passed[entrant, counted].sum()),
             statuses={status: int(n) for status, n in zip(STATUSES, statuses, strict=True) if n},
-            truncated=int(columns.truncated[own].sum()),
+            truncated=int(np.count_nonzero(columns.truncated[span] & own)),
         )
 
-    return [standing(m, p) for m in range(model_count) for p in range(len(scenario.prompts))]
-
-
-def hardest_first(standings: list[Standing]) -> list[int]:
-    """The positions of the cases with any score, by their mean over the models and prompts."""
-    scores = np.array([standing.case_scores for standing in standings])
-    answered = np.flatnonzero(~np.isnan(scores).all(axis=0))
-    means = np.nanmean(scores[:, answered], axis=0)
-    return [int(position) for position in answered[np.argsort(means, kind="stable")]]
+    def _by_case(self, by_answer: Floats) -> Floats:
+        known = ~np.isnan(by_answer)
+        counts = self.data.totals(known)
+        sums = self.data.totals(np.where(known, by_answer, 0))
+        return np.round(sums / np.where(counts, counts, np.nan), 12)

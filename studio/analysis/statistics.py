@@ -1,53 +1,139 @@
-"""Intervals and tests over case scores, which lie between 0 and 1. The case is the unit."""
+"""Intervals and tests over case scores, which lie between 0 and 1. The case is the unit.
+
+SciPy is imported where it is used: that takes a while, and the window opens without it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from studio.scoring.weigh import Floats
 
-CONFIDENCE = 0.95
+RISK = 0.05
 FEWEST_CASES = 6  # below this, all of them favour one of two equals more than 5% of the time
+NEGLIGIBLE = 0.01  # a smaller gap makes no winner, however sure it is
+_IMAGINED_CASES = 2
+_POWER = 0.8
 
-
-def _mean_and_error(values: Floats, weights: Floats) -> tuple[float, float]:
-    shares = weights / weights.sum()
-    mean = float(shares @ values)
-    variance = np.sum((shares * (values - mean)) ** 2) * len(values) / (len(values) - 1)
-    return mean, float(np.sqrt(variance))
+Flags = NDArray[np.bool_]
+Totals = Callable[[NDArray[Any]], Floats]  # from a column a case to a column a group
+Number = TypeVar("Number", float, Floats)
 
 
 def interval(scores: Floats, weights: Floats) -> tuple[float, float] | None:
     """Where the score on all such cases lies; None from a single case.
 
-    A plain t interval is far too narrow when the rare bad case happens to be absent. So the lower
-    end is worked out with one more case that scores 0, and the upper with one that scores 1.
+    Wilson's interval for a pass rate, narrowed where the scores vary less than passes and fails
+    would. Two imagined cases that vary fully keep a few alike scores from narrowing it too far.
     """
-    from scipy.special import stdtrit  # slow to import, and the window opens without it
+    from scipy.special import stdtrit
 
     if len(scores) < 2:
         return None
-    reach = stdtrit(len(scores), (1 + CONFIDENCE) / 2)
-    padded_weights = np.append(weights, weights.mean())
-    low, low_error = _mean_and_error(np.append(scores, 0.0), padded_weights)
-    high, high_error = _mean_and_error(np.append(scores, 1.0), padded_weights)
-    return max(0.0, float(low - reach * low_error)), min(1.0, float(high + reach * high_error))
+    shares = weights / weights.sum()
+    mean, size = min(1.0, float(shares @ scores)), 1 / float(shares @ shares)
+    widest = mean * (1 - mean)
+    squares = float(np.sum((shares * (scores - mean)) ** 2)) * size**2
+    varying = squares / widest if widest > 1e-12 else size
+    spread = min(1.0, (varying + _IMAGINED_CASES) / (size - 1 + _IMAGINED_CASES))
+    k = float(stdtrit(len(scores) - 1, 1 - RISK / 2)) ** 2 * spread / size
+    centre, reach = (mean + k / 2) / (1 + k), (k * widest + k * k / 4) ** 0.5 / (1 + k)
+    # A kind of case that is rare enough to be absent here might score 0, or 1.
+    seen = RISK ** (1 / size)
+    low, high = min(centre - reach, mean * seen), max(centre + reach, 1 - (1 - mean) * seen)
+    return max(0.0, low), min(1.0, high)
 
 
-def paired_test(differences: Floats, weights: Floats) -> float:
-    """The two-sided chance of a mean difference as large between equals."""
+@dataclass(frozen=True, slots=True)
+class Difference(Generic[Number]):
+    """The mean of paired differences."""
+
+    gap: Number
+    cases: Number
+    error: Number
+    chance: Number  # two-sided, of a gap as large between equals
+
+    def reach(self, comparisons: int = 1) -> Number:
+        """Half the width of the gap's interval."""
+        from scipy.special import stdtrit
+
+        reach: Number = self.error * stdtrit(self.cases - 1, 1 - RISK / 2 / comparisons)
+        return reach
+
+
+def paired(differences: Floats, weights: Floats) -> Difference[float]:
+    size = len(differences)
+    if not size:
+        return Difference(0.0, 0, np.nan, 1.0)
+    shares = weights / weights.sum()
+    gap = float(shares @ differences)
+    squares = np.sum((size * shares * (differences - gap)) ** 2)
+    sizes = np.abs(differences)
+    error, chance = _tested(gap, size, squares, sizes.max(), np.count_nonzero(sizes > 1e-9))
+    return Difference(gap, size, float(error), float(chance))
+
+
+def paired_by_group(differences: Floats, totals: Totals) -> Difference[Floats]:
+    """Each row's differences, NaN where a side has no score, within each group."""
+    known = np.nan_to_num(differences)
+    size, sums = totals(~np.isnan(differences)), totals(known)
+    gap = sums / np.where(size, size, np.nan)
+    squares = np.maximum(0, totals(known**2) - sums * gap)
+    largest = np.abs(known).max(axis=1, keepdims=True)
+    error, chance = _tested(gap, size, squares, largest, totals(np.abs(known) > 1e-9))
+    return Difference(gap, size, error, chance)
+
+
+def _tested(gap: Any, size: Any, squares: Any, largest: Any, differing: Any) -> tuple[Any, Any]:
+    """A paired t-test's standard error and chance, made safe for few cases and for ties."""
     from scipy.special import stdtr
 
-    differing = np.count_nonzero(np.round(differences, 9))
-    if differing < 2:
-        return 1.0
-    mean, error = _mean_and_error(differences, weights)
-    chance = 2 * stdtr(len(differences) - 1, -abs(mean) / error) if error else 0.0
+    size = np.where(size > 1, size, np.nan)
+    # Half an imagined case as far out as any seen, or as can be if none differs.
+    imagined = np.where(largest > 1e-9, largest**2 / 2, 2.0)
+    error = np.sqrt((squares + imagined) / (size * (size - 1)))
+    chance = 2 * stdtr(size - 1, -np.abs(gap) / error)
     # However alike the gaps are, a few cases can all lean one way by luck.
-    return max(float(chance), 2.0 ** (1 - int(differing)))
+    return error, np.minimum(1, np.fmax(chance, 2.0 ** (1.0 - differing)))
 
 
-def all_hold(chances: list[float]) -> bool:
-    """Whether every test passes after Holm's correction for their number."""
-    return all(
-        chance * (len(chances) - rank) <= 1 - CONFIDENCE
-        for rank, chance in enumerate(sorted(chances))
-    )
+def cases_to_settle(difference: Difference[float], comparisons: int) -> float:
+    """How many cases in all would show a true gap of this size four times out of five."""
+    from scipy.special import ndtri
+
+    needed = ndtri(1 - RISK / 2 / comparisons) + ndtri(_POWER)
+    by_size = difference.cases * (needed * difference.error / difference.gap) ** 2
+    return max(float(by_size) + 2, 1.25 * difference.cases, 1 - np.log2(RISK / comparisons))
+
+
+def chance_of_so_low(scores: Floats, totals: Totals) -> Floats:
+    """For each row and group: the chance that as many of the row's cases, drawn at random, would
+    score as low. This is a permutation test, taken from its first three moments."""
+    from scipy.special import betaln, gammaincc
+
+    scored = ~np.isnan(scores)
+    whole, size = scored.sum(axis=1, keepdims=True).astype(float), totals(scored)
+    with np.errstate(all="ignore"):
+        below = np.nan_to_num(np.nansum(scores, axis=1, keepdims=True) / whole - scores)
+        squared = below * below
+        second, third = (x.sum(axis=1, keepdims=True) / whole for x in (squared, squared * below))
+        draws = size * (whole - size) / (whole - 1)
+        spread = np.sqrt(second * draws)
+        skew = third * draws * (whole - 2 * size) / (whole - 2) / spread**3
+        shape = 4 / np.maximum(skew, 0.05) ** 2  # a tail lighter than normal is not relied on
+        chance = gammaincc(shape, np.maximum(0, shape + totals(below) / spread * np.sqrt(shape)))
+        one_draw = np.exp(betaln(size + 1, whole - size + 1)) * (whole + 1)
+    return np.where(spread > 1e-9, np.fmax(chance, one_draw), 1.0)
+
+
+def holding(chances: ArrayLike) -> Flags:
+    """Which tests pass after Holm's correction for their number."""
+    chances = np.asarray(chances, dtype=float)
+    order = np.argsort(chances, axis=None)
+    passing = chances.ravel()[order] * np.arange(chances.size, 0, -1) <= RISK
+    held = np.zeros(chances.size, dtype=bool)
+    held[order] = np.logical_and.accumulate(passing)
+    return held.reshape(chances.shape)

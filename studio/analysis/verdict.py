@@ -1,16 +1,16 @@
-"""Who is ahead, and whether the cases can tell. Two entrants compare on the cases both answered."""
+"""Who is ahead, by how much, whether the cases can tell, and where the leader is weakest."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-import numpy as np
+from studio.analysis.figures import Duel, Figures
+from studio.analysis.groups import Group, weakest_group
+from studio.analysis.run_data import Entrant
+from studio.analysis.statistics import FEWEST_CASES, NEGLIGIBLE, cases_to_settle, holding
+from studio.core.wording import count, roughly, told_apart
 
-from studio.analysis.standings import Standing, case_weights
-from studio.analysis.statistics import FEWEST_CASES, all_hold, paired_test
-from studio.core.project import Scenario
-from studio.core.wording import count, told_apart
-
-NEGLIGIBLE = 0.01  # a smaller gap makes no winner, however sure it is
+# A gap that would take more cases than this to settle is not worth settling.
+MOST_CASES_TO_ASK_FOR = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,103 +19,116 @@ class Verdict:
     explanation: str
     model: int | None = None  # the winners' positions; None where the cases cannot tell
     prompt: int | None = None
+    weakest: Group | None = None
 
     @property
     def text(self) -> str:
         return f"{self.headline} {self.explanation}".strip()
 
 
-@dataclass(frozen=True, slots=True)
-class _Duel:
-    rival: Standing
-    cases: int
-    own: float
-    theirs: float
-    chance: float
-
-    @property
-    def gap(self) -> float:
-        return self.own - self.theirs
-
-
-def entrant_name(standing: Standing, scenario: Scenario, labels: Sequence[str]) -> str:
-    label = labels[standing.model]
-    if len(scenario.prompts) == 1:
-        return label
-    return f"{label} with “{scenario.prompts[standing.prompt].name}”"
-
-
-def verdict(scenario: Scenario, standings: Sequence[Standing], labels: Sequence[str]) -> Verdict:
-    scored = sorted((s for s in standings if s.score is not None), key=lambda s: -s.cases)
-    if not scored:
+def verdict(figures: Figures) -> Verdict:
+    if not figures.case_count:
+        return Verdict("No case is in this slice.", "")
+    if figures.leader is None:
         return Verdict("No answer has been scored.", "")
-    # The leader is whoever does best against their toughest rival.
-    contests = [
-        (one, [_duel(scenario, one, other) for other in scored if other is not one])
-        for one in scored
-    ]
-    leader, duels = max(contests, key=lambda pair: min((duel.gap for duel in pair[1]), default=0))
-    name = entrant_name(leader, scenario, labels)
-    standard = _against_threshold(leader, scenario)
-    if not duels:
-        return Verdict(f"{name} scores {leader.score:.2f}.", f"It {standard}.")
+    leader = figures.entrants[figures.leader]
+    if not figures.duels:
+        score = figures.standings[figures.leader].score
+        return _with_standard(figures, Verdict(f"{leader.name} scores {score:.2f}.", ""), "It")
 
-    def closest_if_all_beaten(side: Callable[[Standing], int]) -> _Duel | None:
-        against = [duel for duel in duels if side(duel.rival) != side(leader)]
-        beaten = all_hold([duel.chance if duel.gap >= NEGLIGIBLE else 1.0 for duel in against])
-        return min(against, key=lambda duel: duel.gap) if against and beaten else None
-
-    by_model, by_prompt = (
-        closest_if_all_beaten(lambda s: s.model),
-        closest_if_all_beaten(lambda s: s.prompt),
-    )
-    duel = by_model or by_prompt or min(duels, key=lambda each: each.gap)
-    rival = entrant_name(duel.rival, scenario, labels)
+    by_model = _closest_if_all_beaten(figures, leader, lambda entrant: entrant.model)
+    by_prompt = _closest_if_all_beaten(figures, leader, lambda entrant: entrant.prompt)
+    duel = by_model or by_prompt or _hardest(figures, leader)
+    rival = figures.entrants[duel.rival].name
     if duel.cases == 0:
         return Verdict(
-            "Nothing to compare yet.", f"{name} and {rival} have no scored case in common."
+            "Nothing to compare yet.", f"{leader.name} and {rival} have no scored case in common."
         )
-    cases = count(duel.cases, "case")
-    if duel.cases < len(scenario.cases):
-        cases = f"the {cases} of {len(scenario.cases):,} that both answered"
     own, theirs = told_apart(duel.own, duel.theirs)
-    figures = f"On {cases}, {name} has {own} against {theirs} for {rival}"
-    closing = f"The leader {standard}."
+    facts = f"On {count(duel.cases, 'case')}, {leader.name} has {own} against {theirs} for {rival}"
+    left_out = ""
+    if missing := figures.case_count - duel.cases:
+        left_out = f" Left out: {count(missing, 'case')} without a score on both sides."
 
-    if by_model or by_prompt:
-        winner = name if by_model and by_prompt else labels[leader.model]
-        if not by_model:
-            winner = f"The prompt “{scenario.prompts[leader.prompt].name}”"
+    if figures.by_outcome:
+        why = "These cases were picked by how the models answered, so they cannot name a winner."
         return Verdict(
+            f"{count(figures.case_count, 'case')}, picked by outcome.", f"{facts}. {why}{left_out}"
+        )
+    if by_model or by_prompt:
+        winner = leader.name if by_model and by_prompt else figures.run.labels[leader.model]
+        if not by_model:
+            winner = f"The prompt “{figures.scenario.prompts[leader.prompt].name}”"
+        reach = duel.difference.reach()
+        span = f"{max(duel.gap - reach, NEGLIGIBLE / 2):.2f} to {min(1, duel.gap + reach):.2f}"
+        decided = Verdict(
             f"{winner} is clearly ahead.",
-            f"{figures}, which is more than luck. {closing}",
+            f"{facts}. The lead is more than luck: likely {span}.{left_out}",
             leader.model if by_model else None,
             leader.prompt if by_prompt else None,
         )
-    if duel.cases < FEWEST_CASES:
-        advice = f"It takes at least {FEWEST_CASES} cases to rule out luck, and 20 are better."
-        return Verdict("Too few cases to tell.", f"{figures}. {advice}")
+    elif duel.cases < FEWEST_CASES:
+        advice = f"Add at least {FEWEST_CASES - duel.cases} more to rule out luck; 20 are better."
+        return Verdict("Too few cases to tell.", f"{facts}. {advice}{left_out}")
+    else:
+        beaten = int(holding([_chance(each) for each in figures.duels]).sum())
+        others = f" Clearly behind: {beaten} of the {len(figures.duels)} others." * bool(beaten)
+        prospect = _prospect(figures, duel)
+        decided = Verdict("Too close to call.", f"{facts}, {prospect}{others}{left_out}")
+    return _with_standard(figures, decided, "The leader")
+
+
+def _rivals(figures: Figures, leader: Entrant, side: Callable[[Entrant], int]) -> list[Duel]:
+    return [d for d in figures.duels if side(figures.entrants[d.rival]) != side(leader)]
+
+
+def _chance(duel: Duel) -> float:
+    return duel.difference.chance if duel.gap >= NEGLIGIBLE else 1.0
+
+
+def _closest_if_all_beaten(
+    figures: Figures, leader: Entrant, side: Callable[[Entrant], int]
+) -> Duel | None:
+    against = _rivals(figures, leader, side)
+    beaten = against and holding([_chance(duel) for duel in against]).all()
+    return min(against, key=lambda duel: duel.gap) if beaten else None
+
+
+def _hardest(figures: Figures, leader: Entrant) -> Duel:
+    """The duel that stands most in the way of a winning model or, with one model, prompt."""
+    against = _rivals(figures, leader, lambda entrant: entrant.model) or figures.duels
+    return max(against, key=lambda duel: (_chance(duel), -duel.gap))
+
+
+def _prospect(figures: Figures, duel: Duel) -> str:
     if duel.gap < NEGLIGIBLE:
-        return Verdict("Too close to call.", f"{figures}, which is as good as level. {closing}")
-    return Verdict("Too close to call.", f"{figures}, which could be luck. {closing}")
-
-
-def _duel(scenario: Scenario, one: Standing, other: Standing) -> _Duel:
-    shared = ~np.isnan(one.case_scores - other.case_scores)
-    if not shared.any():
-        return _Duel(other, 0, 0.0, 0.0, 1.0)
-    own, theirs, weights = (
-        one.case_scores[shared],
-        other.case_scores[shared],
-        case_weights(scenario, shared),
+        return "which is as good as level."
+    more = cases_to_settle(duel.difference, len(figures.duels)) - duel.cases
+    if more > MOST_CASES_TO_ASK_FOR:
+        return (
+            f"which could be luck. Even {MOST_CASES_TO_ASK_FOR:,} more cases might not settle it."
+        )
+    return (
+        f"which could be luck. If the gap is real, about {count(roughly(more), 'more case')} "
+        "would show it."
     )
-    means = (float(np.average(scores, weights=weights)) for scores in (own, theirs))
-    return _Duel(other, len(own), next(means), next(means), paired_test(own - theirs, weights))
 
 
-def _against_threshold(standing: Standing, scenario: Scenario) -> str:
-    threshold = scenario.recipe.threshold
+def _with_standard(figures: Figures, decided: Verdict, subject: str) -> Verdict:
+    standing, threshold = figures.standings[figures.leader or 0], figures.threshold
     if standing.reaches(threshold):
-        return f"reaches the pass mark of {threshold:.2f}"
-    just = "just " * (0 < threshold - (standing.score or 0) < NEGLIGIBLE)
-    return f"is {just}below the pass mark of {threshold:.2f}"
+        sure = standing.interval is not None and standing.interval[0] >= threshold
+        standard = "is safely above" if sure else "reaches"
+    else:
+        standard = (
+            "is just below" if 0 < threshold - (standing.score or 0) < NEGLIGIBLE else "is below"
+        )
+    sentence = f"{subject} {standard} the pass mark of {threshold:.2f}"
+    if weakest := weakest_group(figures, standing.entrant):
+        sentence += (
+            f", and is weakest on “{weakest.title}” "
+            f"({weakest.score:.2f} on {count(weakest.cases, 'case')})"
+        )
+    return replace(
+        decided, explanation=f"{decided.explanation} {sentence}.".strip(), weakest=weakest
+    )

@@ -71,7 +71,10 @@ def build_parser() -> argparse.ArgumentParser:
         "--encoder", default="roberta-large", metavar="NAME", help="what BERTScore reads with"
     )
 
-    export = command("export", "Write the latest run as .jsonl, or the project as .yaml.")
+    export = command(
+        "export",
+        "Write the latest run as .jsonl, .csv, .xlsx, .html or .pdf, or the project as .yaml.",
+    )
     export.add_argument("project", type=Path, metavar="PROJECT")
     export.add_argument("out", type=Path, metavar="OUT")
     return parser

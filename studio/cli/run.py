@@ -6,8 +6,10 @@ from contextlib import closing
 from dataclasses import asdict, replace
 from typing import Any
 
+from studio.analysis.figures import Figures
 from studio.analysis.flags import flags
-from studio.analysis.standings import standings
+from studio.analysis.run_data import RunData, ScenarioData
+from studio.analysis.standings import Scores
 from studio.analysis.verdict import verdict
 from studio.cli.downloads import fetch
 from studio.cli.terminal import BELOW_THRESHOLD, DONE, SOME_FAILED, StatusLine, say
@@ -34,9 +36,8 @@ def run(arguments: Namespace) -> int:
             outcome = runner.run(
                 file, file.project, setup, Servers(), control, lambda p: line.show(p.summary)
             )
-        scenarios = [
-            _scenario(file, outcome.run_id, setup, at) for at in range(len(setup.scenarios))
-        ]
+        data = RunData(file, file.runs.get(outcome.run_id), (), labels(setup.models))
+        scenarios = [_scenario(data.scenario(at)) for at in range(len(setup.scenarios))]
         for model, problem, times in file.runs.problems(outcome.run_id):
             say(f"{labels(setup.models)[model]}: {count(times, 'answer')} failed. {problem}")
     if outcome.scoring_error:
@@ -93,11 +94,9 @@ def _setup(file: ProjectFile, arguments: Namespace) -> Project:
     )
 
 
-def _scenario(file: ProjectFile, run_id: int, setup: Project, position: int) -> dict[str, Any]:
-    scenario, names = setup.scenarios[position], labels(setup.models)
-    table = standings(scenario, len(setup.models), file.runs.columns(run_id, position))
-    decided = verdict(scenario, table, names)
-    threshold = scenario.recipe.threshold
+def _scenario(data: ScenarioData) -> dict[str, Any]:
+    figures, scenario, names = Figures(Scores(data)), data.scenario, data.run.labels
+    decided, models = verdict(figures), data.run.frozen.setup.models
     return {
         "name": scenario.name,
         "winner": None if decided.model is None else names[decided.model],
@@ -105,18 +104,18 @@ def _scenario(file: ProjectFile, run_id: int, setup: Project, position: int) -> 
         "verdict": decided.text,
         "results": [
             {
-                "model": setup.models[standing.model].spec,
-                "label": names[standing.model],
-                "settings": asdict(setup.models[standing.model].settings),
-                "prompt": scenario.prompts[standing.prompt].name,
+                "model": models[entrant.model].spec,
+                "label": names[entrant.model],
+                "settings": asdict(models[entrant.model].settings),
+                "prompt": scenario.prompts[entrant.prompt].name,
                 "score": standing.score,
                 "low": standing.interval and standing.interval[0],
                 "high": standing.interval and standing.interval[1],
                 "cases": standing.cases,
-                "passed": standing.reaches(threshold),
+                "passed": standing.reaches(figures.threshold),
                 "flags": flags(standing),
             }
-            for standing in table
+            for entrant, standing in zip(data.entrants, figures.standings, strict=True)
         ],
     }
 

@@ -44,3 +44,5 @@ class Measurement:
 
     values: dict[str, float] = field(default_factory=dict)
     truncated: bool = False  # the encoder read only the start of a text
+    # By metric: the position of the expected answer that gave the value, where it is not 0.
+    matched: dict[str, int] = field(default_factory=dict)

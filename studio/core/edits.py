@@ -5,7 +5,8 @@ from dataclasses import replace
 from studio.core.errors import InputError
 from studio.core.ids import new_id
 from studio.core.model import IMPORTED, Model
-from studio.core.project import Case, Message, Project, Prompt, Scenario
+from studio.core.project import Case, Message, Project, Prompt, Scenario, find, put
+from studio.core.slices import Condition
 from studio.core.template import renamed
 from studio.core.wording import unused_name
 
@@ -49,7 +50,13 @@ def with_tag_renamed(scenario: Scenario, old: str, new: str) -> Scenario:
         for case in scenario.cases
     )
     average_by = new if scenario.average_by == old else scenario.average_by
-    return replace(scenario, cases=cases, average_by=average_by)
+
+    def follow(condition: Condition) -> Condition:
+        about_it = (condition.kind, condition.subject) == ("tag", old)
+        return replace(condition, subject=new) if about_it else condition
+
+    slices = tuple(replace(s, conditions=tuple(map(follow, s.conditions))) for s in scenario.slices)
+    return replace(scenario, cases=cases, average_by=average_by, slices=slices)
 
 
 def with_imported_models(project: Project) -> Project:
@@ -60,6 +67,36 @@ def with_imported_models(project: Project) -> Project:
     known = {model.spec for model in project.models}
     new = [Model(spec) for name in names if (spec := f"{IMPORTED}:{name}") not in known]
     return replace(project, models=(*project.models, *new)) if new else project
+
+
+def restored(project: Project, setup: Project) -> Project:
+    """`project` set up as a run was. Other cases and models are kept, switched off."""
+    for then in setup.scenarios:
+        now = find(project.scenarios, then.id) or scenario_copy(project, then)
+        ran = {case.id for case in then.cases}
+        others = (replace(case, enabled=False) for case in now.cases if case.id not in ran)
+        cases = (*then.cases, *others)
+        project = project.with_scenario(
+            replace(then, name=now.name, cases=cases, slices=now.slices)
+        )
+    models = tuple(replace(model, ticked=False) for model in project.models)
+    for model in setup.models:
+        # A model named on the command line has an id of its own in every run.
+        alike = (m for m in models if replace(model, id=m.id, ticked=False) == m)
+        models = put(models, replace(model, id=(find(models, model.id) or next(alike, model)).id))
+    return replace(project, models=models, repeats=setup.repeats)
+
+
+def with_answer_accepted(scenario: Scenario, asked: Case, text: str) -> Scenario:
+    """With `text` among the expected answers of the case that a run knew as `asked`."""
+    case = find(scenario.cases, asked.id)
+    if case is None or not case.enabled:
+        raise InputError(f"“{asked.name}” has been deleted or switched off since this run.")
+    if any(case.values.get(name, value) != value for name, value in asked.values.items()):
+        raise InputError(f"“{asked.name}” asks something else now than it did in this run.")
+    expected = tuple(dict.fromkeys([*filter(None, case.expected), text]))
+    case = replace(case, expected=expected, wrong=tuple(w for w in case.wrong if w != text))
+    return replace(scenario, cases=put(scenario.cases, case))
 
 
 def joined(project: Project, other: Project) -> Project:

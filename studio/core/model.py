@@ -54,13 +54,17 @@ class Servers:
     ollama: str = ""  # empty: OLLAMA_HOST, or Ollama's default
 
 
-_SETTING_WORDS: dict[str, Callable[[Any], str]] = {
+SETTING_WORDS: dict[str, Callable[[Any], str]] = {
     "temperature": "temperature {:g}".format,
     "top_p": "top-p {:g}".format,
     "max_tokens": "length {}".format,
     "context": "context {}".format,
     "thinking": lambda on: "thinking on" if on else "thinking off",
 }
+
+
+def settings_text(settings: Settings) -> str:
+    return ", ".join(words(getattr(settings, name)) for name, words in SETTING_WORDS.items())
 
 
 def labels(models: Sequence[Model]) -> list[str]:
@@ -89,7 +93,7 @@ def _told_apart(models: Sequence[Model], stems: list[str]) -> list[str]:
         twins = [other.settings for other, its in zip(models, stems, strict=True) if its == stem]
         differences = ", ".join(
             words(getattr(model.settings, setting))
-            for setting, words in _SETTING_WORDS.items()
+            for setting, words in SETTING_WORDS.items()
             if len({getattr(twin, setting) for twin in twins}) > 1
         )
         result.append(unused_name(f"{stem} ({differences})" if differences else stem, result))

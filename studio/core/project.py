@@ -14,8 +14,10 @@ from studio.core.limits import (
 )
 from studio.core.model import IMPORTED, Model, Settings
 from studio.core.recipe import Recipe
+from studio.core.slices import Slice
 
 Role = Literal["system", "user", "assistant"]
+SPEAKERS = {"system": "Instructions", "user": "Question", "assistant": "Answer"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +61,7 @@ class Scenario:
     recipe: Recipe
     average_by: str = ""  # a tag whose groups count equally, whatever their size
     id: str = field(default_factory=new_id)
+    slices: tuple[Slice, ...] = ()
 
     def __post_init__(self) -> None:
         require_at_most(f"The scenario “{self.name}”", len(self.cases), MAX_CASES, "cases")

@@ -25,6 +25,17 @@ class Run:
     finished: bool
     parent: int | None  # the run whose answers this one scored again
     recorded: bool  # its answers came with the project's source, from another computer
+    name: str = ""
+    note: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.name or f"Run {self.id}"
+
+    @property
+    def date(self) -> str:
+        local = self.created.astimezone()
+        return f"{local.day} {local:%b %Y, %H:%M}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +44,7 @@ class FrozenRun:
     setup: Project
     identities: list[str]  # each model's digest or revision; empty where it could not be had
     project_digest: str  # of the whole project when the run began
+    sizes: list[int | None]  # each model's bytes on disk
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """Numbers and lists as a person would say them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from math import ceil, log10
 
 
 def count(number: int, noun: str) -> str:
@@ -42,3 +43,19 @@ def unused_name(stem: str, taken: Iterable[str]) -> str:
 def folded(name: str) -> str:
     """A name without the letter case and spacing in which people vary."""
     return "".join(name.replace("_", " ").replace("-", " ").split()).casefold()
+
+
+def some_of(items: Sequence[str], most: int) -> str:
+    if len(items) <= most + 1:
+        return listing(items)
+    return listing([*items[:most], f"{len(items) - most:,} others"])
+
+
+def roughly(number: float) -> int:
+    """Rounded up to a figure that claims no precision."""
+    step = 1 if number < 10 else 5 if number < 50 else 10 ** int(log10(number / 5))
+    return max(1, ceil(number / step)) * int(step)
+
+
+def seconds(taken: float) -> str:
+    return f"{taken:.{3 if taken < 0.1 else 2 if taken < 1 else 1 if taken < 100 else 0}f} s"

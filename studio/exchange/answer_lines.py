@@ -1,8 +1,10 @@
 """A run as JSON Lines, one answer a line."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict
-from typing import TextIO
+from pathlib import Path
+from typing import Any
 
 from studio.core.answer import Answer
 from studio.core.ids import digest
@@ -10,6 +12,7 @@ from studio.core.model import labels
 from studio.core.project import Project
 from studio.core.run import FrozenRun, Slot
 from studio.core.template import render
+from studio.exchange.files import writing
 from studio.scoring.measure import Comparison
 from studio.scoring.weigh import score_of
 from studio.store.project_file import ProjectFile
@@ -27,8 +30,14 @@ def fingerprint(setup: Project, slot: Slot, answer: Answer) -> str:
     return digest(list(map(asdict, messages)), comparison_for(setup, slot, answer).key)[:12]
 
 
-def write_answers(file: ProjectFile, frozen: FrozenRun, out: TextIO) -> None:
+def write_answers(file: ProjectFile, frozen: FrozenRun, path: Path) -> None:
+    with writing(path) as out:
+        out.writelines(json.dumps(line) + "\n" for line in answer_lines(file, frozen))
+
+
+def answer_lines(file: ProjectFile, frozen: FrozenRun) -> Iterator[dict[str, Any]]:
     setup = frozen.setup
+    notes = [file.notes.of(scenario.id) for scenario in setup.scenarios]
     names = labels(setup.models)
     for result in file.runs.results(frozen):
         slot, answer, measurement = result.slot, result.answer, result.measurement
@@ -55,9 +64,11 @@ def write_answers(file: ProjectFile, frozen: FrozenRun, out: TextIO) -> None:
         raw_names = (f"{metric}-raw" for metric in score.metrics)
         optional = {
             "raw": {name: stored[name] for name in raw_names if name in stored},
+            "matched": measurement and measurement.matched,
+            "size": frozen.sizes[slot.model],
+            "note": notes[slot.scenario].get((case.id, answer.text)),
             "truncated": bool(measurement and measurement.truncated),
             "thinking": answer.thinking,
             "problem": answer.problem,
         }
-        line |= {key: value for key, value in optional.items() if value}
-        out.write(json.dumps(line) + "\n")
+        yield line | {key: value for key, value in optional.items() if value}

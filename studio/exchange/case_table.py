@@ -15,10 +15,7 @@ from studio.exchange.promptfoo_tests import from_test_columns, is_test_table
 from studio.exchange.tables import read_sheet
 from studio.exchange.tables.header_row import Cell
 from studio.exchange.tables.json_rows import as_text
-from studio.exchange.tables.sheet import Sheet, Table, guessed_header, table_of
-
-# A spreadsheet would take a CSV cell that starts so for a formula, so our export puts ' before it.
-FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
+from studio.exchange.tables.sheet import FORMULA_START, Sheet, Table, guessed_header, table_of
 
 
 def cases_table(sheet: Sheet, header_at: int | None) -> Table:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from studio.core.errors import InputError
 from studio.core.model import Settings
 from studio.core.project import Role
+from studio.core.slices import Kind
 
 _DEFAULT = Settings()
 
@@ -79,6 +80,27 @@ def _as_scoring(value: object) -> object:
     return {"preset": value} if isinstance(value, str) else value
 
 
+class WhoShape(Shape):
+    model: str
+    prompt: str = ""
+
+
+class ConditionShape(Shape):
+    kind: Kind
+    subject: str = ""
+    reverse: bool = False
+    values: Texts = []
+    number: float = 0
+    who: WhoShape | None = None
+    other: WhoShape | None = None
+
+
+class SliceShape(Shape):
+    name: Name
+    any: bool = False
+    conditions: list[ConditionShape] = []
+
+
 class ScenarioShape(Shape):
     name: Name
     id: str = ""
@@ -86,6 +108,7 @@ class ScenarioShape(Shape):
     cases: Any = []  # a list of CaseShape, or the path of a table
     scoring: Annotated[ScoringShape, BeforeValidator(_as_scoring)] = ScoringShape()
     average_by: str = ""
+    slices: list[SliceShape] = []
 
 
 class SettingsShape(Shape):

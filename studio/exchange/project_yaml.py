@@ -1,7 +1,7 @@
 """A project as text: read by `new --from`, written by `export`."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -23,6 +23,7 @@ from studio.exchange.project_shape import (
     shaped,
 )
 from studio.exchange.promptfoo import from_promptfoo, is_promptfoo_config
+from studio.exchange.slice_yaml import read_slice, slice_data
 from studio.exchange.source import Source, as_map
 from studio.exchange.yaml_text import read_yaml, write_yaml
 from studio.models.registry import checked_spec
@@ -38,9 +39,6 @@ def read_project(path: Path) -> Source:
     shape = shaped(ProjectShape, data, path.name)
     notes: list[str] = []
     with _within(path.name):
-        scenarios = tuple(_scenario(each, path.parent, notes) for each in shape.scenarios)
-        _require_distinct("scenarios", "name", (scenario.name for scenario in scenarios))
-        _require_distinct("scenarios", "id", (scenario.id for scenario in scenarios))
         models = tuple(
             Model(
                 checked_spec(m.spec),
@@ -50,6 +48,9 @@ def read_project(path: Path) -> Source:
             )
             for m in shape.models
         )
+        scenarios = tuple(_scenario(each, models, path.parent, notes) for each in shape.scenarios)
+        _require_distinct("scenarios", "name", (scenario.name for scenario in scenarios))
+        _require_distinct("scenarios", "id", (scenario.id for scenario in scenarios))
         project = Project(
             shape.name, scenarios, models, shape.repeats, Settings(**shape.settings.model_dump())
         )
@@ -70,7 +71,9 @@ def _require_distinct(things: str, key: str, values: Iterable[str]) -> None:
             raise InputError(f"{times} {things} have the {key} “{value}”. Each needs its own.")
 
 
-def _scenario(shape: ScenarioShape, folder: Path, notes: list[str]) -> Scenario:
+def _scenario(
+    shape: ScenarioShape, models: Sequence[Model], folder: Path, notes: list[str]
+) -> Scenario:
     with _within(f"scenario “{shape.name}”"):
         prompts = tuple(
             Prompt(
@@ -95,7 +98,8 @@ def _scenario(shape: ScenarioShape, folder: Path, notes: list[str]) -> Scenario:
         if average_by and cases and not any(average_by in case.tags for case in cases):
             raise InputError(f"“average-by” names the tag “{average_by}”, which no case has.")
         recipe = _recipe(shape.scoring)
-    return Scenario(shape.name, prompts, cases, recipe, average_by, shape.id or new_id())
+    slices = tuple(read_slice(each, models, prompts) for each in shape.slices)
+    return Scenario(shape.name, prompts, cases, recipe, average_by, shape.id or new_id(), slices)
 
 
 def _case(number: int, data: object) -> Case:
@@ -141,7 +145,7 @@ def write_project(project: Project, out: TextIO) -> None:
         | ({} if model.ticked else {"ticked": False})
         for model in project.models
     ]
-    scenarios = [_scenario_data(scenario) for scenario in project.scenarios]
+    scenarios = [_scenario_data(scenario, project.models) for scenario in project.scenarios]
     write_yaml(
         {
             "name": project.name,
@@ -158,8 +162,9 @@ def _settings_data(settings: Settings) -> dict[str, Any]:
     return SettingsShape(**asdict(settings)).model_dump(by_alias=True)
 
 
-def _scenario_data(scenario: Scenario) -> dict[str, Any]:
+def _scenario_data(scenario: Scenario, models: Sequence[Model]) -> dict[str, Any]:
     recipe = scenario.recipe
+    slices = [slice_data(each, models, scenario.prompts) for each in scenario.slices]
     return {
         "name": scenario.name,
         "id": scenario.id,
@@ -177,7 +182,7 @@ def _scenario_data(scenario: Scenario) -> dict[str, Any]:
             "bounds": list(recipe.bounds),
         }
         | ({"average-by": scenario.average_by} if scenario.average_by else {}),
-    }
+    } | ({"slices": slices} if slices else {})
 
 
 def case_data(case: Case) -> dict[str, Any]:

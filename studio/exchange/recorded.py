@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, Field, RootModel
+from pydantic import BaseModel, Field, NonNegativeInt, RootModel
 
 from studio.core.answer import Answer, Measurement, Status, Timing
 from studio.core.limits import MAX_REPEATS
@@ -38,6 +38,9 @@ class _Line(BaseModel):
     metrics: _Values | None = None
     raw: _Values = {}
     truncated: bool = False
+    matched: dict[str, NonNegativeInt] = {}
+    size: NonNegativeInt | None = None
+    note: str = ""
     settings: SettingsShape | None = None
     fingerprint: str = ""
 
@@ -61,9 +64,19 @@ def add_recorded_run(file: ProjectFile, path: Path) -> list[str]:
     )
     placed = _placed(setup, {entry: at for at, entry in enumerate(entries)}, recorded)
     if placed:
-        run_id = file.runs.create(setup, [""] * len(entries), recorded=True)
+        run_id = file.runs.create(
+            setup,
+            [""] * len(entries),
+            sizes=[line.size for line in entries.values()],
+            recorded=True,
+        )
         for slot, each in placed.items():
             file.runs.add_answer(run_id, slot, each.answer, None)
+            if each.line.note:
+                scenario = setup.scenarios[slot.scenario]
+                file.notes.put(
+                    scenario.id, scenario.cases[slot.case].id, each.answer.text, each.line.note
+                )
             if not each.answer.status.failed and each.line.metrics:
                 file.runs.link_measurements(run_id, [(slot, _keep_values(file, setup, slot, each))])
         file.runs.finish(run_id)
@@ -119,7 +132,7 @@ def _keep_values(file: ProjectFile, setup: Project, slot: Slot, each: _Recorded)
     values = {n: v for n, v in ((line.metrics or {}) | line.raw).items() if v is not None}
     if not line.fingerprint:
         # Nothing shows what these values were measured against, so no later run may reuse them.
-        return file.measurements.put(None, Measurement(values, line.truncated))
+        return file.measurements.put(None, Measurement(values, line.truncated, line.matched))
     raw = {n: v for n, v in values.items() if n in METRICS and not METRICS[n].stretched_from}
     key = comparison_for(setup, slot, each.answer).key
-    return file.measurements.put(key, Measurement(raw, line.truncated))
+    return file.measurements.put(key, Measurement(raw, line.truncated, line.matched))

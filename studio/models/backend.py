@@ -40,6 +40,9 @@ class Backend(Protocol):
     def identity(self, name: str, control: Control) -> str:
         """What changes when the model behind a name does. Raises `StudioError` if it is absent."""
 
+    def size(self, name: str, control: Control) -> int | None:
+        """Bytes on disk, if that is known."""
+
     def answer(self, request: Request, control: Control, on_text: Callable[[str], None]) -> Answer:
         """Ask once, passing on the text as it arrives. Raises `StudioError` if that fails."""
 

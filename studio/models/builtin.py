@@ -64,6 +64,9 @@ class Builtin:
         stats = {file.name: file.stat() for file in folder.iterdir() if file.is_file()}
         return digest({file: (stat.st_size, stat.st_mtime_ns) for file, stat in stats.items()})
 
+    def size(self, name: str, control: Control) -> int | None:
+        return describe(name).size
+
     def answer(self, request: Request, control: Control, on_text: Callable[[str], None]) -> Answer:
         arguments = {
             "folder": str(model_folder(request.model)),

@@ -14,6 +14,9 @@ class Imported:
     def identity(self, name: str, control: Control) -> str:
         return name
 
+    def size(self, name: str, control: Control) -> int | None:
+        return None
+
     def answer(self, request: Request, control: Control, on_text: Callable[[str], None]) -> Answer:
         return finished_answer(request.given or "", "", False, Timing(), request.settings)
 

@@ -7,7 +7,7 @@ breaks on replies that hold U+0085.
 
 import re
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -20,6 +20,7 @@ from studio.core.control import Control
 from studio.core.errors import StudioError
 from studio.core.limits import MAX_TEXT_CHARACTERS
 from studio.core.model import TOP_K, Settings
+from studio.core.project import Message
 from studio.models.backend import ModelInfo, Request, finished_answer, too_long
 from studio.models.ollama_connection import (
     PATIENT,
@@ -40,6 +41,9 @@ class _Listed(ollama.ListResponse.Model):
     @property
     def title(self) -> str:
         return self.name or self.model or ""
+
+    def is_called(self, name: str) -> bool:
+        return self.title.casefold() in (name.casefold(), f"{name}:latest".casefold())
 
 
 class _Tags(BaseModel):
@@ -68,9 +72,40 @@ class Ollama:
         return [_described(model, elsewhere) for model in self._listed(control)]
 
     def identity(self, name: str, control: Control) -> str:
+        model = self._named(name, control)
+        return model.digest or model.title
+
+    def size(self, name: str, control: Control) -> int | None:
+        return _described(self._named(name, control), False).size
+
+    def derive(
+        self,
+        name: str,
+        source: str,
+        messages: Sequence[Message],
+        settings: Settings,
+        control: Control,
+    ) -> None:
+        """Make a new model from `source` that begins every chat with `messages`."""
+        if any(model.is_called(name) for model in self._listed(control)):
+            raise StudioError(f"Ollama already has a model called {name}. Choose another name.")
+        system = messages[0].content if messages and messages[0].role == "system" else None
+        turns = [asdict(message) for message in messages[system is not None :]]
+        body = {"model": name, "from": source, "system": system, "messages": turns}
+
+        async def create() -> None:
+            # Not the package's `create`, which drops the parameters that it does not know.
+            sent = body | {"parameters": _options(settings), "stream": False}
+            response = await self._connection.http.post("api/create", json=sent, timeout=PATIENT)
+            if not response.is_success:
+                raise ollama.ResponseError(response.text[:2000])
+
+        self._connection.run(create, control)
+
+    def _named(self, name: str, control: Control) -> _Listed:
         for model in self._listed(control):
-            if model.title.casefold() in (name.casefold(), f"{name}:latest".casefold()):
-                return model.digest or model.title
+            if model.is_called(name):
+                return model
         raise StudioError(
             f"{name} is not installed in Ollama. Download it there, or choose another model."
         )
@@ -131,7 +166,6 @@ def _described(model: _Listed, elsewhere: bool) -> ModelInfo:
 
 
 def _chat_body(request: Request, think: bool) -> dict[str, Any]:
-    settings = request.settings
     return {
         "model": request.model,
         "messages": [asdict(message) for message in request.messages],
@@ -140,19 +174,22 @@ def _chat_body(request: Request, think: bool) -> dict[str, Any]:
         # Without these two, Ollama cuts a prompt that does not fit and answers as if it had.
         "truncate": False,
         "shift": False,
-        "options": {
-            "seed": request.seed,
-            "temperature": settings.temperature,
-            "top_p": settings.top_p,
-            "num_predict": settings.max_tokens,
-            "num_ctx": settings.context,
-            # Whatever is left out, the model's own file would decide unseen.
-            "top_k": TOP_K,
-            "min_p": 0,
-            "repeat_penalty": 1,
-            "presence_penalty": 0,
-            "frequency_penalty": 0,
-        },
+        "options": {"seed": request.seed, **_options(request.settings)},
+    }
+
+
+def _options(settings: Settings) -> dict[str, float]:
+    return {
+        "temperature": settings.temperature,
+        "top_p": settings.top_p,
+        "num_predict": settings.max_tokens,
+        "num_ctx": settings.context,
+        # Whatever is left out, the model's own file would decide unseen.
+        "top_k": TOP_K,
+        "min_p": 0,
+        "repeat_penalty": 1,
+        "presence_penalty": 0,
+        "frequency_penalty": 0,
     }
 
 

@@ -63,7 +63,8 @@ def questions(setup: Project, model: int) -> Iterator[Question]:
 
 
 def project_digest(project: Project) -> str:
-    return digest(to_json(project).decode())
+    """Slices aside, which have no bearing on a run."""
+    return digest(to_json(project, exclude={"scenarios": {"__all__": {"slices"}}}).decode())
 
 
 def interrupted_run(file: ProjectFile, project: Project) -> FrozenRun | None:

@@ -27,7 +27,11 @@ class Gap:
 def runnable_part(project: Project, limit: int | None = None) -> Project:
     """The ticked models, and each scenario's first `limit` cases that are switched on."""
     scenarios = tuple(
-        replace(scenario, cases=tuple(case for case in scenario.cases if case.enabled)[:limit])
+        replace(
+            scenario,
+            cases=tuple(case for case in scenario.cases if case.enabled)[:limit],
+            slices=(),
+        )
         for scenario in project.scenarios
     )
     models = tuple(model for model in project.models if model.ticked)

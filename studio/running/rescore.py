@@ -9,6 +9,7 @@ from studio.core.case_problems import has_expected
 from studio.core.control import Control
 from studio.core.errors import InputError
 from studio.core.project import Case, Project, Scenario, find
+from studio.core.recipe import Recipe
 from studio.core.run import FrozenRun, Slot
 from studio.running.progress import Progress, Report
 from studio.running.readiness import runnable_part
@@ -45,14 +46,10 @@ def asks_differently(frozen: Project, project: Project) -> bool:
     return asked(frozen) != asked(runnable_part(project))
 
 
-def only_reweighed(then: Scenario, now: Scenario) -> bool:
-    """Whether the values measured for `then` are all that scoring `now` takes."""
-    old, new = then.recipe, now.recipe
-    return (
-        (set(old.cleanup), old.encoder) == (set(new.cleanup), new.encoder)
-        and stored_metrics(new) <= stored_metrics(old)
-        and [case.expected for case in then.cases] == [case.expected for case in now.cases]
-    )
+def measures_suffice(then: Recipe, now: Recipe) -> bool:
+    """Whether the values measured for `then` are all that scoring by `now` takes."""
+    alike = (set(then.cleanup), then.encoder) == (set(now.cleanup), now.encoder)
+    return alike and stored_metrics(now) <= stored_metrics(then)
 
 
 def _rescored_scenario(then: Scenario, now: Scenario) -> Scenario:
@@ -99,7 +96,11 @@ def rescore(
             report(Progress("scoring", len(measured), len(texts)))
     with file.transaction():
         run_id = file.runs.create(
-            setup, parent.identities, parent=parent.run.id, recorded=parent.run.recorded
+            setup,
+            parent.identities,
+            sizes=parent.sizes,
+            parent=parent.run.id,
+            recorded=parent.run.recorded,
         )
         file.runs.link_answers(run_id, carried_over(file.runs.answer_ids(parent.run.id).items()))
         file.runs.link_measurements(run_id, measured)

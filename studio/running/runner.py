@@ -51,14 +51,15 @@ def run(
     Raises `Cancelled` when stopped; every answer that had arrived is stored by then.
     """
     report(Progress("looking for the models"))
-    identities: list[str] = []
+    identities = [""] * len(setup.models)
+    sizes: list[int | None] = [None] * len(setup.models)
     absent: dict[int, StudioError] = {}
     for position, model in enumerate(setup.models):
         with closing(BACKENDS[model.backend](servers)) as backend:
             try:
-                identities.append(backend.identity(model.name, control))
+                identities[position] = backend.identity(model.name, control)
+                sizes[position] = backend.size(model.name, control)
             except StudioError as error:
-                identities.append("")
                 absent[position] = error
 
     earlier = interrupted_run(file, project)
@@ -66,7 +67,7 @@ def run(
         run_id = earlier.run.id
         file.runs.forget_failures(run_id)
     else:
-        run_id = file.runs.create(setup, identities, project_digest(project))
+        run_id = file.runs.create(setup, identities, project_digest(project), sizes=sizes)
 
     with closing(Measurer(control)) as measurer:
         runner = _Runner(file, setup, Outcome(run_id), measurer, control, report)

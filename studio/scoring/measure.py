@@ -1,7 +1,7 @@
 """Measuring answers against their expected answers."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from studio.core.answer import Measurement
 from studio.core.control import Control
@@ -39,11 +39,6 @@ class Comparison:
     def key(self) -> str:
         return digest(METRICS_VERSION, self.answer, self.expected, self.encoder)
 
-    @property
-    def obvious_value(self) -> float | None:
-        """The value of every metric, for an answer that needs no measuring."""
-        return 0.0 if not self.answer else 1.0 if self.answer in self.expected else None
-
 
 def batches(comparisons: Iterable[Comparison]) -> Iterator[list[Comparison]]:
     """The distinct comparisons, a few at a time."""
@@ -67,19 +62,21 @@ class Measurer:
         for comparison, measurement in known.items():
             self._control.checkpoint()
             values = _without_encoder(comparison, needed - measurement.values.keys())
-            measured[comparison] = Measurement(values | measurement.values, measurement.truncated)
+            measured[comparison] = _extended(measurement, values)
 
         waiting = [c for c, m in measured.items() if c.expected and needed - m.values.keys()]
         if waiting:
-            for comparison, (*scores, cut) in zip(waiting, self._encode(waiting), strict=True):
+            for comparison, (scores, cut) in zip(waiting, self._encode(waiting), strict=True):
                 values = dict(zip(RAW_BERTSCORES, scores, strict=True))
-                measured[comparison] = Measurement(values | measured[comparison].values, bool(cut))
+                measured[comparison] = replace(
+                    _extended(measured[comparison], values), truncated=cut
+                )
         return measured
 
     def close(self) -> None:
         self._engine.close()
 
-    def _encode(self, comparisons: list[Comparison]) -> list[list[float]]:
+    def _encode(self, comparisons: list[Comparison]) -> list[tuple[list[list[float]], bool]]:
         encoder = ENCODERS[comparisons[0].encoder]
         folder = hub.downloaded_folder(encoder.repo)
         if folder is None:
@@ -92,11 +89,22 @@ class Measurer:
         return list(self._engine.call("bertscore", arguments, self._control))
 
 
-def _without_encoder(comparison: Comparison, names: set[str]) -> dict[str, float]:
-    if (value := comparison.obvious_value) is not None:
-        return dict.fromkeys(sorted(names), value)
+def _extended(known: Measurement, against_each: Mapping[str, list[float]]) -> Measurement:
+    """With the best value of each metric that it lacks."""
+    new = {name: values for name, values in against_each.items() if name not in known.values}
+    best = {name: max(values) for name, values in new.items()}
+    matched = {name: at for name, values in new.items() if (at := values.index(best[name]))}
+    return Measurement(best | known.values, known.truncated, matched | known.matched)
+
+
+def _without_encoder(comparison: Comparison, names: set[str]) -> dict[str, list[float]]:
+    answer, expected = comparison.answer, comparison.expected
+    if not answer or answer in expected:  # every metric is then 0, or 1
+        return {
+            name: [float(answer == text) for text in expected] or [0.0] for name in sorted(names)
+        }
     return {
-        name: max(compare(comparison.answer, text) for text in comparison.expected)
+        name: [compare(answer, text) for text in expected]
         for name in sorted(names)
-        if comparison.expected and (compare := METRICS[name].compare)
+        if expected and (compare := METRICS[name].compare)
     }

@@ -6,6 +6,10 @@ from studio.core.answer import Measurement
 from studio.store.connection import Connection
 
 
+def measurement_of(values: str, truncated: int, matched: str) -> Measurement:
+    return Measurement(json.loads(values), bool(truncated), json.loads(matched))
+
+
 class Measurements:
     def __init__(self, connection: Connection) -> None:
         self._transaction = connection.transaction
@@ -14,18 +18,25 @@ class Measurements:
         """What is known so far, which may be nothing."""
         with self._transaction() as db:
             row = db.execute(
-                'SELECT "values", truncated FROM measurements WHERE comparison = ?', [comparison]
+                'SELECT "values", truncated, matched FROM measurements WHERE comparison = ?',
+                [comparison],
             ).fetchone()
-        return Measurement(json.loads(row[0]), bool(row[1])) if row else Measurement()
+        return measurement_of(*row) if row else Measurement()
 
     def put(self, comparison: str | None, measurement: Measurement) -> int:
         """Store the values that are new, and return the measurement's id."""
         with self._transaction() as db:
             cursor = db.execute(
-                "INSERT INTO measurements VALUES (NULL, ?, ?, ?) "
+                "INSERT INTO measurements VALUES (NULL, ?, ?, ?, ?) "
                 "ON CONFLICT (comparison) DO UPDATE "
                 'SET "values" = json_patch(excluded."values", "values"), '
+                "matched = json_patch(excluded.matched, matched), "
                 "truncated = max(truncated, excluded.truncated) RETURNING id",
-                (comparison, json.dumps(measurement.values), measurement.truncated),
+                (
+                    comparison,
+                    json.dumps(measurement.values),
+                    measurement.truncated,
+                    json.dumps(measurement.matched),
+                ),
             )
             return int(cursor.fetchall()[0][0])

@@ -9,6 +9,7 @@ from studio.core.errors import InputError, StudioError
 from studio.core.project import Project
 from studio.store.connection import Connection
 from studio.store.measurements import Measurements
+from studio.store.notes import Notes
 from studio.store.runs import Runs
 from studio.store.setup import read_project, revision, write_changes
 
@@ -22,6 +23,7 @@ class ProjectFile:
         self.path = connection.path
         self.runs = Runs(connection)
         self.measurements = Measurements(connection)
+        self.notes = Notes(connection)
 
     @classmethod
     def open(cls, path: Path) -> Self:

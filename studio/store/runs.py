@@ -2,41 +2,30 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, fields
 from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from studio.core.answer import Answer, Measurement, Status, Timing
+from studio.core.answer import Answer, Status, Timing
+from studio.core.errors import InputError
+from studio.core.limits import MAX_SEARCH_CHARACTERS
 from studio.core.project import Project
 from studio.core.run import FrozenRun, Result, Run, Slot
+from studio.store.columns import Columns, pack_columns, read_columns
 from studio.store.connection import Connection
+from studio.store.measurements import measurement_of
 from studio.store.setup import PROJECT
 
-_RUN = "id, created, finished, parent, recorded"
+_RUN = "id, created, finished, parent, recorded, name, note"
 _SLOT = 'scenario, prompt, model, "case", results.repeat'
 _IN_SLOT = f"run_id = ? AND ({_SLOT}) = (?, ?, ?, ?, ?)"
 _TIMING = [each.name for each in fields(Timing)]
 _ANSWER = ", ".join(["status", "text", "thinking", "problem", *_TIMING])
 _WITH_ANSWERS = "results JOIN answers ON answers.id = answer_id"
 _FAILED = ", ".join(f"'{status}'" for status in Status if status.failed)
-
-STATUSES = tuple(Status)
-_STATUS_CODE = " ".join(f"WHEN '{status}' THEN {code}" for code, status in enumerate(STATUSES))
-
-
-@dataclass(frozen=True, slots=True)
-class Columns:
-    """One scenario's results in a run, an element an answer."""
-
-    prompt: NDArray[np.intp]
-    model: NDArray[np.intp]
-    case: NDArray[np.intp]
-    status: NDArray[np.intp]  # a position in STATUSES
-    truncated: NDArray[np.bool_]
-    values: dict[str, NDArray[np.float64]]  # by stored metric; NaN where there is none
 
 
 class Runs:
@@ -50,11 +39,17 @@ class Runs:
 
     def get(self, run_id: int) -> FrozenRun:
         with self._transaction() as db:
-            *run, setup, identities, project_digest = db.execute(
-                f"SELECT {_RUN}, setup, identities, project_digest FROM runs WHERE id = ?", [run_id]
+            found = db.execute(
+                f"SELECT {_RUN}, setup, identities, project_digest, sizes FROM runs WHERE id = ?",
+                [run_id],
             ).fetchone()
-            frozen = PROJECT.validate_json(setup)
-        return FrozenRun(_run(*run), frozen, json.loads(identities), project_digest)
+        if found is None:
+            raise InputError(f"Run {run_id} has been deleted.")
+        *run, setup, identities, project_digest, sizes = found
+        frozen = PROJECT.validate_json(setup)
+        return FrozenRun(
+            _run(*run), frozen, json.loads(identities), project_digest, json.loads(sizes)
+        )
 
     def latest(self) -> FrozenRun | None:
         runs = self.all()
@@ -66,21 +61,41 @@ class Runs:
         identities: Sequence[str],
         project_digest: str = "",
         *,
+        sizes: Sequence[int | None] = (),
         parent: int | None = None,
         recorded: bool = False,
     ) -> int:
         created = datetime.now(UTC).isoformat(timespec="seconds")
         frozen = PROJECT.dump_json(setup).decode()
+        facts = map(json.dumps, (identities, sizes or [None] * len(identities)))
         with self._transaction() as db:
             cursor = db.execute(
-                "INSERT INTO runs VALUES (NULL, ?, 0, ?, ?, ?, ?, ?) RETURNING id",
-                (created, parent, recorded, project_digest, json.dumps(identities), frozen),
+                "INSERT INTO runs VALUES (NULL, ?, 0, ?, ?, ?, ?, ?, '', '', ?) RETURNING id",
+                (created, parent, recorded, project_digest, *facts, frozen),
             )
             return int(cursor.fetchall()[0][0])
 
     def finish(self, run_id: int) -> None:
         with self._transaction() as db:
             db.execute("UPDATE runs SET finished = 1 WHERE id = ?", [run_id])
+            pack_columns(db, run_id)
+
+    def annotate(self, run_id: int, *, name: str | None = None, note: str | None = None) -> None:
+        with self._transaction() as db:
+            db.execute(
+                "UPDATE runs SET name = coalesce(?, name), note = coalesce(?, note) WHERE id = ?",
+                (name, note, run_id),
+            )
+
+    def delete(self, run_id: int) -> None:
+        """With the answers and measurements that no other run has."""
+        with self._transaction() as db:
+            db.execute("DELETE FROM runs WHERE id = ?", [run_id])
+            for table, key in (("answers", "answer_id"), ("measurements", "measurement_id")):
+                db.execute(
+                    f"DELETE FROM {table} WHERE NOT EXISTS "
+                    f"(SELECT 1 FROM results WHERE {key} = {table}.id)"
+                )
 
     def reusable_answers(self, request: str) -> dict[int, int]:
         """The ids of the answers to a request, by repeat."""
@@ -171,8 +186,8 @@ class Runs:
             )
             return {json.loads(models)[model]["spec"]: seconds for model, seconds in rows}
 
-    def case_results(self, run_id: int, scenario: int, case: int, prompt: int) -> list[Result]:
-        return self._results('AND "case" = ? AND prompt = ?', run_id, scenario, case, prompt)
+    def case_results(self, run_id: int, scenario: int, case: int) -> list[Result]:
+        return self._results('AND "case" = ?', run_id, scenario, case)
 
     def results(self, frozen: FrozenRun) -> Iterator[Result]:
         """Scenario by scenario and model by model, in case order."""
@@ -185,32 +200,24 @@ class Runs:
 
     def columns(self, run_id: int, scenario: int) -> Columns:
         with self._transaction() as db:
+            return read_columns(db, run_id, scenario)
+
+    def search(self, run_id: int, scenario: int, text: str) -> NDArray[np.intp]:
+        """The models, the prompts and the cases of the answers that hold `text`, in any case."""
+        # LIKE ignores the letter case of ASCII alone.
+        pattern = "".join(map(_either_case, text[:MAX_SEARCH_CHARACTERS]))
+        with self._transaction() as db:
             rows = db.execute(
-                f'SELECT prompt, model, "case", CASE status {_STATUS_CODE} END, '
-                f"coalesce(measurement_id, 0) FROM {_WITH_ANSWERS} "
-                "WHERE run_id = ? AND scenario = ?",
-                (run_id, scenario),
+                f'SELECT model, prompt, "case" FROM {_WITH_ANSWERS} '
+                "WHERE run_id = ? AND scenario = ? AND text GLOB ?",
+                (run_id, scenario, f"*{pattern}*"),
             )
-            prompt, model, case, status, measured = np.fromiter(rows, np.dtype((np.intp, 5))).T
-            stored = db.execute(
-                'SELECT id, "values", truncated FROM measurements WHERE id IN '
-                "(SELECT measurement_id FROM results WHERE run_id = ? AND scenario = ?) "
-                "ORDER BY id",
-                (run_id, scenario),
-            ).fetchall()
-        ids, texts, truncated = zip((0, "{}", False), *stored, strict=True)
-        values = json.loads(f"[{','.join(texts)}]")
-        at = np.searchsorted(ids, measured)
-        by_metric = {
-            metric: np.array([each.get(metric, np.nan) for each in values])[at]
-            for metric in set().union(*values)
-        }
-        return Columns(prompt, model, case, status, np.array(truncated, dtype=bool)[at], by_metric)
+            return np.array(rows.fetchall(), dtype=np.intp).reshape(-1, 3).T
 
     def _results(self, condition: str, *parameters: int) -> list[Result]:
         with self._transaction() as db:
             rows = db.execute(
-                f'SELECT {_SLOT}, {_ANSWER}, "values", truncated FROM {_WITH_ANSWERS} '
+                f'SELECT {_SLOT}, {_ANSWER}, "values", truncated, matched FROM {_WITH_ANSWERS} '
                 "LEFT JOIN measurements ON measurements.id = measurement_id "
                 f"WHERE run_id = ? AND scenario = ? {condition} "
                 'ORDER BY "case", prompt, model, results.repeat',
@@ -219,14 +226,22 @@ class Runs:
             return [_result(row) for row in rows]
 
 
-def _run(run_id: int, created: str, finished: int, parent: int | None, recorded: int) -> Run:
-    return Run(run_id, datetime.fromisoformat(created), bool(finished), parent, bool(recorded))
+def _either_case(letter: str) -> str:
+    forms = {form for form in (letter, letter.lower(), letter.upper()) if len(form) == 1}
+    return f"[{''.join(forms)}]" if len(forms) > 1 or letter in "*?[" else letter
+
+
+def _run(
+    run_id: int, created: str, finished: int, parent: int | None, recorded: int, *words: str
+) -> Run:
+    made = datetime.fromisoformat(created)
+    return Run(run_id, made, bool(finished), parent, bool(recorded), *words)
 
 
 def _result(row: tuple[Any, ...]) -> Result:
-    status, text, thinking, problem, *timing, values, truncated = row[5:]
+    status, text, thinking, problem, *timing, values, truncated, matched = row[5:]
     return Result(
         Slot(*row[:5]),
         Answer(Status(status), text, thinking, problem, Timing(*timing)),
-        None if values is None else Measurement(json.loads(values), bool(truncated)),
+        None if values is None else measurement_of(values, truncated, matched),
     )

@@ -46,6 +46,15 @@ CREATE TABLE cases (
     answers TEXT NOT NULL, -- produced elsewhere, by model
     PRIMARY KEY (scenario_id, id)
 );
+CREATE TABLE slices (
+    scenario_id TEXT NOT NULL REFERENCES scenarios (id) ON DELETE CASCADE,
+    id TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    conditions TEXT NOT NULL,
+    "any" INTEGER NOT NULL, -- one condition is enough
+    PRIMARY KEY (scenario_id, id)
+);
 CREATE TABLE models (
     id TEXT PRIMARY KEY,
     position INTEGER NOT NULL,
@@ -62,6 +71,9 @@ CREATE TABLE runs (
     recorded INTEGER NOT NULL, -- its answers were made on another computer
     project_digest TEXT NOT NULL,
     identities TEXT NOT NULL, -- each model's digest or revision
+    sizes TEXT NOT NULL, -- each model's bytes on disk
+    name TEXT NOT NULL DEFAULT '',
+    note TEXT NOT NULL DEFAULT '',
     setup TEXT NOT NULL -- the frozen scenarios, models and repeats
 );
 CREATE TABLE answers (
@@ -85,7 +97,8 @@ CREATE TABLE measurements (
     id INTEGER PRIMARY KEY,
     comparison TEXT UNIQUE, -- digest of the cleaned-up texts and the encoder, if it may be reused
     "values" TEXT NOT NULL, -- by metric. Later runs add values and never change one
-    truncated INTEGER NOT NULL
+    truncated INTEGER NOT NULL,
+    matched TEXT NOT NULL -- by metric: which expected answer gave the value, if not the first
 );
 CREATE TABLE results (
     run_id INTEGER NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
@@ -99,6 +112,20 @@ CREATE TABLE results (
     PRIMARY KEY (run_id, scenario, "case", prompt, model, repeat)
 ) WITHOUT ROWID;
 CREATE INDEX results_by_answer ON results (answer_id);
+CREATE INDEX results_by_measurement ON results (measurement_id);
+CREATE TABLE packed_results (
+    run_id INTEGER NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    scenario INTEGER NOT NULL,
+    arrays BLOB NOT NULL, -- a finished run's numbers as NumPy's .npz: a copy, made for speed
+    PRIMARY KEY (run_id, scenario)
+);
+CREATE TABLE notes (
+    scenario_id TEXT NOT NULL,
+    case_id TEXT NOT NULL,
+    text TEXT NOT NULL, -- the answer that the note is about
+    note TEXT NOT NULL,
+    PRIMARY KEY (scenario_id, case_id, text)
+);
 CREATE TABLE ratings (
     id INTEGER PRIMARY KEY,
     scenario_id TEXT NOT NULL, -- no foreign keys: undoing a case's deletion keeps its ratings

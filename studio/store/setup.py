@@ -24,8 +24,9 @@ _JSON_COLUMNS = {
     "choices",
     "settings",
     "answers",
+    "conditions",
 }
-_CHILD_TABLES = ("prompts", "cases")
+_CHILD_TABLES = ("prompts", "cases", "slices")
 
 
 def read_project(db: Database) -> Project:

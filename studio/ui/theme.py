@@ -33,6 +33,7 @@ class Colours:
     warning_soft: str
     bad: str
     bad_soft: str
+    marker: str
     on_accent: str = "#ffffff"
 
 
@@ -56,6 +57,7 @@ LIGHT = Colours(
     warning_soft="#fdf1d8",
     bad="#b42323",
     bad_soft="#fde7e7",
+    marker="#ffe3a3",
 )
 DARK = Colours(
     window="#16181d",
@@ -77,12 +79,7 @@ DARK = Colours(
     warning_soft="#3a2e14",
     bad="#ff9a9a",
     bad_soft="#431f22",
-)
-
-# Okabe and Ito's colours, then Paul Tol's: both sets stay distinct under colour blindness.
-MODEL_COLOURS = (
-    *("#2386c8", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
-    *("#999933", "#aa4499", "#44aa99", "#cc6677", "#8877dd", "#8d939c"),
+    marker="#5e4712",
 )
 
 APPEARANCES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}

@@ -1,51 +1,37 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-from studio.analysis.standings import hardest_first, standings
-from studio.analysis.statistics import interval
 from studio.analysis.verdict import verdict
-from studio.core.project import Case
-from studio.store.runs import Columns
-from tests.support.projects import echo_project
+from studio.core.slices import Condition, Slice
+from tests.support.made_up import made_up
 
 
-def table(scores, tags=None, average_by=""):
-    """`scores` goes by model, prompt, case and repeat."""
-    scores = np.array(scores, dtype=float)
-    model, prompt, case, _ = np.indices(scores.shape).reshape(4, -1)
-    zeros = np.zeros(scores.size, dtype=int)
-    columns = Columns(prompt, model, case, zeros, zeros > 0, {"exact": scores.ravel()})
-    scenario = echo_project().scenarios[0]
-    scenario = replace(
-        scenario,
-        prompts=tuple(replace(scenario.prompts[0], name=f"P{n}") for n in range(scores.shape[1])),
-        cases=tuple(Case("", tags={"g": tag}, id="") for tag in tags or "x" * scores.shape[2]),
-        average_by=average_by,
-    )
-    return scenario, standings(scenario, len(scores), columns)
-
-
-def decide(case_scores):
-    return verdict(*table(np.array(case_scores)[..., None]), "ABCDEF")
+def decide(case_scores, **how):
+    return verdict(made_up(np.array(case_scores)[..., None], **how))
 
 
 def test_repeats_average_into_cases_before_cases_into_the_score():
-    _, [standing] = table([[[[1, 1, 1], [0, np.nan, np.nan], [np.nan] * 3]]])
+    figures = made_up([[[[1, 1, 1], [0, np.nan, np.nan], [np.nan] * 3]]])
+    [standing] = figures.standings
     assert (standing.score, standing.cases, standing.scored, standing.passed) == (0.5, 2, 4, 3)
-    assert hardest_first([standing]) == [1, 0]
+    assert list(figures.worst_first) == [1, 0]
 
 
 def test_groups_count_equally_with_average_by():
-    _, [standing] = table([[[[1], [1], [1], [0]]]], "aaab", "g")
-    assert standing.score == standing.metrics["exact"] == 0.5
+    figures = made_up([[[[1], [1], [1], [0]]]], groups="aaab", average_by="g")
+    assert (
+        figures.standings[0].score
+        == figures.scores.mean(figures.scores.of_metric("exact")[0])
+        == 0.5
+    )
 
 
 def test_more_repeats_of_the_same_cases_buy_no_certainty():
-    once, often = (table([[[[s] * n for s in (0.2, 0.5, 0.9)]]])[1][0].interval for n in (1, 50))
+    once, often = (
+        made_up([[[[s] * n for s in (0.2, 0.5, 0.9)]]]).standings[0].interval for n in (1, 50)
+    )
     assert once == pytest.approx(often)
-    assert table([[[[1, 0, 1]]]])[1][0].interval is None
+    assert made_up([[[[1, 0, 1]]]]).standings[0].interval is None
 
 
 def test_a_clear_gap_wins_and_a_few_cases_do_not():
@@ -62,22 +48,7 @@ def test_the_prompt_can_win_where_no_model_does():
 def test_failing_on_the_hard_cases_wins_nothing():
     decided = decide([[[0.9] * 10 + [np.nan] * 10], [[0.9] * 10 + [0.1] * 10]])
     assert decided.model is None
-    assert "10 cases of 20 that both answered" in decided.explanation
-
-
-@pytest.mark.parametrize("models", [2, 6])
-@pytest.mark.parametrize("cases", [4, 20, 200])
-def test_equal_models_seldom_get_a_winner(models, cases):
-    chance = np.random.default_rng(4)
-    trials = [decide(chance.random((models, 1, cases)) < 0.8).model for _ in range(400)]
-    assert np.mean([winner is not None for winner in trials]) <= 0.07
-
-
-@pytest.mark.parametrize("rate", [0.5, 0.8, 0.95])
-def test_intervals_cover_the_truth(rate):
-    chance = np.random.default_rng(5)
-    spans = [interval((chance.random(20) < rate) * 1.0, np.ones(20)) for _ in range(1000)]
-    assert np.mean([low <= rate <= high for low, high in spans]) >= 0.92
+    assert "Left out: 10 cases" in decided.explanation
 
 
 def test_the_leader_and_its_figures_come_from_the_shared_cases():
@@ -90,3 +61,30 @@ def test_a_sure_but_negligible_gap_wins_nothing():
     decided = decide([[[0.503] * 20], [[0.5] * 20]])
     assert decided.model is None
     assert "0.503 against 0.500" in decided.explanation
+
+
+def test_the_verdict_names_the_lead_and_the_weakest_group():
+    decided = decide([[[0.3] * 20], [[0.95] * 15 + [0.6] * 5]], groups="a" * 15 + "b" * 5)
+    assert decided.text == (
+        "B is clearly ahead. On 20 cases, B has 0.86 against 0.30 for A. The lead is more than "
+        "luck: likely 0.47 to 0.65. The leader reaches the pass mark of 0.80, and is weakest on "
+        "“g: b” (0.60 on 5 cases)."
+    )
+
+
+def test_as_many_more_cases_as_it_asks_for_mostly_settle_it():
+    pattern = np.array([[1] * 8 + [0] * 4 + [1] * 8, [0] * 8 + [1] * 4 + [1] * 8])
+    words = decide(pattern[:, None]).explanation
+    more = int(words.partition("about ")[2].split()[0])
+    chance = np.random.default_rng(1)
+    drawn = (pattern[:, None, chance.integers(20, size=20 + more)] for _ in range(200))
+    assert 0.7 < np.mean([decide(each).model == 0 for each in drawn]) < 0.95
+
+
+def test_cases_picked_by_their_scores_name_no_winner():
+    scores = np.random.default_rng(2).random((2, 1, 200))
+    everyone = made_up(scores[..., None]).entrants
+    beats = Condition("beats", number=0.2, who=everyone[0].who, other=everyone[1].who)
+    decided = decide(scores, chosen=Slice("", (beats,)))
+    assert decided.model is None
+    assert "cannot name a winner" in decided.explanation

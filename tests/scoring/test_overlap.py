@@ -39,7 +39,7 @@ def test_words_are_whole_where_the_script_has_spaces():
 
 
 def test_both_ways_of_storing_an_accent_are_the_same_text():
-    assert Comparison.of(unicodedata.normalize("NFD", "café"), ["café"], EXACT).obvious_value == 1
+    assert Comparison.of(unicodedata.normalize("NFD", "café"), ["café"], EXACT).answer == "café"
 
 
 def test_on_ascii_they_equal_the_libraries():

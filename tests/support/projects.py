@@ -4,7 +4,9 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from studio.analysis.standings import standings
+from studio.analysis.figures import Figures
+from studio.analysis.run_data import RunData
+from studio.analysis.standings import Scores
 from studio.core.control import Control
 from studio.core.model import Model, Servers
 from studio.core.project import Case, Message, Project, Prompt, Scenario
@@ -39,9 +41,13 @@ def run(file, project=None, control=None, report=lambda progress: None):
     return runner.run(file, file.project, setup, Servers(), control or Control(), report)
 
 
+def figures_of(file, run_id, chosen=None):
+    data = RunData(file, file.runs.get(run_id), file.project.models)
+    return Figures(Scores(data.scenario(0)), chosen)
+
+
 def standings_of(file, run_id):
-    setup = file.runs.get(run_id).setup
-    return standings(setup.scenarios[0], len(setup.models), file.runs.columns(run_id, 0))
+    return figures_of(file, run_id).standings
 
 
 def json_lines(text):

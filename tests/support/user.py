@@ -1,5 +1,7 @@
 """Drives the real window by clicks and keys, finding things by the names that users know."""
 
+from itertools import product
+
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
@@ -15,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from studio.ui.charts.view import ChartView
 from studio.ui.tasks import Tasks
 
 LEFT = Qt.MouseButton.LeftButton
@@ -133,6 +136,25 @@ class User:
         index = grid.model().index(row, column)
         grid.scrollTo(index)
         QTest.mouseClick(grid.viewport(), LEFT, modifier, grid.visualRect(index).center())
+
+    def tab(self, title):
+        bar = self.find("Charts")
+        at = next(n for n in range(bar.count()) if bar.tabText(n) == title)
+        QTest.mouseClick(bar, LEFT, pos=bar.tabRect(at).center())
+        self.settle()
+
+    def chart(self, title):
+        self.settle()
+        return self.find(title, ChartView).chart
+
+    def click_chart(self, title, about):
+        """On the first bar, cell or point whose tooltip holds `about`."""
+        self.settle()
+        view = self.find(title, ChartView)
+        places = product(*map(range, view.targets.shape))
+        place = next(each for each in places if about in view.targets.spot(each).about)
+        QTest.mouseClick(view.viewport(), LEFT, pos=view.targets.area(place).center().toPoint())
+        self.settle()
 
     def give_path(self, path):
         assert isinstance(self.dialog, QFileDialog)

@@ -1,7 +1,6 @@
 from dataclasses import replace
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtTest import QTest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 from studio.core.model import Model
@@ -15,7 +14,7 @@ from tests.support.scripted_ollama import HANG, chunk, done, question, says
 
 def overall(user):
     user.settle()
-    return [group.bars[0].value for group in user.page.overall.groups]
+    return [bars[0].value for bars in user.chart("Overall").bars]
 
 
 def test_results_fill_in_and_a_stopped_run_is_finished(user, server, make_file, monkeypatch):
@@ -27,7 +26,7 @@ def test_results_fill_in_and_a_stopped_run_is_finished(user, server, make_file, 
     user.click("Run")
     user.sees("4 of 6 · alpha · about")
     user.sees("so far")
-    user.wait_until(lambda: len(user.page.by_case.groups) == 2)
+    user.wait_until(lambda: user.page.review.now.figures.standings[0].cases == 2)
 
     user.click("Pause")
     user.sees("paused")
@@ -109,7 +108,7 @@ def test_sliders_preview_and_rescoring_keeps_the_earlier_run(user, server, make_
     user.find("Weight of Exactly the same").setFocus()
     user.press("Home")
     user.settle()
-    assert user.page.effect.chart.groups[0].bars[0].value == 0.875
+    assert user.page.effect.chart.chart.bars[0][0].value == 0.875
 
     user.click("Results")
     user.sees("have changed since this run")
@@ -127,16 +126,16 @@ def test_a_bar_opens_its_answers_which_stay_plain_text(user, server, make_file):
     run(file)
     user.open(file)
     user.sees("2 cut off for lack of room")
-    chart = user.page.by_case
-    QTest.mouseClick(
-        chart.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(chart.width() // 2, 36)
-    )
-    for text in ("Case <i>", markup, "Cut off", "Empty", "×2", "Fail 0.00", "Exactly the same"):
+    user.tab("Cases")
+    user.click_chart("Case by case", "Case <i>")
+    for text in ("Case <i>", markup, "Cut off", "Empty", "×2", "Fail 0.00"):
         user.sees(text)
     assert all(w.textFormat() == Qt.TextFormat.PlainText for w in user.window.findChildren(QLabel))
     user.click("Thinking")
     user.sees("hm")
-    user.press("Up")
+    user.click("Why this score")
+    user.sees("Exactly the same")
+    user.press("Down")
     user.settle()
     assert [
         card.text.text() for card in user.page.findChildren(AnswerCard) if card.isVisible()

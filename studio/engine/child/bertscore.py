@@ -85,14 +85,13 @@ _encoder = lru_cache(maxsize=1)(Encoder)
 
 def compare(
     emit: Callable[[object], None], folder: str, layer: int, pairs: list[tuple[str, list[str]]]
-) -> list[tuple[float, float, float, bool]]:
-    """For each answer: its best P, R and F over its expected answers, and whether text was cut."""
+) -> list[tuple[list[tuple[float, ...]], bool]]:
+    """For each answer: P, R and F against each expected answer, and whether text was cut."""
     texts = dict.fromkeys(text for answer, expected in pairs for text in (answer, *expected))
     encoded = _encoder(folder, layer).encode(list(texts))
     results = []
     for answer, expected in pairs:
         scores = [_precision_recall_f1(encoded[answer], encoded[text]) for text in expected]
-        precision, recall, f1 = map(max, zip(*scores, strict=True))
         truncated = any(encoded[text].truncated for text in (answer, *expected))
-        results.append((precision, recall, f1, truncated))
+        results.append((list(zip(*scores, strict=True)), truncated))
     return results

@@ -1,5 +1,6 @@
 """Rows as a file holds them, and finding the table among them."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -23,6 +24,9 @@ from studio.exchange.tables.header_row import (
     has_header,
     header_position,
 )
+
+# A spreadsheet would take a CSV cell that starts so for a formula, so our export puts ' before it.
+FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
 
 
 @dataclass(slots=True)

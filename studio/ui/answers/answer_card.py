@@ -1,13 +1,16 @@
-"""One answer, with its score and the metric values behind it."""
+"""One answer: its words marked against another text, its score, and what can be done with it."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QGridLayout
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
 from studio.analysis.case_answers import Folded
+from studio.analysis.differences import unshared_words
 from studio.core.answer import Status
-from studio.core.recipe import Recipe
 from studio.core.wording import told_apart
-from studio.scoring.metrics import METRICS
+from studio.ui.answers.details import show_details
+from studio.ui.answers.reading import Reading
+from studio.ui.answers.score_working import ScoreWorking
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import Elided, Tone, badge, label, tip
 from studio.ui.widgets.layout import GAP, NEAR, STRETCH, add, column, row
@@ -22,77 +25,115 @@ _STATUSES: dict[Status, tuple[str, Tone, str]] = {
 
 
 class AnswerCard(QFrame):
-    def __init__(self, folded: Folded, recipe: Recipe) -> None:
+    def __init__(self, reading: Reading, entrant: int, folded: Folded) -> None:
         super().__init__()
         self.setObjectName("inset")
-        self.folded = folded
-        answer, score = folded.answer, folded.score.total
-        top = row(spacing=4)
+        self.folded, self._reading, self._entrant = folded, reading, entrant
+        answer = folded.answer
+        self._layout = layout = column(self._top(), spacing=4)
+        layout.setContentsMargins(GAP, NEAR, NEAR, 4)
+        if answer.text or answer.problem:
+            self.text = TextBlock(answer.text or answer.problem, "Answer")
+            self.text.setProperty("large", bool(answer.text))
+            add(layout, self.text)
+        if answer.text and (other := reading.reference(entrant, folded)):
+            self.text.mark(unshared_words(answer.text, other))
+            if lacking := [other[start:end] for start, end in unshared_words(other, answer.text)]:
+                add(layout, Elided(f"Lacks: {' … '.join(lacking)}", "small"))
+        remarks = [
+            answer.problem * bool(answer.text),
+            "Only the start of a long text was judged for meaning." * folded.truncated,
+        ]
+        add(layout, *(label(remark, "small", wrap=True) for remark in remarks if remark))
+        if note := reading.notes.get(answer.text):
+            add(layout, label(f"Note: {note[:2000]}", "note", wrap=True))
+        add(layout, self._actions())
+        self.setLayout(layout)
+
+    def _top(self) -> QBoxLayout:
+        folded, reading, top = self.folded, self._reading, row(spacing=4)
+        score, status = folded.score.total, folded.answer.status
         if score is not None:
-            outcome: tuple[str, Tone] = ("Pass", "good") if folded.passed else ("Fail", "bad")
-            add(
-                top,
-                badge(
-                    f"{outcome[0]} {told_apart(score, recipe.threshold)[0]}",
-                    outcome[1],
-                    f"{score:.4f} against a pass mark of {recipe.threshold:.2f}",
-                ),
-            )
-        elif not answer.status.failed:
-            add(
-                top,
-                badge(
-                    "Not scored",
-                    "neutral",
-                    "It is waiting to be scored, or its case has no expected answer.",
-                ),
-            )
-        if answer.status in _STATUSES:
-            add(top, badge(*_STATUSES[answer.status]))
-        add(top, STRETCH)
+            threshold = reading.data.scenario.recipe.threshold
+            text = f"{'Pass' if folded.passed else 'Fail'} {told_apart(score, threshold)[0]}"
+            about = f"{score:.4f} against a pass mark of {threshold:.2f}"
+            add(top, badge(text, "good" if folded.passed else "bad", about))
+        elif not status.failed:
+            about = "It is waiting to be scored, or its case has no expected answer."
+            add(top, badge("Not scored", "neutral", about))
+        if status in _STATUSES:
+            add(top, badge(*_STATUSES[status]))
         if folded.times > 1:
             add(
                 top,
                 badge(f"×{folded.times}", "neutral", f"{folded.times} repeats gave exactly this."),
             )
-
-        layout = column(top, spacing=NEAR, margin=GAP)
-        if answer.text or answer.problem:
-            self.text = TextBlock(answer.text or answer.problem, "Answer")
-            self.text.setProperty("large", bool(answer.text))
-            add(layout, self.text)
-        if answer.text and answer.problem:
-            add(layout, label(answer.problem, "small", wrap=True))
-        if answer.thinking:
-            thinking = TextBlock(answer.thinking, "Thinking", most_lines=8)
-            show = Button(
-                "Thinking",
-                lambda: thinking.setVisible(thinking.isHidden()),
-                icon="thought-bubble-outline",
-                look="link",
-            )
-            add(layout, row(show, STRETCH), thinking)
-            thinking.hide()
-        if folded.truncated:
+        add(top, STRETCH)
+        if not status.failed:
+            noted = folded.answer.text in reading.notes
             add(
-                layout,
-                label("Only the start of a long text was judged for meaning.", "small", wrap=True),
+                top,
+                Button(
+                    "Edit the note" if noted else "Add a note",
+                    lambda: reading.ask_for_note(folded.answer.text),
+                    icon="note-edit-outline",
+                    look="icon",
+                ),
             )
-        if score is not None:
-            add(layout, _metric_values(folded, recipe))
-        self.setLayout(layout)
+        add(
+            top,
+            Button(
+                "Prompt sent, timing and status",
+                lambda: show_details(reading, self._entrant, folded),
+                icon="information-outline",
+                look="icon",
+            ),
+        )
+        return top
 
+    def _actions(self) -> QBoxLayout:
+        folded, reading, links = self.folded, self._reading, row(spacing=0)
+        answer, bench = folded.answer, reading.bench
+        if folded.score.total is not None:
+            recipe = reading.data.scenario.recipe
+            add(links, self._disclosure("Why this score", lambda: ScoreWorking(folded, recipe)))
+        if answer.thinking:
+            add(
+                links,
+                self._disclosure("Thinking", lambda: TextBlock(answer.thinking, "Thinking", 8)),
+            )
+        add(links, STRETCH)
+        if answer.status == Status.TOO_LONG:
+            add(
+                links,
+                Button("Go to Models", lambda: bench.document.show_page("models"), look="link"),
+            )
+        elif answer.status.failed:
+            add(
+                links,
+                self._for_idle_times("Try again", "Ask again for the failed answers", bench.retry),
+            )
+        elif answer.text and folded.score.total != 1 and answer.text not in reading.case.expected:
+            purpose = "Accept this answer as correct"
+            add(links, self._for_idle_times("Accept", purpose, lambda: reading.accept(answer.text)))
+        return links
 
-def _metric_values(folded: Folded, recipe: Recipe) -> QGridLayout:
-    grid = QGridLayout()
-    grid.setHorizontalSpacing(NEAR)
-    grid.setVerticalSpacing(0)
-    grid.setColumnStretch(0, 1)
-    for line, (name, share) in enumerate(recipe.shares.items()):
-        metric = METRICS[name]
-        title = Elided(metric.title, "small")
-        title.setToolTip(tip(f"{metric.full_title}. {metric.explanation}"))
-        grid.addWidget(title, line, 0)
-        for place, text in enumerate((f"{folded.score.metrics[name]:.2f}", f"× {share:.0%}"), 1):
-            grid.addWidget(label(text, "small"), line, place, Qt.AlignmentFlag.AlignRight)
-    return grid
+    def _for_idle_times(self, text: str, purpose: str, do: Callable[[], object]) -> Button:
+        button = Button(text, do, look="link")
+        button.setAccessibleName(purpose)
+        button.setToolTip(tip(purpose))
+        button.setProperty("needs_idle", True)
+        button.setEnabled(not self._reading.bench.job.busy)
+        return button
+
+    def _disclosure(self, text: str, make: Callable[[], QWidget]) -> Button:
+        made: list[QWidget] = []
+
+        def toggle() -> None:
+            if made:
+                made[0].setVisible(made[0].isHidden())
+            else:
+                made.append(make())
+                add(self._layout, made[0])
+
+        return Button(text, toggle, look="link")

@@ -1,51 +1,79 @@
-"""The run's cases, to step through."""
+"""The cases on view, each with its score, to step through."""
 
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+import numpy as np
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListView
 
-from studio.core.project import Case
+from studio.analysis.charts.shapes import heat_colours, heat_of, score_text
+from studio.analysis.reading_order import Listing
+from studio.ui.theme import theme
 from studio.ui.widgets.labels import one_line, tip
 
 Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
 _TOP = QModelIndex()
 
 
 class _Names(QAbstractListModel):
-    cases: tuple[Case, ...] = ()
+    listing: Listing | None = None
 
     def rowCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(self.cases)
+        return 0 if parent.isValid() or self.listing is None else len(self.listing.cases)
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.DisplayRole:
-            return one_line(self.cases[index.row()].name)
-        return tip(self.cases[index.row()].name) if role == Qt.ItemDataRole.ToolTipRole else None
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if self.listing is None or role not in (
+            Role.DisplayRole,
+            Role.ToolTipRole,
+            Role.DecorationRole,
+        ):
+            return None
+        figures, case = self.listing.figures, self.listing.cases[index.row()]
+        name, score = figures.scenario.cases[case].name, self.listing.scores[case : case + 1]
+        if role == Role.DecorationRole:
+            colours = theme().colours
+            heat = heat_of(score, figures.threshold)
+            return QColor(
+                *heat_colours(heat + np.sign(heat) * 0.4, colours.surface, colours.border)[
+                    0
+                ].tolist()
+            )
+        if role == Role.ToolTipRole:
+            return tip(f"{name}\n{self.listing.whose}: {score_text(score[0])}")
+        return f"{score_text(score[0])}  {one_line(name)}"
 
 
 class CaseList(QListView):
-    def __init__(self, on_case: Callable[[Case], object]) -> None:
+    def __init__(self, on_row: Callable[[int], object]) -> None:
         super().__init__(uniformItemSizes=True)
+        self.setIconSize(QSize(4, 16))
         self.setAccessibleName("Cases of the run")
         self._names = _Names(self)
-        self._on_case = on_case
+        self._on_row = on_row
         self._drawing = False
         self.setModel(self._names)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.selectionModel().currentChanged.connect(self._chosen)
 
-    def display(self, cases: tuple[Case, ...], position: int) -> None:
+    def display(self, listing: Listing, row: int) -> None:
         self._drawing = True
-        if cases != self._names.cases:
+        if len(listing.cases) != self._names.rowCount():
             self._names.beginResetModel()
-            self._names.cases = cases
+            self._names.listing = listing
             self._names.endResetModel()
-        if position != self.currentIndex().row():
-            self.setCurrentIndex(self._names.index(position))
+        self._names.listing = listing
+        self.viewport().update()
+        if row != self.currentIndex().row():
+            self.setCurrentIndex(self._names.index(row))
         self._drawing = False
+
+    def step(self, rows: int) -> None:
+        if (index := self._names.index(self.currentIndex().row() + rows)).isValid():
+            self.setCurrentIndex(index)
 
     def _chosen(self, index: QModelIndex) -> None:
         if index.isValid() and not self._drawing:
-            self._on_case(self._names.cases[index.row()])
+            self._on_row(index.row())

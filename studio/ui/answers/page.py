@@ -1,68 +1,78 @@
 """One case at a time: what was asked, what was expected, and each model's answers side by side."""
 
-from PySide6.QtGui import QResizeEvent, QShowEvent
+from functools import partial
+
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QGridLayout
 
-from studio.analysis.case_answers import Folded, fold
-from studio.core.project import Case
-from studio.core.template import render
+from studio.analysis.assessment import Assessment
+from studio.analysis.case_answers import case_answers
+from studio.analysis.figures import Figures, Focus
+from studio.analysis.reading_order import ORDERS, Listing, listed
+from studio.core.wording import count
 from studio.ui.answers.case_list import CaseList
 from studio.ui.answers.model_column import LEAST_WIDTH, ModelColumn
-from studio.ui.shell.review_page import ReviewPage
-from studio.ui.state.review import Figures
+from studio.ui.answers.question_card import QuestionCard
+from studio.ui.answers.reading import AGAINST_EXPECTED, AGAINST_NOTHING, Reading
+from studio.ui.review.page import ReviewPage
 from studio.ui.state.workbench import Workbench
+from studio.ui.theme import theme
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.conversation import Conversation
 from studio.ui.widgets.fields import Choice
-from studio.ui.widgets.labels import Elided, label
+from studio.ui.widgets.labels import label
 from studio.ui.widgets.layout import (
     GAP,
     MARGIN,
     NEAR,
-    ROOM,
     STRETCH,
-    card,
     column,
     framed,
     refill,
     row,
     scrolling,
 )
-from studio.ui.widgets.text import TextBlock
+
+EVERY_PROMPT = -1
 
 
 class AnswersPage(ReviewPage):
     def __init__(self, bench: Workbench) -> None:
         purpose = "After a run, this page shows every model's answers side by side, case by case."
         super().__init__(bench, "view-column-outline", purpose)
-        self._whole_prompt = False
+        self._choices = {"order": "listed", "prompt": EVERY_PROMPT, "against": AGAINST_EXPECTED}
+        self._listing: Listing | None = None
+        self._listed_for: object = None
         self._on_view: object = None
-        self.cases = CaseList(self._choose_case)
-        self._prompt_choice = Choice("Prompt on view", self._choose_prompt)
-        self._name = Elided(look="heading")
-        self._tags = Elided(look="small")
-        self._toggle = Button("", self._toggle_prompt, look="link")
-        self.conversation = Conversation(most_lines=6)
-        self.expected = TextBlock(name="Expected answers", most_lines=6)
+        self.cases = CaseList(self._choose_row)
+        self._order = Choice("Order of the cases", partial(self._choose, "order"))
+        self._order.display(ORDERS.items(), "listed")
+        self._prompts = Choice("Prompt on view", partial(self._choose, "prompt"))
+        self._against = Choice("Mark words against", partial(self._choose, "against"))
+        self._against.setMaximumWidth(300)
+        self._prompts.setMaximumWidth(240)
+        self._focus_words = label(look="small", wrap=True)
+        leave = Button("Show all cases", self._drop_focus, icon="close", look="icon")
+        self._focus = framed(row(self._focus_words, leave, margin=NEAR, spacing=0, grow=0), "chip")
+        self.question = QuestionCard()
         self._columns = column(spacing=GAP)
+        self._nothing = label("No case is in this slice.", "muted")
 
-        left = framed(column(self.run_choice, self._prompt_choice, self.cases))
+        left = framed(column(self._focus, self._order, self.cases))
         left.setFixedWidth(230)
-        asked = row(spacing=ROOM)
-        asked.addLayout(column(self.conversation, STRETCH), 3)
-        expected_title = label("Expected", "caption")
-        expected_title.setContentsMargins(0, 2, 0, 0)
-        asked.addLayout(
-            row(
-                column(expected_title, STRETCH), column(self.expected, STRETCH), spacing=GAP, grow=1
-            ),
-            2,
+        marking = row(
+            label("Mark the words that are not in", "small"), self._against, STRETCH, self._prompts
         )
-        question = card(
-            row(self._name, self._tags, self._toggle, spacing=GAP, grow=1), asked, spacing=NEAR
+        self._scroll = scrolling(
+            column(self.question, marking, self._columns, STRETCH, spacing=NEAR)
         )
-        self._scroll = scrolling(column(question, self._columns, spacing=GAP, grow=1))
-        self.set_content(row(left, self._scroll, spacing=GAP, margin=MARGIN, grow=1))
+        content = row(left, self._scroll, self._nothing, spacing=GAP)
+        content.setContentsMargins(MARGIN, 4, MARGIN, GAP)
+        content.setStretch(1, 1)
+        content.setStretch(2, 1)
+        self.set_content(content)
+        for keys, rows in (("Alt+Up", -1), ("Alt+Down", 1)):
+            QShortcut(QKeySequence(keys), self, partial(self.cases.step, rows))
+        theme().changed.connect(self.redraw)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -71,76 +81,114 @@ class AnswersPage(ReviewPage):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.redraw()
 
-    def draw_figures(self, figures: Figures) -> None:
-        scenario = figures.scenario
-        position = next((n for n, c in enumerate(scenario.cases) if c.id == self.review.case_id), 0)
-        prompt = self.review.prompt = min(self.review.prompt, len(scenario.prompts) - 1)
-        case = scenario.cases[position]
-        self.cases.display(scenario.cases, position)
-        self._prompt_choice.display(
-            ((n, f"Prompt: {p.name}") for n, p in enumerate(scenario.prompts)), prompt
-        )
-        self._prompt_choice.setVisible(len(scenario.prompts) > 1)
-        self._name.setText(case.name)
-        self._tags.setText(" · ".join(f"{tag}: {group}" for tag, group in case.tags.items()))
-        messages = render(scenario.prompts[prompt], case.values)
-        self.conversation.display(messages if self._whole_prompt else messages[-1:])
-        self._toggle.set_text(
-            "Show the question only" if self._whole_prompt else "Show the whole prompt"
-        )
-        self._toggle.setVisible(len(messages) > 1)
-        self.expected.display("\nor  ".join(filter(None, case.expected)))
+    def draw_run(self, assessment: Assessment) -> None:
+        figures, focus = assessment.figures, self.review.focus
+        if focus and focus.scenario_id != figures.scenario.id:
+            focus = None
+        listing = self._list(figures, focus)
+        at = listing.row_of(self.review.case_id)
+        self.cases.display(listing, at)
+        self._order.setVisible(focus is None)
+        self._focus.setVisible(focus is not None)
+        if focus:
+            self._focus_words.setText(f"{focus.title[:120]}\n{count(len(listing.cases), 'case')}")
+        self._scroll.setVisible(len(listing.cases) > 0)
+        self._nothing.setVisible(len(listing.cases) == 0)
+        for button in self.findChildren(Button):
+            if button.property("needs_idle"):
+                button.setEnabled(not self.bench.job.busy)
+        if len(listing.cases):
+            self._draw_case(
+                figures, int(listing.cases[at]), figures.data.find(focus.who if focus else None)
+            )
 
-        def read() -> list[list[Folded]]:
-            runs = self.document.file.runs
-            results = runs.case_results(figures.frozen.run.id, figures.position, position, prompt)
-            models = range(len(figures.labels))
-            return [
-                fold((r for r in results if r.slot.model == m), scenario.recipe) for m in models
-            ]
+    def _list(self, figures: Figures, focus: Focus | None) -> Listing:
+        wanted = (figures, self._choices["order"], focus)
+        if self._listing is None or wanted != self._listed_for:
+            self._listing, self._listed_for = (
+                listed(figures, str(self._choices["order"]), focus),
+                wanted,
+            )
+        return self._listing
 
-        self.document.store.submit(
-            read,
-            lambda answers: self._draw_answers(figures, position, prompt, answers),
-            replaces="answers",
+    def _draw_case(self, figures: Figures, position: int, focused: int | None) -> None:
+        data, prompts, case = (
+            figures.data,
+            figures.scenario.prompts,
+            figures.scenario.cases[position],
+        )
+        prompt, against = (
+            chosen if isinstance(chosen, int) and chosen < limit else default
+            for chosen, limit, default in (
+                (self._choices["prompt"], len(prompts), EVERY_PROMPT),
+                (self._choices["against"], len(figures.entrants), AGAINST_EXPECTED),
+            )
+        )
+        self._prompts.display(
+            [(EVERY_PROMPT, "Every prompt"), *enumerate(p.name for p in prompts)], prompt
+        )
+        self._prompts.setVisible(len(prompts) > 1)
+        others = [(n, f"the answer of {each.name}") for n, each in enumerate(figures.entrants)]
+        self._against.display(
+            [
+                (AGAINST_EXPECTED, "the closest expected answer"),
+                *others,
+                (AGAINST_NOTHING, "(mark nothing)"),
+            ],
+            against,
+        )
+        # The model that was clicked comes first, so that it is on view among a dozen.
+        shown = sorted(
+            figures.ranking if figures.run.frozen.run.finished else range(len(figures.entrants)),
+            key=lambda n: n != focused,
+        )
+        shown = [n for n in shown if prompt in (EVERY_PROMPT, figures.entrants[n].prompt)]
+        self.question.display(
+            case, prompts[figures.entrants[shown[0]].prompt], named=len(prompts) > 1
         )
 
-    def _draw_answers(
-        self, figures: Figures, case: int, prompt: int, answers: list[list[Folded]]
-    ) -> None:
-        # Left alone while nothing is new, so that a run does not disturb reading or selecting.
-        marks = [self.review.mark(figures, model, prompt) for model in range(len(answers))]
+        def read() -> Reading:
+            notes = data.run.file.notes.of(data.scenario.id)
+            own = {text: note for (case_id, text), note in notes.items() if case_id == case.id}
+            return Reading(
+                self.bench, data, data.run.id, case, case_answers(data, position), own, against
+            )
+
+        scores = figures.scores.of_cases[:, position].tolist()
+        self.review.tasks.submit(
+            read, partial(self._draw_answers, shown, scores), replaces="answers"
+        )
+
+    def _draw_answers(self, shown: list[int], scores: list[float], reading: Reading) -> None:
         # More models than fit side by side go on below, so that the question stays in view.
-        across = min(len(answers), max(2, self._scroll.width() // (LEAST_WIDTH + GAP)))
-        on_view = (figures.frozen.run.id, figures.position, case, marks, answers, across)
+        across = min(len(shown), max(2, self._scroll.width() // (LEAST_WIDTH + NEAR)))
+        # Left alone while nothing is new, so that a run does not disturb reading or selecting.
+        on_view = (reading, [reading.data.entrants[n] for n in shown], across, theme().colours)
         if on_view == self._on_view:
             return
         self._on_view = on_view
         grid = QGridLayout()
-        grid.setSpacing(GAP)
+        grid.setSpacing(NEAR)
         refill(self._columns, grid)
-        for standing in figures.standings:
-            if standing.prompt == prompt:
-                model, score = standing.model, float(standing.case_scores[case])
-                shown = ModelColumn(
-                    marks[model],
-                    figures.labels[model],
-                    score,
-                    answers[model],
-                    figures.scenario.recipe,
-                )
-                grid.addWidget(shown, *divmod(model, across))
-                grid.setColumnStretch(model % across, 1)
+        for place, entrant in enumerate(shown):
+            at_first = 8 if len(shown) <= across else 2
+            grid.addWidget(
+                ModelColumn(reading, entrant, scores[entrant], at_first), *divmod(place, across)
+            )
+            grid.setColumnStretch(place % across, 1)
 
-    def _choose_case(self, case: Case) -> None:
-        self.review.case_id = case.id
-        self._scroll.verticalScrollBar().setValue(0)
+    def _choose_row(self, at: int) -> None:
+        if listing := self._listing:
+            self.review.case_id = listing.figures.scenario.cases[listing.cases[at]].id
+            self._scroll.verticalScrollBar().setValue(0)
+            self.draw()
+
+    def _choose(self, what: str, value: str | int) -> None:
+        self._choices[what] = value
+        if what == "order":
+            self.review.case_id = ""
         self.draw()
 
-    def _choose_prompt(self, position: int) -> None:
-        self.review.prompt = position
-        self.draw()
-
-    def _toggle_prompt(self) -> None:
-        self._whole_prompt = not self._whole_prompt
+    def _drop_focus(self) -> None:
+        self.review.focus = None
         self.draw()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QFrame, QWidget
 
 from studio.core.answer import Status
+from studio.core.marks import Mark
 from studio.core.model import IMPORTED, short_labels
 from studio.core.project import Case, Prompt
 from studio.running.trial import Attempt, try_case
@@ -12,7 +13,7 @@ from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import Elided, badge
 from studio.ui.widgets.layout import GAP, NEAR, STRETCH, column, refill, row, scrolling
-from studio.ui.widgets.marks import Mark, Swatch
+from studio.ui.widgets.marks import Swatch
 from studio.ui.widgets.text import TextBlock
 
 _OUTCOMES = {

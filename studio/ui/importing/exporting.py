@@ -1,14 +1,27 @@
 """Writing cases, a prompt, a run or the project to a file of the user's choice."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from studio.core.project import Prompt
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+
+from studio.core.model import Model
+from studio.core.project import Prompt, Scenario
 from studio.exchange import case_export, exports
+from studio.exchange.report.page import Part
 from studio.ui.state.workbench import Workbench
 from studio.ui.tasks import Tasks
-from studio.ui.widgets.dialogs import choose_path
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.dialogs import Dialog, choose_path
+from studio.ui.widgets.fields import Tick
+from studio.ui.widgets.labels import label, one_line
+from studio.ui.widgets.text import TextField
+
+_SPREADSHEETS = "Excel workbook (*.xlsx);;CSV (*.csv)"
+_NO_RUN = "There is no run to export yet. Press Run first."
 
 
 def _export(
@@ -19,8 +32,13 @@ def _export(
     write: Callable[[Path], None],
     tasks: Tasks,
 ) -> None:
+    def done(path: Path) -> None:
+        show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path))
+        bench.offered.emit(f"Exported to {path}.", ("Open it", show))
+
     def start(path: Path) -> None:
-        tasks.submit(lambda: write(path), lambda _: bench.said.emit(f"Exported to {path}.", "good"))
+        bench.said.emit(f"Writing {path.name}…", "info")
+        tasks.submit(lambda: write(path), lambda _: done(path))
 
     suggested = bench.document.file.path.with_suffix(suffix)
     choose_path(bench.window, title, suggested, start, kinds=kinds, save=True)
@@ -28,21 +46,86 @@ def _export(
 
 def export_cases(bench: Workbench) -> None:
     write = partial(case_export.export_cases, bench.document.scenario.cases)
-    kinds = "Excel workbook (*.xlsx);;CSV (*.csv)"
-    _export(bench, "Export cases", ".xlsx", kinds, write, bench.document.thinking)
+    _export(bench, "Export cases", ".xlsx", _SPREADSHEETS, write, bench.document.thinking)
 
 
-def export_prompty(bench: Workbench, prompt: Prompt, version: int) -> None:
+def export_prompty(
+    bench: Workbench,
+    prompt: Prompt,
+    version: int,
+    model: Model | None = None,
+    scenario: Scenario | None = None,
+) -> None:
     document = bench.document
     write = partial(
-        exports.export_prompty, document.project, document.scenario, prompt, version=version
+        exports.export_prompty,
+        document.project,
+        scenario or document.scenario,
+        prompt,
+        version=version,
+        model=model,
     )
     _export(bench, "Export prompt", ".prompty", "Prompty (*.prompty)", write, document.thinking)
 
 
-def export_stored(bench: Workbench, what: str, suffix: str) -> None:
-    """The run on view, or the project. Both are read from the file, so after a save."""
-    document, run = bench.document, bench.review.now.run
-    document.save()
-    write = partial(exports.export, document.file, run_id=run.id if run else None)
-    _export(bench, "Export", suffix, f"{what} (*{suffix})", write, document.store)
+def export_project(bench: Workbench) -> None:
+    document = bench.document
+    document.save()  # it is read from the file
+    write = partial(exports.export, document.file)
+    _export(bench, "Export project", ".yaml", "Project text (*.yaml)", write, document.store)
+
+
+def export_answers(bench: Workbench) -> None:
+    if (run := bench.review.now.run) is None:
+        bench.said.emit(_NO_RUN, "info")
+        return
+    write = partial(exports.export, bench.document.file, run_id=run.id)
+    kinds = f"{_SPREADSHEETS};;JSON Lines (*.jsonl)"
+    _export(bench, "Export answers", ".xlsx", kinds, write, bench.document.thinking)
+
+
+def export_report(bench: Workbench) -> None:
+    review, file = bench.review, bench.document.file
+    run, figures = review.now.run, review.now.figures
+    if run is None:
+        bench.said.emit(_NO_RUN, "info")
+        return
+    dialog = Dialog(bench.window, "Report", 560)
+    about = (
+        "The verdict, the charts, telling examples and the method, for every scenario of "
+        f"“{run.title}”, in one file that needs no Eval Studio to read."
+    )
+
+    def keep(text: str) -> None:
+        review.store(lambda: file.runs.annotate(run.id, note=text), replaces=f"note {run.id}")
+
+    commentary = TextField(
+        "Your commentary", keep, "What you conclude, and what should happen next.", 5
+    )
+    commentary.display(run.note)
+    part = Part(figures.scenario.id, figures.slice) if figures and figures.slice else None
+    only = Tick(f"Only this scenario, where {one_line(review.slice_words, 50)}", lambda _: None)
+
+    def save(suffix: str, kind: str) -> None:
+        chosen, note = part if only.isChecked() else None, commentary.text()
+
+        def write(path: Path) -> None:
+            frozen = file.runs.get(run.id)
+            exports.export_report(
+                file, replace(frozen, run=replace(frozen.run, note=note)), path, chosen
+            )
+
+        _export(bench, "Save report", suffix, f"{kind} (*{suffix})", write, bench.document.thinking)
+
+    def save_page() -> None:
+        dialog.reject()
+        save(".html", "Web page")
+
+    dialog.accepted.connect(lambda: save(".pdf", "PDF"))
+    parts = [label(about, "muted", wrap=True), label("Your commentary", "strong"), commentary]
+    dialog.present(
+        [*parts, only] if part else parts,
+        "Save as PDF…",
+        extra=[Button("Save as a web page…", save_page)],
+    )
+    commentary.setFocus()

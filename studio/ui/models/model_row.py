@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame
 
+from studio.core.marks import Mark
 from studio.core.wording import file_size
 from studio.models.backend import ModelInfo
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import Tick
 from studio.ui.widgets.labels import Elided, badge, restyle
 from studio.ui.widgets.layout import NEAR, column, row
-from studio.ui.widgets.marks import Mark, Swatch
+from studio.ui.widgets.marks import Swatch
 
 
 @dataclass(frozen=True, slots=True)

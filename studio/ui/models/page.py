@@ -7,6 +7,7 @@ from PySide6.QtGui import QShowEvent
 
 from studio.core.ids import new_id
 from studio.core.limits import MAX_REPEATS
+from studio.core.marks import Mark
 from studio.core.model import IMPORTED, Model, short_labels, short_name
 from studio.core.project import without
 from studio.ui.models.model_row import ModelRow, RowState
@@ -28,7 +29,6 @@ from studio.ui.widgets.layout import (
     scrolling,
     tab_after,
 )
-from studio.ui.widgets.marks import Mark
 
 # A row is a spec, and which of the project's entries for it: the first, the second, …
 RowKey = tuple[str, int]

@@ -1,21 +1,13 @@
 """How the prompt on view differs from another of the scenario's."""
 
-from PySide6.QtGui import QTextCharFormat
 from PySide6.QtWidgets import QFrame, QTextEdit
 
-from studio.analysis.differences import word_changes
 from studio.core.project import Prompt, find
 from studio.ui.theme import theme
-from studio.ui.widgets.conversation import SPEAKERS
 from studio.ui.widgets.fields import Choice
 from studio.ui.widgets.labels import label
 from studio.ui.widgets.layout import NEAR, ROOM, column, row
-from studio.ui.widgets.text import SHOWN_CHARACTERS
-
-
-def _as_text(prompt: Prompt) -> str:
-    lines = (f"{SPEAKERS[m.role]}: {m.content}" for m in prompt.messages if m.content.strip())
-    return "\n".join(lines)[:SHOWN_CHARACTERS]
+from studio.ui.widgets.prompt_difference import show_difference
 
 
 class Differences(QFrame):
@@ -49,24 +41,8 @@ class Differences(QFrame):
             return
         other = find(others, self._other_id) or others[0]
         self._other.display(((each.id, each.name) for each in others), other.id)
-        changes = word_changes(_as_text(other), _as_text(self._prompt))
-        same = all(change == "same" for change, _ in changes)
+        same = not show_difference(self.view, other, self._prompt)
         legend = "Underlined words are only in this prompt, struck-out ones only in the other."
         self._summary.setText(
             "No difference yet. Change the wording, and Run tests both." if same else legend
         )
-        scrolled = self.view.verticalScrollBar().value()
-        self.view.clear()
-        cursor = self.view.textCursor()
-        cursor.beginEditBlock()
-        for change, text in changes:
-            look = QTextCharFormat()
-            colour = {"added": "good", "removed": "bad", "same": "muted"}[change]
-            look.setForeground(theme().colour(colour))
-            if change != "same":
-                look.setBackground(theme().colour(f"{colour}_soft"))
-            look.setFontUnderline(change == "added")
-            look.setFontStrikeOut(change == "removed")
-            cursor.insertText(text, look)
-        cursor.endEditBlock()
-        self.view.verticalScrollBar().setValue(scrolled)

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QFrame
 
-from studio.ui.results.charts import overall_groups
+from studio.analysis.charts.scores import overall
+from studio.ui.charts.view import ChartView
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.bar_chart import BarChart
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import label
 from studio.ui.widgets.layout import NEAR, ROOM, STRETCH, column, row
@@ -15,9 +15,10 @@ class EffectCard(QFrame):
         super().__init__()
         self.setObjectName("card")
         self._bench = bench
+        self._drawn: object = None
         self._title = label(look="heading")
         self._about = label(look="small", wrap=True)
-        self.chart = BarChart("Scores under this recipe", 14)
+        self.chart = ChartView(bench.review.open)
         self._apply = Button("Re-score", bench.rescore, look="primary")
         title = row(column(self._title, self._about, STRETCH, spacing=2), self._apply, grow=0)
         self.setLayout(column(title, self.chart, spacing=NEAR, margin=ROOM))
@@ -28,7 +29,7 @@ class EffectCard(QFrame):
         self.setVisible(figures is not None)
         if figures is None:
             return
-        run, preview = figures.frozen.run.id, review.now.preview
+        run, preview = figures.run.id, review.now.preview
         self._title.setText(f"Preview on run {run}" if changed else f"Scores in run {run}")
         if not changed:
             about = "Move a slider to see what it would change."
@@ -40,4 +41,6 @@ class EffectCard(QFrame):
         self._apply.setVisible(changed)
         self._apply.setEnabled(not self._bench.job.busy and bool(recipe.shares))
         self.chart.setVisible(preview is not None)
-        self.chart.display(overall_groups(review, figures, preview or []), recipe.threshold)
+        if preview and preview is not self._drawn:
+            self._drawn = preview
+            self.chart.display(overall(preview))

@@ -70,11 +70,10 @@ class Menus:
         self._add(menu, "Import a &Folder of Documents…", self._import_folder)
         self._add(menu, "Import from &Prompty or promptfoo…", self._import_prompts)
         menu.addSeparator()
-        self._add(menu, "&Export Cases…", self._export_cases)
-        self._add(menu, "Export &Answers…", partial(self._export_stored, "Answers", ".jsonl"))
-        self._add(
-            menu, "Export Project as &Text…", partial(self._export_stored, "Project text", ".yaml")
-        )
+        self._add(menu, "Export a Repor&t…", partial(self._export, "report"), "Ctrl+E")
+        self._add(menu, "Export &Answers…", partial(self._export, "answers"))
+        self._add(menu, "&Export Cases…", partial(self._export, "cases"))
+        self._add(menu, "Export Project as Te&xt…", partial(self._export, "project"))
         menu.addSeparator()
         self._add(menu, "&Close Project", window.close_project, "Ctrl+W")
         self._add(menu, "&Quit", window.close, "Ctrl+Q", always=True)
@@ -123,15 +122,10 @@ class Menus:
 
         choose_prompts(self._window.bench)
 
-    def _export_cases(self) -> None:
-        from studio.ui.importing.exporting import export_cases
+    def _export(self, what: str) -> None:
+        from studio.ui.importing import exporting
 
-        export_cases(self._window.bench)
-
-    def _export_stored(self, what: str, suffix: str) -> None:
-        from studio.ui.importing.exporting import export_stored
-
-        export_stored(self._window.bench, what, suffix)
+        getattr(exporting, f"export_{what}")(self._window.bench)
 
     def _show_page(self, name: str) -> None:
         self._window.bench.document.show_page(name)

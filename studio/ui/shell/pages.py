@@ -16,4 +16,5 @@ PAGES = {
     "models": PageEntry("Models", "cube-outline", "Set up"),
     "results": PageEntry("Results", "chart-bar", "Review"),
     "answers": PageEntry("Answers", "view-column-outline", "Review"),
+    "history": PageEntry("History", "history", "Review"),
 }

@@ -8,6 +8,7 @@ from studio.core.errors import StudioError
 from studio.running.readiness import Gap
 from studio.ui.answers.page import AnswersPage
 from studio.ui.cases.page import CasesPage
+from studio.ui.history.page import HistoryPage
 from studio.ui.models.page import ModelsPage
 from studio.ui.prompts.page import PromptsPage
 from studio.ui.results.page import ResultsPage
@@ -18,7 +19,7 @@ from studio.ui.shell.sidebar import Sidebar
 from studio.ui.shell.top_bar import TopBar
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.layout import column, row
-from studio.ui.widgets.notices import Notice
+from studio.ui.widgets.notices import Action, Notice
 
 _PAGE_CLASSES: dict[str, Callable[[Workbench], Page]] = {
     "prompts": PromptsPage,
@@ -27,6 +28,7 @@ _PAGE_CLASSES: dict[str, Callable[[Workbench], Page]] = {
     "models": ModelsPage,
     "results": ResultsPage,
     "answers": AnswersPage,
+    "history": HistoryPage,
 }
 
 
@@ -48,6 +50,7 @@ class Workspace(QWidget):
         )
         self.setLayout(row(self.sidebar, main, spacing=0, grow=1))
         bench.said.connect(self.notice.say)
+        bench.offered.connect(self._offer)
         bench.failed.connect(self.notice.say_error)
         bench.gap_shown.connect(self._point_at)
         bench.document.saved.connect(self._show_saving)
@@ -68,6 +71,9 @@ class Workspace(QWidget):
         self._stack.setCurrentWidget(self.page)
         if self.notice.property("kind") in ("info", "good"):
             self.notice.hide()
+
+    def _offer(self, text: str, action: Action) -> None:
+        self.notice.say(text, "good", action)
 
     def _point_at(self, gap: Gap) -> None:
         self.page.point_at(gap)

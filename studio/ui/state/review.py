@@ -1,145 +1,127 @@
-"""The run on view, read in the background and read again when it or the project changes."""
+"""What is under review: a run, a slice of its cases, and the answers that a click led to."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import replace
+from time import monotonic
 
 from PySide6.QtCore import QObject, Signal
 
-from studio.analysis.standings import Standing, hardest_first, standings
-from studio.analysis.verdict import Verdict, entrant_name, verdict
-from studio.core.model import short_labels
-from studio.core.project import Project, Scenario
-from studio.core.run import FrozenRun, Run
-from studio.running.rescore import asks_differently, only_reweighed, rescored_setup
-from studio.store.project_file import ProjectFile
-from studio.store.runs import Columns
+from studio.analysis.figures import Focus
+from studio.analysis.slicing import describe
+from studio.core.project import find, put, without
+from studio.core.slices import Slice
 from studio.ui.state.document import Document
-from studio.ui.widgets.marks import Mark
+from studio.ui.state.review_reader import Loaded, ReviewReader, without_review_edits
+from studio.ui.tasks import Tasks
 
-
-@dataclass(frozen=True, slots=True)
-class Figures:
-    """One scenario of one run."""
-
-    frozen: FrozenRun
-    position: int
-    columns: Columns
-    labels: list[str]
-    standings: list[Standing]
-    verdict: Verdict
-    hardest_first: list[int]
-    problems: list[tuple[int, str, int]]
-
-    @property
-    def scenario(self) -> Scenario:
-        return self.frozen.setup.scenarios[self.position]
-
-    def name(self, standing: Standing) -> str:
-        return entrant_name(standing, self.scenario, self.labels)
-
-
-@dataclass(frozen=True, slots=True)
-class _Loaded:
-    runs: list[Run]
-    run: Run | None = None
-    figures: Figures | None = None
-    preview: list[Standing] | None = None  # under today's recipe, if stored values suffice
-    scoring_changed: bool = False
-    questions_changed: bool = False
+# While a run goes on, reading it again may take at most this share of the time.
+SHARE_FOR_FOLLOWING = 0.1
 
 
 class Review(QObject):
     changed = Signal()
+    slice_changed = Signal()  # before its figures are ready
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._document = document
-        self._chosen: int | None = None  # None follows the latest run
-        self._cached: Figures | None = None  # used only on the store's thread
-        self._reading = False
-        self.now = _Loaded([])
+        self.tasks = Tasks(self)
+        self._reader = ReviewReader(document.file)
+        self._run_id: int | None = None  # None follows the latest run
+        self._slices: dict[str, Slice] = {}  # the one on view, by scenario
+        self._essence = without_review_edits(document.project)
+        self._follow_at = 0.0
+        self.now = Loaded()
         self.loaded = False
-        self.case_id = ""  # the case and the prompt on the Answers page
-        self.prompt = 0
-        document.changed.connect(lambda: document.when_quiet(self._read))
+        self.focus: Focus | None = None
+        self.case_id = ""  # on the Answers page
+        document.changed.connect(self._edited)
         self.reload()
 
     def show_run(self, run_id: int | None) -> None:
-        self._chosen = run_id
+        latest = self.now.runs and run_id == self.now.runs[0].id
+        self._run_id = None if latest else run_id
         self.reload()
 
     def reload(self) -> None:
-        self._document.store.submit(lambda: setattr(self, "_cached", None))
+        self.tasks.submit(self._reader.forget)
         self._read()
 
     def follow(self) -> None:
-        """Take in new answers, unless the last ones are still being read."""
-        if not self._reading:
+        """Take in new answers."""
+        if not self.tasks.pending and monotonic() >= self._follow_at:
             self.reload()
 
-    def mark(self, figures: Figures, model: int, prompt: int | None = None) -> Mark:
-        """A run's model has its colour in the project; one removed since comes after those."""
-        entries = (*self._document.project.models, *figures.frozen.setup.models)
-        ids = list(dict.fromkeys(entry.id for entry in entries))
-        several = len(figures.scenario.prompts) > 1
-        return Mark(ids.index(figures.frozen.setup.models[model].id), prompt if several else None)
+    def store(self, change: Callable[[], object], *, replaces: str = "") -> None:
+        """Change a run or a note in the file."""
+        self._document.store.submit(change, lambda _: self.reload(), replaces=replaces)
+
+    def open(self, focus: Focus) -> None:
+        self.focus = focus if focus.title else None
+        self.case_id = focus.case_ids[focus.start] if focus.case_ids else ""
+        self._document.show_scenario(focus.scenario_id)
+        if self.now.run and self.now.run.id != focus.run_id:
+            self.show_run(focus.run_id)
+        self._document.show_page("answers")
+
+    @property
+    def slice(self) -> Slice:
+        """A saved one, or a filter that has no name yet. Without conditions it holds every case."""
+        scenario = self._document.scenario
+        shown = self._slices.setdefault(scenario.id, Slice())
+        if saved := find(scenario.slices, shown.id):
+            return saved
+        return Slice(id=shown.id) if shown.name else shown
+
+    @property
+    def slice_words(self) -> str:
+        figures = self.now.figures
+        return describe(figures.slice, figures.data) if figures and figures.slice else ""
+
+    def show_slice(self, chosen: Slice) -> None:
+        self._slices[self._document.scenario.id], self.focus = chosen, None
+        self.slice_changed.emit()
+        self._read()
+
+    def change_slice(self, changed: Slice) -> None:
+        """One with a name is saved as it changes."""
+        scenario = self._document.scenario
+        if changed.name:
+            slices = put(scenario.slices, changed)
+            known = find(scenario.slices, changed.id)
+            self._document.edit_scenario(
+                "change slice" if known else "save slice",
+                replace(scenario, slices=slices),
+                merge=changed.id if known else "",
+            )
+        self.show_slice(changed)
+
+    def delete_slice(self) -> None:
+        scenario = self._document.scenario
+        remaining = without(scenario.slices, self.slice.id)
+        self._document.edit_scenario("delete slice", replace(scenario, slices=remaining))
+
+    def _edited(self) -> None:
+        before, self._essence = self._essence, without_review_edits(self._document.project)
+        self.slice_changed.emit()
+        if before == self._essence:
+            self._read()
+        else:
+            self._document.when_quiet(self._read)
 
     def _read(self) -> None:
-        document, chosen = self._document, self._chosen
+        document, run_id, chosen, began = self._document, self._run_id, self.slice, monotonic()
         project, scenario = document.project, document.scenario
-        self._reading = True
-        document.store.submit(
-            lambda: self._load(chosen, project, scenario), self._arrived, replaces="review"
+
+        def arrived(loaded: Loaded) -> None:
+            self._follow_at = began + (monotonic() - began) / SHARE_FOR_FOLLOWING
+            self.now, self.loaded = loaded, True
+            self.changed.emit()
+
+        self.tasks.submit(
+            lambda: self._reader.read(
+                run_id, project, scenario, chosen if chosen.conditions else None
+            ),
+            arrived,
+            replaces="review",
         )
-
-    def _arrived(self, loaded: _Loaded) -> None:
-        self.now, self.loaded, self._reading = loaded, True, False
-        self.changed.emit()
-
-    def _load(self, chosen: int | None, project: Project, scenario: Scenario) -> _Loaded:
-        file = self._document.file
-        runs = file.runs.all()
-        if not runs:
-            return _Loaded(runs)
-        run = next((run for run in runs if run.id == chosen), runs[0])
-        figures = self._cached
-        if not figures or (figures.frozen.run, figures.scenario.id) != (run, scenario.id):
-            figures = self._cached = _figures(file, run.id, scenario.id)
-        if figures is None:
-            return _Loaded(runs, run)
-        setup = figures.frozen.setup
-        rescored = rescored_setup(setup, project)
-        wanted = rescored.scenarios[figures.position]
-        preview: list[Standing] | None = None
-        if wanted == figures.scenario:
-            preview = figures.standings
-        elif only_reweighed(figures.scenario, wanted):
-            preview = standings(wanted, len(setup.models), figures.columns)
-        return _Loaded(
-            runs,
-            run,
-            figures,
-            preview,
-            scoring_changed=rescored != setup,
-            questions_changed=asks_differently(setup, project),
-        )
-
-
-def _figures(file: ProjectFile, run_id: int, scenario_id: str) -> Figures | None:
-    frozen = file.runs.get(run_id)
-    ids = [scenario.id for scenario in frozen.setup.scenarios]
-    if scenario_id not in ids:
-        return None
-    position = ids.index(scenario_id)
-    scenario, labels = frozen.setup.scenarios[position], short_labels(frozen.setup.models)
-    columns = file.runs.columns(run_id, position)
-    table = standings(scenario, len(labels), columns)
-    return Figures(
-        frozen,
-        position,
-        columns,
-        labels,
-        table,
-        verdict(scenario, table, labels),
-        hardest_first(table),
-        file.runs.problems(run_id, position),
-    )

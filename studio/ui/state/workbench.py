@@ -31,6 +31,7 @@ from studio.ui.tasks import Failure
 
 class Workbench(QObject):
     said = Signal(str, str)  # a message for the user, and its tone
+    offered = Signal(str, object)  # good news, and an action to go with it
     failed = Signal(object)
     gap_shown = Signal(object)
 
@@ -47,6 +48,7 @@ class Workbench(QObject):
         self._backends = OpenBackends(self.library.servers)
         self.document.store.failed.connect(self.failed)
         self.document.thinking.failed.connect(self.failed)
+        self.review.tasks.failed.connect(self.failed)
         self._follow = QTimer(self, interval=1000)
         self._follow.timeout.connect(self.review.follow)
 
@@ -55,6 +57,7 @@ class Workbench(QObject):
         self.job.close()
         self._backends.close()
         self.library.close()
+        self.review.tasks.close()
         self.document.close()
 
     @property
@@ -94,11 +97,29 @@ class Workbench(QObject):
         self.document.show_page(gap.part)
         self.gap_shown.emit(gap)
 
-    def run(self) -> None:
+    def retry(self) -> None:
+        """Run again what the run on view ran, which asks only for the answers that failed."""
+        figures = self.review.now.figures
+        # A prompt that was too long needs today's settings.
+        if figures and figures.run.id != self.review.now.runs[0].id:
+            self.run(figures.run.frozen.setup)
+        else:
+            self.run()
+
+    def delete_run(self, run_id: int) -> None:
+        self.review.tasks.submit(
+            lambda: self.document.file.runs.delete(run_id),
+            lambda _: self.said.emit(f"Deleted run {run_id}.", "info"),
+        )
+        self.review.show_run(None)
+        self.review.tasks.submit(lambda: None, lambda _: self.outlook.update())
+
+    def run(self, earlier: Project | None = None) -> None:
+        """The project, or else the set-up of an earlier run."""
         project, servers = self.document.project, self.library.servers
 
         def prepare(control: Control) -> tuple[Project, list[Gap], Needs]:
-            setup = runnable_part(project)
+            setup = earlier or runnable_part(project)
             missing = gaps(setup)
             return (
                 setup,
@@ -135,7 +156,7 @@ class Workbench(QObject):
         figures, file, project = self.review.now.figures, self.document.file, self.document.project
         if figures is None:
             return
-        parent = figures.frozen.run.id
+        parent = figures.run.id
 
         def done(run_id: int) -> None:
             self._refresh()

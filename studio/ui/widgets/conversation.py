@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
-from studio.core.project import Message
+from studio.core.project import SPEAKERS, Message
 from studio.ui.widgets.labels import label
 from studio.ui.widgets.layout import GAP, NEAR
 from studio.ui.widgets.text import TextBlock
-
-SPEAKERS = {"system": "Instructions", "user": "Question", "assistant": "Answer"}
 
 
 class Conversation(QWidget):

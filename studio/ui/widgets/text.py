@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QTextCursor, QTextOption
 from PySide6.QtWidgets import QSizePolicy, QTextEdit
 
+from studio.ui.theme import theme
 from studio.ui.widgets.fields import is_undo_shortcut
 
 SHOWN_CHARACTERS = 20_000  # laying out more takes long enough to be felt
@@ -66,6 +67,21 @@ class TextBlock(GrowingText):
             )
         if text != self.text():
             self.setPlainText(text)
+
+    def mark(self, spans: list[tuple[int, int]]) -> None:
+        """Highlight and underline these stretches of the text."""
+        text, marks, at, units = self.text(), [], 0, 0
+        for span in spans:
+            cursor = self.textCursor()
+            for end, mode in zip(span, QTextCursor.MoveMode, strict=True):
+                units += len(text[at:end].encode("utf-16-le")) // 2  # which is what Qt counts
+                at = end
+                cursor.setPosition(units, mode)
+            marks.append(QTextEdit.ExtraSelection())
+            marks[-1].cursor = cursor
+            marks[-1].format.setBackground(theme().colour("marker"))
+            marks[-1].format.setFontUnderline(True)
+        self.setExtraSelections(marks)
 
 
 class TextField(GrowingText):

@@ -1,12 +1,11 @@
-"""What the Results and Answers pages share: choosing a run, and having none to show."""
+"""A page that shows the run on view, or says why there is none."""
 
 from PySide6.QtWidgets import QLayout, QStackedWidget
 
-from studio.core.run import Run
+from studio.analysis.assessment import Assessment
+from studio.ui.review.toolbar import Toolbar
 from studio.ui.shell.page import Page
-from studio.ui.state.review import Figures
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.fields import Choice
 from studio.ui.widgets.layout import column, framed
 from studio.ui.widgets.notices import EmptyState
 
@@ -16,7 +15,7 @@ class ReviewPage(Page):
         super().__init__(bench)
         self.review = bench.review
         self._purpose = purpose
-        self.run_choice = Choice("Run on view", self._choose_run)
+        self.toolbar = Toolbar(bench)
         self.empty = EmptyState(icon)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
@@ -25,19 +24,18 @@ class ReviewPage(Page):
             signal.connect(self.redraw)
 
     def set_content(self, layout: QLayout) -> None:
-        self._stack.addWidget(framed(layout))
+        self._stack.addWidget(framed(column(self.toolbar, layout, spacing=0, grow=1)))
 
-    def draw_figures(self, figures: Figures) -> None:
+    def draw_run(self, assessment: Assessment) -> None:
         raise NotImplementedError
 
     def draw(self) -> None:
         now, bench = self.review.now, self.bench
         self._stack.setVisible(self.review.loaded)
-        self._stack.setCurrentIndex(now.figures is not None)
-        if now.figures:
-            runs = ((run.id, self._describe(run)) for run in now.runs)
-            self.run_choice.display(runs, now.figures.frozen.run.id)
-            self.draw_figures(now.figures)
+        self._stack.setCurrentIndex(now.assessment is not None)
+        if now.assessment:
+            self.toolbar.display()
+            self.draw_run(now.assessment)
         elif bench.running:
             self.empty.say("Starting", "The first answers will appear here in a moment.")
         elif now.run and now.run != now.runs[0]:
@@ -52,16 +50,3 @@ class ReviewPage(Page):
             )
         else:
             self.empty.say("Nothing has been run yet", self._purpose, ("Run now", bench.run))
-
-    def _choose_run(self, run_id: int) -> None:
-        self.review.show_run(None if run_id == self.review.now.runs[0].id else run_id)
-
-    def _describe(self, run: Run) -> str:
-        local = run.created.astimezone()
-        if run.parent is not None:
-            what = f"run {run.parent} re-scored"
-        else:
-            what = "recorded" if run.recorded else f"{local.day} {local:%b, %H:%M}"
-        under_way = self.bench.running and run == self.review.now.runs[0]
-        state = what if run.finished else "running" if under_way else "unfinished"
-        return f"Run {run.id} · {state}"

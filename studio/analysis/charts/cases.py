@@ -1,0 +1,136 @@
+"""Charts of cases, one by one and by the groups of a tag."""
+
+from functools import partial
+
+import numpy as np
+
+from studio.analysis.charts.scores import MOST_BARS_IN_A_GROUP
+from studio.analysis.charts.shapes import (
+    Bar,
+    Bars,
+    Grid,
+    Heading,
+    Spot,
+    Stripes,
+    entrant_headings,
+    entrant_rows,
+    exact_text,
+    heat_of,
+    score_text,
+)
+from studio.analysis.figures import Figures
+from studio.analysis.run_data import Positions, Tag
+from studio.core.wording import count
+
+MOST_BARS = 24
+MOST_CASES_WITHOUT_OVERVIEW = 30
+
+
+def case_spot(figures: Figures, title: str, cases: Positions, at: int, entrant: int) -> Spot:
+    case = cases[at]
+    passed, repeats = (
+        int(t[entrant, case]) for t in (figures.scores.passed, figures.scores.repeats)
+    )
+    about = (
+        f"{figures.scenario.cases[case].name}\n{figures.entrants[entrant].name}: "
+        f"{exact_text(figures.table[entrant, case])}"
+        + f", passed {passed} of {repeats}"
+        * bool(repeats)
+    )
+    return Spot(f"{about}.", partial(figures.focus_on, title, cases, entrant, at))
+
+
+def by_case(figures: Figures, most: int) -> Bars | Grid:
+    cases, ranking = figures.worst_first, figures.ranking
+    scores = figures.table[:, cases[:most]][ranking].T
+    rows = [Heading(figures.scenario.cases[case].name) for case in cases[:most]]
+
+    def spot(row: int, column: int) -> Spot:
+        return case_spot(figures, "Worst first", cases, row, ranking[column])
+
+    title, about, legend = "Case by case", "Worst first.", entrant_headings(figures)
+    if len(ranking) <= MOST_BARS_IN_A_GROUP and len(cases) * len(ranking) <= MOST_BARS:
+        bars = [
+            [
+                Bar(figures.entrants[n].mark, None if np.isnan(score) else score, spot(r, c))
+                for c, (n, score) in enumerate(zip(ranking, row.tolist(), strict=True))
+            ]
+            for r, row in enumerate(scores)
+        ]
+        return Bars(
+            title=title,
+            about=about,
+            legend=legend,
+            rows=rows,
+            bars=bars,
+            threshold=figures.threshold,
+        )
+    return Grid(
+        title=title,
+        about=f"{about} Red is below the pass mark of {figures.threshold:.2f}.",
+        rows=rows,
+        columns=legend,
+        heat=heat_of(scores, figures.threshold),
+        text=lambda row, column: score_text(scores[row, column]),
+        spot=spot,
+        more=len(cases) - len(rows),
+    )
+
+
+def all_cases(figures: Figures) -> Stripes | None:
+    cases, ranking = figures.worst_first, figures.ranking
+    if len(cases) <= MOST_CASES_WITHOUT_OVERVIEW:
+        return None
+    return Stripes(
+        title=f"All {len(cases):,} cases at a glance",
+        about="A stripe for each case. Red from top to bottom is a case that every model fails.",
+        rows=entrant_rows(figures),
+        ends=("worst case", "best case"),
+        heat=heat_of(figures.table[:, cases][ranking], figures.threshold),
+        spot=lambda row, column: case_spot(figures, "Worst first", cases, column, ranking[row]),
+    )
+
+
+def by_tag(figures: Figures, tag: Tag | None, most: int) -> Grid:
+    if tag is None:
+        about = (
+            "Tag the cases on the Cases page, by topic or by length for instance, to see which "
+            "kinds each model is weak at."
+        )
+        return Grid(
+            title="By group",
+            about=about,
+            rows=[],
+            columns=[],
+            heat=np.empty((0, 0)),
+            text=lambda row, column: "",
+            spot=lambda row, column: Spot(""),
+        )
+    ranking, sizes = figures.ranking, tag.totals(figures.chosen).astype(int)
+    worst_first = np.argsort(tag.means(figures.case_means), kind="stable")
+    groups = worst_first[sizes[worst_first] > 0].tolist()
+    scores = tag.means(figures.table)[:, groups[:most]][ranking].T
+
+    def spot(row: int, column: int) -> Spot:
+        group, entrant = groups[row], ranking[column]
+        within = tag.group_of == group
+        scored = int(np.count_nonzero(~np.isnan(figures.table[entrant, within])))
+        about = (
+            f"{tag.title(group)}\n{figures.entrants[entrant].name}: "
+            f"{exact_text(scores[row, column])} on {count(scored, 'case')}."
+        )
+        return Spot(about, partial(figures.focus, tag.title(group), entrant, within))
+
+    return Grid(
+        title=f"By {tag.name}",
+        about=f"Worst group first. Red is below the pass mark of {figures.threshold:.2f}.",
+        rows=[
+            Heading(tag.groups[group] or tag.title(group), note=count(sizes[group], "case"))
+            for group in groups[:most]
+        ],
+        columns=entrant_headings(figures),
+        heat=heat_of(scores, figures.threshold),
+        text=lambda row, column: score_text(scores[row, column]),
+        spot=spot,
+        more=max(0, len(groups) - most),
+    )

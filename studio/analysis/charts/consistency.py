@@ -1,0 +1,102 @@
+"""Charts of single answers: how often they pass, and how their scores spread."""
+
+from functools import partial
+
+import numpy as np
+
+from studio.analysis.charts.cases import case_spot
+from studio.analysis.charts.shapes import (
+    Bar,
+    Bars,
+    Grid,
+    Heading,
+    Histograms,
+    Spot,
+    entrant_headings,
+    entrant_rows,
+)
+from studio.analysis.figures import Figures, Focus
+from studio.core.wording import count
+
+BINS = 10
+
+
+def pass_rates(figures: Figures) -> Bars:
+    def bar(entrant: int) -> Bar:
+        standing, name = figures.standings[entrant], figures.entrants[entrant].name
+        passed, repeats = figures.scores.passed[entrant], figures.scores.repeats[entrant]
+        scored = figures.chosen & (repeats > 0)
+        always, never = (int((scored & each).sum()) for each in (passed == repeats, passed == 0))
+        about = (
+            f"{name}: of {count(standing.cases, 'case')}, it always passes {always:,}, sometimes "
+            f"{standing.cases - always - never:,} and never {never:,}."
+        )
+        failing = passed < repeats if always < standing.cases else None
+        return Bar(
+            figures.entrants[entrant].mark,
+            standing.passed / standing.scored if standing.scored else None,
+            Spot(about, partial(figures.focus, f"Where {name} can fail", entrant, failing)),
+            text=f"{standing.passed:,} of {standing.scored:,}" * bool(standing.scored),
+        )
+
+    return Bars(
+        title="Answers that passed",
+        about=f"Each repeat on its own, against the pass mark of {figures.threshold:.2f}.",
+        rows=entrant_rows(figures),
+        bars=[[bar(entrant)] for entrant in figures.ranking],
+    )
+
+
+def wavering(figures: Figures, most: int) -> Grid:
+    ranking = figures.ranking
+    passed, repeats = figures.scores.passed[ranking], figures.scores.repeats[ranking]
+    rates = passed / np.where(repeats, repeats, np.nan)
+    unsteady = np.nansum(rates * (1 - rates), axis=0) * figures.chosen
+    cases = np.argsort(-unsteady, kind="stable")[: np.count_nonzero(unsteady)]
+    about = "Cases on which a model passes only some of its repeats, the least steady first."
+    if figures.run.frozen.setup.repeats == 1:
+        about = "This run asked each question once. Raise Repeats on the Models page to see this."
+    elif not len(cases):
+        about = "On every case, a model's repeats all pass or all fail."
+
+    def text(row: int, column: int) -> str:
+        at = (column, cases[row])
+        return f"{passed[at]:.0f} of {repeats[at]:.0f}" if repeats[at] else "–"
+
+    return Grid(
+        title="Passes over the repeats",
+        about=about,
+        rows=[Heading(figures.scenario.cases[case].name) for case in cases[:most]],
+        columns=entrant_headings(figures),
+        heat=2 * rates[:, cases[:most]].T - 1,
+        text=text,
+        spot=lambda r, c: case_spot(figures, "Least steady first", cases, r, ranking[c]),
+        more=max(0, len(cases) - most),
+    )
+
+
+def spread(figures: Figures) -> Histograms:
+    ranking, data, scores = figures.ranking, figures.data, figures.scores.of_answers
+    bins = np.minimum(np.nan_to_num(scores) * BINS + 1e-9, BINS - 1).astype(np.intp)
+    bins[np.isnan(scores) | ~figures.chosen[data.columns.case]] = BINS
+    counts = np.array(
+        [np.bincount(bins[data.spans[n]], minlength=BINS + 1)[:BINS] for n in ranking]
+    )
+
+    def focus(title: str, entrant: int, column: int) -> Focus:
+        return figures.focus(title, entrant, data.totals(bins == column)[entrant] > 0)
+
+    def spot(row: int, column: int) -> Spot:
+        name, found = figures.entrants[ranking[row]].name, int(counts[row, column])
+        span = f"{column / BINS:.1f} to {(column + 1) / BINS:.1f}"
+        opens = partial(focus, f"Answers scoring {span}", ranking[row], column) if found else None
+        return Spot(f"{name}: {count(found, 'answer')} scoring {span}.", opens)
+
+    return Histograms(
+        title="Spread of scores",
+        about="The same mean can come from middling answers, or from perfect and useless ones.",
+        rows=entrant_rows(figures),
+        shares=counts / np.maximum(1, counts.sum(axis=1, keepdims=True)),
+        spot=spot,
+        threshold=figures.threshold,
+    )

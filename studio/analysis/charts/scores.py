@@ -1,0 +1,138 @@
+"""Charts of whole scores: overall, across scenarios, by metric, and prompt against model."""
+
+from functools import partial
+
+import numpy as np
+
+from studio.analysis.charts.shapes import (
+    Bar,
+    Bars,
+    Grid,
+    Heading,
+    Spot,
+    entrant_headings,
+    entrant_rows,
+    exact_text,
+    heat_of,
+    score_text,
+)
+from studio.analysis.figures import Figures, Focus
+from studio.analysis.leaderboard import Leaderboard, best_standing
+from studio.analysis.standings import Standing
+from studio.core.marks import Mark
+from studio.core.wording import count
+from studio.scoring.metrics import METRICS
+
+MOST_BARS_IN_A_GROUP = 4
+
+
+def standing_spot(figures: Figures, standing: Standing, where: str = "") -> Spot:
+    name = figures.entrants[standing.entrant].name
+    about = f"{name}: no scored answer."
+    if standing.score is not None:
+        span = (
+            ", likely between {:.2f} and {:.2f}".format(*standing.interval)
+            if standing.interval
+            else ""
+        )
+        about = (
+            f"{name}: {standing.score:.3f} on {count(standing.cases, 'case')}{span}. "
+            f"{standing.passed:,} of {count(standing.scored, 'answer')} passed."
+        )
+    return Spot(f"{where}\n{about}".strip(), partial(figures.focus, name, standing.entrant))
+
+
+def overall(figures: Figures) -> Bars:
+    ranked = [figures.standings[n] for n in figures.ranking]
+    return Bars(
+        title="Overall",
+        about="The thin line shows where the score likely lies on other such cases (95%).",
+        rows=entrant_rows(figures),
+        bars=[
+            [Bar(figures.entrants[s.entrant].mark, s.score, standing_spot(figures, s), s.interval)]
+            for s in ranked
+        ],
+        threshold=figures.threshold,
+    )
+
+
+def by_scenario(board: Leaderboard) -> Grid | None:
+    run, scenarios = board.run, board.run.frozen.setup.scenarios
+    if len(scenarios) < 2:
+        return None
+    order = np.argsort(-board.overall, kind="stable").tolist()
+    scores = np.column_stack([board.scores, board.overall])[order]
+    heats = [heat_of(scores[:, n], each.recipe.threshold) for n, each in enumerate(scenarios)]
+
+    def spot(row: int, column: int) -> Spot:
+        model = order[row]
+        if column == len(scenarios):
+            return Spot(f"{run.labels[model]}: {exact_text(scores[row, -1])}, the scenarios' mean.")
+        if (figures := board.scenarios[column]) is None:
+            return Spot(f"The slice does not apply to {scenarios[column].name}.")
+        return standing_spot(figures, best_standing(figures, model), scenarios[column].name)
+
+    several = any(len(scenario.prompts) > 1 for scenario in scenarios)
+    return Grid(
+        title="Leaderboard",
+        about="Every scenario counts equally." + " Each model has its best prompt." * several,
+        rows=[Heading(run.labels[model], Mark(run.colours[model])) for model in order],
+        columns=[*(Heading(scenario.name) for scenario in scenarios), Heading("Overall")],
+        heat=np.column_stack([*heats, np.full(len(order), np.nan)]),
+        text=lambda row, column: score_text(scores[row, column]),
+        spot=spot,
+    )
+
+
+def by_metric(figures: Figures) -> Bars | Grid:
+    shares = figures.scores.recipe.shares
+    names, ranking = list(shares), figures.ranking
+    tables = [np.where(figures.chosen, figures.scores.of_metric(name), np.nan) for name in names]
+    means = [[figures.scores.mean(table[n]) for n in ranking] for table in tables]
+    rows = [Heading(METRICS[n].title, note=f"{shares[n]:.0%} of the score") for n in names]
+
+    def focus(row: int, entrant: int) -> Focus:
+        cases = np.flatnonzero(figures.chosen)
+        lowest_first = cases[np.argsort(tables[row][entrant, cases], kind="stable")]
+        return figures.focus_on(f"Lowest “{rows[row].text}” first", lowest_first, entrant)
+
+    def spot(row: int, column: int) -> Spot:
+        who = figures.entrants[ranking[column]].name
+        about = f"{METRICS[names[row]].full_title}\n{who}: {exact_text(means[row][column])}."
+        return Spot(about, partial(focus, row, ranking[column]))
+
+    title, about = "What the score is made of", "Each metric's mean, before it is weighted."
+    legend = entrant_headings(figures)
+    if len(ranking) <= MOST_BARS_IN_A_GROUP:
+        bars = [
+            [Bar(figures.entrants[n].mark, means[r][c], spot(r, c)) for c, n in enumerate(ranking)]
+            for r in range(len(names))
+        ]
+        return Bars(title=title, about=about, legend=legend, rows=rows, bars=bars)
+    return Grid(
+        title=title,
+        about=about,
+        rows=rows,
+        columns=legend,
+        heat=heat_of(np.array(means, dtype=float).reshape(-1, len(ranking)), figures.threshold),
+        text=lambda row, column: score_text(means[row][column]),
+        spot=spot,
+    )
+
+
+def by_prompt(figures: Figures) -> Grid | None:
+    prompts, run = figures.scenario.prompts, figures.run
+    if len(prompts) < 2:
+        return None
+    models = list(dict.fromkeys(figures.entrants[n].model for n in figures.ranking))
+    table = [figures.standings[m * len(prompts) : (m + 1) * len(prompts)] for m in models]
+    scores = np.array([[standing.score for standing in row] for row in table], dtype=float)
+    return Grid(
+        title="Prompt against model",
+        about="A wording that suits one model need not suit another.",
+        rows=[Heading(run.labels[model], Mark(run.colours[model])) for model in models],
+        columns=[Heading(prompt.name) for prompt in prompts],
+        heat=heat_of(scores, figures.threshold),
+        text=lambda row, column: score_text(scores[row, column]),
+        spot=lambda row, column: standing_spot(figures, table[row][column]),
+    )

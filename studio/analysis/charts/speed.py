@@ -1,0 +1,100 @@
+"""Charts of quality against speed and size."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import floor, log10
+
+import numpy as np
+
+from studio.analysis.charts.scores import standing_spot
+from studio.analysis.charts.shapes import (
+    Grid,
+    Heading,
+    Point,
+    Points,
+    Spot,
+    entrant_rows,
+    score_text,
+)
+from studio.analysis.figures import Figures
+from studio.analysis.speed import Speed
+from studio.core.wording import file_size, seconds
+
+
+@dataclass(frozen=True, slots=True)
+class Measure:
+    title: str
+    of: Callable[[Speed], float | None]
+    text: Callable[[float], str]
+    better: str = "left"
+
+
+MEASURES = {
+    "answer": Measure("Time per answer", lambda s: s.seconds, seconds),
+    "first": Measure("Time to first token", lambda s: s.first_token_seconds, seconds),
+    "rate": Measure("Tokens a second", lambda s: s.tokens_per_second, "{:.0f}".format, "right"),
+    "load": Measure("Time to load", lambda s: s.load_seconds, seconds),
+    "size": Measure("Size on disk", lambda s: s.size, lambda size: file_size(int(size))),
+}
+
+
+def _spot(figures: Figures, entrant: int, measure: Measure, value: float | None) -> Spot:
+    spot = standing_spot(figures, figures.standings[entrant])
+    told = "not known" if value is None else measure.text(value)
+    return replace(spot, about=f"{spot.about}\n{measure.title}: {told}.")
+
+
+def _tick(measure: Measure, value: float) -> str:
+    return "0" if not value else f"{value:g} s" if measure.text is seconds else measure.text(value)
+
+
+def against_quality(figures: Figures, speeds: list[Speed], measure: Measure) -> Points:
+    points = {
+        n: Point(x, standing.score, _spot(figures, n, measure, x), standing.interval)
+        for n in figures.ranking
+        if (x := measure.of(speeds[n])) is not None
+        and (standing := figures.standings[n]).score is not None
+    }
+    widest = 1.1 * max((point.x for point in points.values()), default=1) or 1
+    unit = 10 ** floor(log10(widest / 6))
+    step = next(unit * times for times in (1, 2, 5, 10) if widest / (unit * times) <= 6)
+    return Points(
+        title=f"Quality against {measure.title.lower()}",
+        about=f"Higher and further {measure.better} is better."
+        if points
+        else "This was not measured.",
+        legend=[Heading(figures.entrants[n].name, figures.entrants[n].mark) for n in points],
+        series=[[point] for point in points.values()],
+        x_title=measure.title,
+        x_range=(0, widest),
+        x_ticks=[(x, _tick(measure, x)) for x in np.arange(0, widest, step).tolist()],
+        threshold=figures.threshold,
+    )
+
+
+def speed_table(figures: Figures, speeds: list[Speed]) -> Grid:
+    ranking, measures = figures.ranking, list(MEASURES.values())
+
+    def text(row: int, column: int) -> str:
+        if column == 0:
+            return score_text(figures.standings[ranking[row]].score)
+        value = measures[column - 1].of(speeds[ranking[row]])
+        return "–" if value is None else measures[column - 1].text(value)
+
+    def spot(row: int, column: int) -> Spot:
+        measure = measures[max(0, column - 1)]
+        return _spot(figures, ranking[row], measure, measure.of(speeds[ranking[row]]))
+
+    about = (
+        "Typical (median) times, with loading counted apart. A token is about three quarters of "
+        "a word. Reused answers keep the times of when they were made."
+    )
+    return Grid(
+        title="Speed and size",
+        about=about + " These were recorded on another computer." * figures.run.frozen.run.recorded,
+        rows=entrant_rows(figures),
+        columns=[Heading("Score"), *(Heading(measure.title) for measure in measures)],
+        heat=np.full((len(ranking), len(measures) + 1), np.nan),
+        text=text,
+        spot=spot,
+    )

@@ -1,0 +1,131 @@
+"""Two runs of a scenario: which scores moved, and whether that is more than luck."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from studio.analysis.figures import Figures
+from studio.analysis.run_data import Positions
+from studio.analysis.setup_changes import Change, matched_models, matched_prompts, setup_changes
+from studio.analysis.statistics import FEWEST_CASES, NEGLIGIBLE, Difference, holding, paired
+from studio.core.wording import count, some_of
+
+
+@dataclass(frozen=True, slots=True)
+class Shift:
+    """One entrant, on the cases that both runs scored."""
+
+    old: int
+    new: int
+    before: float
+    after: float
+    difference: Difference[float]
+    changed: Positions  # in the later run, the largest change first
+    better: int
+    real: bool = False
+
+    @property
+    def gap(self) -> float:
+        return self.difference.gap
+
+    @property
+    def worse(self) -> int:
+        return len(self.changed) - self.better
+
+    @property
+    def judgement(self) -> str:
+        if self.real:
+            return "Yes, higher" if self.gap > 0 else "Yes, lower"
+        if abs(self.gap) < NEGLIGIBLE:
+            return "As good as level" if len(self.changed) else "No change"
+        return "Too few cases" if self.difference.cases < FEWEST_CASES else "Could be luck"
+
+    @property
+    def summary(self) -> str:
+        cases, reach = int(self.difference.cases), self.difference.reach()
+        span = f", likely {self.gap - reach:+.2f} to {self.gap + reach:+.2f}"
+        return (
+            f"{self.gap:+.3f} on {count(cases, 'case')}{span * (cases >= FEWEST_CASES)}. "
+            f"{self.better:,} got better and {self.worse:,} worse."
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    before: Figures
+    after: Figures
+    earlier_place: Positions  # of each of the later run's cases; -1 for a new one
+    changes: list[Change]
+    shifts: list[Shift]
+    headline: str
+    explanation: str
+
+
+def compare(before: Figures, after: Figures) -> Comparison:
+    earlier = np.array([before.data.places.get(c.id, -1) for c in after.scenario.cases], np.intp)
+    models = matched_models(before.data, after.data)
+    prompts = matched_prompts(before.scenario, after.scenario)
+    found: list[Shift] = []
+    for new in after.ranking:
+        entrant = after.entrants[new]
+        if entrant.model in models and entrant.prompt in prompts:
+            old = models[entrant.model] * len(before.scenario.prompts) + prompts[entrant.prompt]
+            found += filter(None, [_shift(before, after, earlier, old, new)])
+    real = holding([s.difference.chance if abs(s.gap) >= NEGLIGIBLE else 1 for s in found])
+    shifts = [replace(s, real=bool(holds)) for s, holds in zip(found, real, strict=True)]
+    changes = setup_changes(before.data, after.data)
+    return Comparison(before, after, earlier, changes, shifts, *_conclusion(before, after, shifts))
+
+
+def _shift(before: Figures, after: Figures, earlier: Positions, old: int, new: int) -> Shift | None:
+    moves = after.table[new] - np.where(earlier >= 0, before.table[old, earlier], np.nan)
+    shared = ~np.isnan(moves)
+    if not shared.any():
+        return None
+    weights, sizes = after.data.weights(shared), np.abs(np.nan_to_num(moves))
+    difference = paired(moves[shared], weights)
+    score = float(np.average(after.table[new, shared], weights=weights))
+    changed = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes >= NEGLIGIBLE)]
+    better = int(np.count_nonzero(moves[changed] > 0))
+    return Shift(old, new, max(0.0, score - difference.gap), score, difference, changed, better)
+
+
+def _scored_differently(before: Figures, after: Figures) -> bool:
+    then, now = (replace(each.scenario.recipe, threshold=0) for each in (before, after))
+    expected = {case.id: case.expected for case in before.scenario.cases}
+    return then != now or any(
+        expected.get(case.id, case.expected) != case.expected for case in after.scenario.cases
+    )
+
+
+def _conclusion(before: Figures, after: Figures, shifts: list[Shift]) -> tuple[str, str]:
+    if not shifts:
+        return (
+            "Nothing to compare.",
+            "No model and prompt has a score on the same case in both runs.",
+        )
+    sentences = []
+    up, down = ([s for s in shifts if s.real and s.gap * sign > 0] for sign in (1, -1))
+    for moved, way in ((up, "rose"), (down, "fell")):
+        if moved:
+            names = [f"{after.entrants[s.new].name} (by {abs(s.gap):.2f})" for s in moved]
+            sentences.append(f"The score of {some_of(names, 3)} {way} by more than luck.")
+    headlines = {
+        (True, True): "Some scores rose, some fell.",
+        (True, False): "A real improvement.",
+        (False, True): "A real decline.",
+    }
+    if not any(len(shift.changed) for shift in shifts):
+        headline, sentences = "No score changed.", []
+    elif not (up or down):
+        headline, sentences = "No clear change.", ["The differences could be luck."]
+    elif _scored_differently(before, after):
+        headline = "The scores moved, but so did the scoring."
+        sentences.append("That need not mean that the answers are any better or worse.")
+    else:
+        headline = headlines[bool(up), bool(down)]
+    if left_out := after.case_count - min(int(shift.difference.cases) for shift in shifts):
+        sentences.append(f"Left out: {count(left_out, 'case')} without a score in both runs.")
+    if not all(each.run.frozen.run.finished for each in (before, after)):
+        sentences.append("One of the runs is unfinished.")
+    return headline, " ".join(sentences)

@@ -1,0 +1,124 @@
+"""One scenario of one run, within a slice: what the verdict, the charts and the reports read."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from studio.analysis.run_data import Positions
+from studio.analysis.slicing import chosen_cases, picks_by_outcome
+from studio.analysis.standings import Scores, Standing
+from studio.analysis.statistics import Difference, Flags, paired
+from studio.core.slices import Slice, Who
+from studio.scoring.weigh import Floats
+
+
+@dataclass(frozen=True, slots=True)
+class Focus:
+    """The answers behind a figure."""
+
+    title: str
+    run_id: int
+    scenario_id: str
+    case_ids: tuple[str, ...]  # in the order to read them; without a title, the whole slice
+    who: Who | None = None
+    start: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Duel:
+    """Two entrants on the cases that both answered."""
+
+    rival: int
+    own: float
+    theirs: float
+    difference: Difference[float]
+
+    @property
+    def gap(self) -> float:
+        return self.difference.gap
+
+    @property
+    def cases(self) -> int:
+        return int(self.difference.cases)
+
+
+class Figures:
+    """Raises `Inapplicable` for a slice that does not fit the run."""
+
+    def __init__(self, scores: Scores, chosen_by: Slice | None = None) -> None:
+        self.scores, self.data = scores, scores.data
+        self.run, self.scenario, self.entrants = (
+            self.data.run,
+            self.data.scenario,
+            self.data.entrants,
+        )
+        self.threshold = scores.recipe.threshold
+        self.slice = chosen_by if chosen_by and chosen_by.conditions else None
+        self.chosen = chosen_cases(scores, chosen_by)
+        self.case_count = int(self.chosen.sum())
+        self.by_outcome = picks_by_outcome(chosen_by)
+        self.table: Floats = np.where(self.chosen, scores.of_cases, np.nan)
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        return [self.scores.standing(row, self.chosen) for row in range(len(self.entrants))]
+
+    @cached_property
+    def ranking(self) -> list[int]:
+        """The entrants, best first."""
+        ranked = sorted(self.standings, key=lambda s: 1 if s.score is None else -s.score)
+        return [standing.entrant for standing in ranked]
+
+    @cached_property
+    def leader(self) -> int | None:
+        """Whoever does best against their toughest rival, on the cases that the two share."""
+        scored = [s.entrant for s in sorted(self.standings, key=lambda s: -s.cases) if s.cases]
+        if len(scored) < 2:
+            return scored[0] if scored else None
+        table = self.table[scored][:, self.chosen]
+        weighed = ~np.isnan(table) * self.data.weights(self.chosen)
+        sums, shared = np.nan_to_num(table) @ weighed.T, ~np.isnan(table) @ weighed.T
+        gaps = (sums - sums.T) / np.where(shared, shared, 1)
+        np.fill_diagonal(gaps, np.inf)
+        return scored[int(gaps.min(axis=1).round(12).argmax())]
+
+    @cached_property
+    def duels(self) -> list[Duel]:
+        """The leader against each rival that has a score."""
+        rivals = (s.entrant for s in self.standings if s.cases and s.entrant != self.leader)
+        return [self.duel(self.leader or 0, rival) for rival in rivals]
+
+    def duel(self, one: int, rival: int) -> Duel:
+        differences = self.table[one] - self.table[rival]
+        shared = ~np.isnan(differences)
+        weights = self.data.weights(shared)
+        difference = paired(differences[shared], weights)
+        own = float(np.average(self.table[one, shared], weights=weights)) if shared.any() else 0.0
+        return Duel(rival, own, max(0.0, own - difference.gap), difference)
+
+    @cached_property
+    def case_means(self) -> Floats:
+        counts = (~np.isnan(self.table)).sum(axis=0)
+        return np.asarray(np.nansum(self.table, axis=0) / np.where(counts, counts, np.nan))
+
+    @cached_property
+    def worst_first(self) -> Positions:
+        """The cases that have a score."""
+        order = np.argsort(self.case_means, kind="stable")
+        return order[: np.count_nonzero(~np.isnan(self.case_means))]
+
+    def focus(self, title: str, entrant: int | None = None, cases: Flags | None = None) -> Focus:
+        """The slice's cases, or those of them in `cases`, worst first."""
+        positions = np.flatnonzero(self.chosen if cases is None else self.chosen & cases)
+        scores = self.case_means if entrant is None else self.table[entrant]
+        return self.focus_on(
+            title, positions[np.argsort(scores[positions], kind="stable")], entrant
+        )
+
+    def focus_on(
+        self, title: str, positions: Positions, entrant: int | None = None, start: int = 0
+    ) -> Focus:
+        ids = tuple(self.scenario.cases[position].id for position in positions.tolist())
+        who = None if entrant is None else self.entrants[entrant].who
+        return Focus(title, self.run.id, self.scenario.id, ids, who, start)

@@ -1,0 +1,48 @@
+"""Each model across a run's scenarios, which count equally."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from studio.analysis.figures import Figures
+from studio.analysis.run_data import RunData
+from studio.analysis.slicing import Inapplicable
+from studio.analysis.standings import Scores, Standing
+from studio.core.slices import Slice
+from studio.scoring.weigh import Floats
+
+
+@dataclass(frozen=True, slots=True)
+class Leaderboard:
+    run: RunData
+    scenarios: list[Figures | None]  # None where the slice does not apply
+    scores: Floats  # a row a model, a column a scenario
+
+    @property
+    def overall(self) -> Floats:
+        """NaN for a model that lacks a scenario's score."""
+        return np.asarray(self.scores.mean(axis=1))
+
+
+def best_standing(figures: Figures, model: int) -> Standing:
+    """The model's, with the prompt that it did best with."""
+    return next(figures.standings[n] for n in figures.ranking if figures.entrants[n].model == model)
+
+
+def leaderboard(run: RunData, chosen: Slice | None, known: Figures | None = None) -> Leaderboard:
+    """`known` saves working one of the scenarios out again."""
+
+    def figures_of(position: int) -> Figures | None:
+        if known and known.data.position == position:
+            return known
+        try:
+            return Figures(Scores(run.scenario(position)), chosen)
+        except Inapplicable:
+            return None
+
+    scenarios = [figures_of(position) for position in range(len(run.frozen.setup.scenarios))]
+    scores = [
+        [each and best_standing(each, model).score for each in scenarios]
+        for model in range(len(run.labels))
+    ]
+    return Leaderboard(run, scenarios, np.array(scores, dtype=float))

@@ -1,0 +1,37 @@
+"""Which cases the Answers page lists, and in what order."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from studio.analysis.figures import Figures, Focus
+from studio.analysis.run_data import Positions
+from studio.scoring.weigh import Floats
+
+ORDERS = {"listed": "In their own order", "worst": "Worst first", "apart": "Models furthest apart"}
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    figures: Figures
+    cases: Positions
+    scores: Floats  # of every case
+    whose: str
+
+    def row_of(self, case_id: str) -> int:
+        """Or the first."""
+        found = np.flatnonzero(self.cases == self.figures.data.places.get(case_id, -1))
+        return int(found[0]) if len(found) else 0
+
+
+def listed(figures: Figures, order: str, focus: Focus | None) -> Listing:
+    cases, scores, whose = np.flatnonzero(figures.chosen), figures.case_means, "Mean of the models"
+    if focus:
+        places = figures.data.places
+        cases = np.array([places[each] for each in focus.case_ids if each in places], dtype=np.intp)
+        if (entrant := figures.data.find(focus.who)) is not None:
+            scores, whose = figures.scores.of_cases[entrant], figures.entrants[entrant].name
+    elif order != "listed":
+        apart = np.fmin.reduce(figures.table) - np.fmax.reduce(figures.table)
+        cases = cases[np.argsort((scores if order == "worst" else apart)[cases], kind="stable")]
+    return Listing(figures, cases, scores, whose)

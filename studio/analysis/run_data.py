@@ -1,0 +1,145 @@
+"""A run as read from the file: all that stays the same when a weight or a slice changes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from studio.analysis.statistics import Flags
+from studio.core.marks import Mark
+from studio.core.model import Model, short_labels
+from studio.core.project import Case
+from studio.core.run import FrozenRun
+from studio.core.slices import Who
+from studio.scoring.weigh import Floats
+from studio.store.columns import Columns
+from studio.store.project_file import ProjectFile
+
+Positions = NDArray[np.intp]
+
+
+@dataclass(frozen=True, slots=True)
+class Entrant:
+    """One model with one prompt."""
+
+    model: int
+    prompt: int
+    who: Who
+    name: str
+    mark: Mark
+
+
+class Tag:
+    """The groups that a tag sorts the cases into. Those without it are the group ''."""
+
+    def __init__(self, name: str, cases: Sequence[Case]) -> None:
+        self.name = name
+        numbers: dict[str, int] = {}
+        found = [numbers.setdefault(case.tags.get(name, ""), len(numbers)) for case in cases]
+        self.groups = list(numbers)
+        self.group_of = np.array(found, dtype=np.intp)
+        self._order = np.argsort(self.group_of, kind="stable")
+        self._starts = np.searchsorted(self.group_of[self._order], range(len(numbers)))
+
+    def totals(self, by_case: NDArray[Any]) -> Floats:
+        ordered = by_case.take(self._order, axis=-1)
+        return np.asarray(np.add.reduceat(ordered, self._starts, axis=-1, dtype=float))
+
+    def means(self, by_case: Floats) -> Floats:
+        counts = self.totals(~np.isnan(by_case))
+        return self.totals(np.nan_to_num(by_case)) / np.where(counts, counts, np.nan)
+
+    def title(self, group: int) -> str:
+        return f"{self.name}: {self.groups[group]}" if self.groups[group] else f"no {self.name}"
+
+
+class ScenarioData:
+    def __init__(self, run: "RunData", position: int, columns: Columns) -> None:
+        self.run, self.position, self.columns = run, position, columns
+        self.scenario = scenario = run.frozen.setup.scenarios[position]
+        several = len(scenario.prompts) > 1
+        self.entrants = [
+            Entrant(
+                m,
+                p,
+                Who(model.id, prompt.id),
+                f"{run.labels[m]} with “{prompt.name}”" if several else run.labels[m],
+                Mark(run.colours[m], p if several else None),
+            )
+            for m, model in enumerate(run.frozen.setup.models)
+            for p, prompt in enumerate(scenario.prompts)
+        ]
+        self.shape = (len(self.entrants), len(scenario.cases))
+        entrant = columns.model.astype(np.intp) * len(scenario.prompts) + columns.prompt
+        self._cell = entrant * self.shape[1] + columns.case
+        ends = np.searchsorted(entrant, range(self.shape[0] + 1))
+        self.spans = [slice(*each) for each in pairwise(ends)]  # of each entrant's answers
+        self._searched: tuple[str, Flags] | None = None
+
+    def totals(self, by_answer: NDArray[Any]) -> Floats:
+        """A row an entrant, a column a case."""
+        sums = np.bincount(self._cell, by_answer, minlength=self.shape[0] * self.shape[1])
+        return sums.reshape(self.shape).astype(float, copy=False)
+
+    @cached_property
+    def tags(self) -> dict[str, Tag]:
+        cases = self.scenario.cases
+        names = dict.fromkeys(name for case in cases for name in case.tags)
+        return {name: Tag(name, cases) for name in names}
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Each case's position, by its id."""
+        return {case.id: position for position, case in enumerate(self.scenario.cases)}
+
+    def weights(self, counted: Flags) -> Floats:
+        """The weights of the counted cases: equal, or such that a tag's groups are."""
+        if self.scenario.average_by and (tag := self.tags.get(self.scenario.average_by)):
+            group = tag.group_of[counted]
+            return np.asarray(1 / np.bincount(group)[group])
+        return np.ones(np.count_nonzero(counted))
+
+    def find(self, who: Who | None) -> int | None:
+        return next((n for n, entrant in enumerate(self.entrants) if entrant.who == who), None)
+
+    def answers_holding(self, text: str) -> Flags:
+        """A row an entrant, a column a case."""
+        if self._searched is None or self._searched[0] != text:
+            found = np.zeros(self.shape, dtype=bool)
+            model, prompt, case = self.run.file.runs.search(self.run.id, self.position, text)
+            found[model * len(self.scenario.prompts) + prompt, case] = True
+            self._searched = (text, found)
+        return self._searched[1]
+
+
+class RunData:
+    """`known` are the project's models, whose order gives each its colour."""
+
+    def __init__(
+        self,
+        file: ProjectFile,
+        frozen: FrozenRun,
+        known: Sequence[Model],
+        labels: Sequence[str] | None = None,
+    ) -> None:
+        self.file, self.frozen, self.id = file, frozen, frozen.run.id
+        models = frozen.setup.models
+        self.labels = labels or short_labels(models)
+        self.known_ids = [model.id for model in known]
+        ids = list(dict.fromkeys(model.id for model in (*known, *models)))
+        self.colours = [ids.index(model.id) for model in models]
+        self._scenarios: dict[int, ScenarioData] = {}
+
+    def position_of(self, scenario_id: str) -> int | None:
+        ids = [scenario.id for scenario in self.frozen.setup.scenarios]
+        return ids.index(scenario_id) if scenario_id in ids else None
+
+    def scenario(self, position: int) -> ScenarioData:
+        if position not in self._scenarios:
+            columns = self.file.runs.columns(self.id, position)
+            self._scenarios[position] = ScenarioData(self, position, columns)
+        return self._scenarios[position]

@@ -1,0 +1,216 @@
+"""Which cases a slice holds, and how to say so."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from studio.analysis.run_data import ScenarioData
+from studio.analysis.standings import Scores
+from studio.analysis.statistics import Flags
+from studio.core.errors import InputError
+from studio.core.project import Case
+from studio.core.slices import Condition, Kind, Slice, Who
+from studio.core.wording import listing
+from studio.scoring.metrics import METRICS
+from studio.store.columns import STATUSES
+
+PARTS = {
+    "question": "the question",
+    "expected": "an expected answer",
+    "name": "the case's name",
+    "answer": "an answer",
+}
+STATUS_WORDS = {
+    "ok": "fine",
+    "cut-off": "cut off",
+    "empty": "empty",
+    "too-long": "prompt too long",
+    "error": "an error",
+}
+_TEXTS: dict[str, Callable[[Case], str]] = {
+    "question": lambda case: "\n".join(case.values.values()),
+    "expected": lambda case: "\n".join(case.expected),
+    "name": lambda case: case.name,
+}
+
+
+class Inapplicable(InputError):
+    """The slice asks about something that this run does not have."""
+
+
+def _row(data: ScenarioData, who: Who | None) -> int:
+    if (row := data.find(who)) is None:
+        raise Inapplicable("It names a model or a prompt that is not in this run.")
+    return row
+
+
+def _whose(data: ScenarioData, who: Who | None, table: NDArray[Any]) -> Flags:
+    return np.asarray(table.any(axis=0) if who is None else table[_row(data, who)] > 0)
+
+
+def _tag(scores: Scores, c: Condition) -> Flags:
+    if (tag := scores.data.tags.get(c.subject)) is None:
+        raise Inapplicable(f"No case of this run has the tag “{c.subject}”.")
+    return np.array([(group in c.values) != c.reverse for group in tag.groups])[tag.group_of]
+
+
+def _text(scores: Scores, c: Condition) -> Flags:
+    data, text = scores.data, "".join(c.values[:1])
+    if c.subject in _TEXTS:
+        read, text = _TEXTS[c.subject], text.casefold()
+        found = np.array([text in read(case).casefold() for case in data.scenario.cases])
+    else:
+        found = _whose(data, c.who, data.answers_holding(text))
+    return np.asarray(found != c.reverse)
+
+
+def _length(scores: Scores, c: Condition) -> Flags:
+    data, beyond = scores.data, np.less if c.reverse else np.greater
+    if c.subject in _TEXTS:
+        lengths = [len(_TEXTS[c.subject](case)) for case in data.scenario.cases]
+        return np.asarray(beyond(lengths, c.number))
+    answered = np.array([not status.failed for status in STATUSES])[data.columns.status]
+    return _whose(data, c.who, data.totals(beyond(data.columns.characters, c.number) & answered))
+
+
+def _status(scores: Scores, c: Condition) -> Flags:
+    wanted = np.array([(status in c.values) != c.reverse for status in STATUSES])
+    return _whose(scores.data, c.who, scores.data.totals(wanted[scores.data.columns.status]))
+
+
+def _table(scores: Scores, metric: str) -> NDArray[Any]:
+    if not metric:
+        return scores.of_cases
+    if all(entry.metric != metric for entry in scores.recipe.metrics):
+        raise Inapplicable(f"This run did not measure “{_measure(metric)}”.")
+    return scores.of_metric(metric)
+
+
+def _score(scores: Scores, c: Condition) -> Flags:
+    table = _table(scores, c.subject)
+    return _whose(scores.data, c.who, table >= c.number if c.reverse else table < c.number)
+
+
+def _beats(scores: Scores, c: Condition) -> Flags:
+    one, other = (scores.of_cases[_row(scores.data, who)] for who in (c.who, c.other))
+    return np.asarray(np.round(one - other, 9) > c.number)
+
+
+def _some(scores: Scores, *, passing: bool) -> Flags:
+    reached = (scores.of_cases >= scores.recipe.threshold) & (scores.passed > 0)
+    return np.asarray(((reached == passing) & (scores.repeats > 0)).any(axis=0))
+
+
+def _noted(scores: Scores, c: Condition) -> Flags:
+    data = scores.data
+    noted = {case_id for case_id, _ in data.run.file.notes.of(data.scenario.id)}
+    return np.array([case.id in noted for case in data.scenario.cases])
+
+
+@dataclass(frozen=True, slots=True)
+class ConditionKind:
+    title: str
+    select: Callable[[Scores, Condition], Flags]
+    # The condition in words. The names in braces are also the fields of its form, in order.
+    sentence: str = ""
+    relations: tuple[str, str] = ("", "")  # as it stands, and reversed
+
+
+KINDS: dict[Kind, ConditionKind] = {
+    "tag": ConditionKind("Tag", _tag, "{tag} {relation} {groups}", ("is", "is not")),
+    "text": ConditionKind(
+        "Text", _text, "{part} {of} {relation} {text}", ("contains", "does not contain")
+    ),
+    "length": ConditionKind(
+        "Length",
+        _length,
+        "{part} {of} {relation} {length} characters",
+        ("is longer than", "is shorter than"),
+    ),
+    "status": ConditionKind(
+        "Status", _status, "an answer of {who} {relation} {statuses}", ("is", "is not")
+    ),
+    "score": ConditionKind(
+        "Score or metric",
+        _score,
+        "{metric} of {who} {relation} {number}",
+        ("is below", "is at least"),
+    ),
+    "beats": ConditionKind(
+        "One model beats another", _beats, "{one} beats {other} by more than {number}"
+    ),
+    "disagree": ConditionKind(
+        "Models disagree", lambda s, c: _some(s, passing=True) & _some(s, passing=False)
+    ),
+    "all-fail": ConditionKind(
+        "All models fail", lambda s, c: _some(s, passing=False) & ~_some(s, passing=True)
+    ),
+    "all-pass": ConditionKind(
+        "All models pass", lambda s, c: _some(s, passing=True) & ~_some(s, passing=False)
+    ),
+    "wavers": ConditionKind(
+        "Some repeats pass, some fail",
+        lambda s, c: _whose(s.data, None, (s.passed > 0) & (s.passed < s.repeats)),
+    ),
+    "noted": ConditionKind("An answer has a note", _noted),
+}
+
+
+def chosen_cases(scores: Scores, chosen: Slice | None) -> Flags:
+    """Raises `Inapplicable`."""
+    if chosen is None or not chosen.conditions:
+        return np.ones(scores.data.shape[1], dtype=bool)
+    found = [KINDS[each.kind].select(scores, each) for each in chosen.conditions]
+    return np.asarray(np.any(found, axis=0) if chosen.any else np.all(found, axis=0))
+
+
+def picks_by_outcome(chosen: Slice | None) -> bool:
+    """Cases that were picked for how the models did on them can prove nothing about the models."""
+    return chosen is not None and any(
+        not (each.kind == "tag" or (each.kind in ("text", "length") and each.subject in _TEXTS))
+        for each in chosen.conditions
+    )
+
+
+def describe(chosen: Slice, data: ScenarioData) -> str:
+    joint = " or " if chosen.any else " and "
+    return joint.join(_describe(each, data) for each in chosen.conditions)
+
+
+def _measure(metric: str) -> str:
+    return METRICS[metric].title if metric in METRICS else metric or "the score"
+
+
+def _describe(c: Condition, data: ScenarioData) -> str:
+    def name(who: Who | None) -> str:
+        row = data.find(who)
+        return (
+            data.entrants[row].name
+            if row is not None
+            else "an absent model"
+            if who
+            else "any model"
+        )
+
+    kind = KINDS[c.kind]
+    words = kind.sentence.format(
+        tag=c.subject,
+        part=PARTS.get(c.subject),
+        metric=_measure(c.subject),
+        of=f"of {name(c.who)}" if c.subject == "answer" else "",
+        who=name(c.who),
+        one=name(c.who),
+        other=name(c.other),
+        relation=kind.relations[c.reverse],
+        groups=listing([value or "not given" for value in c.values] or ["nothing"], "or"),
+        statuses=listing(
+            [STATUS_WORDS.get(value, value) for value in c.values] or ["nothing"], "or"
+        ),
+        text=f"“{''.join(c.values[:1])}”",
+        length=f"{c.number:,.0f}",
+        number=f"{c.number:.2f}",
+    )
+    return " ".join(words.split()) or kind.title.lower()

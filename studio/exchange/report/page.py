@@ -1,0 +1,126 @@
+"""Filling the report's template."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from studio import __version__
+from studio.analysis.assessment import Assessment, assess
+from studio.analysis.charts import cases, consistency, scores, speed
+from studio.analysis.charts.shapes import Chart, Grid, heat_colours, score_text
+from studio.analysis.examples import Example, telling_examples
+from studio.analysis.figures import Figures
+from studio.analysis.flags import flagged
+from studio.analysis.leaderboard import leaderboard
+from studio.analysis.run_data import RunData
+from studio.analysis.slicing import describe
+from studio.analysis.standings import Scores
+from studio.core.bundled import RESOURCES
+from studio.core.model import settings_text
+from studio.core.project import SPEAKERS
+from studio.core.run import FrozenRun
+from studio.core.slices import Slice
+from studio.core.wording import count
+from studio.exchange.report import pictures
+from studio.scoring.cleanup import STEPS
+from studio.scoring.metrics import METRICS
+from studio.scoring.recipes import encoder_of
+from studio.store.project_file import ProjectFile
+
+MOST_GROUPS, MOST_CASES, MOST_FINDINGS, MOST_TAGS = 60, 12, 10, 6
+MOST_COLUMNS = 12  # a wider table goes on below, as a page cannot scroll
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """Of a run: one slice of one scenario."""
+
+    scenario_id: str
+    slice: Slice
+
+
+@dataclass(frozen=True, slots=True)
+class _Section:
+    assessment: Assessment
+    overall: Chart
+    charts: list[Chart]
+    cautions: list[str]
+    examples: list[Example]
+
+
+def report_page(
+    file: ProjectFile, frozen: FrozenRun, part: Part | None = None, *, paper: bool = False
+) -> str:
+    run = RunData(file, frozen, file.project.models)
+    if part:
+        only = Figures(Scores(run.scenario(run.position_of(part.scenario_id) or 0)), part.slice)
+        assessed, ranking, within = [assess(only)], None, describe(part.slice, only.data)
+    else:
+        board = leaderboard(run, None)
+        assessed = [assess(figures, board) for figures in board.scenarios if figures]
+        ranking, within = scores.by_scenario(board), ""
+    return (
+        _templates()
+        .get_template("report.html")
+        .render(
+            run=run,
+            sections=list(map(_section, assessed)),
+            leaderboard=ranking,
+            within=within,
+            paper=paper,
+        )
+    )
+
+
+def _section(assessment: Assessment) -> _Section:
+    figures, speeds = assessment.figures, assessment.speeds
+    tags = [
+        tag for tag in figures.data.tags.values() if 1 < len(tag.groups) < figures.data.shape[1]
+    ]
+    charts: list[Chart | None] = [
+        scores.by_prompt(figures),
+        *(cases.by_tag(figures, tag, MOST_GROUPS) for tag in tags[:MOST_TAGS]),
+        cases.by_case(figures, MOST_CASES),
+        scores.by_metric(figures) if len(figures.scenario.recipe.shares) > 1 else None,
+        consistency.pass_rates(figures),
+    ]
+    if any(each.seconds for each in speeds):
+        against = speed.against_quality(figures, speeds, speed.MEASURES["answer"])
+        charts += [against if len(against.series) > 2 else None, speed.speed_table(figures, speeds)]
+    shown = [chart for chart in charts if chart and figures.leader is not None]
+    return _Section(
+        assessment, scores.overall(figures), shown, flagged(figures), telling_examples(figures)
+    )
+
+
+def _cell_colours(grid: Grid) -> list[list[str]]:
+    colours = heat_colours(grid.heat, "#ffffff", "#f6f7f9")
+    return [["#" + cell.tobytes().hex() for cell in row] for row in colours]
+
+
+def _templates() -> Environment:
+    templates = Environment(
+        loader=FileSystemLoader(RESOURCES / "report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    helpers: dict[str, Any] = {
+        "version": __version__,
+        "count": count,
+        "score_text": score_text,
+        "settings_text": settings_text,
+        "encoder_of": encoder_of,
+        "cell_colours": _cell_colours,
+        "kind_of": lambda chart: type(chart).__name__,
+        "pictures": pictures,
+        "METRICS": METRICS,
+        "STEPS": STEPS,
+        "SPEAKERS": SPEAKERS,
+        "MOST_COLUMNS": MOST_COLUMNS,
+        "MOST_FINDINGS": MOST_FINDINGS,
+    }
+    templates.globals.update(helpers)
+    return templates

@@ -1,0 +1,36 @@
+"""Taking a tested model and prompt out of the app, to use it."""
+
+from contextlib import closing
+
+from studio.core.control import Control
+from studio.core.model import Model, Servers, settings_text
+from studio.core.project import SPEAKERS, Prompt
+from studio.core.template import render, variables
+from studio.models.ollama import Ollama
+
+
+def as_text(model: Model, prompt: Prompt) -> str:
+    messages = (f"{SPEAKERS[m.role]}:\n{m.content}" for m in prompt.messages if m.content.strip())
+    return "\n\n".join(
+        [f"Model: {model.name}\nSettings: {settings_text(model.settings)}", *messages]
+    )
+
+
+def _opening(prompt: Prompt) -> Prompt:
+    """All but the last message, which is what the user of the saved model sends."""
+    return Prompt(prompt.name, prompt.messages[:-1], logic=prompt.logic)
+
+
+def why_not_in_ollama(model: Model, prompt: Prompt) -> str:
+    if model.backend != "ollama":
+        return "Only a model that runs in Ollama can be saved there."
+    if variables([_opening(prompt)]):
+        return "Ollama cannot fill in the variables that this prompt has before its last message."
+    return ""
+
+
+def save_in_ollama(
+    name: str, model: Model, prompt: Prompt, servers: Servers, control: Control
+) -> None:
+    with closing(Ollama(servers.ollama)) as ollama:
+        ollama.derive(name, model.name, render(_opening(prompt), {}), model.settings, control)

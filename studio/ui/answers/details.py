@@ -1,0 +1,75 @@
+"""All that is known of an answer: what was sent, what came back, and how long each repeat took."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout
+
+from studio.analysis.case_answers import Folded
+from studio.analysis.slicing import STATUS_WORDS
+from studio.core.model import settings_text
+from studio.core.template import render
+from studio.core.wording import seconds
+from studio.ui.answers.reading import Reading
+from studio.ui.widgets.conversation import Conversation
+from studio.ui.widgets.dialogs import Dialog
+from studio.ui.widgets.labels import label
+from studio.ui.widgets.layout import NEAR, ROOM, STRETCH, Part, card, column, scrolling
+from studio.ui.widgets.text import TextBlock
+
+_TIMING: dict[str, tuple[str, Callable[[Any], str]]] = {
+    "total_seconds": ("Took", seconds),
+    "first_token_seconds": ("First token", seconds),
+    "tokens_per_second": ("Tokens a second", "{:.0f}".format),
+    "load_seconds": ("Loading", seconds),
+    "prompt_tokens": ("Tokens in", "{:,}".format),
+    "answer_tokens": ("Tokens out", "{:,}".format),
+}
+
+
+def show_details(reading: Reading, entrant: int, folded: Folded) -> None:
+    data, answer = reading.data, folded.answer
+    who = data.entrants[entrant]
+    model = data.run.frozen.setup.models[who.model]
+    sent = Conversation(most_lines=30)
+    sent.display(render(data.scenario.prompts[who.prompt], reading.case.values))
+    status = f"Status: {STATUS_WORDS[answer.status]}. {answer.problem}"
+    thoughts: list[Part] = []
+    for result in [each for each in folded.results if each.answer.thinking][:5]:
+        title = label(f"Thinking in repeat {result.slot.repeat}", "heading")
+        thoughts.append(
+            card(title, TextBlock(result.answer.thinking, "Thinking", 30), spacing=NEAR)
+        )
+    body = scrolling(
+        column(
+            card(
+                label("The answer", "heading"),
+                TextBlock(answer.text, "Answer", 30),
+                label(status, "small", wrap=True),
+                spacing=NEAR,
+            ),
+            card(label("Timing", "heading"), _timings(folded), spacing=NEAR),
+            *thoughts,
+            card(label("The exact prompt sent", "heading"), sent, spacing=NEAR),
+            STRETCH,
+        )
+    )
+    body.setMinimumHeight(430)
+    body.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    facts = label(f"{model.spec} · {settings_text(model.settings)}", "muted", wrap=True)
+    Dialog(reading.bench.window, who.name, 720).present([facts, body], "Close", reject="", grow=1)
+
+
+def _timings(folded: Folded) -> QGridLayout:
+    grid, right = QGridLayout(), Qt.AlignmentFlag.AlignRight
+    grid.setHorizontalSpacing(ROOM)
+    grid.setVerticalSpacing(2)
+    for place, title in enumerate(("Repeat", *(title for title, _ in _TIMING.values()))):
+        grid.addWidget(label(title, "caption"), 0, place, right)
+    for line, result in enumerate(folded.results, 1):
+        grid.addWidget(label(str(result.slot.repeat)), line, 0, right)
+        for place, (name, (_, text)) in enumerate(_TIMING.items(), 1):
+            value = getattr(result.answer.timing, name)
+            grid.addWidget(label("–" if value is None else text(value)), line, place, right)
+    return grid

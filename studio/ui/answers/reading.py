@@ -1,0 +1,57 @@
+"""One case being read, and what can be done with its answers."""
+
+from dataclasses import dataclass, field
+
+from studio.analysis.case_answers import Folded
+from studio.analysis.run_data import ScenarioData
+from studio.core.edits import with_answer_accepted
+from studio.core.project import Case
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.dialogs import Dialog
+from studio.ui.widgets.labels import Elided
+from studio.ui.widgets.text import TextField
+
+AGAINST_EXPECTED, AGAINST_NOTHING = -1, -2  # or else an entrant's commonest answer
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    bench: Workbench
+    data: ScenarioData = field(compare=False)
+    run_id: int
+    case: Case
+    answers: list[list[Folded]]  # for each entrant
+    notes: dict[str, str]  # by answer
+    against: int
+
+    def reference(self, entrant: int, folded: Folded) -> str:
+        """The text that the answer's words are marked against, if any."""
+        if self.against == AGAINST_EXPECTED:
+            return folded.closest
+        others = (
+            self.answers[self.against] if self.against not in (AGAINST_NOTHING, entrant) else []
+        )
+        return others[0].answer.text if others else ""
+
+    def accept(self, text: str) -> None:
+        self.bench.document.change_scenario(
+            "accept answer",
+            lambda scenario: with_answer_accepted(scenario, self.case, text),
+            then=self.bench.rescore,
+        )
+
+    def ask_for_note(self, text: str) -> None:
+        dialog = Dialog(self.bench.window, "Note on this answer")
+        hint = "It stays with this answer in later runs, and goes into reports and exports."
+        note = TextField("Note", lambda _: None, hint, lines=4)
+        note.display(self.notes.get(text, ""))
+
+        def save() -> None:
+            words, notes = note.text().strip(), self.bench.document.file.notes
+            self.bench.review.store(
+                lambda: notes.put(self.data.scenario.id, self.case.id, text, words)
+            )
+
+        dialog.accepted.connect(save)
+        dialog.present([Elided(text, "muted"), note], "Save note")
+        note.setFocus()

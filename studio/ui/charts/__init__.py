@@ -1,0 +1,1 @@
+"""Drawing the charts that `analysis.charts` describes, with pyqtgraph."""

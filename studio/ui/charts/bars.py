@@ -1,0 +1,93 @@
+"""Drawing bars from 0 to 1, and histograms."""
+
+from typing import cast
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF
+
+from studio.analysis.charts.shapes import Bar, Bars, Histograms, score_text
+from studio.core.marks import Mark
+from studio.ui.charts.canvas import CENTRE, SPACE, Canvas
+from studio.ui.charts.targets import Lattice, Scattered, Targets
+
+_NO_PEN = pg.mkPen(None)
+
+
+def _pass_label(canvas: Canvas, x: float, threshold: float) -> None:
+    area = QRectF(min(x - 40, canvas.width - 80), canvas.height, 80, canvas.line)
+    canvas.label(area, f"pass {threshold:.2f}", CENTRE, small=True)
+    canvas.height += canvas.line
+
+
+def draw_bars(canvas: Canvas, chart: Bars) -> Targets:
+    canvas.legend(chart.legend)
+    single = all(len(bars) == 1 for bars in chart.bars)
+    thickness = 16 if single else 11
+    pitch = max(thickness + 4, canvas.line - 1)
+
+    def text(bar: Bar) -> str:
+        return (bar.text or score_text(bar.value)) + f"  {bar.mark.text}" * bool(chart.legend)
+
+    left = canvas.room_for(chart.rows, canvas.width * 0.52)
+    values = max((canvas.measure(text(bar)) for bars in chart.bars for bar in bars), default=0)
+    length = canvas.width - left - values - SPACE
+    if chart.threshold is not None and chart.rows:
+        _pass_label(canvas, left + chart.threshold * length, chart.threshold)
+    top = canvas.height
+    placed: list[tuple[float, Bar]] = []
+    for heading, bars in zip(chart.rows, chart.bars, strict=True):
+        height = max(len(bars) * pitch, canvas.line * (1 + bool(heading.note))) + SPACE
+        canvas.heading(QRectF(0, canvas.height, left - SPACE, height), heading)
+        first = canvas.height + (height - (len(bars) - 1) * pitch) / 2
+        placed += [(first + number * pitch, bar) for number, bar in enumerate(bars)]
+        canvas.height += height
+    if not placed:
+        return Scattered()
+
+    shape = {"x0": left, "y": [y for y, _ in placed], "height": thickness, "pen": _NO_PEN}
+    canvas.add(pg.BarGraphItem(width=length, brush=canvas.colours.window, **shape))
+    widths = [(bar.value or 0) * length for _, bar in placed]
+    canvas.add(pg.BarGraphItem(width=widths, brushes=[b.mark.colour for _, b in placed], **shape))
+    for y, bar in placed:
+        canvas.label(QRectF(canvas.width - values, y - pitch / 2, values, pitch), text(bar))
+        if bar.interval:
+            low, high = (left + end * length for end in bar.interval)
+            xs, ys = [low] * 3 + [high] * 3, [y - 4, y + 4, y, y, y - 4, y + 4]
+            canvas.stroke(xs, ys, canvas.colours.text)
+    if chart.threshold is not None:
+        canvas.pass_line([left + chart.threshold * length] * 2, [top, canvas.height])
+    reach = pitch + SPACE * single
+    return Scattered([(QRectF(0, y - reach / 2, canvas.width, reach), b.spot) for y, b in placed])
+
+
+def draw_histograms(canvas: Canvas, chart: Histograms) -> Targets:
+    rows, bins = chart.shares.shape
+    left = canvas.room_for(chart.rows, canvas.width * 0.4)
+    width, height = (canvas.width - left - 12) / bins, 64 if rows <= 4 else 40
+    line = left + (chart.threshold or 0) * width * bins
+    _pass_label(canvas, line, chart.threshold or 0)
+    tops = [canvas.height + row * height for row in range(rows)]
+    tallest = max(float(chart.shares.max()), 1e-9)
+    for top, heading, shares in zip(tops, chart.rows, chart.shares, strict=True):
+        canvas.heading(QRectF(0, top, left - SPACE, height), heading)
+        canvas.stroke([left, left + width * bins], [top + height - 2] * 2, canvas.colours.border)
+        # A single answer among thousands still shows.
+        heights = np.where(shares > 0, np.maximum(1.5, shares / tallest * (height - SPACE)), 0)
+        canvas.add(
+            pg.BarGraphItem(
+                x0=left + np.arange(bins) * width + 1,
+                width=width - 2,
+                y1=top + height - 2,
+                height=heights,
+                brush=cast(Mark, heading.mark).colour,
+                pen=_NO_PEN,
+            )
+        )
+    canvas.height += rows * height
+    canvas.pass_line([line] * 2, [tops[0], canvas.height])
+    for edge in range(0, bins + 1, 2):
+        area = QRectF(left + edge * width - 12, canvas.height, 24, canvas.line)
+        canvas.label(area, f"{edge / bins:g}", CENTRE, small=True)
+    canvas.height += canvas.line
+    return Lattice(left, tops, bins, width, height, chart.spot)

@@ -1,0 +1,92 @@
+"""A chart with its title, its explanation and its menu."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication, QFrame, QWidget
+
+from studio.analysis.charts.shapes import Chart
+from studio.core.errors import StudioError
+from studio.ui.charts.pictures import image_of, save_picture
+from studio.ui.charts.view import ChartView
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.dialogs import choose_path
+from studio.ui.widgets.labels import Elided, label
+from studio.ui.widgets.layout import NEAR, ROOM, STRETCH, column, row
+
+MORE_ROWS = 60
+MOST_ROWS = 600  # Qt cannot draw a much taller widget; a slice narrows the rows instead
+
+
+class ChartCard(QFrame):
+    def __init__(self, bench: Workbench, *controls: QWidget, rows: int = 30) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._bench, self._rows = bench, rows
+        self._make: Callable[[int], Chart | None] = lambda rows: None
+        self.view = ChartView(bench.review.open)
+        self._title = Elided(look="heading")
+        self._about = label(look="small", wrap=True)
+        self._footnote = label(look="small", wrap=True)
+        self._more = Button("", self._show_more, look="link")
+        self._menu = Button("", icon="dots-horizontal", look="icon")
+        menu = self._menu.with_menu()
+        menu.addAction("Copy as a picture", self._copy)
+        menu.addAction("Save as PNG…", partial(self._save, "PNG"))
+        menu.addAction("Save as SVG…", partial(self._save, "SVG"))
+        top = column(row(self._title, *controls, self._menu, grow=0), self._about, spacing=0)
+        layout = column(top, self.view, row(self._more, STRETCH), self._footnote, spacing=NEAR)
+        layout.setContentsMargins(ROOM, NEAR + 2, ROOM, ROOM - 2)
+        self.setLayout(layout)
+
+    def display(self, chart: Chart | None, footnote: str = "") -> None:
+        """None hides the card."""
+        if chart is not None:
+            self._title.setText(chart.title)
+            self._about.setText(chart.about)
+            self._menu.set_text(f"Copy or save “{chart.title}”")
+            self._more.set_text(f"Show more ({chart.more:,} left)")
+            self._more.setVisible(chart.more > 0 and self._rows < MOST_ROWS)
+            if chart.more and self._rows >= MOST_ROWS:
+                footnote = f"{chart.more:,} more are not shown. Use Filter to narrow them down."
+            self._footnote.setText(footnote)
+            self._footnote.setVisible(bool(footnote))
+            self.view.display(chart)
+        self.setVisible(chart is not None)
+
+    def display_rows(self, make: Callable[[int], Chart | None]) -> None:
+        """For a chart that is made with at most so many rows."""
+        self._make = make
+        self.display(make(self._rows))
+
+    def _show_more(self) -> None:
+        self._rows += MORE_ROWS
+        self.display_rows(self._make)
+
+    def _caption(self) -> str:
+        chosen = self._bench.review.slice_words
+        return (
+            f"{self._bench.document.scenario.name}: {self._title.text()}"
+            + f" ({chosen})" * bool(chosen)
+        )
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setImage(image_of(self.view, self._caption()))
+        self._bench.said.emit("Copied. Paste the picture into a document or a message.", "good")
+
+    def _save(self, kind: str) -> None:
+        def save(path: Path) -> None:
+            try:
+                save_picture(self.view, self._caption(), path)
+            except StudioError as error:
+                self._bench.failed.emit(error)
+            else:
+                self._bench.said.emit(f"Saved {path}.", "good")
+
+        name = re.sub(r"[^\w ]", "", self._title.text())[:60] + f".{kind.lower()}"
+        suggested = self._bench.document.file.path.with_name(name)
+        kinds = f"{kind} picture (*{suggested.suffix})"
+        choose_path(self, "Save chart", suggested, save, kinds=kinds, save=True)

@@ -1,0 +1,81 @@
+"""Drawing lettered points, and lines through them."""
+
+from typing import cast
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF
+
+from studio.analysis.charts.shapes import Points, Spot, free_place
+from studio.core.marks import Mark
+from studio.ui.charts.canvas import CENTRE, RIGHT, SPACE, Canvas
+from studio.ui.charts.targets import Scattered, Targets
+
+DOT = 20
+
+
+def draw_points(canvas: Canvas, chart: Points) -> Targets:
+    if not chart.series:
+        return Scattered()
+    canvas.legend(chart.legend)
+    left, line, colours = canvas.measure("0.0") + SPACE, canvas.line, canvas.colours
+    tall = (220 if chart.x_title else 130) + 5 * len(chart.series)
+    box = QRectF(left, canvas.height + DOT / 2, canvas.width - left - DOT, tall)
+
+    def place(x: float, y: float) -> QPointF:
+        across, up = chart.fractions(x, y)
+        return QPointF(box.left() + across * box.width(), box.bottom() - up * box.height())
+
+    for y in chart.y_ticks:
+        level = place(0, y).y()
+        canvas.stroke([box.left(), box.right()], [level] * 2, colours.border)
+        canvas.label(QRectF(0, level - line / 2, left - 6, line), f"{y:.1f}", RIGHT, small=True)
+    for x, text in chart.x_ticks:
+        canvas.label(
+            QRectF(place(x, 0).x() - 40, box.bottom() + 10, 80, line), text, CENTRE, small=True
+        )
+    canvas.height = box.bottom() + 10 + line
+    if chart.x_title:
+        canvas.label(
+            QRectF(left, canvas.height, box.width(), line), chart.x_title, CENTRE, small=True
+        )
+        canvas.height += line
+    if chart.threshold is not None:
+        level = place(0, chart.threshold).y()
+        canvas.pass_line([box.left(), box.right()], [level] * 2)
+        canvas.label(
+            QRectF(left + 4, level - line, 90, line), f"pass {chart.threshold:.2f}", small=True
+        )
+
+    dots: list[tuple[QRectF, Mark, Spot]] = []
+    for heading, series in zip(chart.legend, chart.series, strict=True):
+        mark, places = cast(Mark, heading.mark), [place(point.x, point.y) for point in series]
+        canvas.stroke([p.x() for p in places], [p.y() for p in places], mark.colour, width=2)
+        for point, at in zip(series, places, strict=True):
+            if point.interval:
+                canvas.stroke(
+                    [at.x()] * 2, [place(0, end).y() for end in point.interval], mark.colour
+                )
+            # On a long line, only the last point has room for the letter.
+            size = DOT if point is series[-1] or len(series) < 8 else DOT / 2
+            x = at.x()
+            if size == DOT:
+                x = free_place(x, at.y(), [area.center().toTuple() for area, _, _ in dots], DOT)
+                canvas.stroke([at.x(), x], [at.y()] * 2, mark.colour, width=2)
+            dots.append((QRectF(x - size / 2, at.y() - size / 2, size, size), mark, point.spot))
+    for area, mark, _ in dots:
+        dot = pg.ScatterPlotItem(
+            [area.center().x()],
+            [area.center().y()],
+            size=area.width(),
+            brush=mark.colour,
+            pen=colours.surface,
+            pxMode=False,
+            antialias=True,
+        )
+        canvas.add(dot)
+        if area.width() == DOT:
+            letter = pg.TextItem(mark.text, mark.ink, anchor=(0.5, 0.5))
+            letter.setFont(canvas.small)
+            letter.setPos(area.center())
+            canvas.add(letter)
+    return Scattered([(area.adjusted(-3, -3, 3, 3), spot) for area, _, spot in dots])

@@ -1,0 +1,164 @@
+"""A chart on screen: as tall as it needs to be, with values on hover and answers on a click."""
+
+from collections.abc import Callable
+from math import ceil
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtGui import (
+    QFocusEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QGraphicsRectItem, QScrollArea, QToolTip
+
+from studio.analysis.charts.shapes import Bars, Chart, Grid, Histograms, Points, Stripes
+from studio.analysis.figures import Focus
+from studio.ui.charts.bars import draw_bars, draw_histograms
+from studio.ui.charts.canvas import Canvas
+from studio.ui.charts.heat_maps import draw_grid, draw_stripes
+from studio.ui.charts.points import draw_points
+from studio.ui.charts.targets import Place, Scattered, Targets
+from studio.ui.theme import theme
+from studio.ui.widgets.labels import tip
+
+_DRAW: dict[type[Chart], Callable[[Canvas, Any], Targets]] = {
+    Bars: draw_bars,
+    Grid: draw_grid,
+    Stripes: draw_stripes,
+    Histograms: draw_histograms,
+    Points: draw_points,
+}
+_STEPS: dict[int, Place] = {
+    Qt.Key.Key_Up: (-1, 0),
+    Qt.Key.Key_Down: (1, 0),
+    Qt.Key.Key_Left: (0, -1),
+    Qt.Key.Key_Right: (0, 1),
+}
+
+
+class ChartView(pg.GraphicsView):  # type: ignore[misc]
+    def __init__(self, on_focus: Callable[[Focus], object]) -> None:
+        self.chart: Chart | None = None
+        self.targets: Targets = Scattered()
+        super().__init__(background=None)
+        self._on_focus = on_focus
+        self._canvas: Canvas | None = None
+        self._place: Place | None = None
+        self._outline = QGraphicsRectItem()
+        self._outline.setZValue(1)
+        self.scene().addItem(self._outline)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMinimumWidth(260)
+        self.setStyleSheet("QGraphicsView { background: transparent; border: none }")
+        theme().changed.connect(self._draw)
+
+    def display(self, chart: Chart) -> None:
+        self.chart = chart
+        self.setAccessibleName(chart.title)
+        self.setAccessibleDescription(
+            f"{chart.about} The arrow keys move, and Enter opens the answers."
+        )
+        self._draw()
+
+    def paint_onto(self, painter: QPainter, area: QRectF) -> None:
+        self._point_at(None)
+        self.scene().render(painter, area, QRectF(self.rect()))
+
+    def _draw(self) -> None:
+        if self.chart is None:
+            return
+        if self._canvas:
+            self.scene().removeItem(self._canvas)
+        self._canvas = canvas = Canvas(max(self.width(), self.minimumWidth()), self.font())
+        self.targets = _DRAW[type(self.chart)](canvas, self.chart)
+        self.scene().addItem(canvas)
+        self._outline.setPen(pg.mkPen(theme().colours.accent_text, width=1.5))
+        self._point_at(None)
+        self.setFixedHeight(ceil(canvas.height) + 1)
+
+    def _point_at(self, place: Place | None) -> None:
+        self._place = place
+        self._outline.setVisible(place is not None)
+        if place:
+            self._outline.setRect(self.targets.area(place).adjusted(1, 1, -1, -1).normalized())
+        opens = place and self.targets.spot(place).focus
+        self.viewport().setCursor(
+            Qt.CursorShape.PointingHandCursor if opens else Qt.CursorShape.ArrowCursor
+        )
+
+    def _open(self, place: Place | None) -> None:
+        if place and (focus := self.targets.spot(place).focus):
+            QToolTip.hideText()
+            self._on_focus(focus())
+
+    def _step_to(self, place: Place) -> None:
+        self._point_at(place)
+        at, about = self.targets.area(place).center().toPoint(), self.targets.spot(place).about
+        around = self.parentWidget()
+        while around and not isinstance(around, QScrollArea):
+            around = around.parentWidget()
+        if around and (page := around.widget()):
+            within = self.mapTo(page, at)
+            around.ensureVisible(within.x(), within.y())
+        self.setAccessibleDescription(about)
+        QToolTip.showText(self.mapToGlobal(at), tip(about), self)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        rows, columns = self.targets.shape
+        if event.key() in _STEPS and rows:
+            down, along = _STEPS[event.key()]
+            row, column = self._place or (-down, -along)
+            if columns == 1:
+                down += along
+            self._step_to(
+                (max(0, min(row + down, rows - 1)), max(0, min(column + along, columns - 1)))
+            )
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._open(self._place)
+        else:
+            event.ignore()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self._point_at((0, 0) if self.targets.shape[0] else None)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._point_at(None)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point_at(None)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if (place := self.targets.at(event.position())) != self._place:
+            self._point_at(place)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        event.accept()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._open(self.targets.at(event.position()))
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            place = self.targets.at(event.pos().toPointF())
+            QToolTip.showText(
+                event.globalPos(), tip(self.targets.spot(place).about if place else ""), self
+            )
+            return True
+        return bool(super().viewportEvent(event))
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        # pyqtgraph also calls this itself, without an event.
+        if event is not None and self._canvas and self._canvas.width != self.width():
+            self._draw()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # it scrolls the page

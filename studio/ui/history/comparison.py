@@ -1,0 +1,93 @@
+"""The run on view against another: what was changed, and what came of it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from studio.analysis.charts import history as charts
+from studio.analysis.comparison import Comparison
+from studio.ui.charts.card import ChartCard
+from studio.ui.history.reader import History
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.fields import Choice
+from studio.ui.widgets.labels import label
+from studio.ui.widgets.layout import GAP, NEAR, STRETCH, card, column, refill, row, rule
+from studio.ui.widgets.prompt_difference import show_difference
+from studio.ui.widgets.text import TextBlock
+
+
+class ComparisonView(QWidget):
+    def __init__(self, bench: Workbench, on_other: Callable[[int], object]) -> None:
+        super().__init__()
+        self._comparison: Comparison | None = None
+        self._shift = 0
+        self._others = Choice("Run to compare with", on_other)
+        self._entrants = Choice("Model whose cases are shown", self._choose_shift)
+        for choice in (self._others, self._entrants):
+            choice.setMaximumWidth(300)
+        self._headline = label(look="title", wrap=True)
+        self._explanation = label(look="muted", wrap=True)
+        self._changes_title = label(look="strong", wrap=True)
+        self._changes = column()
+        self._scores, self._cases = ChartCard(bench), ChartCard(bench, self._entrants, rows=10)
+        summary = card(
+            row(label("Compared with", "heading"), self._others, STRETCH),
+            column(self._headline, self._explanation, spacing=2),
+            rule(),
+            self._changes_title,
+            self._changes,
+            spacing=NEAR,
+        )
+        self.setLayout(column(summary, self._scores, self._cases, spacing=GAP))
+
+    def display(self, history: History, shown_id: int) -> None:
+        self._comparison = comparison = history.comparison
+        self.setVisible(comparison is not None)
+        if comparison is None:
+            return
+        others = ((each.run.id, each.run.title) for each in history.runs if each.run.id != shown_id)
+        self._others.display(others, history.other_id)
+        self._headline.setText(comparison.headline)
+        self._explanation.setText(comparison.explanation)
+        self._explanation.setVisible(bool(comparison.explanation))
+        self._draw_changes(comparison)
+        self._scores.display(charts.shifts(comparison) if comparison.shifts else None)
+        self._draw_cases()
+
+    def _draw_changes(self, comparison: Comparison) -> None:
+        earlier, later = (
+            each.run.frozen.run.title for each in (comparison.before, comparison.after)
+        )
+        what = "What changed" if comparison.changes else "Nothing changed in the set-up"
+        self._changes_title.setText(f"{what} from “{earlier}” to “{later}”")
+        grid, part = QGridLayout(), ""
+        grid.setHorizontalSpacing(GAP)
+        grid.setVerticalSpacing(4)
+        grid.setColumnStretch(1, 1)
+        for line, change in enumerate(comparison.changes):
+            if change.part != part:
+                part = change.part
+                grid.addWidget(label(part, "caption"), line, 0, Qt.AlignmentFlag.AlignTop)
+            words = column(label(change.text, wrap=True), spacing=2)
+            if change.prompts:
+                difference = TextBlock(name="Difference", most_lines=8)
+                show_difference(difference, *change.prompts)
+                words.addWidget(difference)
+            grid.addLayout(words, line, 1)
+        refill(self._changes, grid)
+
+    def _draw_cases(self) -> None:
+        comparison = self._comparison
+        moved = [shift for shift in comparison.shifts if len(shift.changed)] if comparison else []
+        if not (comparison and moved):
+            self._cases.display(None)
+            return
+        at = min(self._shift, len(moved) - 1)
+        self._entrants.display(enumerate(comparison.after.entrants[s.new].name for s in moved), at)
+        self._cases.display_rows(partial(charts.changed_cases, comparison, moved[at]))
+
+    def _choose_shift(self, at: int) -> None:
+        self._shift = at
+        self._draw_cases()

@@ -1,0 +1,82 @@
+"""The run on view: its name and notes, and restoring or deleting it."""
+
+from PySide6.QtWidgets import QFrame
+
+from studio.core.edits import restored
+from studio.core.run import FrozenRun
+from studio.core.wording import count
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.dialogs import confirm
+from studio.ui.widgets.fields import Line
+from studio.ui.widgets.labels import Elided
+from studio.ui.widgets.layout import GAP, NEAR, column, row
+from studio.ui.widgets.text import TextField
+
+
+class RunCard(QFrame):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._bench, self._runs = bench, bench.document.file.runs
+        self._frozen: FrozenRun | None = None
+        self._name = Line("Name of the run", lambda text: self._annotate("name", text.strip()))
+        self._name.setProperty("look", "heading")
+        self._name.setMaxLength(100)
+        hint = "Notes: what you changed, and what you make of it. Reports show them as commentary."
+        self._note = TextField("Notes on the run", lambda text: self._annotate("note", text), hint)
+        self._facts = Elided(look="small")
+        self._delete = Button("Delete this run…", self._ask_to_delete, look="link")
+        restore = Button("Restore its set-up", self._restore, look="link")
+        actions = row(self._facts, restore, self._delete, spacing=0, grow=0)
+        self.setLayout(column(self._name, self._note, actions, spacing=NEAR, margin=GAP))
+
+    def display(self, frozen: FrozenRun) -> None:
+        run, setup = frozen.run, frozen.setup
+        same = self._frozen is not None and self._frozen.run.id == run.id
+        self._frozen = frozen
+        self._name.setPlaceholderText(f"Run {run.id}: give it a name")
+        # What is being typed is newer than what has been read back.
+        if not (same and self._name.hasFocus()):
+            self._name.display(run.name)
+        if not (same and self._note.hasFocus()):
+            self._note.display(run.note)
+        facts = [run.date, count(len(setup.models), "model"), count(setup.answer_count, "answer")]
+        facts += [f"run {run.parent} re-scored"] * (run.parent is not None)
+        self._facts.setText(" · ".join(facts + ["unfinished"] * (not run.finished)))
+        self._delete.setEnabled(not self._bench.job.busy)
+
+    def _annotate(self, field: str, text: str) -> None:
+        if self._frozen:
+            run_id = self._frozen.run.id
+            self._bench.review.store(
+                lambda: self._runs.annotate(run_id, **{field: text}), replaces=f"{field} {run_id}"
+            )
+
+    def _restore(self) -> None:
+        if frozen := self._frozen:
+            document = self._bench.document
+            before = document.project
+
+            def done() -> None:
+                text = (
+                    f"The prompts, cases, scoring and models are those of run {frozen.run.id} "
+                    "again. "
+                    "Newer cases and models are switched off. Edit › Undo takes this back."
+                )
+                same = f"The set-up is already that of run {frozen.run.id}."
+                self._bench.said.emit(same if document.project is before else text, "good")
+
+            size = sum(len(scenario.cases) for scenario in frozen.setup.scenarios)
+            document.change(
+                "restore set-up", lambda now: restored(now, frozen.setup), size=size, then=done
+            )
+
+    def _ask_to_delete(self) -> None:
+        if frozen := self._frozen:
+            text = (
+                "It goes for good, in every scenario, with the answers that no other run uses. "
+                "Undo cannot bring it back."
+            )
+            title = f"Delete “{frozen.run.title}”?"
+            confirm(self, title, text, "Delete", lambda: self._bench.delete_run(frozen.run.id))

@@ -1,0 +1,94 @@
+"""The things worth knowing besides the verdict, each with a way to act on it."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QFrame
+
+from studio.analysis.findings import Finding
+from studio.core.edits import prompt_copy
+from studio.core.project import find
+from studio.running.readiness import Gap
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import Glyph, label
+from studio.ui.widgets.layout import NEAR, ROOM, STRETCH, column, row
+
+AT_FIRST, AT_MOST = 4, 30
+_ICONS = {
+    "weak": ("trending-down", "bad"),
+    "flip": ("swap-vertical", "warning"),
+    "fast": ("speedometer", "accent_text"),
+    "small": ("feather", "accent_text"),
+    "reword": ("pencil-outline", "warning"),
+}
+
+
+class _Entry(QFrame):
+    """Kept from one slice to the next, as making widgets takes longer than the figures do."""
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self._bench, self._finding = bench, Finding("weak", "")
+        self._glyph, self._words = Glyph(), label(wrap=True)
+        self._see = Button("See the answers", self._open, look="link")
+        self._reword = Button("Duplicate the prompt to reword it", self._duplicate, look="link")
+        self._words.setIndent(7)
+        words = column(self._words, row(self._see, self._reword, STRETCH, spacing=0), spacing=0)
+        self.setLayout(row(column(self._glyph, STRETCH), words, spacing=2, grow=1))
+
+    def display(self, finding: Finding) -> None:
+        self._finding = finding
+        self._glyph.set_icon(*_ICONS[finding.kind])
+        self._words.setText(finding.text)
+        self._see.setVisible(finding.focus is not None)
+        self._reword.setVisible(
+            find(self._bench.document.scenario.prompts, finding.reword) is not None
+        )
+
+    def _open(self) -> None:
+        if self._finding.focus:
+            self._bench.review.open(self._finding.focus())
+
+    def _duplicate(self) -> None:
+        document = self._bench.document
+        scenario = document.scenario
+        if prompt := find(scenario.prompts, self._finding.reword):
+            copy = prompt_copy(scenario, prompt)
+            document.show_page("prompts")
+            document.edit_scenario(
+                "duplicate prompt", replace(scenario, prompts=(*scenario.prompts, copy))
+            )
+            self._bench.show_gap(Gap("prompts", "", scenario.id, copy.id))
+
+
+class FindingsCard(QFrame):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._bench, self._most = bench, AT_FIRST
+        self._findings: list[Finding] = []
+        self._entries: list[_Entry] = []
+        self._list = column(spacing=NEAR)
+        self._more = Button("", self._show_all, look="link")
+        title = label("Worth knowing", "heading")
+        self.setLayout(
+            column(title, self._list, row(self._more, STRETCH), spacing=NEAR, margin=ROOM)
+        )
+
+    def display(self, findings: list[Finding]) -> None:
+        self._findings, shown = findings, findings[: self._most]
+        while len(self._entries) < len(shown):
+            self._entries.append(_Entry(self._bench))
+            self._list.addWidget(self._entries[-1])
+        for at, entry in enumerate(self._entries):
+            if at < len(shown):
+                entry.display(shown[at])
+            entry.setVisible(at < len(shown))
+        left = len(findings[:AT_MOST]) - len(shown)
+        self._more.set_text(f"Show {left} more")
+        self._more.setVisible(left > 0)
+        self.setVisible(bool(findings))
+
+    def _show_all(self) -> None:
+        self._most = AT_MOST
+        self.display(self._findings)

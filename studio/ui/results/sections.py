@@ -1,0 +1,138 @@
+"""The tabs of the Results page, each a few charts."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from studio.analysis.assessment import Assessment
+from studio.analysis.charts import cases, consistency, scores, speed
+from studio.analysis.flags import flagged
+from studio.ui.charts.card import ChartCard
+from studio.ui.results.findings import FindingsCard
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.fields import Choice
+from studio.ui.widgets.layout import GAP, STRETCH, column, row
+
+MOST_ENTRANTS_IN_HALF_A_PAGE = 4
+
+
+class Section(QWidget):
+    """Two columns of cards, which go one below the other when the charts need the width."""
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self._assessment: Assessment | None = None
+        self._halves = row(spacing=GAP)
+        self.setLayout(column(self._halves, STRETCH, spacing=0))
+        self.build(bench)
+
+    def build(self, bench: Workbench) -> None:
+        raise NotImplementedError
+
+    def fill(self, assessment: Assessment) -> None:
+        raise NotImplementedError
+
+    def arrange(self, *halves: Sequence[QWidget]) -> None:
+        for cards in halves:
+            self._halves.addLayout(column(*cards, STRETCH, spacing=GAP))
+
+    def display(self, assessment: Assessment) -> None:
+        if assessment is not self._assessment:
+            self._assessment = assessment
+            self._lay_out(
+                side_by_side=len(assessment.figures.entrants) <= MOST_ENTRANTS_IN_HALF_A_PAGE
+            )
+            self.fill(assessment)
+
+    def refill(self) -> None:
+        if self._assessment:
+            self.fill(self._assessment)
+
+    def _lay_out(self, *, side_by_side: bool) -> None:
+        ways = QBoxLayout.Direction
+        self._halves.setDirection(ways.LeftToRight if side_by_side else ways.TopToBottom)
+        for at in range(self._halves.count()):
+            self._halves.setStretch(at, int(side_by_side))
+
+
+class Overview(Section):
+    def build(self, bench: Workbench) -> None:
+        self._tag = ""
+        self._tags = Choice("Tag to group by", self._choose_tag)
+        self._tags.setMaximumWidth(180)
+        self._overall, self._prompts, self._scenarios = (ChartCard(bench) for _ in range(3))
+        self._groups = ChartCard(bench, self._tags, rows=12)
+        self._findings = FindingsCard(bench)
+        self.arrange(
+            (self._overall, self._findings), (self._groups, self._prompts, self._scenarios)
+        )
+
+    def fill(self, assessment: Assessment) -> None:
+        figures, weakest = assessment.figures, assessment.verdict.weakest
+        self._overall.display(scores.overall(figures), "\n".join(flagged(figures)))
+        self._findings.display(assessment.findings)
+        tags = figures.data.tags
+        tag = tags.get(self._tag) or (weakest.tag if weakest else next(iter(tags.values()), None))
+        self._tags.display(((name, name) for name in tags), tag and tag.name)
+        self._tags.setVisible(len(tags) > 1)
+        self._groups.display_rows(lambda rows: cases.by_tag(figures, tag, rows))
+        self._prompts.display(scores.by_prompt(figures))
+        self._scenarios.display(scores.by_scenario(assessment.leaderboard))
+
+    def _choose_tag(self, name: str) -> None:
+        self._tag = name
+        self.refill()
+
+
+class Cases(Section):
+    def build(self, bench: Workbench) -> None:
+        self._all, self._each = ChartCard(bench), ChartCard(bench)
+        self.arrange((self._all, self._each))
+
+    def fill(self, assessment: Assessment) -> None:
+        self._all.display(cases.all_cases(assessment.figures))
+        self._each.display_rows(partial(cases.by_case, assessment.figures))
+
+
+class Metrics(Section):
+    def build(self, bench: Workbench) -> None:
+        self._metrics, self._spread = ChartCard(bench), ChartCard(bench)
+        self.arrange((self._metrics,), (self._spread,))
+
+    def fill(self, assessment: Assessment) -> None:
+        self._metrics.display(scores.by_metric(assessment.figures))
+        self._spread.display(consistency.spread(assessment.figures))
+
+
+class Consistency(Section):
+    def build(self, bench: Workbench) -> None:
+        self._rates, self._wavering = ChartCard(bench), ChartCard(bench)
+        self.arrange((self._rates,), (self._wavering,))
+
+    def fill(self, assessment: Assessment) -> None:
+        self._rates.display(consistency.pass_rates(assessment.figures))
+        self._wavering.display_rows(partial(consistency.wavering, assessment.figures))
+
+
+class Speed(Section):
+    def build(self, bench: Workbench) -> None:
+        self._measure = "answer"
+        measures = Choice("Measure of speed", self._choose_measure)
+        measures.display(
+            ((name, each.title) for name, each in speed.MEASURES.items()), self._measure
+        )
+        self._points, self._table = ChartCard(bench, measures), ChartCard(bench)
+        self.arrange((self._points, self._table))
+
+    def fill(self, assessment: Assessment) -> None:
+        figures, speeds = assessment.figures, assessment.speeds
+        self._points.display(speed.against_quality(figures, speeds, speed.MEASURES[self._measure]))
+        self._table.display(speed.speed_table(figures, speeds))
+
+    def _choose_measure(self, name: str) -> None:
+        self._measure = name
+        self.refill()
+
+
+SECTIONS: tuple[type[Section], ...] = (Overview, Cases, Metrics, Consistency, Speed)

@@ -1,0 +1,93 @@
+"""“Use this model”: its prompt and settings as text, as a Prompty file or as an Ollama model."""
+
+import re
+
+from PySide6.QtWidgets import QApplication, QPlainTextEdit
+
+from studio.analysis.figures import Figures
+from studio.core.model import Model
+from studio.core.project import Prompt
+from studio.running import adoption
+from studio.ui.importing import exporting
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.dialogs import Dialog, ask_text
+from studio.ui.widgets.fields import Choice
+from studio.ui.widgets.labels import label
+
+
+def _objection(name: str) -> str:
+    fine = re.fullmatch(r"\w[\w.-]{0,79}(:\w[\w.-]{0,79})?", name, re.ASCII)
+    return "" if fine else "Use plain letters, digits and hyphens, without spaces."
+
+
+class UseModel(Dialog):
+    def __init__(self, bench: Workbench, figures: Figures) -> None:
+        super().__init__(bench.window, "Use this model", 640)
+        self._bench, self._figures = bench, figures
+        self._text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self._text.setAccessibleName("Prompt and settings")
+        self._text.setMinimumHeight(240)
+        self._why_not = label(look="small", wrap=True)
+        self._in_ollama = Button("Save as an Ollama model…", self._ask_name)
+        choice = Choice("Model to use", self._choose)
+        choice.display(((n, figures.entrants[n].name) for n in figures.ranking), figures.leader)
+        self.accepted.connect(self._copy)
+        about = "The prompt and the settings exactly as they were tested."
+        self.present(
+            [label(about, "muted"), choice, self._text, self._why_not],
+            "Copy",
+            extra=[Button("Save as Prompty…", self._save_prompty), self._in_ollama],
+            grow=2,
+        )
+        self._choose(figures.leader or 0)
+
+    def _choose(self, entrant: int) -> None:
+        chosen = self._figures.entrants[entrant]
+        self._model: Model = self._figures.run.frozen.setup.models[chosen.model]
+        self._prompt: Prompt = self._figures.scenario.prompts[chosen.prompt]
+        self._text.setPlainText(adoption.as_text(self._model, self._prompt))
+        busy = "Wait for the work under way before saving in Ollama." * self._bench.job.busy
+        self._why_not.setText(adoption.why_not_in_ollama(self._model, self._prompt) or busy)
+        self._why_not.setVisible(bool(self._why_not.text()))
+        self._in_ollama.setEnabled(not self._why_not.text())
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setText(adoption.as_text(self._model, self._prompt))
+        self._bench.said.emit("Copied the prompt and the settings.", "good")
+
+    def _save_prompty(self) -> None:
+        self.reject()
+        exporting.export_prompty(self._bench, self._prompt, 2, self._model, self._figures.scenario)
+
+    def _ask_name(self) -> None:
+        bench, model, prompt = self._bench, self._model, self._prompt
+
+        def saved(name: str) -> None:
+            bench.library.refresh()
+            last = " ".join(prompt.messages[-1].content.split())[:200]
+            bench.said.emit(
+                f"Ollama now has the model {name}. Put your question to it as “{last}”.", "good"
+            )
+
+        def save(name: str) -> None:
+            servers = bench.library.servers
+            bench.job.start(
+                f"Saving {name} in Ollama",
+                lambda control, _: adoption.save_in_ollama(name, model, prompt, servers, control),
+                lambda _: saved(name),
+                bench.report,
+            )
+
+        self.reject()
+        ask_text(
+            bench.window,
+            "Name for the new model",
+            "It gets these instructions, examples and settings, and takes no more room on the "
+            "disk. "
+            "Thinking is switched on or off by the program that uses it.",
+            save,
+            text="-".join(re.findall("[a-z0-9]+", self._figures.scenario.name.lower()))[:60],
+            accept="Save",
+            objection=_objection,
+        )

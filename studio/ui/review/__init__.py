@@ -1,0 +1,1 @@
+"""What the pages that review a run have in common."""

@@ -1,0 +1,103 @@
+"""Building a slice from conditions, with every figure following as it changes."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QFrame
+
+from studio.analysis.figures import Figures
+from studio.analysis.slicing import KINDS
+from studio.core.slices import Condition, Kind, Slice
+from studio.ui.review.condition_row import ConditionRow, first_condition
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.dialogs import ask_text, taken
+from studio.ui.widgets.fields import Choice
+from studio.ui.widgets.labels import label
+from studio.ui.widgets.layout import GAP, STRETCH, column, refill, row, tab_after
+
+MOST_CONDITIONS = 8
+
+
+class SliceEditor(QFrame):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._document, self._review = bench.document, bench.review
+        self._built_for: object = None
+        self._rows: list[ConditionRow] = []
+        self._list = column(spacing=4)
+        self._lead = label(look="strong")
+        self._joint = Choice("Conditions to meet", lambda one: self._change(any=one))
+        self._add = Button("Add a condition", icon="plus", look="link")
+        menu = self._add.with_menu()
+        self._kinds = {
+            kind: menu.addAction(each.title, partial(self._append, kind))
+            for kind, each in KINDS.items()
+        }
+        self._save = Button("", self._ask_name, look="link")
+        self._clear = Button("", self._discard, look="link")
+        top = row(self._lead, self._joint, self._add, STRETCH, self._save, self._clear)
+        layout = column(top, self._list, spacing=4)
+        layout.setContentsMargins(GAP, 6, GAP, 6)
+        self.setLayout(layout)
+        self.hide()
+
+    def display(self, chosen: Slice, figures: Figures) -> None:
+        conditions = chosen.conditions
+        self._lead.setText(
+            "Show the cases that meet"
+            if len(conditions) > 1
+            else "Show the cases where"
+            if conditions
+            else "Narrow every figure down to some of the cases:"
+        )
+        self._joint.display([(False, "all of these"), (True, "any of these")], chosen.any)
+        self._joint.setVisible(len(conditions) > 1)
+        self._add.setEnabled(len(conditions) < MOST_CONDITIONS)
+        for kind, action in self._kinds.items():
+            action.setEnabled(first_condition(kind, figures) is not None)
+        self._save.set_text("Rename…" if chosen.name else "Save as a slice…")
+        self._clear.set_text("Delete this slice" if chosen.name else "Clear")
+        for button in (self._save, self._clear):
+            button.setVisible(bool(conditions or chosen.name))
+        shape = (chosen.id, [each.kind for each in conditions])
+        if shape != self._built_for:
+            self._built_for = shape
+            self._rows = [
+                ConditionRow(c.kind, partial(self._put, at)) for at, c in enumerate(conditions)
+            ]
+            refill(self._list, *self._rows)
+            tab_after(self._add, self._rows)
+        for each, condition in zip(self._rows, conditions, strict=True):
+            each.display(condition, figures)
+
+    def _change(self, **changes: object) -> None:
+        self._review.change_slice(replace(self._review.slice, **changes))  # type: ignore[arg-type]
+
+    def _append(self, kind: Kind) -> None:
+        figures = self._review.now.figures
+        if figures and (condition := first_condition(kind, figures)):
+            self._change(conditions=(*self._review.slice.conditions, condition))
+            self._rows[-1].begin()
+
+    def _put(self, at: int, condition: Condition | None) -> None:
+        old = self._review.slice.conditions
+        self._change(conditions=(*old[:at], *filter(None, [condition]), *old[at + 1 :]))
+
+    def _ask_name(self) -> None:
+        ask_text(
+            self,
+            "Name this slice",
+            "It is kept with the scenario, and works on every run.",
+            lambda name: self._change(name=name),
+            text=self._review.slice.name or self._review.slice_words[:60],
+            accept="Save",
+            objection=taken([each.name for each in self._document.scenario.slices]),
+        )
+
+    def _discard(self) -> None:
+        if self._review.slice.name:
+            self._review.delete_slice()
+        else:
+            self._review.show_slice(Slice())

@@ -1,0 +1,84 @@
+"""Above every review page: which run, which cases, and exporting them."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from studio.core.project import find
+from studio.core.run import Run
+from studio.core.slices import Slice
+from studio.core.wording import count
+from studio.ui.importing import exporting
+from studio.ui.review.slice_editor import SliceEditor
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.fields import Choice
+from studio.ui.widgets.labels import Elided
+from studio.ui.widgets.layout import GAP, MARGIN, NEAR, column, row
+from studio.ui.widgets.notices import Notice
+
+
+class Toolbar(QWidget):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self._bench, self._review = bench, bench.review
+        self.run_choice = Choice("Run on view", self._review.show_run)
+        self._slices = Choice("Slice", self._choose_slice)
+        for choice in (self.run_choice, self._slices):
+            choice.setMaximumWidth(240)
+        self._filter = Button("Filter", self.display, icon="filter-variant")
+        self._filter.setCheckable(True)
+        self._held = Elided(look="small")
+        self._editor = SliceEditor(bench)
+        self._problem = Notice()
+        export = Button("Export", icon="export-variant")
+        menu = export.with_menu()
+        menu.addAction("Report, as a PDF or a web page…", partial(exporting.export_report, bench))
+        menu.addAction("Every answer, as a spreadsheet…", partial(exporting.export_answers, bench))
+        bar = row(self.run_choice, self._slices, self._filter, self._held, export, grow=3)
+        layout = column(bar, self._editor, self._problem, spacing=NEAR)
+        layout.setContentsMargins(MARGIN, GAP, MARGIN, NEAR)
+        self.setLayout(layout)
+        self._review.slice_changed.connect(self._follow_slice)
+
+    def display(self) -> None:
+        now, chosen = self._review.now, self._review.slice
+        if now.figures is None:
+            return
+        self.run_choice.display(
+            ((run.id, self._describe(run)) for run in now.runs), now.figures.run.id
+        )
+        options = [
+            ("", "All cases"),
+            *((s.id, s.name) for s in self._bench.document.scenario.slices),
+        ]
+        if chosen.conditions and not chosen.name:
+            options.append((chosen.id, "Filtered cases"))
+        self._slices.display(options, chosen.id if chosen.name or chosen.conditions else "")
+        words, total = self._review.slice_words, now.figures.data.shape[1]
+        self._held.setText(
+            words and f"{now.figures.case_count:,} of {count(total, 'case')}: {words}"
+        )
+        self._editor.setVisible(self._filter.isChecked())
+        if self._filter.isChecked():
+            self._editor.display(chosen, now.figures)
+        problem = now.slice_problem
+        self._problem.say(
+            problem and f"The slice is not applied, so all cases are shown. {problem}", "warning"
+        )
+
+    def _follow_slice(self) -> None:
+        if self.isVisible():
+            self.display()
+
+    def _choose_slice(self, slice_id: str) -> None:
+        self._review.show_slice(find(self._bench.document.scenario.slices, slice_id) or Slice())
+
+    def _describe(self, run: Run) -> str:
+        local = run.created.astimezone()
+        what = "recorded" if run.recorded else f"{local.day} {local:%b, %H:%M}"
+        if run.parent is not None:
+            what = f"run {run.parent} re-scored"
+        under_way = self._bench.running and run == self._review.now.runs[0]
+        state = (run.name or what) if run.finished else "running" if under_way else "unfinished"
+        return f"Run {run.id} · {state}"

@@ -1,0 +1,126 @@
+"""Reading the run on view, on one background thread. Each step is kept until its inputs change,
+so that a moved weight or a changed slice repeats only the arithmetic."""
+
+from dataclasses import dataclass, field, replace
+
+from studio.analysis.assessment import Assessment, assess
+from studio.analysis.figures import Figures
+from studio.analysis.run_data import RunData
+from studio.analysis.slicing import Inapplicable
+from studio.analysis.standings import Scores
+from studio.core.project import Project, Scenario, find
+from studio.core.recipe import Recipe
+from studio.core.run import Run
+from studio.core.slices import Slice
+from studio.running.rescore import asks_differently, measures_suffice, rescored_setup
+from studio.store.project_file import ProjectFile
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    runs: list[Run] = field(default_factory=list)
+    run: Run | None = None
+    assessment: Assessment | None = None
+    problems: list[tuple[int, str, int]] = field(default_factory=list)
+    slice_problem: str = ""  # why the slice is not applied
+    preview: Figures | None = None  # under today's recipe, if stored values suffice
+    scoring_changed: bool = False
+    questions_changed: bool = False
+
+    @property
+    def figures(self) -> Figures | None:
+        return self.assessment.figures if self.assessment else None
+
+
+@dataclass(frozen=True, slots=True)
+class _Drift:
+    """How the project differs from the run, recipes aside."""
+
+    project: Project
+    asks_differently: bool
+    cases_changed: list[bool]  # for each of the run's scenarios
+
+
+def without_review_edits(project: Project) -> Project:
+    """Equal, and quick to compare, for projects that differ only in recipes and slices."""
+    scenarios = (replace(each, recipe=Recipe(()), slices=()) for each in project.scenarios)
+    return replace(project, scenarios=tuple(scenarios))
+
+
+class ReviewReader:
+    def __init__(self, file: ProjectFile) -> None:
+        self._file = file
+        self._runs: list[Run] | None = None
+        self._data: RunData | None = None
+        self._drift: _Drift | None = None
+        self._scores: Scores | None = None
+        self._assessed: tuple[Slice | None, Loaded] | None = None
+
+    def forget(self) -> None:
+        """The runs, or the notes on them, have changed."""
+        self._runs = self._assessed = None
+        if self._data and not self._data.frozen.run.finished:
+            self._data = None
+
+    def read(
+        self, run_id: int | None, project: Project, scenario: Scenario, chosen: Slice | None
+    ) -> Loaded:
+        runs = self._runs = self._file.runs.all() if self._runs is None else self._runs
+        if not runs:
+            return Loaded()
+        run = next((run for run in runs if run.id == run_id), runs[0])
+        data = self._run_data(run, project)
+        if (position := data.position_of(scenario.id)) is None:
+            return Loaded(runs, run)
+        if self._scores is None or self._scores.data is not data.scenario(position):
+            self._scores, self._assessed = Scores(data.scenario(position)), None
+        if self._assessed is None or self._assessed[0] != chosen:
+            self._assessed = (chosen, _assessed(self._scores, chosen))
+
+        drift, then = self._drifted(data, project), data.frozen.setup.scenarios
+        now = [find(project.scenarios, each.id) or each for each in then]
+        preview = None
+        if not drift.cases_changed[position] and measures_suffice(
+            then[position].recipe, scenario.recipe
+        ):
+            preview = Figures(Scores(data.scenario(position), scenario.recipe))
+        return replace(
+            self._assessed[1],
+            runs=runs,
+            run=run,
+            preview=preview,
+            scoring_changed=any(drift.cases_changed)
+            or [s.recipe for s in then] != [s.recipe for s in now],
+            questions_changed=drift.asks_differently,
+        )
+
+    def _run_data(self, run: Run, project: Project) -> RunData:
+        data, known = self._data, [model.id for model in project.models]
+        if data is None or (data.id, data.known_ids) != (run.id, known):
+            self._data = self._drift = self._scores = self._assessed = (
+                None  # frees the memory first
+            )
+            data = self._data = RunData(self._file, self._file.runs.get(run.id), project.models)
+        data.frozen = replace(
+            data.frozen, run=replace(data.frozen.run, name=run.name, note=run.note)
+        )
+        return data
+
+    def _drifted(self, data: RunData, project: Project) -> _Drift:
+        essence, setup = without_review_edits(project), data.frozen.setup
+        if self._drift is None or self._drift.project != essence:
+            pairs = zip(setup.scenarios, rescored_setup(setup, project).scenarios, strict=True)
+            changed = [replace(now, recipe=then.recipe) != then for then, now in pairs]
+            self._drift = _Drift(essence, asks_differently(setup, project), changed)
+        return self._drift
+
+
+def _assessed(scores: Scores, chosen: Slice | None) -> Loaded:
+    try:
+        figures, problem = Figures(scores, chosen), ""
+    except Inapplicable as error:
+        figures, problem = Figures(scores), str(error)
+    failed = any(status.failed for standing in figures.standings for status in standing.statuses)
+    run = figures.run
+    problems = run.file.runs.problems(run.id, figures.data.position) if failed else []
+    return Loaded(assessment=assess(figures), problems=problems, slice_problem=problem)

@@ -1,0 +1,45 @@
+"""Figures from scores that a test chooses, without a project file."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cache
+from types import SimpleNamespace
+
+import numpy as np
+
+from studio.analysis.figures import Figures
+from studio.analysis.run_data import RunData
+from studio.analysis.standings import Scores
+from studio.core.model import Model
+from studio.core.project import Case
+from studio.core.run import FrozenRun, Run
+from studio.store.columns import Columns
+from tests.support.projects import echo_project, with_scenario
+
+
+@cache
+def _setup(models, prompts, groups, average_by):
+    project = echo_project()
+    prompt = project.scenarios[0].prompts[0]
+    return with_scenario(
+        replace(project, models=tuple(Model(f"ollama:{n}", id=n) for n in "ABCDEFGHIJKL"[:models])),
+        prompts=tuple(replace(prompt, name=f"P{n}", id=f"P{n}") for n in range(prompts)),
+        cases=tuple(Case(f"C{n}", tags={"g": g}, id=str(n)) for n, g in enumerate(groups)),
+        average_by=average_by,
+    )
+
+
+def made_up(scores, groups="", average_by="", chosen=None, seconds=np.nan, sizes=None):
+    """`scores` goes by model, prompt, case and repeat; `seconds` and `sizes` by model."""
+    scores = np.array(scores, dtype=float)
+    models, prompts, cases, _ = scores.shape
+    model, prompt, case, _ = np.indices(scores.shape).reshape(4, -1)
+    zeros, taken = np.zeros(scores.size, dtype=int), np.broadcast_to(seconds, models)[model]
+    columns = Columns(
+        prompt, model, case, zeros, zeros > 0, zeros, *[taken] * 4, {"exact": scores.ravel()}
+    )
+    setup = _setup(models, prompts, tuple(groups or "x" * cases), average_by)
+    run = Run(1, datetime.now(UTC), True, None, False)
+    frozen = FrozenRun(run, setup, [""] * models, "", sizes or [None] * models)
+    file = SimpleNamespace(runs=SimpleNamespace(columns=lambda *_: columns))
+    return Figures(Scores(RunData(file, frozen, ()).scenario(0)), chosen)
