@@ -8,7 +8,7 @@ from studio.analysis.figures import Figures
 from studio.analysis.run_data import Positions
 from studio.analysis.setup_changes import Change, matched_models, matched_prompts, setup_changes
 from studio.analysis.statistics import FEWEST_CASES, NEGLIGIBLE, Difference, holding, paired
-from studio.core.wording import count, some_of
+from studio.core.wording import count, some_of, when
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ class Shift:
         cases, reach = int(self.difference.cases), self.difference.reach()
         span = f", likely {self.gap - reach:+.2f} to {self.gap + reach:+.2f}"
         return (
-            f"{self.gap:+.3f} on {count(cases, 'case')}{span * (cases >= FEWEST_CASES)}. "
+            f"{self.gap:+.3f} on {count(cases, 'case')}{when(cases >= FEWEST_CASES, span)}. "
             f"{self.better:,} got better and {self.worse:,} worse."
         )
 
@@ -106,10 +106,10 @@ def _conclusion(before: Figures, after: Figures, shifts: list[Shift]) -> tuple[s
         )
     sentences = []
     up, down = ([s for s in shifts if s.real and s.gap * sign > 0] for sign in (1, -1))
-    for moved, way in ((up, "rose"), (down, "fell")):
+    for moved, way in ((up, "Higher"), (down, "Lower")):
         if moved:
-            names = [f"{after.entrants[s.new].name} (by {abs(s.gap):.2f})" for s in moved]
-            sentences.append(f"The score of {some_of(names, 3)} {way} by more than luck.")
+            names = [f"{after.entrants[s.new].name} ({s.gap:+.2f})" for s in moved]
+            sentences.append(f"{way} by more than luck: {some_of(names, 3)}.")
     headlines = {
         (True, True): "Some scores rose, some fell.",
         (True, False): "A real improvement.",

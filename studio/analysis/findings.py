@@ -13,7 +13,7 @@ from studio.analysis.leaderboard import Leaderboard, best_standing
 from studio.analysis.speed import Speed
 from studio.analysis.statistics import paired_by_group
 from studio.core.template import variables
-from studio.core.wording import count, file_size, seconds, some_of
+from studio.core.wording import count, file_size, seconds, some_of, when
 
 CLOSE_ENOUGH = 0.05
 NOTICEABLY = 1.2  # faster or smaller
@@ -60,8 +60,8 @@ def _weak(figures: Figures) -> Iterator[Finding]:
             f"{_also(figures, others)}"
         )
         able = group.score < figures.threshold <= group.against
-        text += " A prompt with an example of this kind may help." * able
-        yield Finding("weak", text, partial(group.focus, figures), entrant.who.prompt * able)
+        text += when(able, " A prompt with an example of this kind may help.")
+        yield Finding("weak", text, partial(group.focus, figures), when(able, entrant.who.prompt))
 
 
 def _flips(figures: Figures, leader: int) -> Iterator[Finding]:
@@ -98,7 +98,7 @@ def _fastest(figures: Figures, leader: int, speeds: list[Speed]) -> Iterator[Fin
     yield Finding(
         "fast",
         f"{rival} is the fastest that scores within {CLOSE_ENOUGH} of {name}: {seconds(taken)} per "
-        f"answer against {seconds(pace)}.{doubt * (at_worst > CLOSE_ENOUGH)}",
+        f"answer against {seconds(pace)}.{when(at_worst > CLOSE_ENOUGH, doubt)}",
         partial(figures.focus, rival, duel.rival),
     )
 
@@ -134,7 +134,8 @@ def _smaller(figures: Figures, leader: int, speeds: list[Speed]) -> Iterator[Fin
                 f"The smaller {name} ({file_size(sizes[row])} against {file_size(large)}) "
                 f"{'would' if sure else 'may'} do for {some_of(titles, 4)}: it passes there, "
                 "within "
-                f"{CLOSE_ENOUGH} of the leader." + " It takes more cases to be sure." * (not sure),
+                f"{CLOSE_ENOUGH} of the leader."
+                + when(not sure, " It takes more cases to be sure."),
                 partial(figures.focus, f"Where {name} may do", row, cases),
             )
             return

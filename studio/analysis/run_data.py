@@ -1,6 +1,6 @@
 """A run as read from the file: all that stays the same when a weight or a slice changes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -20,6 +20,7 @@ from studio.store.columns import Columns
 from studio.store.project_file import ProjectFile
 
 Positions = NDArray[np.intp]
+MOST_CHARACTERS_KEPT = 30_000_000  # of answers, in memory from one search to the next
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +79,7 @@ class ScenarioData:
         self._cell = entrant * self.shape[1] + columns.case
         ends = np.searchsorted(entrant, range(self.shape[0] + 1))
         self.spans = [slice(*each) for each in pairwise(ends)]  # of each entrant's answers
-        self._searched: tuple[str, Flags] | None = None
+        self._kept_texts: list[tuple[int, str]] = []
 
     def totals(self, by_answer: NDArray[Any]) -> Floats:
         """A row an entrant, a column a case."""
@@ -108,12 +109,19 @@ class ScenarioData:
 
     def answers_holding(self, text: str) -> Flags:
         """A row an entrant, a column a case."""
-        if self._searched is None or self._searched[0] != text:
-            found = np.zeros(self.shape, dtype=bool)
-            model, prompt, case = self.run.file.runs.search(self.run.id, self.position, text)
-            found[model * len(self.scenario.prompts) + prompt, case] = True
-            self._searched = (text, found)
-        return self._searched[1]
+        texts = self._kept_texts or self._texts()
+        if not self._kept_texts and self.columns.characters.sum() <= MOST_CHARACTERS_KEPT:
+            texts = self._kept_texts = list(texts)
+        found, wanted = np.zeros(self.shape, dtype=bool), text.casefold()
+        found.flat[[cell for cell, answers in texts if wanted in answers]] = True
+        return found
+
+    def _texts(self) -> Iterator[tuple[int, str]]:
+        prompts, cases = len(self.scenario.prompts), self.shape[1]
+        for start in range(0, cases, 200):
+            rows = self.run.file.runs.texts(self.run.id, self.position, range(start, start + 200))
+            for case, prompt, model, text in rows:
+                yield (model * prompts + prompt) * cases + case, text.casefold()
 
 
 class RunData:

@@ -39,6 +39,7 @@ class Scores:
     def __init__(self, data: ScenarioData, recipe: Recipe | None = None) -> None:
         self.data, self.recipe = data, recipe or data.scenario.recipe
         columns = data.columns
+        self._of_metrics: dict[str, Floats] = {}
         self._values = metric_values(columns.values, self.recipe)
         self.of_answers = np.broadcast_to(
             weighted_score(self._values, self.recipe), columns.case.shape
@@ -49,7 +50,10 @@ class Scores:
         self.of_cases = self._by_case(self.of_answers)
 
     def of_metric(self, name: str) -> Floats:
-        return self._by_case(np.where(np.isnan(self.of_answers), np.nan, self._values[name]))
+        if name not in self._of_metrics:
+            counted = np.where(np.isnan(self.of_answers), np.nan, self._values[name])
+            self._of_metrics[name] = self._by_case(counted)
+        return self._of_metrics[name]
 
     def mean(self, by_case: Floats) -> float | None:
         counted = ~np.isnan(by_case)

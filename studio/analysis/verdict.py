@@ -7,7 +7,7 @@ from studio.analysis.figures import Duel, Figures
 from studio.analysis.groups import Group, weakest_group
 from studio.analysis.run_data import Entrant
 from studio.analysis.statistics import FEWEST_CASES, NEGLIGIBLE, cases_to_settle, holding
-from studio.core.wording import count, roughly, told_apart
+from studio.core.wording import count, roughly, told_apart, when
 
 # A gap that would take more cases than this to settle is not worth settling.
 MOST_CASES_TO_ASK_FOR = 10_000
@@ -72,7 +72,7 @@ def verdict(figures: Figures) -> Verdict:
         return Verdict("Too few cases to tell.", f"{facts}. {advice}{left_out}")
     else:
         beaten = int(holding([_chance(each) for each in figures.duels]).sum())
-        others = f" Clearly behind: {beaten} of the {len(figures.duels)} others." * bool(beaten)
+        others = when(beaten, f" Clearly behind: {beaten} of the {len(figures.duels)} others.")
         prospect = _prospect(figures, duel)
         decided = Verdict("Too close to call.", f"{facts}, {prospect}{others}{left_out}")
     return _with_standard(figures, decided, "The leader")

@@ -37,6 +37,11 @@ class Run:
         local = self.created.astimezone()
         return f"{local.day} {local:%b %Y, %H:%M}"
 
+    @property
+    def short_date(self) -> str:
+        local = self.created.astimezone()
+        return f"{local.day} {local:%b, %H:%M}"
+
 
 @dataclass(frozen=True, slots=True)
 class FrozenRun:

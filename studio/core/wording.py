@@ -59,3 +59,7 @@ def roughly(number: float) -> int:
 
 def seconds(taken: float) -> str:
     return f"{taken:.{3 if taken < 0.1 else 2 if taken < 1 else 1 if taken < 100 else 0}f} s"
+
+
+def when(condition: object, text: str) -> str:
+    return text if condition else ""

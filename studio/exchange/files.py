@@ -13,6 +13,7 @@ import chardet
 from studio.core.errors import InputError
 from studio.core.ids import new_id
 from studio.core.limits import MAX_FILE_BYTES, MAX_NESTING, MAX_UNPACKED_BYTES, require_at_most
+from studio.core.wording import when
 
 # Given more to choose from, chardet takes a short Western file for Greek or Icelandic.
 _ENCODINGS = (
@@ -70,7 +71,7 @@ def parse_json(text: str, where: str, **options: Any) -> Any:
     try:
         return json.loads(text, **options)
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, " * ("\n" in text) + f"column {error.colno}"
+        place = when("\n" in text, f"line {error.lineno}, ") + f"column {error.colno}"
         raise InputError(f"{where} is not valid JSON: {error.msg} ({place}).") from error
     except RecursionError:
         raise InputError(f"{where} is nested more than {MAX_NESTING} levels deep.") from None

@@ -6,12 +6,8 @@ from dataclasses import astuple, fields
 from datetime import UTC, datetime
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from studio.core.answer import Answer, Status, Timing
 from studio.core.errors import InputError
-from studio.core.limits import MAX_SEARCH_CHARACTERS
 from studio.core.project import Project
 from studio.core.run import FrozenRun, Result, Run, Slot
 from studio.store.columns import Columns, pack_columns, read_columns
@@ -202,17 +198,14 @@ class Runs:
         with self._transaction() as db:
             return read_columns(db, run_id, scenario)
 
-    def search(self, run_id: int, scenario: int, text: str) -> NDArray[np.intp]:
-        """The models, the prompts and the cases of the answers that hold `text`, in any case."""
-        # LIKE ignores the letter case of ASCII alone.
-        pattern = "".join(map(_either_case, text[:MAX_SEARCH_CHARACTERS]))
+    def texts(self, run_id: int, scenario: int, cases: range) -> list[tuple[int, int, int, str]]:
+        """Each case, prompt and model, with the answers of all the repeats as one text."""
         with self._transaction() as db:
-            rows = db.execute(
-                f'SELECT model, prompt, "case" FROM {_WITH_ANSWERS} '
-                "WHERE run_id = ? AND scenario = ? AND text GLOB ?",
-                (run_id, scenario, f"*{pattern}*"),
-            )
-            return np.array(rows.fetchall(), dtype=np.intp).reshape(-1, 3).T
+            return db.execute(
+                f'SELECT "case", prompt, model, group_concat(text, char(10)) FROM {_WITH_ANSWERS} '
+                'WHERE run_id = ? AND scenario = ? AND "case" >= ? AND "case" < ? GROUP BY 1, 2, 3',
+                (run_id, scenario, cases.start, cases.stop),
+            ).fetchall()
 
     def _results(self, condition: str, *parameters: int) -> list[Result]:
         with self._transaction() as db:
@@ -224,11 +217,6 @@ class Runs:
                 parameters,
             )
             return [_result(row) for row in rows]
-
-
-def _either_case(letter: str) -> str:
-    forms = {form for form in (letter, letter.lower(), letter.upper()) if len(form) == 1}
-    return f"[{''.join(forms)}]" if len(forms) > 1 or letter in "*?[" else letter
 
 
 def _run(

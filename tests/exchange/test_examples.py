@@ -2,11 +2,10 @@ from contextlib import closing
 
 import pytest
 
-from studio.analysis.standings import standings
 from studio.core.bundled import EXAMPLES
 from studio.exchange.sources import create_project, read_source
 from studio.running.readiness import gaps
-from tests.support.projects import json_lines
+from tests.support.projects import figures_of, json_lines
 
 
 @pytest.mark.parametrize("name", ["api-naming", "support-inbox"])
@@ -23,11 +22,12 @@ def test_an_example_is_whole_and_shows_its_recording_with_nothing_downloaded(
         for position, scenario in enumerate(file.project.scenarios):
             assert len(scenario.cases) >= 20
             assert all(case.tags for case in scenario.cases)
-            for standing in standings(scenario, 2, file.runs.columns(1, position)):
+            figures = figures_of(file, 1, position=position)
+            for entrant, standing in zip(figures.entrants, figures.standings, strict=True):
                 key = (
                     scenario.name,
-                    scenario.prompts[standing.prompt].name,
-                    frozen.setup.models[standing.model].spec,
+                    scenario.prompts[entrant.prompt].name,
+                    frozen.setup.models[entrant.model].spec,
                 )
                 scores = [
                     x["score"] for x in lines if (x["scenario"], x["prompt"], x["model"]) == key

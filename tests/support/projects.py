@@ -41,9 +41,9 @@ def run(file, project=None, control=None, report=lambda progress: None):
     return runner.run(file, file.project, setup, Servers(), control or Control(), report)
 
 
-def figures_of(file, run_id, chosen=None):
+def figures_of(file, run_id, chosen=None, position=0):
     data = RunData(file, file.runs.get(run_id), file.project.models)
-    return Figures(Scores(data.scenario(0)), chosen)
+    return Figures(Scores(data.scenario(position)), chosen)
 
 
 def standings_of(file, run_id):

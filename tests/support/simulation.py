@@ -1,4 +1,4 @@
-"""Seeded trials of the verdict, the intervals and the search for groups, where the truth is known."""
+"""Seeded trials of the verdict, the intervals and the search for groups, with a known truth."""
 
 from dataclasses import dataclass
 

@@ -26,7 +26,8 @@ def test_results_fill_in_and_a_stopped_run_is_finished(user, server, make_file, 
     user.click("Run")
     user.sees("4 of 6 · alpha · about")
     user.sees("so far")
-    user.wait_until(lambda: user.page.review.now.figures.standings[0].cases == 2)
+    overall = user.find("Overall")
+    user.wait_until(lambda: "on 2 cases" in overall.chart.bars[0][0].spot.about)
 
     user.click("Pause")
     user.sees("paused")

@@ -38,10 +38,12 @@ def test_from_a_new_project_to_scores_of_an_ollama_and_a_built_in_model(
 
     user.run(seconds=300)
     user.sees("8 new answers")
-    bars = {group.title: group.bars[0].value for group in user.page.overall.groups}
+    overall = user.chart("Overall")
+    bars = {row.text: bar.value for row, [bar] in zip(overall.rows, overall.bars, strict=True)}
     assert set(bars) == {"smollm2:135m", "SmolLM2-135M-Instruct"}
     assert all(0.5 < score <= 1 for score in bars.values())
-    assert [len(chart.groups) for chart in (user.page.by_case, user.page.by_metric)] == [2, 4]
+    user.tab("Metrics")
+    assert len(user.chart("What the score is made of").rows) == 4
 
     user.click("Answers")
     user.settle()

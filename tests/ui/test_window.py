@@ -5,8 +5,9 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox, QWidget
 
+from studio.core.marks import MODEL_COLOURS
 from studio.ui.shell.pages import PAGES
-from studio.ui.theme import DARK, LIGHT, MODEL_COLOURS
+from studio.ui.theme import DARK, LIGHT
 from tests.support.projects import json_lines
 
 
@@ -57,16 +58,16 @@ def test_a_bar_is_drawn_as_long_as_its_value(user):
     user.click("API naming")
     user.sees("Recorded results")
     user.settle()
-    chart = user.page.by_metric
+    chart = user.find("Overall")
     image = chart.grab().toImage()
 
     def length(colour):
-        rows = (range(image.width()) for _ in range(45))
+        rows = (range(image.width()) for _ in range(image.height()))
         return max(
             sum(image.pixelColor(x, y) == QColor(colour) for x in xs) for y, xs in enumerate(rows)
         )
 
-    first, second = (bar.value for bar in chart.groups[0].bars)
+    second, first = (bar.value for [bar] in chart.chart.bars)
     assert length(MODEL_COLOURS[0]) / length(MODEL_COLOURS[1]) == pytest.approx(
         first / second, abs=0.02
     )

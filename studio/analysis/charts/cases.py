@@ -20,7 +20,7 @@ from studio.analysis.charts.shapes import (
 )
 from studio.analysis.figures import Figures
 from studio.analysis.run_data import Positions, Tag
-from studio.core.wording import count
+from studio.core.wording import count, when
 
 MOST_BARS = 24
 MOST_CASES_WITHOUT_OVERVIEW = 30
@@ -34,8 +34,7 @@ def case_spot(figures: Figures, title: str, cases: Positions, at: int, entrant: 
     about = (
         f"{figures.scenario.cases[case].name}\n{figures.entrants[entrant].name}: "
         f"{exact_text(figures.table[entrant, case])}"
-        + f", passed {passed} of {repeats}"
-        * bool(repeats)
+        + when(repeats, f", passed {passed} of {repeats}")
     )
     return Spot(f"{about}.", partial(figures.focus_on, title, cases, entrant, at))
 

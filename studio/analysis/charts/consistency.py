@@ -16,7 +16,7 @@ from studio.analysis.charts.shapes import (
     entrant_rows,
 )
 from studio.analysis.figures import Figures, Focus
-from studio.core.wording import count
+from studio.core.wording import count, when
 
 BINS = 10
 
@@ -36,7 +36,7 @@ def pass_rates(figures: Figures) -> Bars:
             figures.entrants[entrant].mark,
             standing.passed / standing.scored if standing.scored else None,
             Spot(about, partial(figures.focus, f"Where {name} can fail", entrant, failing)),
-            text=f"{standing.passed:,} of {standing.scored:,}" * bool(standing.scored),
+            text=when(standing.scored, f"{standing.passed:,} of {standing.scored:,}"),
         )
 
     return Bars(

@@ -20,7 +20,7 @@ from studio.analysis.figures import Figures, Focus
 from studio.analysis.leaderboard import Leaderboard, best_standing
 from studio.analysis.standings import Standing
 from studio.core.marks import Mark
-from studio.core.wording import count
+from studio.core.wording import count, when
 from studio.scoring.metrics import METRICS
 
 MOST_BARS_IN_A_GROUP = 4
@@ -75,7 +75,7 @@ def by_scenario(board: Leaderboard) -> Grid | None:
     several = any(len(scenario.prompts) > 1 for scenario in scenarios)
     return Grid(
         title="Leaderboard",
-        about="Every scenario counts equally." + " Each model has its best prompt." * several,
+        about="Every scenario counts equally." + when(several, " Each model has its best prompt."),
         rows=[Heading(run.labels[model], Mark(run.colours[model])) for model in order],
         columns=[*(Heading(scenario.name) for scenario in scenarios), Heading("Overall")],
         heat=np.column_stack([*heats, np.full(len(order), np.nan)]),

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from studio.analysis.figures import Figures, Focus
 from studio.core.marks import Mark
+from studio.core.wording import when
 from studio.scoring.weigh import Floats
 
 # Red and blue-green stay apart under colour blindness.
@@ -156,6 +157,6 @@ def entrant_rows(figures: Figures) -> list[Heading]:
     """Best first, with the prompt on a line of its own."""
     prompts = figures.scenario.prompts
     return [
-        Heading(figures.run.labels[e.model], e.mark, prompts[e.prompt].name * (len(prompts) > 1))
+        Heading(figures.run.labels[e.model], e.mark, when(len(prompts) > 1, prompts[e.prompt].name))
         for e in (figures.entrants[n] for n in figures.ranking)
     ]

@@ -18,7 +18,7 @@ from studio.analysis.charts.shapes import (
 )
 from studio.analysis.figures import Figures
 from studio.analysis.speed import Speed
-from studio.core.wording import file_size, seconds
+from studio.core.wording import file_size, seconds, when
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +91,8 @@ def speed_table(figures: Figures, speeds: list[Speed]) -> Grid:
     )
     return Grid(
         title="Speed and size",
-        about=about + " These were recorded on another computer." * figures.run.frozen.run.recorded,
+        about=about
+        + when(figures.run.frozen.run.recorded, " These were recorded on another computer."),
         rows=entrant_rows(figures),
         columns=[Heading("Score"), *(Heading(measure.title) for measure in measures)],
         heat=np.full((len(ranking), len(measures) + 1), np.nan),

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
@@ -27,6 +27,7 @@ _MARGIN = 56
 def write_pdf(page: str, title: str, path: Path) -> None:
     if QApplication.instance() is None:  # fonts need one; on Linux there may be no screen
         QApplication(["eval-studio", *(["-platform", "offscreen"] * (sys.platform == "linux"))])
+    QEventLoop()  # lets a thread that Qt did not start have the timers that a layout uses
     written = QBuffer()
     written.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(written)
@@ -79,6 +80,7 @@ def _keep_together(document: QTextDocument) -> None:
             moved = heading.blockFormat()
             moved.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
             QTextCursor(heading).setBlockFormat(moved)
+            document.markContentsDirty(0, document.characterCount())  # or Qt drops later text
 
 
 def _paint_page(painter: QPainter, document: QTextDocument, number: int) -> None:

@@ -14,7 +14,7 @@ from pypdf import PdfReader
 
 from studio.core.errors import InputError
 from studio.core.limits import MAX_CASES, MAX_TEXT_CHARACTERS, require_at_most
-from studio.core.wording import count
+from studio.core.wording import count, when
 from studio.exchange.files import opened, opened_archive, read_text, refusing_damage
 from studio.exchange.tables.header_row import Cell, IsKnown
 from studio.exchange.tables.sheet import Sheet, from_records
@@ -71,7 +71,7 @@ def read(path: Path, is_known: IsKnown, sheet: str) -> Sheet:
 
     found = from_records(path.name, records())
     for reason, names in skipped.items():
-        which = ", ".join(names[:5]) + ", …" * (len(names) > 5)
+        which = ", ".join(names[:5]) + when(len(names) > 5, ", …")
         found.notes.append(f"Skipped {count(len(names), 'file')} {reason}: {which}.")
     if len(found.rows) == 1:
         kinds = "TXT, Markdown, DOCX or PDF"

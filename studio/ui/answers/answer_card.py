@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 from studio.analysis.case_answers import Folded
 from studio.analysis.differences import unshared_words
 from studio.core.answer import Status
-from studio.core.wording import told_apart
+from studio.core.wording import told_apart, when
 from studio.ui.answers.details import show_details
 from studio.ui.answers.reading import Reading
 from studio.ui.answers.score_working import ScoreWorking
@@ -41,8 +41,8 @@ class AnswerCard(QFrame):
             if lacking := [other[start:end] for start, end in unshared_words(other, answer.text)]:
                 add(layout, Elided(f"Lacks: {' … '.join(lacking)}", "small"))
         remarks = [
-            answer.problem * bool(answer.text),
-            "Only the start of a long text was judged for meaning." * folded.truncated,
+            when(answer.text, answer.problem),
+            when(folded.truncated, "Only the start of a long text was judged for meaning."),
         ]
         add(layout, *(label(remark, "small", wrap=True) for remark in remarks if remark))
         if note := reading.notes.get(answer.text):

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from studio.analysis.case_answers import Folded
 from studio.core.recipe import Recipe
-from studio.core.wording import listing
+from studio.core.wording import listing, when
 from studio.scoring.metrics import METRICS
 from studio.ui.widgets.labels import Elided, label, one_line, tip
 from studio.ui.widgets.layout import NEAR, add, column, rule
@@ -42,7 +42,8 @@ class ScoreWorking(QWidget):
                 METRICS[name].title.lower() for name, its in folded.matched.items() if its == text
             ]
             lines.append(
-                f"Matched: “{one_line(text)}”" + f" for {listing(metrics)}" * (len(references) > 1)
+                f"Matched: “{one_line(text)}”"
+                + when(len(references) > 1, f" for {listing(metrics)}")
             )
         add(layout, *(label(line, "small", wrap=True) for line in lines))
         self.setLayout(layout)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF
 
 from studio.analysis.charts.shapes import Bar, Bars, Histograms, score_text
 from studio.core.marks import Mark
+from studio.core.wording import when
 from studio.ui.charts.canvas import CENTRE, SPACE, Canvas
 from studio.ui.charts.targets import Lattice, Scattered, Targets
 
@@ -27,7 +28,7 @@ def draw_bars(canvas: Canvas, chart: Bars) -> Targets:
     pitch = max(thickness + 4, canvas.line - 1)
 
     def text(bar: Bar) -> str:
-        return (bar.text or score_text(bar.value)) + f"  {bar.mark.text}" * bool(chart.legend)
+        return (bar.text or score_text(bar.value)) + when(chart.legend, f"  {bar.mark.text}")
 
     left = canvas.room_for(chart.rows, canvas.width * 0.52)
     values = max((canvas.measure(text(bar)) for bars in chart.bars for bar in bars), default=0)
@@ -68,19 +69,20 @@ def draw_histograms(canvas: Canvas, chart: Histograms) -> Targets:
     line = left + (chart.threshold or 0) * width * bins
     _pass_label(canvas, line, chart.threshold or 0)
     tops = [canvas.height + row * height for row in range(rows)]
-    tallest = max(float(chart.shares.max()), 1e-9)
-    for top, heading, shares in zip(tops, chart.rows, chart.shares, strict=True):
+    for top, heading in zip(tops, chart.rows, strict=True):
         canvas.heading(QRectF(0, top, left - SPACE, height), heading)
         canvas.stroke([left, left + width * bins], [top + height - 2] * 2, canvas.colours.border)
-        # A single answer among thousands still shows.
-        heights = np.where(shares > 0, np.maximum(1.5, shares / tallest * (height - SPACE)), 0)
+    row, column = np.nonzero(chart.shares)
+    if len(row):
+        heights = chart.shares[row, column] / chart.shares.max() * (height - SPACE)
+        brushes = [pg.mkBrush(cast(Mark, heading.mark).colour) for heading in chart.rows]
         canvas.add(
             pg.BarGraphItem(
-                x0=left + np.arange(bins) * width + 1,
+                x0=left + column * width + 1,
                 width=width - 2,
-                y1=top + height - 2,
-                height=heights,
-                brush=cast(Mark, heading.mark).colour,
+                y1=canvas.height + (row + 1) * height - 2,
+                height=np.maximum(1.5, heights),  # a single answer among thousands still shows
+                brushes=[brushes[at] for at in row],
                 pen=_NO_PEN,
             )
         )

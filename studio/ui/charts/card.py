@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
 from studio.analysis.charts.shapes import Chart
 from studio.core.errors import StudioError
+from studio.core.wording import when
 from studio.ui.charts.pictures import image_of, save_picture
 from studio.ui.charts.view import ChartView
 from studio.ui.state.workbench import Workbench
@@ -68,9 +69,8 @@ class ChartCard(QFrame):
 
     def _caption(self) -> str:
         chosen = self._bench.review.slice_words
-        return (
-            f"{self._bench.document.scenario.name}: {self._title.text()}"
-            + f" ({chosen})" * bool(chosen)
+        return f"{self._bench.document.scenario.name}: {self._title.text()}" + when(
+            chosen, f" ({chosen})"
         )
 
     def _copy(self) -> None:

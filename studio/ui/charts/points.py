@@ -62,20 +62,17 @@ def draw_points(canvas: Canvas, chart: Points) -> Targets:
                 x = free_place(x, at.y(), [area.center().toTuple() for area, _, _ in dots], DOT)
                 canvas.stroke([at.x(), x], [at.y()] * 2, mark.colour, width=2)
             dots.append((QRectF(x - size / 2, at.y() - size / 2, size, size), mark, point.spot))
-    for area, mark, _ in dots:
-        dot = pg.ScatterPlotItem(
-            [area.center().x()],
-            [area.center().y()],
-            size=area.width(),
-            brush=mark.colour,
+    canvas.add(
+        pg.ScatterPlotItem(
+            pos=[area.center().toTuple() for area, _, _ in dots],
+            size=[area.width() for area, _, _ in dots],
+            brush=[mark.colour for _, mark, _ in dots],
             pen=colours.surface,
             pxMode=False,
             antialias=True,
         )
-        canvas.add(dot)
+    )
+    for area, mark, _ in dots:
         if area.width() == DOT:
-            letter = pg.TextItem(mark.text, mark.ink, anchor=(0.5, 0.5))
-            letter.setFont(canvas.small)
-            letter.setPos(area.center())
-            canvas.add(letter)
+            canvas.label(area.adjusted(-4, 0, 4, 0), mark.text, CENTRE, small=True, colour=mark.ink)
     return Scattered([(area.adjusted(-3, -3, 3, 3), spot) for area, _, spot in dots])

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from studio.analysis.charts import history as charts
@@ -72,8 +73,9 @@ class ComparisonView(QWidget):
                 grid.addWidget(label(part, "caption"), line, 0, Qt.AlignmentFlag.AlignTop)
             words = column(label(change.text, wrap=True), spacing=2)
             if change.prompts:
-                difference = TextBlock(name="Difference", most_lines=8)
+                difference = TextBlock(name="Difference", most_lines=16)
                 show_difference(difference, *change.prompts)
+                difference.moveCursor(QTextCursor.MoveOperation.Start)
                 words.addWidget(difference)
             grid.addLayout(words, line, 1)
         refill(self._changes, grid)

@@ -7,6 +7,7 @@ from studio.analysis.assessment import Assessment
 from studio.analysis.charts.history import trend
 from studio.analysis.figures import Figures
 from studio.analysis.history import RunScores
+from studio.core.wording import when
 from studio.ui.charts.card import ChartCard
 from studio.ui.history.comparison import ComparisonView
 from studio.ui.history.reader import History, HistoryReader
@@ -22,8 +23,8 @@ from studio.ui.widgets.notices import Notice
 def _entry(each: RunScores) -> str:
     run = each.run
     best = f"Best {each.models[0].score:.2f}" if each.models else "No score"
-    title = f"Run {run.id}" + f" · {one_line(run.name)}" * bool(run.name)
-    return f"{title}\n{best if run.finished else 'Unfinished'} · {run.date}"
+    title = f"Run {run.id}" + when(run.name, f" · {one_line(run.name)}")
+    return f"{title}\n{best if run.finished else 'Unfinished'} · {run.short_date}"
 
 
 class HistoryPage(ReviewPage):
@@ -78,8 +79,10 @@ class HistoryPage(ReviewPage):
             )
         else:
             self._notice.say(
-                "This slice picks cases by their outcome, so runs are compared on all cases."
-                * figures.by_outcome
+                when(
+                    figures.by_outcome,
+                    "This slice picks cases by their outcome, so runs are compared on all cases.",
+                )
             )
         chart = trend(history.runs[::-1], figures.scenario.id, figures.threshold)
         self._trend.display(chart if len(entries) > 1 else None)

@@ -126,6 +126,7 @@ def export_report(bench: Workbench) -> None:
     dialog.present(
         [*parts, only] if part else parts,
         "Save as PDF…",
+        reject="Close",
         extra=[Button("Save as a web page…", save_page)],
     )
     commentary.setFocus()

@@ -10,7 +10,7 @@ from studio.core.edits import joined, with_imported_models
 from studio.core.project import Project
 from studio.core.prompt_advice import categories_advice
 from studio.core.template import variables
-from studio.core.wording import count, listing
+from studio.core.wording import count, listing, when
 from studio.exchange import sources, tables
 from studio.exchange.case_table import cases_of
 from studio.exchange.column_roles import Role, recogniser
@@ -83,7 +83,7 @@ def _add_cases(bench: Workbench, table: Table, roles: list[Role], replacing: boo
 
     def report() -> None:
         added = len(document.scenario.cases) - len(kept)
-        updated = f" and updated {len(table.rows) - added:,}" * (added < len(table.rows))
+        updated = when(added < len(table.rows), f" and updated {len(table.rows) - added:,}")
         bench.said.emit(
             " ".join([f"Imported {count(added, 'new case')}{updated}.", *table.notes]), "good"
         )

@@ -10,6 +10,7 @@ from studio.core.edits import prompt_copy, with_example, with_variable_renamed
 from studio.core.project import Message, Prompt, find, put, without
 from studio.core.prompt_advice import advice, filled_variables
 from studio.core.template import variables
+from studio.core.wording import when
 from studio.running.readiness import Gap
 from studio.ui.importing.exporting import export_prompty
 from studio.ui.prompts.differences import Differences
@@ -121,7 +122,9 @@ class PromptsPage(Page):
             self._advice.say(found.message, "warning", *mends)
         else:
             self._advice.say(
-                "This imported prompt has conditions or loops, written in Jinja." * prompt.logic
+                when(
+                    prompt.logic, "This imported prompt has conditions or loops, written in Jinja."
+                )
             )
 
     def point_at(self, gap: Gap) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QPlainTextEdit
 from studio.analysis.figures import Figures
 from studio.core.model import Model
 from studio.core.project import Prompt
+from studio.core.wording import when
 from studio.running import adoption
 from studio.ui.importing import exporting
 from studio.ui.state.workbench import Workbench
@@ -47,7 +48,7 @@ class UseModel(Dialog):
         self._model: Model = self._figures.run.frozen.setup.models[chosen.model]
         self._prompt: Prompt = self._figures.scenario.prompts[chosen.prompt]
         self._text.setPlainText(adoption.as_text(self._model, self._prompt))
-        busy = "Wait for the work under way before saving in Ollama." * self._bench.job.busy
+        busy = when(self._bench.job.busy, "Wait for the work under way before saving in Ollama.")
         self._why_not.setText(adoption.why_not_in_ollama(self._model, self._prompt) or busy)
         self._why_not.setVisible(bool(self._why_not.text()))
         self._in_ollama.setEnabled(not self._why_not.text())

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from studio.analysis.figures import Figures
 from studio.analysis.slicing import KINDS, PARTS, STATUS_WORDS
-from studio.core.limits import MAX_SEARCH_CHARACTERS, MAX_TEXT_CHARACTERS
+from studio.core.limits import MAX_TEXT_CHARACTERS
 from studio.core.slices import Condition, Kind
 from studio.scoring.metrics import METRICS
 from studio.ui.widgets.buttons import Button
@@ -110,11 +110,9 @@ class ConditionRow(QWidget):
             case "groups" | "statuses":
                 return Picker(name.capitalize(), sets("values"))
             case "text":
-                line = Line(
+                return Line(
                     "Text to look for", lambda text: self._set(values=(text,)), "these words"
                 )
-                line.setMaxLength(MAX_SEARCH_CHARACTERS)
-                return line
             case "length":
                 return Number("Length", 0, MAX_TEXT_CHARACTERS, 10, sets("number"))
         return Number("Value", 0, 1, 0.05, sets("number"))

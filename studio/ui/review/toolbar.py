@@ -75,8 +75,7 @@ class Toolbar(QWidget):
         self._review.show_slice(find(self._bench.document.scenario.slices, slice_id) or Slice())
 
     def _describe(self, run: Run) -> str:
-        local = run.created.astimezone()
-        what = "recorded" if run.recorded else f"{local.day} {local:%b, %H:%M}"
+        what = "recorded" if run.recorded else run.short_date
         if run.parent is not None:
             what = f"run {run.parent} re-scored"
         under_way = self._bench.running and run == self._review.now.runs[0]

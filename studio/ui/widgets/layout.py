@@ -65,7 +65,7 @@ def refill(layout: QBoxLayout, *parts: Part) -> None:
 def tab_after(anchor: QWidget, groups: Iterable[QWidget]) -> None:
     """Qt puts widgets that are added later at the very end of the Tab order."""
     for group in groups:
-        widgets = group.findChildren(QWidget)
+        widgets = [each for each in group.findChildren(QWidget) if each.window() is group.window()]
         for widget in sorted(widgets, key=lambda each: isinstance(each, QPushButton)):
             if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
                 QWidget.setTabOrder(anchor, widget)

@@ -1,0 +1,83 @@
+from dataclasses import replace
+
+from studio.analysis.comparison import compare
+from studio.core.control import Control
+from studio.core.edits import restored
+from studio.core.model import Model, Settings
+from studio.core.project import Case, Message
+from studio.core.recipe import Recipe
+from studio.running.readiness import runnable_part
+from studio.running.rescore import rescore
+from studio.scoring.recipes import weighted
+from tests.support.projects import echo_project, figures_of, run, with_scenario
+
+WORDS = [f"word{n}" for n in range(12)]
+
+
+def worded(project, text):
+    prompt = replace(project.scenarios[0].prompts[0], messages=(Message("user", text),))
+    return with_scenario(project, prompts=(prompt,))
+
+
+def compared(file):
+    return compare(figures_of(file, 1), figures_of(file, 2))
+
+
+def test_a_better_prompt_is_a_real_improvement_and_every_change_is_listed(server, make_file):
+    project = echo_project(WORDS)
+    file = make_file(worded(project, "Say {{text}}"))
+    run(file)
+    server.models["alpha:latest"]["digest"] = "a2"
+    cases = (Case("New", {"text": "n"}, ("n",)), *project.scenarios[0].cases[:0:-1])
+    model = replace(project.models[0], settings=Settings(temperature=0))
+    run(
+        file,
+        with_scenario(
+            replace(project, models=(model, Model("ollama:beta")), repeats=1), cases=cases
+        ),
+    )
+
+    comparison = compared(file)
+    [shift] = comparison.shifts
+    assert (shift.before, shift.after, shift.better, shift.worse, shift.real) == (0, 1, 11, 0, True)
+    assert comparison.headline == "A real improvement."
+    assert "Left out: 1 case" in comparison.explanation
+    assert [change.text for change in comparison.changes] == [
+        "“Plain” was reworded:",
+        "alpha is another version: its digest went from a1 to a2.",
+        "alpha has temperature 0 instead of temperature 0.7.",
+        "Added “beta”.",
+        "Added “New”.",
+        "Left out “Case word0”.",
+        "From 2 to 1.",
+    ]
+
+
+def test_a_few_cases_show_no_real_change(server, make_file):
+    project = echo_project()
+    file = make_file(worded(project, "Say {{text}}"))
+    run(file)
+    run(file, project)
+    assert compared(file).headline == "No clear change."
+
+
+def test_a_kinder_recipe_is_not_called_an_improvement(server, make_file):
+    file = make_file(worded(echo_project(WORDS), "Say {{text}}"))
+    run(file)
+    kinder = with_scenario(file.project, recipe=Recipe(weighted({"edit": 1})))
+    rescore(file, file.runs.get(1), kinder, Control(), lambda progress: None)
+    comparison = compared(file)
+    assert comparison.headline == "The scores moved, but so did the scoring."
+    assert "counts for 100% instead of 0%" in comparison.changes[-1].text
+
+
+def test_restoring_a_set_up_loses_nothing():
+    then = echo_project()
+    cases = (Case("New"), *then.scenarios[0].cases[1:])
+    now = with_scenario(
+        replace(worded(then, "Other"), models=(Model("ollama:beta"),), repeats=9), cases=cases
+    )
+    back = restored(now, then)
+    assert runnable_part(back) == then
+    assert [(c.name, c.enabled) for c in back.scenarios[0].cases][-1] == ("New", False)
+    assert [(m.name, m.ticked) for m in back.models] == [("beta", False), ("alpha", True)]

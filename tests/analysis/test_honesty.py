@@ -1,0 +1,68 @@
+"""A quicker run of what tests/benchmarks/honesty.py reports."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from studio.analysis.statistics import chance_of_so_low, holding, interval, paired
+from tests.support import simulation
+
+each_population = pytest.mark.parametrize(
+    "population", simulation.POPULATIONS.values(), ids=simulation.POPULATIONS
+)
+
+
+@each_population
+@pytest.mark.parametrize("models", [2, 6])
+@pytest.mark.parametrize("cases", [4, 20, 200])
+def test_equal_models_seldom_get_a_winner(population, models, cases):
+    trials = 2500 if (models, cases) == (2, 200) else 400
+    assert simulation.false_winners(population, models, cases, trials) <= 0.06
+
+
+@each_population
+@pytest.mark.parametrize("cases", [20, 200])
+def test_intervals_cover_the_truth(population, cases):
+    assert min(simulation.coverage(population, cases, 1500)) >= 0.92
+
+
+@each_population
+def test_caution_is_not_blindness(population):
+    ours, t_test, *widths = simulation.against_t(population, 600)
+    assert 0.3 < t_test < 0.8
+    assert ours >= t_test - 0.05
+    assert max(widths) <= 1.15
+
+
+@each_population
+def test_a_planted_group_is_found_and_few_are_invented(population):
+    assert simulation.planted_group_found(population, 2, 200) >= 0.85
+    assert simulation.invented_groups(population, 2, 200, 8, 2000) <= 0.06
+    assert simulation.invented_groups(population, 6, 20, 4, 400) <= 0.06
+
+
+def test_passes_and_fails_get_wilsons_interval():
+    scores = np.array([1.0] * 160 + [0.0] * 40)
+    wilson = stats.binomtest(160, 200).proportion_ci(method="wilson")
+    assert interval(scores, np.ones(200)) == pytest.approx(wilson, abs=1e-3)
+
+
+def test_many_cases_get_a_paired_t_test():
+    differences = np.random.default_rng(0).normal(0.005, 0.2, 5000)
+    expected = stats.ttest_1samp(differences, 0).pvalue
+    assert paired(differences, np.ones(5000)).chance == pytest.approx(expected, rel=0.02)
+
+
+def test_a_group_is_judged_about_as_by_drawing_cases_at_random():
+    chance = np.random.default_rng(0)
+    scores = np.sort(chance.beta(5, 1, 100))[[*range(0, 60, 6), *range(1, 91)]]
+    drawn = chance.permuted(np.tile(scores, (40_000, 1)), axis=1)[:, :10].sum(axis=1)
+    ours = chance_of_so_low(
+        scores[None], lambda table: table[:, :10].sum(axis=1, keepdims=True) * 1.0
+    )
+    assert ours[0, 0] == pytest.approx(np.mean(drawn <= scores[:10].sum()), rel=0.2)
+
+
+def test_holms_correction_stops_at_the_first_failure():
+    assert holding([0.04, 0.01, 0.03]).tolist() == [False, True, False]
+    assert holding([0.04, 0.01, 0.02]).all()

@@ -1,0 +1,251 @@
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+from pypdf import PdfReader
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
+
+from studio.analysis.slicing import KINDS
+from studio.core.bundled import EXAMPLES
+from studio.core.project import Message
+from studio.store.project_file import ProjectFile
+from studio.ui.answers.answer_card import AnswerCard
+from studio.ui.charts.view import ChartView
+from studio.ui.results.sections import SECTIONS
+from tests.support.projects import echo_project, run, with_scenario
+from tests.support.scripted_ollama import question, says
+
+
+@pytest.fixture
+def example(user):
+    user.window.open_project(EXAMPLES / "api-naming" / "project.yaml")
+    user.sees("smollm2:360m is clearly ahead.")
+    user.settle()
+    return user
+
+
+def listed(user):
+    user.settle()
+    names = user.page.cases.model()
+    return [names.index(row).data()[6:] for row in range(names.rowCount())]
+
+
+def cards(user):
+    user.settle()
+    return [card for card in user.page.findChildren(AnswerCard) if card.isVisible()]
+
+
+def test_every_chart_opens_its_answers_by_click_and_by_keys(example):
+    user, opened = example, set()
+    for section in SECTIONS:
+        user.tab(section.__name__)
+        for view in [each for each in user.page.findChildren(ChartView) if each.isVisible()]:
+            title = view.chart.title
+            user.click_chart(title, "0.9 to 1.0" if "Spread" in title else "smollm2")
+            assert user.page.review.focus
+            assert cards(user)
+            opened.add(title)
+            user.click("Results")
+    assert len(opened) == 10
+
+    user.tab("Overview")
+    user.pick("Tag to group by", "method")
+    user.find("By method").setFocus()
+    user.press("Down", "Right", "Return")
+    user.sees("method: POST\n7 cases")
+    assert listed(user)[0] == "Cancel an order"
+    user.click("Show all cases")
+    assert len(listed(user)) == 24
+
+
+def test_a_slice_is_built_by_clicks_applies_everywhere_and_is_kept(example):
+    user = example
+    user.click("Filter")
+    user.choose("Tag", within="Add a condition")
+    user.sees("8 of 24 cases: method is GET")
+    user.choose("POST", within="Groups")
+    user.sees("On 15 cases")
+    assert len(user.chart("Overall").bars) == 2
+    user.click("Save as a slice…")
+    user.type("Reads and writes\n")
+    user.choose("One model beats another", within="Add a condition")
+    user.sees("cannot name a winner")
+    user.click("Answers")
+    assert sorted(listed(user)) == ["Add a comment", "Cancel an order", "Lock an account"]
+
+    user.pick("Slice", "All cases")
+    assert len(listed(user)) == 24
+    user.pick("Slice", "Reads and writes")
+    user.click("Filter")
+    user.click("Delete this slice")
+    assert len(listed(user)) == 24
+    user.press("Ctrl+Z")
+    user.settle()
+    stored = ProjectFile.open(user.window.bench.document.file.path)
+    stored.close()
+    assert [len(each.conditions) for each in stored.project.scenarios[0].slices] == [2]
+
+
+@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
+def test_every_chart_draws_under_every_kind_of_condition(example, kind):
+    example.click("Filter")
+    example.choose(kind.title, within="Add a condition")
+    example.sees("of 24 cases: ")
+    if example.page.review.now.figures.case_count:
+        for section in SECTIONS:
+            example.tab(section.__name__)
+            assert not example.window.grab().isNull()
+    else:
+        example.sees("No case is in this slice.")
+
+
+def test_a_chart_is_copied_and_saved(example, tmp_path):
+    menu = "Copy or save “Overall”"
+    example.choose("Copy as a picture", within=menu)
+    assert QApplication.clipboard().image().width() > 800
+    QApplication.clipboard().clear()
+    for kind in ("PNG", "SVG"):
+        example.choose(f"Save as {kind}…", within=menu)
+        example.give_path(tmp_path / "chart")
+    image = QImage(tmp_path / "chart.png")
+    assert "#e69f00" in {
+        image.pixelColor(image.width() // 2, y).name() for y in range(image.height())
+    }
+    assert "smollm2:360m" in "".join(ElementTree.parse(tmp_path / "chart.svg").getroot().itertext())
+
+
+def test_a_poor_scenario_leads_to_rewording_its_prompt(example):
+    example.pick("Scenario", "Operation description")
+    example.sees("passes “Operation ID” but clearly fails this similar scenario")
+    example.click("Duplicate the prompt to reword it")
+    example.sees("No difference yet")
+    assert len(example.scenario.prompts) == 2
+
+
+def test_an_answer_explains_its_score(example):
+    user = example
+    user.click("Answers")
+    card = cards(user)[1]
+    assert card.text.text() == "getUser"
+    assert [mark.cursor.selectedText() for mark in card.text.extraSelections()] == ["User"]
+    user.all_named("Why this score")[1].click()
+    for text in ("1.00 ×", "= 0.45", "Cleaned up: “get User”", "Matched: “get Users”"):
+        user.sees(text)
+    user.pick("Mark words against", "the answer of smollm2:360m")
+    assert [m.cursor.selectedText() for m in cards(user)[-1].text.extraSelections()] == [
+        "getUserUser"
+    ]
+    user.click("Prompt sent, timing and status")
+    for text in ("You name API operations", "GET /users", "temperature 0.7", "First token"):
+        user.sees(text)
+
+
+def test_accepting_an_answer_rescores_and_a_note_follows_it(user, server, make_file):
+    server.reply = lambda body: says("uno")
+    file = make_file(echo_project())
+    run(file)
+    user.open(file)
+    user.click("Answers")
+    user.click("Add a note")
+    user.type("Spanish is fine")
+    user.click("Save note")
+    user.sees("Note: Spanish is fine")
+    user.click("Accept this answer as correct")
+    user.sees("Pass 1.00")
+    user.sees("Note: Spanish is fine")
+    assert user.scenario.cases[0].expected == ("one", "uno")
+    assert len(server.chats) == 6
+
+
+def test_only_failed_answers_are_asked_again(user, server, make_file):
+    server.reply = lambda body: (500, "out of memory") if question(body) == "one" else says("two")
+    file = make_file(echo_project())
+    run(file)
+    server.reply = lambda body: says("one")
+    user.open(file)
+    user.click("Answers")
+    user.click("Ask again for the failed answers")
+    user.sees("2 new answers, 4 reused")
+
+
+def test_runs_are_named_compared_restored_and_deleted(user, server, make_file):
+    project = echo_project([f"word{n}" for n in range(8)])
+    wordy = replace(project.scenarios[0].prompts[0], messages=(Message("user", "Say {{text}}"),))
+    file = make_file(with_scenario(project, prompts=(wordy,)))
+    run(file)
+    run(file, project)
+    user.open(file)
+    user.click("History")
+    user.sees("A real improvement.")
+    user.sees("“Plain” was reworded")
+    assert [point.y for point in user.chart("Trend").series[0]] == [0, 1]
+    user.fill("Name of the run", "Terse")
+    user.sees("from “Run 1” to “Terse”")
+    user.click_chart("Cases that changed", "0.000")
+    user.sees("Say word0")
+
+    user.click("History")
+    user.click("Restore its set-up")
+    assert user.scenario.prompts == (wordy,)
+    user.click("Delete this run…")
+    user.click("Delete")
+    user.sees("Deleted run 1")
+    user.settle()
+    assert [each.name for each in user.page.review.now.runs] == ["Terse"]
+
+
+def test_a_report_has_the_commentary_and_can_be_of_a_slice(example, tmp_path):
+    user = example
+    user.click("Filter")
+    user.choose("Tag", within="Add a condition")
+    user.settle()
+    user.choose("Report, as a PDF or a web page…", within="Export")
+    user.type("We take the larger one.")
+    user.click("Only this scenario, where method is GET")
+    user.click("Save as PDF…")
+    user.give_path(tmp_path / "report")
+    user.sees("Exported to")
+    text = " ".join(PdfReader(tmp_path / "report.pdf").pages[0].extract_text().split())
+    assert "We take the larger one." in text
+    assert "only the cases where method is GET" in text
+    user.click("History")
+    user.sees("We take the larger one.")
+
+
+def test_the_winner_is_copied_and_saved_as_prompty(example, tmp_path):
+    example.click("Use this model…")
+    example.click("Copy")
+    assert (
+        QApplication.clipboard().text().startswith("Model: smollm2:360m\nSettings: temperature 0.7")
+    )
+    example.click("Use this model…")
+    example.click("Save as Prompty…")
+    example.give_path(tmp_path / "best")
+    example.sees("Exported to")
+    assert "id: smollm2:360m" in (tmp_path / "best.prompty").read_text()
+
+
+def test_the_winner_becomes_a_model_in_a_real_ollama(user, ollama, make_file):
+    from studio.models.ollama_connection import ollama as package
+
+    turns = (("system", "Be brief."), ("user", "Hi"), ("assistant", "Hello"), ("user", "{{text}}"))
+    project = echo_project(("one",), ("ollama:smollm2:135m",), 1)
+    prompt = replace(
+        project.scenarios[0].prompts[0], messages=tuple(Message(*each) for each in turns)
+    )
+    model = replace(project.models[0], settings=replace(project.settings, max_tokens=7))
+    file = make_file(with_scenario(project.with_model(model), prompts=(prompt,)))
+    run(file)
+    assert file.runs.get(1).sizes[0] > 10**8
+    user.open(file)
+    with package.Client(ollama.address, trust_env=False) as client:
+        for outcome in ("Ollama now has the model echo.", "already has a model called echo"):
+            user.click("Use a model…")
+            user.click("Save as an Ollama model…")
+            user.click("Save")
+            user.sees(outcome)
+        saved = client.show("echo").modelfile
+        client.delete("echo")
+    for line in ("SYSTEM Be brief.", "MESSAGE assistant Hello", "PARAMETER num_predict 7"):
+        assert line in saved
