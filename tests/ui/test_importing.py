@@ -56,7 +56,8 @@ def test_roles_can_be_changed_and_an_import_with_a_models_answers_is_one_step(
     user.click("Import 2 cases")
     user.sees("Imported 1 new case and updated 1.")
     user.run()
-    assert {g.title: g.bars[0].value for g in user.page.overall.groups} == {
+    overall = user.chart("Overall")
+    assert {r.text: bar.value for r, [bar] in zip(overall.rows, overall.bars, strict=True)} == {
         "alpha": 1,
         "Chatbot": 0.5,
     }
