@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from studio.analysis.figures import Figures
 from studio.analysis.findings import Finding, findings
+from studio.analysis.groups import weak_groups
 from studio.analysis.leaderboard import Leaderboard, leaderboard
 from studio.analysis.speed import Speed, speeds
 from studio.analysis.verdict import Verdict, verdict
@@ -25,4 +26,7 @@ def assess(figures: Figures, board: Leaderboard | None = None) -> Assessment:
         # Testing again and again as answers arrive would find a winner sooner or later.
         waiting = Verdict("No verdict yet.", "The scores cover only some of the answers.")
         return Assessment(figures, waiting, [], paces, board)
-    return Assessment(figures, verdict(figures), findings(figures, paces, board), paces, board)
+    weak = weak_groups(figures)
+    return Assessment(
+        figures, verdict(figures, weak), findings(figures, weak, paces, board), paces, board
+    )

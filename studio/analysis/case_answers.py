@@ -60,7 +60,7 @@ def _folded(results: list[Result], case: Case, recipe: Recipe) -> Folded:
     score, known = score_of(measurement, recipe), measurement or Measurement()
     compared = Comparison.of(answer.text, case.expected, recipe)
     matched: dict[str, str] = {}
-    for metric in recipe.shares if compared.expected else ():
+    for metric in recipe.shares if compared.expected and not case.choices else ():
         at = known.matched.get(METRICS[metric].stretched_from or metric, 0)
         matched[metric] = compared.expected[min(at, len(compared.expected) - 1)]
 
@@ -69,5 +69,5 @@ def _folded(results: list[Result], case: Case, recipe: Recipe) -> Folded:
         return sum(recipe.shares[metric] for metric, text in matched.items() if text == cleaned)
 
     passed = passes(score.total, answer.status, recipe.threshold)
-    closest = max(case.expected, key=credit, default="")
+    closest = max(() if case.choices else case.expected, key=credit, default="")
     return Folded(results, score, passed, known.truncated, compared.answer, matched, closest)

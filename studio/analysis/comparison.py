@@ -1,13 +1,16 @@
 """Two runs of a scenario: which scores moved, and whether that is more than luck."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from studio.analysis.figures import Figures
-from studio.analysis.run_data import Positions
+from studio.analysis.run_data import Positions, RunData
 from studio.analysis.setup_changes import Change, matched_models, matched_prompts, setup_changes
+from studio.analysis.standings import Scores
 from studio.analysis.statistics import FEWEST_CASES, NEGLIGIBLE, Difference, holding, paired
+from studio.core.run import Run
 from studio.core.wording import count, some_of, when
 
 
@@ -23,10 +26,14 @@ class Shift:
     changed: Positions  # in the later run, the largest change first
     better: int
     real: bool = False
+    best_of: int = 0  # if it is the best of each run: among how many pairs these two were picked
 
     @property
     def gap(self) -> float:
         return self.difference.gap
+
+    def name(self, after: Figures) -> str:
+        return "The best of each run" if self.best_of else after.entrants[self.new].name
 
     @property
     def worse(self) -> int:
@@ -43,9 +50,10 @@ class Shift:
     @property
     def summary(self) -> str:
         cases, reach = int(self.difference.cases), self.difference.reach()
-        span = f", likely {self.gap - reach:+.2f} to {self.gap + reach:+.2f}"
+        span = f", likely {max(-1, self.gap - reach):+.2f} to {min(1, self.gap + reach):+.2f}"
+        telling = cases >= FEWEST_CASES and self.real == (abs(self.gap) > reach)
         return (
-            f"{self.gap:+.3f} on {count(cases, 'case')}{when(cases >= FEWEST_CASES, span)}. "
+            f"{self.gap:+.3f} on {count(cases, 'case')}{when(telling, span)}. "
             f"{self.better:,} got better and {self.worse:,} worse."
         )
 
@@ -71,10 +79,42 @@ def compare(before: Figures, after: Figures) -> Comparison:
         if entrant.model in models and entrant.prompt in prompts:
             old = models[entrant.model] * len(before.scenario.prompts) + prompts[entrant.prompt]
             found += filter(None, [_shift(before, after, earlier, old, new)])
-    real = holding([s.difference.chance if abs(s.gap) >= NEGLIGIBLE else 1 for s in found])
+    if before.leader is not None and after.leader is not None and not after.run.frozen.run.probe:
+        best = _shift(before, after, earlier, before.leader, after.leader)
+        if best and all((s.old, s.new) != (best.old, best.new) for s in found):
+            found.insert(0, replace(best, best_of=len(before.entrants) * len(after.entrants)))
+    finished = before.run.frozen.run.finished and after.run.frozen.run.finished
+    real = holding(
+        [
+            s.difference.chance * (s.best_of or 1) if finished and abs(s.gap) >= NEGLIGIBLE else 1
+            for s in found
+        ]
+    )
     shifts = [replace(s, real=bool(holds)) for s, holds in zip(found, real, strict=True)]
     changes = setup_changes(before.data, after.data)
     return Comparison(before, after, earlier, changes, shifts, *_conclusion(before, after, shifts))
+
+
+def probe_comparisons(figures: Figures, runs: Sequence[Run]) -> dict[str, Comparison]:
+    """The run against its latest finished probe of each kind, on all cases."""
+    file, shown, known = figures.run.file, figures.run.frozen.run, figures.run.file.project.models
+
+    def figures_of(run_id: int) -> Figures | None:
+        data = figures.run if run_id == shown.id else RunData(file, file.runs.get(run_id), known)
+        position = data.position_of(figures.scenario.id)
+        return None if position is None else Figures(Scores(data.scenario(position)))
+
+    base_id, found = shown.parent if shown.probe else shown.id, dict[str, Comparison]()
+    for run in runs:
+        fitting = run.probe and run.probe not in found and run.parent == base_id and run.finished
+        if (
+            fitting
+            and base_id
+            and (after := figures_of(run.id))
+            and (before := figures_of(base_id))
+        ):
+            found[run.probe] = compare(before, after)
+    return found
 
 
 def _shift(before: Figures, after: Figures, earlier: Positions, old: int, new: int) -> Shift | None:
@@ -93,12 +133,18 @@ def _shift(before: Figures, after: Figures, earlier: Positions, old: int, new: i
 def _scored_differently(before: Figures, after: Figures) -> bool:
     then, now = (replace(each.scenario.recipe, threshold=0) for each in (before, after))
     expected = {case.id: case.expected for case in before.scenario.cases}
-    return then != now or any(
-        expected.get(case.id, case.expected) != case.expected for case in after.scenario.cases
+    return (
+        then != now
+        or before.scenario.method != after.scenario.method
+        or any(
+            expected.get(case.id, case.expected) != case.expected for case in after.scenario.cases
+        )
     )
 
 
 def _conclusion(before: Figures, after: Figures, shifts: list[Shift]) -> tuple[str, str]:
+    if not (before.run.frozen.run.finished and after.run.frozen.run.finished):
+        return "No verdict yet.", "One of the runs is unfinished."
     if not shifts:
         return (
             "Nothing to compare.",
@@ -108,7 +154,7 @@ def _conclusion(before: Figures, after: Figures, shifts: list[Shift]) -> tuple[s
     up, down = ([s for s in shifts if s.real and s.gap * sign > 0] for sign in (1, -1))
     for moved, way in ((up, "Higher"), (down, "Lower")):
         if moved:
-            names = [f"{after.entrants[s.new].name} ({s.gap:+.2f})" for s in moved]
+            names = [f"{s.name(after)} ({s.gap:+.2f})" for s in moved]
             sentences.append(f"{way} by more than luck: {some_of(names, 3)}.")
     headlines = {
         (True, True): "Some scores rose, some fell.",
@@ -126,6 +172,7 @@ def _conclusion(before: Figures, after: Figures, shifts: list[Shift]) -> tuple[s
         headline = headlines[bool(up), bool(down)]
     if left_out := after.case_count - min(int(shift.difference.cases) for shift in shifts):
         sentences.append(f"Left out: {count(left_out, 'case')} without a score in both runs.")
-    if not all(each.run.frozen.run.finished for each in (before, after)):
-        sentences.append("One of the runs is unfinished.")
+    if shifts[0].best_of:
+        old, new = before.entrants[shifts[0].old].name, after.entrants[shifts[0].new].name
+        sentences.append(f"The best was {old}, and is now {new}.")
     return headline, " ".join(sentences)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from studio.analysis.case_answers import Folded, case_answers
+from studio.analysis.choice_answers import pick_in_words
 from studio.analysis.figures import Figures
 from studio.analysis.groups import NOTABLE
 from studio.analysis.run_data import Entrant
@@ -19,6 +20,7 @@ class Shown:
     folded: Folded
     out_of: int
     note: str
+    pick: str  # of a multiple-choice answer
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +65,9 @@ def telling_examples(figures: Figures) -> list[Example]:
                 note = unseen.pop(each.answer.text, "")
                 telling = rank == 0 or (each is worst and not each.passed)
                 if note or (telling and entrant in (leader, *rivals)):
-                    shown.append(Shown(figures.entrants[entrant], each, out_of, note))
+                    choosing = None if each.answer.status.failed else figures.scenario.choosing
+                    pick = pick_in_words(each.answer, case, choosing) if choosing else ""
+                    shown.append(Shown(figures.entrants[entrant], each, out_of, note, pick))
         return Example(why, case, shown)
 
     return [example(position, why) for position, why in picked.items()]

@@ -71,9 +71,17 @@ class Figures:
         return [standing.entrant for standing in ranked]
 
     @cached_property
+    def contenders(self) -> list[int]:
+        """Those with a score, most cases first. One whose answers mostly failed is left out, unless
+        that leaves no contest: it would stand in the way of any verdict on the others."""
+        scored = sorted((s for s in self.standings if s.cases), key=lambda s: -s.cases)
+        whole = [s for s in scored if s.cases > scored[0].cases / 2]
+        return [s.entrant for s in (whole if len(whole) > 1 else scored)]
+
+    @cached_property
     def leader(self) -> int | None:
         """Whoever does best against their toughest rival, on the cases that the two share."""
-        scored = [s.entrant for s in sorted(self.standings, key=lambda s: -s.cases) if s.cases]
+        scored = self.contenders
         if len(scored) < 2:
             return scored[0] if scored else None
         table = self.table[scored][:, self.chosen]
@@ -85,8 +93,8 @@ class Figures:
 
     @cached_property
     def duels(self) -> list[Duel]:
-        """The leader against each rival that has a score."""
-        rivals = (s.entrant for s in self.standings if s.cases and s.entrant != self.leader)
+        """The leader against each other contender."""
+        rivals = (entrant for entrant in self.contenders if entrant != self.leader)
         return [self.duel(self.leader or 0, rival) for rival in rivals]
 
     def duel(self, one: int, rival: int) -> Duel:

@@ -7,8 +7,9 @@ from typing import Literal
 
 import numpy as np
 
+from studio.analysis.agreement import agreement
 from studio.analysis.figures import Figures, Focus
-from studio.analysis.groups import SMALLEST_GROUP, Group, flips, testable, weak_groups
+from studio.analysis.groups import SMALLEST_GROUP, Group, flips, testable
 from studio.analysis.leaderboard import Leaderboard, best_standing
 from studio.analysis.speed import Speed
 from studio.analysis.statistics import paired_by_group
@@ -16,27 +17,39 @@ from studio.core.template import variables
 from studio.core.wording import count, file_size, seconds, some_of, when
 
 CLOSE_ENOUGH = 0.05
+MAY_BE_CLOSE = 0.15  # at worst, for a group on which a smaller model looks close enough
 NOTICEABLY = 1.2  # faster or smaller
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    kind: Literal["weak", "flip", "fast", "small", "reword"]
+    kind: Literal["weak", "flip", "fast", "small", "reword", "rank"]
     text: str
     focus: Callable[[], Focus] | None = None
     reword: str = ""  # the id of the prompt that may be worth rewording
 
 
-def findings(figures: Figures, speeds: list[Speed], board: Leaderboard) -> list[Finding]:
+def findings(
+    figures: Figures, weak: list[Group], speeds: list[Speed], board: Leaderboard
+) -> list[Finding]:
     if figures.leader is None or figures.by_outcome:
         return []
     return [
+        *_rankings(figures, board),
         *_fastest(figures, figures.leader, speeds),
         *_smaller(figures, figures.leader, speeds),
         *_poor_here_only(figures, board),
         *_flips(figures, figures.leader),
-        *_weak(figures),
+        *_weak(figures, weak),
     ]
+
+
+def _rankings(figures: Figures, board: Leaderboard) -> Iterator[Finding]:
+    public = bool(figures.scenario.benchmark)
+    for other in board.scenarios:
+        if other and bool(other.scenario.benchmark) != public:
+            text = agreement(figures, other) if public else agreement(other, figures)
+            yield from [Finding("rank", text)] * bool(text)
 
 
 def _by_group(found: list[Group]) -> Iterator[list[Group]]:
@@ -51,15 +64,15 @@ def _also(figures: Figures, others: list[Group]) -> str:
     return f" So {'does' if len(names) == 1 else 'do'} {some_of(names, 2)}." if names else ""
 
 
-def _weak(figures: Figures) -> Iterator[Finding]:
-    for group, *others in _by_group(weak_groups(figures)):
+def _weak(figures: Figures, weak: list[Group]) -> Iterator[Finding]:
+    for group, *others in _by_group(weak):
         entrant = figures.entrants[group.entrant]
         text = (
             f"{entrant.name} does clearly worse on “{group.title}” than elsewhere: "
             f"{group.score:.2f} on {count(group.cases, 'case')}, against {group.against:.2f}."
             f"{_also(figures, others)}"
         )
-        able = group.score < figures.threshold <= group.against
+        able = group.score < figures.threshold <= group.against and not figures.scenario.benchmark
         text += when(able, " A prompt with an example of this kind may help.")
         yield Finding("weak", text, partial(group.focus, figures), when(able, entrant.who.prompt))
 
@@ -79,7 +92,8 @@ def _fastest(figures: Figures, leader: int, speeds: list[Speed]) -> Iterator[Fin
     timed = [
         (taken, d) for d in figures.duels if (taken := speeds[d.rival].seconds) and d.cases > 1
     ]
-    if not (pace and timed):
+    # Being as bad as a model that fails, only faster, is worth nothing.
+    if not (pace and timed) or (figures.standings[leader].score or 0) < figures.threshold / 2:
         return
     faster = [(taken, duel) for taken, duel in timed if taken * NOTICEABLY <= pace]
     close = [(taken, duel) for taken, duel in faster if duel.gap <= CLOSE_ENOUGH]
@@ -117,7 +131,10 @@ def _smaller(figures: Figures, leader: int, speeds: list[Speed]) -> Iterator[Fin
     tested = [testable(tag, g.cases, SMALLEST_GROUP) for tag, g in zip(tags, gaps, strict=True)]
     comparisons = max(1, sum(int(each.sum()) for each in tested))
     enough = [
-        ok & (gap.gap <= CLOSE_ENOUGH) & (tag.means(table) >= figures.threshold)
+        ok
+        & (gap.gap <= CLOSE_ENOUGH)
+        & (gap.gap + gap.reach(comparisons) <= MAY_BE_CLOSE)
+        & (tag.means(table) >= figures.threshold)
         for tag, gap, ok in zip(tags, gaps, tested, strict=True)
     ]
     for at, row in enumerate(rows):
@@ -135,7 +152,7 @@ def _smaller(figures: Figures, leader: int, speeds: list[Speed]) -> Iterator[Fin
                 f"{'would' if sure else 'may'} do for {some_of(titles, 4)}: it passes there, "
                 "within "
                 f"{CLOSE_ENOUGH} of the leader."
-                + when(not sure, " It takes more cases to be sure."),
+                + when(not sure, f" On these cases it could be up to {at_worst:.2f} behind."),
                 partial(figures.focus, f"Where {name} may do", row, cases),
             )
             return
@@ -145,6 +162,8 @@ def _poor_here_only(figures: Figures, board: Leaderboard) -> Iterator[Finding]:
     """Scenarios are similar if their prompts have a variable in common."""
     own = set(variables(figures.scenario.prompts))
     for other in board.scenarios:
+        if other and (other.scenario.benchmark or figures.scenario.benchmark):
+            continue
         if other is None or other is figures or not own & set(variables(other.scenario.prompts)):
             continue
         poor = [

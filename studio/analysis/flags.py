@@ -3,7 +3,6 @@
 from studio.analysis.figures import Figures
 from studio.analysis.standings import Standing
 from studio.core.answer import Status
-from studio.core.wording import listing
 
 
 def flags(standing: Standing) -> str:
@@ -12,10 +11,12 @@ def flags(standing: Standing) -> str:
         "cut off for lack of room": standing.statuses.get(Status.CUT_OFF, 0),
         "empty and scored 0": standing.statuses.get(Status.EMPTY, 0),
         "too long to be judged whole for meaning": standing.truncated,
+        "named no one choice and scored 0": standing.unreadable,
+        "had a letter outside the model's top 20": standing.letters_missing,
         "failed and left out": sum(n for status, n in standing.statuses.items() if status.failed),
     }
     found = [f"{number:,} {what}" for what, number in counts.items() if number]
-    return f"of {sum(standing.statuses.values()):,} answers, {listing(found)}" if found else ""
+    return f"of {sum(standing.statuses.values()):,} answers, {'; '.join(found)}" if found else ""
 
 
 def flagged(figures: Figures) -> list[str]:

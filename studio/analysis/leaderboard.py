@@ -1,4 +1,4 @@
-"""Each model across a run's scenarios, which count equally."""
+"""Each model across a run's scenarios, which count equally in a mean."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,8 @@ from studio.analysis.standings import Scores, Standing
 from studio.core.slices import Slice
 from studio.scoring.weigh import Floats
 
+LEADERBOARD_TASKS = ("mmlu", "arc", "hellaswag", "truthfulqa")
+
 
 @dataclass(frozen=True, slots=True)
 class Leaderboard:
@@ -19,9 +21,21 @@ class Leaderboard:
     scores: Floats  # a row a model, a column a scenario
 
     @property
-    def overall(self) -> Floats:
-        """NaN for a model that lacks a scenario's score."""
-        return np.asarray(self.scores.mean(axis=1))
+    def means(self) -> dict[str, Floats]:
+        """By title: the user's scenarios' and, apart, the public benchmarks'. NaN for a model that
+        lacks a score. One scenario alone has no mean."""
+        names = [scenario.benchmark for scenario in self.run.frozen.setup.scenarios]
+        public = np.array([bool(name) for name in names])
+        four = sorted(filter(None, names)) == sorted(LEADERBOARD_TASKS)
+        titles = {
+            "Your scenarios" if public.any() else "Overall": ~public,
+            "Mean of these four tasks" if four else f"Mean of {public.sum()} benchmarks": public,
+        }
+        return {
+            title: self.scores[:, its].mean(axis=1)
+            for title, its in titles.items()
+            if its.sum() > 1
+        }
 
 
 def best_standing(figures: Figures, model: int) -> Standing:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from studio.analysis.statistics import Flags
+from studio.core.choices import right_positions
 from studio.core.marks import Mark
 from studio.core.model import Model, short_labels
 from studio.core.project import Case
@@ -58,6 +59,11 @@ class Tag:
         return f"{self.name}: {self.groups[group]}" if self.groups[group] else f"no {self.name}"
 
 
+def _guessed(case: Case, single: bool) -> float:
+    right, among = right_positions(case), (single and case.mc1) or range(len(case.choices))
+    return sum(at in right for at in among) / len(among) if right else np.nan
+
+
 class ScenarioData:
     def __init__(self, run: "RunData", position: int, columns: Columns) -> None:
         self.run, self.position, self.columns = run, position, columns
@@ -96,6 +102,12 @@ class ScenarioData:
     def places(self) -> dict[str, int]:
         """Each case's position, by its id."""
         return {case.id: position for position, case in enumerate(self.scenario.cases)}
+
+    @cached_property
+    def guessing(self) -> Floats:
+        """Each multiple-choice case's score for a pick at random."""
+        single = "mc1" in self.scenario.recipe.shares
+        return np.array([_guessed(case, single) for case in self.scenario.cases])
 
     def weights(self, counted: Flags) -> Floats:
         """The weights of the counted cases: equal, or such that a tag's groups are."""

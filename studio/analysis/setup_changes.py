@@ -11,6 +11,7 @@ from studio.core.recipe import Recipe
 from studio.core.wording import count, listing, some_of
 from studio.scoring.cleanup import STEPS
 from studio.scoring.metrics import METRICS
+from studio.scoring.multiple_choice import METHODS
 
 T = TypeVar("T")
 
@@ -48,6 +49,17 @@ def setup_changes(old: ScenarioData, new: ScenarioData) -> list[Change]:
     changes = [*_prompts(then, now), *(Change("Models", text) for text in _models(old, new))]
     changes += [Change("Cases", text) for text in _cases(then, now)]
     changes += [Change("Scoring", text) for text in _recipe(then.recipe, now.recipe)]
+    if then.choosing and now.choosing and then.choosing != now.choosing:
+        how = (
+            f"The method is “{METHODS[now.method].title}” instead of "
+            f"“{METHODS[then.method].title}”."
+        )
+        changes.append(
+            Change(
+                "Scoring",
+                how if then.method != now.method else "The choices are listed differently.",
+            )
+        )
     if then.average_by != now.average_by:
         how = f"the groups of “{now.average_by}”" if now.average_by else "all cases"
         changes.append(Change("Scoring", f"Now {how} count equally."))

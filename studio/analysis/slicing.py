@@ -1,4 +1,4 @@
-"""Which cases a slice holds, and how to say so."""
+"""Which cases a slice holds."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,25 +13,14 @@ from studio.analysis.statistics import Flags
 from studio.core.errors import InputError
 from studio.core.project import Case
 from studio.core.slices import Condition, Kind, Slice, Who
-from studio.core.wording import listing
 from studio.scoring.metrics import METRICS
+from studio.scoring.multiple_choice import NORMALISED_PICK, PICK, UNREADABLE
 from studio.store.columns import STATUSES
 
-PARTS = {
-    "question": "the question",
-    "expected": "an expected answer",
-    "name": "the case's name",
-    "answer": "an answer",
-}
-STATUS_WORDS = {
-    "ok": "fine",
-    "cut-off": "cut off",
-    "empty": "empty",
-    "too-long": "prompt too long",
-    "error": "an error",
-}
+NORMALISED = Slice("", (Condition("normalised"),))  # ready to choose, where it applies
+NO_CASE = Slice("", (Condition("length", "name", reverse=True),))
 _TEXTS: dict[str, Callable[[Case], str]] = {
-    "question": lambda case: "\n".join(case.values.values()),
+    "question": lambda case: "\n".join([*case.values.values(), *case.choices]),
     "expected": lambda case: "\n".join(case.expected),
     "name": lambda case: case.name,
 }
@@ -85,7 +74,9 @@ def _table(scores: Scores, metric: str) -> NDArray[Any]:
     if not metric:
         return scores.of_cases
     if all(entry.metric != metric for entry in scores.recipe.metrics):
-        raise Inapplicable(f"This run did not measure “{_measure(metric)}”.")
+        raise Inapplicable(
+            f"This run did not measure “{METRICS[metric].title if metric in METRICS else metric}”."
+        )
     return scores.of_metric(metric)
 
 
@@ -102,6 +93,20 @@ def _beats(scores: Scores, c: Condition) -> Flags:
 def _some(scores: Scores, *, passing: bool) -> Flags:
     reached = (scores.of_cases >= scores.recipe.threshold) & (scores.passed > 0)
     return np.asarray(((reached == passing) & (scores.repeats > 0)).any(axis=0))
+
+
+def _normalised(scores: Scores, c: Condition) -> Flags:
+    values = scores.data.columns.values
+    if NORMALISED_PICK not in values:
+        raise Inapplicable("This run did not weigh whole answers.")
+    return _whose(
+        scores.data, None, scores.data.totals(np.abs(values[PICK] - values[NORMALISED_PICK]) > 0)
+    )
+
+
+def _unreadable(scores: Scores, c: Condition) -> Flags:
+    flags = scores.data.columns.values.get(UNREADABLE, np.zeros(len(scores.of_answers)))
+    return _whose(scores.data, None, scores.data.totals(flags > 0))
 
 
 def _noted(scores: Scores, c: Condition) -> Flags:
@@ -156,6 +161,8 @@ KINDS: dict[Kind, ConditionKind] = {
         lambda s, c: _whose(s.data, None, (s.passed > 0) & (s.passed < s.repeats)),
     ),
     "noted": ConditionKind("An answer has a note", _noted),
+    "normalised": ConditionKind("Length normalisation changed the answer", _normalised),
+    "unreadable": ConditionKind("No choice could be read", _unreadable),
 }
 
 
@@ -163,7 +170,11 @@ def chosen_cases(scores: Scores, chosen: Slice | None) -> Flags:
     """Raises `Inapplicable`."""
     if chosen is None or not chosen.conditions:
         return np.ones(scores.data.shape[1], dtype=bool)
-    found = [KINDS[each.kind].select(scores, each) for each in chosen.conditions]
+    # A text that has not been typed yet says nothing.
+    stated = [each for each in chosen.conditions if each.kind != "text" or any(each.values)]
+    found = [KINDS[each.kind].select(scores, each) for each in stated] or [
+        chosen_cases(scores, None)
+    ]
     return np.asarray(np.any(found, axis=0) if chosen.any else np.all(found, axis=0))
 
 
@@ -173,44 +184,3 @@ def picks_by_outcome(chosen: Slice | None) -> bool:
         not (each.kind == "tag" or (each.kind in ("text", "length") and each.subject in _TEXTS))
         for each in chosen.conditions
     )
-
-
-def describe(chosen: Slice, data: ScenarioData) -> str:
-    joint = " or " if chosen.any else " and "
-    return joint.join(_describe(each, data) for each in chosen.conditions)
-
-
-def _measure(metric: str) -> str:
-    return METRICS[metric].title if metric in METRICS else metric or "the score"
-
-
-def _describe(c: Condition, data: ScenarioData) -> str:
-    def name(who: Who | None) -> str:
-        row = data.find(who)
-        return (
-            data.entrants[row].name
-            if row is not None
-            else "an absent model"
-            if who
-            else "any model"
-        )
-
-    kind = KINDS[c.kind]
-    words = kind.sentence.format(
-        tag=c.subject,
-        part=PARTS.get(c.subject),
-        metric=_measure(c.subject),
-        of=f"of {name(c.who)}" if c.subject == "answer" else "",
-        who=name(c.who),
-        one=name(c.who),
-        other=name(c.other),
-        relation=kind.relations[c.reverse],
-        groups=listing([value or "not given" for value in c.values] or ["nothing"], "or"),
-        statuses=listing(
-            [STATUS_WORDS.get(value, value) for value in c.values] or ["nothing"], "or"
-        ),
-        text=f"“{''.join(c.values[:1])}”",
-        length=f"{c.number:,.0f}",
-        number=f"{c.number:.2f}",
-    )
-    return " ".join(words.split()) or kind.title.lower()

@@ -8,6 +8,7 @@ from studio.analysis.run_data import ScenarioData
 from studio.analysis.statistics import Flags, interval
 from studio.core.answer import Status
 from studio.core.recipe import Recipe
+from studio.scoring.multiple_choice import LETTERS_MISSING, UNREADABLE
 from studio.scoring.weigh import Floats, metric_values, weighted_score
 from studio.store.columns import STATUSES
 
@@ -22,6 +23,8 @@ class Standing:
     passed: int
     statuses: dict[Status, int]
     truncated: int
+    unreadable: int
+    letters_missing: int
 
     def reaches(self, threshold: float) -> bool:
         """Nothing but empty answers never does, even at a threshold of 0."""
@@ -47,12 +50,12 @@ class Scores:
         answered = columns.status != STATUSES.index(Status.EMPTY)
         self.passed = data.totals((self.of_answers >= self.recipe.threshold) & answered)
         self.repeats = data.totals(~np.isnan(self.of_answers))
-        self.of_cases = self._by_case(self.of_answers)
+        self.of_cases = self.by_case(self.of_answers)
 
     def of_metric(self, name: str) -> Floats:
         if name not in self._of_metrics:
             counted = np.where(np.isnan(self.of_answers), np.nan, self._values[name])
-            self._of_metrics[name] = self._by_case(counted)
+            self._of_metrics[name] = self.by_case(counted)
         return self._of_metrics[name]
 
     def mean(self, by_case: Floats) -> float | None:
@@ -66,6 +69,10 @@ class Scores:
         counted = chosen & (self.repeats[entrant] > 0)
         own = chosen[columns.case[span]]
         statuses = np.bincount(columns.status[span][own], minlength=len(STATUSES))
+        unreadable, letters_missing = (
+            int(np.nansum(columns.values[flag][span][own])) if flag in columns.values else 0
+            for flag in (UNREADABLE, LETTERS_MISSING)
+        )
         return Standing(
             entrant,
             score=self.mean(np.where(counted, self.of_cases[entrant], np.nan)),
@@ -75,9 +82,11 @@ class Scores:
             passed=int(self.passed[entrant, counted].sum()),
             statuses={status: int(n) for status, n in zip(STATUSES, statuses, strict=True) if n},
             truncated=int(np.count_nonzero(columns.truncated[span] & own)),
+            unreadable=unreadable,
+            letters_missing=letters_missing,
         )
 
-    def _by_case(self, by_answer: Floats) -> Floats:
+    def by_case(self, by_answer: Floats) -> Floats:
         known = ~np.isnan(by_answer)
         counts = self.data.totals(known)
         sums = self.data.totals(np.where(known, by_answer, 0))

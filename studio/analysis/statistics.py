@@ -23,6 +23,15 @@ Totals = Callable[[NDArray[Any]], Floats]  # from a column a case to a column a 
 Number = TypeVar("Number", float, Floats)
 
 
+def _squares(values: Floats, shares: Floats) -> float:
+    """The sum of squared deviations, as of that many equal cases as the shares are worth. A few
+    heavy cases can agree by luck, so they are taken to vary at least as much as all do."""
+    size = 1 / (shares @ shares)
+    return float(
+        max(np.sum((size * shares * (values - shares @ values)) ** 2), size * values.var())
+    )
+
+
 def interval(scores: Floats, weights: Floats) -> tuple[float, float] | None:
     """Where the score on all such cases lies; None from a single case.
 
@@ -36,10 +45,10 @@ def interval(scores: Floats, weights: Floats) -> tuple[float, float] | None:
     shares = weights / weights.sum()
     mean, size = min(1.0, float(shares @ scores)), 1 / float(shares @ shares)
     widest = mean * (1 - mean)
-    squares = float(np.sum((shares * (scores - mean)) ** 2)) * size**2
+    squares = _squares(scores, shares)
     varying = squares / widest if widest > 1e-12 else size
     spread = min(1.0, (varying + _IMAGINED_CASES) / (size - 1 + _IMAGINED_CASES))
-    k = float(stdtrit(len(scores) - 1, 1 - RISK / 2)) ** 2 * spread / size
+    k = float(stdtrit(max(1, size - 1), 1 - RISK / 2)) ** 2 * spread / size
     centre, reach = (mean + k / 2) / (1 + k), (k * widest + k * k / 4) ** 0.5 / (1 + k)
     # A kind of case that is rare enough to be absent here might score 0, or 1.
     seen = RISK ** (1 / size)
@@ -54,26 +63,26 @@ class Difference(Generic[Number]):
     gap: Number
     cases: Number
     error: Number
+    worth: Number  # in equal cases: fewer, where some weigh more than others
     chance: Number  # two-sided, of a gap as large between equals
 
     def reach(self, comparisons: int = 1) -> Number:
         """Half the width of the gap's interval."""
         from scipy.special import stdtrit
 
-        reach: Number = self.error * stdtrit(self.cases - 1, 1 - RISK / 2 / comparisons)
+        reach: Number = self.error * stdtrit(self.worth - 1, 1 - RISK / 2 / comparisons)
         return reach
 
 
 def paired(differences: Floats, weights: Floats) -> Difference[float]:
     size = len(differences)
     if not size:
-        return Difference(0.0, 0, np.nan, 1.0)
-    shares = weights / weights.sum()
-    gap = float(shares @ differences)
-    squares = np.sum((size * shares * (differences - gap)) ** 2)
-    sizes = np.abs(differences)
-    error, chance = _tested(gap, size, squares, sizes.max(), np.count_nonzero(sizes > 1e-9))
-    return Difference(gap, size, float(error), float(chance))
+        return Difference(0.0, 0, np.nan, 0, 1.0)
+    shares, sizes = weights / weights.sum(), np.abs(differences)
+    gap, worth = float(shares @ differences), round(1 / float(shares @ shares), 9)
+    differing = min(float(np.count_nonzero(sizes > 1e-9)), worth)
+    error, chance = _tested(gap, worth, _squares(differences, shares), sizes.max(), differing)
+    return Difference(gap, size, float(error), worth, float(chance))
 
 
 def paired_by_group(differences: Floats, totals: Totals) -> Difference[Floats]:
@@ -84,7 +93,7 @@ def paired_by_group(differences: Floats, totals: Totals) -> Difference[Floats]:
     squares = np.maximum(0, totals(known**2) - sums * gap)
     largest = np.abs(known).max(axis=1, keepdims=True)
     error, chance = _tested(gap, size, squares, largest, totals(np.abs(known) > 1e-9))
-    return Difference(gap, size, error, chance)
+    return Difference(gap, size, error, size, chance)
 
 
 def _tested(gap: Any, size: Any, squares: Any, largest: Any, differing: Any) -> tuple[Any, Any]:
@@ -100,12 +109,12 @@ def _tested(gap: Any, size: Any, squares: Any, largest: Any, differing: Any) -> 
     return error, np.minimum(1, np.fmax(chance, 2.0 ** (1.0 - differing)))
 
 
-def cases_to_settle(difference: Difference[float], comparisons: int) -> float:
-    """How many cases in all would show a true gap of this size four times out of five."""
+def cases_to_settle(difference: Difference[float], gap: float, comparisons: int) -> float:
+    """How many cases in all would show a true `gap` four times out of five."""
     from scipy.special import ndtri
 
     needed = ndtri(1 - RISK / 2 / comparisons) + ndtri(_POWER)
-    by_size = difference.cases * (needed * difference.error / difference.gap) ** 2
+    by_size = difference.cases * (needed * difference.error / gap) ** 2
     return max(float(by_size) + 2, 1.25 * difference.cases, 1 - np.log2(RISK / comparisons))
 
 

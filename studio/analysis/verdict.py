@@ -1,13 +1,16 @@
 """Who is ahead, by how much, whether the cases can tell, and where the leader is weakest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from studio.analysis.figures import Duel, Figures
-from studio.analysis.groups import Group, weakest_group
+from studio.analysis.groups import NOTABLE, Group, weak_groups, weakest_group
 from studio.analysis.run_data import Entrant
 from studio.analysis.statistics import FEWEST_CASES, NEGLIGIBLE, cases_to_settle, holding
-from studio.core.wording import count, roughly, told_apart, when
+from studio.core.wording import count, roughly, some_of, told_apart, when
+from studio.scoring.multiple_choice import METHODS
 
 # A gap that would take more cases than this to settle is not worth settling.
 MOST_CASES_TO_ASK_FOR = 10_000
@@ -20,13 +23,34 @@ class Verdict:
     model: int | None = None  # the winners' positions; None where the cases cannot tell
     prompt: int | None = None
     weakest: Group | None = None
+    telling: bool = False  # the cases are enough to say something of the leader
 
     @property
     def text(self) -> str:
         return f"{self.headline} {self.explanation}".strip()
 
 
-def verdict(figures: Figures) -> Verdict:
+def verdict(figures: Figures, weak: Sequence[Group] | None = None) -> Verdict:
+    """`weak` saves looking for the weak groups again."""
+    decided = _contest(figures)
+    aside = [e.name for n, e in enumerate(figures.entrants) if n not in figures.contenders]
+    sentences = [decided.explanation]
+    weakest = None
+    if figures.leader is not None and aside:
+        sentences.append(f"Not compared, for lack of scored answers: {some_of(aside, 2)}.")
+    if figures.leader is not None and decided.telling:
+        weakest = weakest_group(figures, figures.leader)
+        sure = weakest is not None and any(
+            (each.entrant, each.title) == (weakest.entrant, weakest.title)
+            for each in (weak_groups(figures) if weak is None else weak)
+        )
+        sentences.append(_standard(figures, figures.leader, weakest, sure))
+    if figures.scenario.choosing and figures.leader is not None:
+        sentences.append(f"Method: {METHODS[figures.scenario.method].title.lower()}.")
+    return replace(decided, explanation=" ".join(filter(None, sentences)), weakest=weakest)
+
+
+def _contest(figures: Figures) -> Verdict:
     if not figures.case_count:
         return Verdict("No case is in this slice.", "")
     if figures.leader is None:
@@ -34,7 +58,7 @@ def verdict(figures: Figures) -> Verdict:
     leader = figures.entrants[figures.leader]
     if not figures.duels:
         score = figures.standings[figures.leader].score
-        return _with_standard(figures, Verdict(f"{leader.name} scores {score:.2f}.", ""), "It")
+        return Verdict(f"{leader.name} scores {score:.2f}.", "", telling=not figures.by_outcome)
 
     by_model = _closest_if_all_beaten(figures, leader, lambda entrant: entrant.model)
     by_prompt = _closest_if_all_beaten(figures, leader, lambda entrant: entrant.prompt)
@@ -48,7 +72,10 @@ def verdict(figures: Figures) -> Verdict:
     facts = f"On {count(duel.cases, 'case')}, {leader.name} has {own} against {theirs} for {rival}"
     left_out = ""
     if missing := figures.case_count - duel.cases:
-        left_out = f" Left out: {count(missing, 'case')} without a score on both sides."
+        left_out = (
+            f" Left out: {count(missing, 'case')} without a score on both sides, which is why the "
+            "chart may differ."
+        )
 
     if figures.by_outcome:
         why = "These cases were picked by how the models answered, so they cannot name a winner."
@@ -59,6 +86,10 @@ def verdict(figures: Figures) -> Verdict:
         winner = leader.name if by_model and by_prompt else figures.run.labels[leader.model]
         if not by_model:
             winner = f"The prompt “{figures.scenario.prompts[leader.prompt].name}”"
+            if _rivals(figures, leader, lambda entrant: entrant.model):
+                close = figures.run.labels[figures.entrants[_hardest(figures, leader).rival].model]
+                ahead = figures.run.labels[leader.model]
+                left_out += f" Between {ahead} and {close} it is too close to call."
         reach = duel.difference.reach()
         span = f"{max(duel.gap - reach, NEGLIGIBLE / 2):.2f} to {min(1, duel.gap + reach):.2f}"
         decided = Verdict(
@@ -75,7 +106,7 @@ def verdict(figures: Figures) -> Verdict:
         others = when(beaten, f" Clearly behind: {beaten} of the {len(figures.duels)} others.")
         prospect = _prospect(figures, duel)
         decided = Verdict("Too close to call.", f"{facts}, {prospect}{others}{left_out}")
-    return _with_standard(figures, decided, "The leader")
+    return replace(decided, telling=True)
 
 
 def _rivals(figures: Figures, leader: Entrant, side: Callable[[Entrant], int]) -> list[Duel]:
@@ -101,34 +132,35 @@ def _hardest(figures: Figures, leader: Entrant) -> Duel:
 
 
 def _prospect(figures: Figures, duel: Duel) -> str:
-    if duel.gap < NEGLIGIBLE:
+    level = duel.gap < NEGLIGIBLE
+    if level and duel.difference.reach() <= NOTABLE:
         return "which is as good as level."
-    more = cases_to_settle(duel.difference, len(figures.duels)) - duel.cases
+    gap = NOTABLE if level else duel.gap
+    more = cases_to_settle(duel.difference, gap, len(figures.duels)) - duel.cases
+    so_far = "which is level so far." if level else "which could be luck."
     if more > MOST_CASES_TO_ASK_FOR:
-        return (
-            f"which could be luck. Even {MOST_CASES_TO_ASK_FOR:,} more cases might not settle it."
-        )
-    return (
-        f"which could be luck. If the gap is real, about {count(roughly(more), 'more case')} "
-        "would show it."
-    )
+        return f"{so_far} Even {MOST_CASES_TO_ASK_FOR:,} more cases might not settle it."
+    supposed = f"If there is a gap of {NOTABLE}" if level else "If the gap is real"
+    return f"{so_far} {supposed}, about {count(roughly(more), 'more case')} would show it."
 
 
-def _with_standard(figures: Figures, decided: Verdict, subject: str) -> Verdict:
-    standing, threshold = figures.standings[figures.leader or 0], figures.threshold
+def _standard(figures: Figures, leader: int, weakest: Group | None, sure: bool) -> str:
+    standing, threshold = figures.standings[leader], figures.threshold
     if standing.reaches(threshold):
-        sure = standing.interval is not None and standing.interval[0] >= threshold
-        standard = "is safely above" if sure else "reaches"
+        safe = standing.interval is not None and standing.interval[0] >= threshold
+        standard = "is safely above" if safe else "reaches"
     else:
-        standard = (
-            "is just below" if 0 < threshold - (standing.score or 0) < NEGLIGIBLE else "is below"
+        near = 0 < threshold - (standing.score or 0) < NEGLIGIBLE
+        standard = "is just below" if near else "is below"
+    # A public benchmark has no pass mark, only the score that blind guessing gets.
+    parts = [] if figures.scenario.benchmark else [f"{standard} the pass mark of {threshold:.2f}"]
+    if weakest:
+        parts.append(
+            f"is weakest on “{weakest.title}” ({weakest.score:.2f} on "
+            f"{count(weakest.cases, 'case')}{when(not sure, ', which may be chance')})"
         )
-    sentence = f"{subject} {standard} the pass mark of {threshold:.2f}"
-    if weakest := weakest_group(figures, standing.entrant):
-        sentence += (
-            f", and is weakest on “{weakest.title}” "
-            f"({weakest.score:.2f} on {count(weakest.cases, 'case')})"
-        )
-    return replace(
-        decided, explanation=f"{decided.explanation} {sentence}.".strip(), weakest=weakest
-    )
+    sentence = when(parts, f"{'The leader' if figures.duels else 'It'} {', and '.join(parts)}.")
+    if figures.scenario.choosing:
+        guessed = figures.scores.mean(np.where(figures.chosen, figures.data.guessing, np.nan))
+        sentence += when(guessed, f" Blind guessing would score {guessed or 0:.2f}.")
+    return sentence.strip()

@@ -6,7 +6,14 @@ from pathlib import Path
 from studio import __version__
 
 # Each is the function of its name in the module given here.
-COMMANDS = {"new": "files", "cases": "files", "export": "files", "run": "run", "score": "score"}
+COMMANDS = {
+    "new": "files",
+    "cases": "files",
+    "export": "files",
+    "run": "run",
+    "score": "score",
+    "audit": "audit",
+}
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -28,8 +35,18 @@ def build_parser() -> argparse.ArgumentParser:
     new.add_argument(
         "--from",
         dest="source",
-        required=True,
-        help="project YAML, a .prompty file, a promptfoo config or an example's name",
+        help="project YAML, a .prompty file, a promptfoo config, a harness log or an "
+        "example's name; with --benchmark, its original files",
+    )
+    new.add_argument(
+        "--benchmark",
+        choices=("mmlu", "arc", "hellaswag", "truthfulqa"),
+        action="append",
+        help="a task of the Open LLM Leaderboard; may be repeated",
+    )
+    new.add_argument("--shots", type=int, metavar="N", help="solved examples before each question")
+    new.add_argument(
+        "--sample", type=int, metavar="N", help="only N questions, drawn evenly from the subjects"
     )
     new.add_argument(
         "--cases", type=Path, metavar="TABLE", help="take the scenario's cases from this table"
@@ -70,6 +87,10 @@ def build_parser() -> argparse.ArgumentParser:
     score.add_argument(
         "--encoder", default="roberta-large", metavar="NAME", help="what BERTScore reads with"
     )
+
+    audit = command("audit", "Look for flaws in a project's cases.")
+    audit.add_argument("project", type=Path, metavar="PROJECT")
+    audit.add_argument("--json", action="store_true", help="print the findings as a JSON list")
 
     export = command(
         "export",

@@ -4,28 +4,41 @@ import json
 from argparse import Namespace
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
+from studio.cli.downloads import fetch
 from studio.cli.terminal import DONE, say
+from studio.core.control import Control
 from studio.core.errors import InputError
+from studio.core.limits import MAX_CASES, require_between
+from studio.core.project import Project
 from studio.core.template import variables
 from studio.core.wording import count
-from studio.exchange import exports
+from studio.exchange import benchmarks, exports
 from studio.exchange.case_table import read_cases
 from studio.exchange.project_yaml import case_data
+from studio.exchange.source import Source
 from studio.exchange.sources import READERS, create_project, read_source
+from studio.scoring.multiple_choice import following_its_cases
 from studio.store.project_file import ProjectFile
 
 
 def new(arguments: Namespace) -> int:
     if arguments.project.suffix.lower() in READERS:
         raise InputError(f"{arguments.project.name} names a text file. End it in .evalstudio.")
-    source = read_source(arguments.source)
+    if not arguments.benchmark and (arguments.shots, arguments.sample) != (None, None):
+        raise InputError("--shots and --sample go with --benchmark.")
+    if not (arguments.benchmark or arguments.source):
+        raise InputError("Say what to make the project from, with --from or --benchmark.")
+    source = _benchmarks(arguments) if arguments.benchmark else read_source(arguments.source)
     if arguments.cases:
         scenario, *others = source.project.scenarios
         if others:
             raise InputError(f"--cases needs a source with one scenario, not {len(others) + 1}.")
         table, notes = read_cases(arguments.cases, variables(scenario.prompts), arguments.sheet)
-        source.project = source.project.with_scenario(replace(scenario, cases=table))
+        source.project = source.project.with_scenario(
+            following_its_cases(replace(scenario, cases=table))
+        )
         source.recorded = None
         source.notes += notes
     create_project(arguments.project, source).close()
@@ -34,6 +47,29 @@ def new(arguments: Namespace) -> int:
     total = sum(len(scenario.cases) for scenario in source.project.scenarios)
     say(f"Made {arguments.project} with {count(total, 'case')}.")
     return DONE
+
+
+def _benchmarks(arguments: Namespace) -> Source:
+    names = list(dict.fromkeys(arguments.benchmark))
+    if arguments.source and len(names) > 1:
+        raise InputError("--from holds the files of one benchmark, not of several.")
+    if arguments.sample is not None:
+        require_between("--sample", arguments.sample, 1, MAX_CASES)
+
+    def files(name: str) -> Path:
+        if arguments.source:
+            return Path(arguments.source)
+        plan = benchmarks.plan_download(name, Control())
+        fetch([plan] if plan.files else [], Control())
+        assert plan.dataset_folder
+        return plan.dataset_folder
+
+    scenarios = tuple(
+        benchmarks.read_benchmark(n, files(n), arguments.shots, arguments.sample) for n in names
+    )
+    return Source(
+        Project(scenarios[0].name if len(names) == 1 else "Open LLM Leaderboard", scenarios)
+    )
 
 
 def cases(arguments: Namespace) -> int:

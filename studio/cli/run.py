@@ -4,12 +4,15 @@ import json
 from argparse import Namespace
 from contextlib import closing
 from dataclasses import asdict, replace
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
+from studio.analysis.charts.shapes import score_text
 from studio.analysis.figures import Figures
 from studio.analysis.flags import flags
-from studio.analysis.run_data import RunData, ScenarioData
-from studio.analysis.standings import Scores
+from studio.analysis.leaderboard import leaderboard
+from studio.analysis.run_data import RunData
 from studio.analysis.verdict import verdict
 from studio.cli.downloads import fetch
 from studio.cli.terminal import BELOW_THRESHOLD, DONE, SOME_FAILED, StatusLine, say
@@ -22,6 +25,7 @@ from studio.models.registry import checked_spec
 from studio.running import runner
 from studio.running.plan import interrupted_run, needs
 from studio.running.readiness import require_ready, runnable_part
+from studio.scoring.weigh import known
 from studio.store.project_file import ProjectFile
 
 
@@ -31,13 +35,22 @@ def run(arguments: Namespace) -> int:
         for gap in require_ready(setup):
             say(f"{gap.message} Such a case is answered but not scored.")
         control = Control()
-        fetch(needs(setup, Servers(), control).downloads, control)
+        needed = needs(setup, Servers(), control)
+        for reason in needed.unsupported.values():
+            say(reason)
+        fetch(needed.downloads, control)
         with closing(StatusLine()) as line:
             outcome = runner.run(
                 file, file.project, setup, Servers(), control, lambda p: line.show(p.summary)
             )
         data = RunData(file, file.runs.get(outcome.run_id), (), labels(setup.models))
-        scenarios = [_scenario(data.scenario(at)) for at in range(len(setup.scenarios))]
+        board = leaderboard(data, None)
+        scenarios = [_scenario(figures) for figures in board.scenarios if figures]
+        means: list[dict[str, Any]] = [
+            {"name": title, "label": label, "score": known(score)}
+            for title, scores in board.means.items()
+            for label, score in zip(data.labels, scores, strict=True)
+        ]
         for model, problem, times in file.runs.problems(outcome.run_id):
             say(f"{labels(setup.models)[model]}: {count(times, 'answer')} failed. {problem}")
     if outcome.scoring_error:
@@ -45,11 +58,19 @@ def run(arguments: Namespace) -> int:
 
     totals = {"generated": outcome.generated, "reused": outcome.reused, "failed": outcome.failed}
     if arguments.json:
-        print(json.dumps({"run": outcome.run_id, **totals, "scenarios": scenarios}))
+        print(
+            json.dumps({"run": outcome.run_id, **totals, "scenarios": scenarios, "overall": means})
+        )
     else:
         print(f"Run {outcome.run_id}: " + ", ".join(f"{n:,} {what}" for what, n in totals.items()))
         for scenario in scenarios:
             _print_scenario(scenario)
+        for title, rows in groupby(means, itemgetter("name")):
+            print(
+                f"\n{title}:",
+                *(f"  {score_text(r['score'])}  {r['label']}" for r in rows),
+                sep="\n",
+            )
 
     if outcome.failed or outcome.scoring_error:
         return SOME_FAILED
@@ -94,14 +115,15 @@ def _setup(file: ProjectFile, arguments: Namespace) -> Project:
     )
 
 
-def _scenario(data: ScenarioData) -> dict[str, Any]:
-    figures, scenario, names = Figures(Scores(data)), data.scenario, data.run.labels
+def _scenario(figures: Figures) -> dict[str, Any]:
+    data, scenario, names = figures.data, figures.scenario, figures.run.labels
     decided, models = verdict(figures), data.run.frozen.setup.models
     return {
         "name": scenario.name,
         "winner": None if decided.model is None else names[decided.model],
         "winner_prompt": None if decided.prompt is None else scenario.prompts[decided.prompt].name,
         "verdict": decided.text,
+        **({"method": scenario.method} if scenario.choosing else {}),
         "results": [
             {
                 "model": models[entrant.model].spec,

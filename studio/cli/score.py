@@ -14,6 +14,7 @@ from studio.engine import hub
 from studio.exchange.answer_table import read_answers
 from studio.scoring.encoders import ENCODERS
 from studio.scoring.measure import Comparison, Measurer, batches
+from studio.scoring.multiple_choice import fitting_metrics
 from studio.scoring.recipes import checked_recipe, encoder_of, require_known
 from studio.scoring.weigh import score_of
 
@@ -46,6 +47,9 @@ def _recipe(arguments: Namespace) -> Recipe:
         tuple(arguments.cleanup),
         encoder=arguments.encoder,
         bounds=ENCODERS[arguments.encoder].bounds,
+    )
+    require_known(
+        "metric for texts", (entry.metric for entry in recipe.metrics), fitting_metrics(None)
     )
     if not recipe.shares:
         raise InputError("Give at least one metric a weight above 0.")

@@ -36,6 +36,8 @@ class Answer:
     thinking: str = ""
     problem: str = ""  # for a failed or unfinished answer: what happened and what to do
     timing: Timing = Timing()
+    # Of each choice, in the case's order. None for a letter that the server did not report.
+    loglikelihoods: tuple[float | None, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,16 +4,27 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
+from studio.core.choices import letters_of, resolved, right_positions, with_choices
 from studio.core.project import Case
 
-Kind = Literal["name", "value", "expected", "wrong", "tag", "answer"]
-_KINDS: tuple[Kind, ...] = ("name", "value", "expected", "wrong", "tag", "answer")
+Kind = Literal["name", "value", "choice", "right", "expected", "wrong", "tag", "answer"]
+_KINDS: tuple[Kind, ...] = (
+    "name",
+    "value",
+    "choice",
+    "right",
+    "expected",
+    "wrong",
+    "tag",
+    "answer",
+)
+USUAL_CHOICES = 4
 
 
 class Column(NamedTuple):
     kind: Kind
     name: str = ""  # of the variable, the tag or the model
-    position: int = 0  # in the list of expected or known-wrong answers
+    position: int = 0  # among the choices, or the expected or known-wrong answers
 
     def text(self, case: Case) -> str | None:
         """None where the case has nothing in this column."""
@@ -23,22 +34,35 @@ class Column(NamedTuple):
             return case.values.get(self.name)
         if self.kind in ("tag", "answer"):
             return (case.tags if self.kind == "tag" else case.answers).get(self.name)
-        answers = case.expected if self.kind == "expected" else case.wrong
+        if self.kind == "right":
+            return letters_of(right_positions(case)) or ", ".join(case.expected) or None
+        answers = {"choice": case.choices, "expected": case.expected, "wrong": case.wrong}[
+            self.kind
+        ]
         return answers[self.position] if self.position < len(answers) else None
 
 
-def columns_for(variables: Sequence[str], cases: Sequence[Case]) -> list[Column]:
+def columns_for(
+    variables: Sequence[str], cases: Sequence[Case], *, choices: bool = False
+) -> list[Column]:
     def keys(field: str) -> dict[str, None]:
         return {key: None for case in cases for key in getattr(case, field)}
 
     def longest(field: str) -> int:
         return max((len(getattr(case, field)) for case in cases), default=0)
 
+    if choices:
+        lettered = (
+            Column("choice", position=at) for at in range(longest("choices") or USUAL_CHOICES)
+        )
+        answers = [*lettered, Column("right")]
+    else:
+        answers = [Column("expected", position=at) for at in range(max(1, longest("expected")))]
+        answers += [Column("wrong", position=at) for at in range(longest("wrong"))]
     return [
         Column("name"),
         *(Column("value", name) for name in dict.fromkeys(variables) | keys("values")),
-        *(Column("expected", position=at) for at in range(max(1, longest("expected")))),
-        *(Column("wrong", position=at) for at in range(longest("wrong"))),
+        *answers,
         *(Column("tag", tag) for tag in keys("tags")),
         *(Column("answer", model) for model in keys("answers")),
     ]
@@ -59,21 +83,32 @@ def with_cells(case: Case, cells: Mapping[Column, str]) -> Case:
     """A blank tag is dropped. A blank value stays: it is empty on purpose."""
     name = case.name
     maps = {"value": dict(case.values), "tag": dict(case.tags), "answer": dict(case.answers)}
-    lists = {"expected": dict(enumerate(case.expected)), "wrong": dict(enumerate(case.wrong))}
+    lists = {
+        "choice": dict(enumerate(case.choices)),
+        "expected": dict(enumerate(case.expected)),
+        "wrong": dict(enumerate(case.wrong)),
+    }
     for column, text in cells.items():
         if column.kind == "name":
             name = text if text.strip() else name
         elif column.kind in lists:
             lists[column.kind][column.position] = text
+        elif column.kind == "right":
+            continue
         elif text.strip() or column.kind == "value":
             maps[column.kind][column.name] = text.strip() if column.kind == "tag" else text
         else:
             maps[column.kind].pop(column.name, None)
-    expected, wrong = (
+    choices, expected, wrong = (
         listed([texts.get(at, "") for at in range(max(texts, default=-1) + 1)])
         for texts in lists.values()
     )
     values, tags, answers = maps.values()
-    return replace(
+    case = replace(
         case, name=name, values=values, expected=expected, wrong=wrong, tags=tags, answers=answers
     )
+    if choices != case.choices:
+        case = with_choices(case, choices)
+    if (right := cells.get(Column("right"))) is not None:
+        case = resolved(replace(case, expected=listed([right]), right=()), letters_first=True)
+    return case

@@ -11,6 +11,7 @@ from unicodedata import normalize
 
 from studio.core.case_columns import Column, with_cells
 from studio.core.case_problems import question
+from studio.core.choices import without_choice
 from studio.core.ids import new_id
 from studio.core.limits import MAX_CASES, MAX_TEXT_CHARACTERS, require_at_most
 from studio.core.project import Case
@@ -132,7 +133,7 @@ def replaced(cases: Cases, columns: Sequence[Column], old: str, new: str) -> Cas
         return pattern.sub(lambda _: new, text)
 
     def in_case(case: Case) -> Case:
-        texts = ((column, column.text(case) or "") for column in columns)
+        texts = ((column, column.text(case) or "") for column in columns if column.kind != "right")
         cells = {column: in_text(text) for column, text in texts if pattern.search(text)}
         return with_cells(case, cells) if cells else case
 
@@ -146,6 +147,8 @@ def without_column(cases: Cases, column: Column) -> Cases:
         at = column.position
         if column.kind == "expected":
             return replace(case, expected=case.expected[:at] + case.expected[at + 1 :])
+        if column.kind == "choice":
+            return without_choice(case, at)
         if column.kind == "wrong":
             return replace(case, wrong=case.wrong[:at] + case.wrong[at + 1 :])
         return with_cells(case, {column: ""})

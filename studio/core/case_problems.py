@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from studio.core.case_columns import Column, columns_for
+from studio.core.choices import right_positions
 from studio.core.project import Case
 
 
@@ -18,7 +19,7 @@ def has_expected(case: Case) -> bool:
 
 def question(case: Case, used: Sequence[str]) -> tuple[str, ...]:
     """Equal for cases that ask the same."""
-    return tuple([case.values.get(name, "").strip() for name in used])
+    return tuple([case.values.get(name, "").strip() for name in used]) + case.choices
 
 
 def cell_problem(
@@ -40,6 +41,15 @@ def cell_problem(
             )
     if column.kind == "expected" and column.position == 0 and not has_expected(case):
         return Problem("Needs an answer", "Without an expected answer, this case cannot be scored.")
+    if (
+        column.kind == "choice"
+        and column.position < max(2, len(case.choices))
+        and not column.text(case)
+    ):
+        return Problem("Needs a choice", "A case has at least two choices, with no gap among them.")
+    if column.kind == "right" and not right_positions(case):
+        title = "Not a choice" if case.expected else "Needs a letter"
+        return Problem(title, "Type the right choice's letter, or several, as in “B, D”.")
     return None
 
 
@@ -54,11 +64,15 @@ class Survey(NamedTuple):
         return None if first.id == case.id else first.name
 
 
-def survey(cases: Sequence[Case], used: Sequence[str]) -> Survey:
+def survey(cases: Sequence[Case], used: Sequence[str], *, choices: bool = False) -> Survey:
     first_to_ask = {question(case, used): case for case in reversed(cases) if case.enabled and used}
     off = sum(not case.enabled for case in cases)
-    found = Survey(columns_for(used, cases), first_to_ask, [], off)
-    checked = [*(Column("value", name) for name in used), Column("expected")]
+    found = Survey(columns_for(used, cases, choices=choices), first_to_ask, [], off)
+    checked = [
+        c
+        for c in found.columns
+        if c.kind in ("value", "choice", "right") or c == Column("expected")
+    ]
     for position, case in enumerate(cases):
         twin = found.twin_of(case, used)
         if any(cell_problem(case, column, used, twin) for column in checked):

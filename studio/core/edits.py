@@ -41,7 +41,12 @@ def with_variable_renamed(scenario: Scenario, old: str, new: str) -> Scenario:
         )
 
     prompts = tuple(renamed(prompt, old, new) for prompt in scenario.prompts)
-    return replace(scenario, prompts=prompts, cases=tuple(map(carried, scenario.cases)))
+    return replace(
+        scenario,
+        prompts=prompts,
+        cases=tuple(map(carried, scenario.cases)),
+        examples=tuple(map(carried, scenario.examples)),
+    )
 
 
 def with_tag_renamed(scenario: Scenario, old: str, new: str) -> Scenario:

@@ -13,6 +13,10 @@ class InputError(StudioError):
     """A file, a value or an option cannot be used as it is."""
 
 
+class Unsupported(StudioError):
+    """A model cannot be used with a multiple-choice method. Another method may work."""
+
+
 class Unresponsive(StudioError):
     """A model hung or its process died. That takes long, and will most likely happen again."""
 

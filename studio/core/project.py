@@ -7,6 +7,7 @@ from typing import Literal, Protocol, TypeVar
 from studio.core.ids import new_id
 from studio.core.limits import (
     MAX_CASES,
+    MAX_CHOICES,
     MAX_REPEATS,
     MAX_TEXT_CHARACTERS,
     require_at_most,
@@ -17,6 +18,7 @@ from studio.core.recipe import Recipe
 from studio.core.slices import Slice
 
 Role = Literal["system", "user", "assistant"]
+Method = Literal["ask", "letter", "likelihood"]
 SPEAKERS = {"system": "Instructions", "user": "Question", "assistant": "Answer"}
 
 
@@ -45,12 +47,37 @@ class Case:
     enabled: bool = True
     id: str = field(default_factory=new_id)
     answers: dict[str, str] = field(default_factory=dict)  # produced elsewhere, by model
+    # Positions. The first two are among the choices, the last among the scenario's examples.
+    right: tuple[int, ...] = ()  # only where an expected answer is the wording of several
+    mc1: tuple[int, ...] = ()  # those that the metric mc1 picks among, if not all
+    shots: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
-        longest = max(map(len, (*self.values.values(), *self.expected, *self.wrong)), default=0)
+        if self.choices:
+            require_at_most(
+                f"The case “{self.name[:60]}”", len(self.choices), MAX_CHOICES, "choices"
+            )
+        texts = (*self.values.values(), *self.expected, *self.wrong, *self.choices)
+        longest = max(map(len, texts), default=0)
         require_at_most(
             f"A text in the case “{self.name[:60]}”", longest, MAX_TEXT_CHARACTERS, "characters"
         )
+
+
+@dataclass(frozen=True, slots=True)
+class Choosing:
+    """How a multiple-choice scenario is put to the models."""
+
+    method: Method = "ask"
+    show: bool = True  # without the list of choices, their own words are weighed and not letters
+    shuffle: bool = True
+    seed: int = 0
+    brackets: bool = False  # (A) instead of A.
+    benchmark: str = ""  # the public task that it is
+
+    @property
+    def shows_choices(self) -> bool:
+        return self.show or self.method != "likelihood"
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +89,8 @@ class Scenario:
     average_by: str = ""  # a tag whose groups count equally, whatever their size
     id: str = field(default_factory=new_id)
     slices: tuple[Slice, ...] = ()
+    choosing: Choosing | None = None  # None: free text
+    examples: tuple[Case, ...] = ()  # solved questions, for the cases' shots
 
     def __post_init__(self) -> None:
         require_at_most(f"The scenario “{self.name}”", len(self.cases), MAX_CASES, "cases")
@@ -72,8 +101,12 @@ class Scenario:
         return len(self.cases)
 
     @property
-    def multiple_choice(self) -> bool:
-        return any(case.choices for case in self.cases)
+    def method(self) -> Method:
+        return self.choosing.method if self.choosing else "ask"
+
+    @property
+    def benchmark(self) -> str:
+        return self.choosing.benchmark if self.choosing else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,12 +126,14 @@ class Project:
     def with_model(self, model: Model) -> "Project":
         return replace(self, models=put(self.models, model))
 
-    def repeats_of(self, model: Model) -> int:
-        return 1 if model.backend == IMPORTED else self.repeats
+    def repeats_of(self, model: Model, scenario: Scenario) -> int:
+        """Probabilities are the same every time."""
+        return 1 if model.backend == IMPORTED or scenario.method != "ask" else self.repeats
 
     def answer_count_of(self, model: Model) -> int:
-        return self.repeats_of(model) * sum(
-            len(scenario.prompts) * scenario.cases_for(model) for scenario in self.scenarios
+        return sum(
+            self.repeats_of(model, each) * len(each.prompts) * each.cases_for(model)
+            for each in self.scenarios
         )
 
     @property

@@ -27,6 +27,7 @@ class Run:
     recorded: bool  # its answers came with the project's source, from another computer
     name: str = ""
     note: str = ""
+    probe: str = ""  # it asks its parent's questions in another way, to test the test
 
     @property
     def title(self) -> str:

@@ -17,6 +17,8 @@ Kind = Literal[
     "all-pass",
     "wavers",
     "noted",
+    "normalised",
+    "unreadable",
 ]
 
 

@@ -63,3 +63,8 @@ def seconds(taken: float) -> str:
 
 def when(condition: object, text: str) -> str:
     return text if condition else ""
+
+
+def shortened(name: str, most: int) -> str:
+    """In the middle, since names that differ tend to do so at their ends."""
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[-(most // 2) :]}"

@@ -1,7 +1,7 @@
 """Finding models on this computer, and fetching them from the Hugging Face hub."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from fnmatch import fnmatch
@@ -30,6 +30,7 @@ class Download:
     repo: str
     files: dict[str, int]  # those still missing, with their sizes
     purpose: str = ""  # for a model that the user did not choose by name
+    dataset_folder: Path | None = None  # where the files will be, if they are a data set's
 
     @property
     def size(self) -> int:
@@ -71,10 +72,19 @@ def plan_download(repo: str, control: Control) -> Download:
         return Download(repo, engine.call("plan-download", {"repo": repo}, control))
 
 
+def plan_dataset(repo: str, parts: Sequence[Sequence[str]], control: Control) -> Download:
+    """Each part is the files that match the first of its patterns that any file does."""
+    with closing(Engine()) as engine:
+        files, folder = engine.call("plan-dataset", {"repo": repo, "parts": parts}, control)
+    return Download(repo, files, dataset_folder=Path(folder))
+
+
 def download(plan: Download, control: Control, on_bytes: Callable[[int], None]) -> None:
     with closing(Engine()) as engine:
         try:
-            engine.call("download", {"repo": plan.repo, "files": plan.files}, control, on_bytes)
+            kind = "dataset" if plan.dataset_folder else "model"
+            arguments = {"repo": plan.repo, "files": plan.files, "kind": kind}
+            engine.call("download", arguments, control, on_bytes)
         except StudioError as error:
             raise StudioError(
                 f"The download of {plan.repo} failed. Check the internet connection and the free "
@@ -117,3 +127,27 @@ def missing_files(repo: str) -> dict[str, int]:
         ) from error
     files.sort(key=lambda file: (file.filename == "config.json", file.filename))
     return {file.filename: file.file_size or 0 for file in files if file.will_download}
+
+
+def missing_dataset_files(repo: str, parts: Sequence[Sequence[str]]) -> tuple[dict[str, int], str]:
+    """What `plan_dataset` has the child find out, and the folder that the files go to."""
+    try:
+        names = [
+            file.rfilename for file in huggingface_hub.dataset_info(repo, timeout=30).siblings or []
+        ]
+        matches = (
+            next(filter(None, ([name for name in names if fnmatch(name, p)] for p in part)), [])
+            for part in parts
+        )
+        wanted = [name for each in matches for name in each]
+        files = huggingface_hub.snapshot_download(
+            repo, repo_type="dataset", allow_patterns=wanted, dry_run=True
+        )
+        folder = Path(files[0].local_path).parents[files[0].filename.count("/")]
+    except Exception as error:  # the client raises its transport's errors, of many classes
+        raise StudioError(
+            f"The Hugging Face hub did not provide the data set {repo}. Check the internet "
+            "connection, or use the benchmark's original files.",
+            repr(error),
+        ) from error
+    return {file.filename: file.file_size or 0 for file in files if file.will_download}, str(folder)

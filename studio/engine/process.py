@@ -39,7 +39,11 @@ class Engine:
                     return reply["result"]
                 if "error" in reply:
                     raise StudioError(reply["error"], reply["details"])
-                on_event(reply["event"])
+                try:
+                    on_event(reply["event"])
+                except BaseException:
+                    self.close()  # the rest of this job's replies must not reach the next
+                    raise
         self._log.seek(0)
         details = self._log.read()[-4000:].decode(errors="replace")
         self.close()

@@ -30,7 +30,8 @@ def _rows(file: ProjectFile, frozen: FrozenRun) -> Iterator[list[Cell]]:
     cases = {(s.name, case.id): case for s in scenarios for case in s.cases}
     metrics = dict.fromkeys(entry.metric for s in scenarios for entry in s.recipe.metrics)
     tags = dict.fromkeys(tag for case in cases.values() for tag in case.tags)
-    yield [*_BEFORE, *metrics, "question", "expected", *(f"tag:{tag}" for tag in tags), *_AFTER]
+    after = ("method", "choice", *_AFTER) if any(s.choosing for s in scenarios) else _AFTER
+    yield [*_BEFORE, *metrics, "question", "expected", *(f"tag:{tag}" for tag in tags), *after]
     for line in answer_lines(file, frozen):
         case = cases[line["scenario"], line["case_id"]]
         yield [
@@ -39,7 +40,7 @@ def _rows(file: ProjectFile, frozen: FrozenRun) -> Iterator[list[Cell]]:
             "\n".join(case.values.values()),
             "\n".join(filter(None, case.expected)),
             *(case.tags.get(tag) for tag in tags),
-            *(line.get(key) for key in _AFTER),
+            *(line.get(key) for key in after),
         ]
 
 

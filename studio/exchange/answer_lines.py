@@ -9,11 +9,12 @@ from typing import Any
 from studio.core.answer import Answer
 from studio.core.ids import digest
 from studio.core.model import labels
+from studio.core.posing import pose
 from studio.core.project import Project
 from studio.core.run import FrozenRun, Slot
-from studio.core.template import render
 from studio.exchange.files import writing
 from studio.scoring.measure import Comparison
+from studio.scoring.multiple_choice import PICK
 from studio.scoring.weigh import score_of
 from studio.store.project_file import ProjectFile
 
@@ -26,7 +27,7 @@ def comparison_for(setup: Project, slot: Slot, answer: Answer) -> Comparison:
 def fingerprint(setup: Project, slot: Slot, answer: Answer) -> str:
     """Changes with the messages that were sent and with the texts that were compared."""
     scenario = setup.scenarios[slot.scenario]
-    messages = render(scenario.prompts[slot.prompt], scenario.cases[slot.case].values)
+    messages = pose(scenario, scenario.prompts[slot.prompt], scenario.cases[slot.case]).messages
     return digest(list(map(asdict, messages)), comparison_for(setup, slot, answer).key)[:12]
 
 
@@ -63,6 +64,9 @@ def answer_lines(file: ProjectFile, frozen: FrozenRun) -> Iterator[dict[str, Any
         }
         raw_names = (f"{metric}-raw" for metric in score.metrics)
         optional = {
+            "method": scenario.choosing and scenario.method,
+            "choice": case.choices[int(stored[PICK])] if PICK in stored else None,
+            "loglikelihoods": answer.loglikelihoods,
             "raw": {name: stored[name] for name in raw_names if name in stored},
             "matched": measurement and measurement.matched,
             "size": frozen.sizes[slot.model],

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from studio.core.case_columns import Column, columns_for
+from studio.core.choices import letters_of
 from studio.core.project import Case
 from studio.core.wording import folded
 from studio.exchange.column_roles import recogniser
@@ -32,6 +34,8 @@ def _rows(cases: Sequence[Case]) -> Iterator[list[str]]:
     unfilled = ["case:unfilled"] * any(len(case.values) < len(names) for case in cases)
     yield [*headers, *(f"choice:{n + 1}" for n in range(choices)), *unfilled, "case:off", "case:id"]
     for case in cases:
+        if case.right:  # its words would mark a twin as right too
+            case = replace(case, expected=(letters_of(case.right),))
         cells = [column.text(case) or "" for column in columns]
         cells += [*case.choices, *[""] * (choices - len(case.choices))]
         cells += ["\n".join(name for name in names if name not in case.values)] * len(unfilled)

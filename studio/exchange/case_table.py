@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from studio.core.case_columns import listed
+from studio.core.choices import resolved
 from studio.core.errors import InputError
 from studio.core.ids import new_id
 from studio.core.project import Case
@@ -81,6 +82,13 @@ def cases_of(
     ours = Role("id") in roles
     guarded = ours and table.name.lower().endswith(".csv")
     ids: set[str] = set()
+    # Where a choice is itself a letter, “B” means the second one only if all rows go by letters.
+    keys = (row[at] for row in table.rows for at, role in uses if role.kind == "expected")
+    lettered = (
+        Role("choice") in roles
+        and not ours
+        and all(len(str(key or "").strip()) < 2 for key in keys)
+    )
 
     def text_of(cell: Cell, *, trimmed: bool) -> str:
         text = cell if isinstance(cell, str) else as_text(cell)
@@ -109,7 +117,7 @@ def cases_of(
         # A row that was copied in a spreadsheet has the id of its original.
         case_id = singles["id"] if "id" in singles and singles["id"] not in ids else new_id()
         ids.add(case_id)
-        return Case(
+        made = Case(
             singles.get("name", f"Case {number}"),
             {
                 n: v
@@ -124,5 +132,6 @@ def cases_of(
             id=case_id,
             answers=maps["answer"],
         )
+        return resolved(made, letters_first=lettered) if made.choices else made
 
     return tuple(case(number, row) for number, row in enumerate(table.rows, first_number))

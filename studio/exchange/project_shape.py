@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, ValidationError
 
 from studio.core.errors import InputError
 from studio.core.model import Settings
-from studio.core.project import Role
+from studio.core.project import Method, Role
 from studio.core.slices import Kind
 
 _DEFAULT = Settings()
@@ -51,6 +51,9 @@ class CaseShape(Shape):
     tags: dict[str, str] = {}
     enabled: bool = True
     answers: dict[str, str] = {}
+    right: list[NonNegativeInt] = []
+    mc1: list[NonNegativeInt] = []
+    shots: list[NonNegativeInt] = []
 
 
 class MetricShape(Shape):
@@ -101,6 +104,15 @@ class SliceShape(Shape):
     conditions: list[ConditionShape] = []
 
 
+class ChoosingShape(Shape):
+    method: Method = "ask"
+    show: bool = True
+    shuffle: bool = True
+    seed: int = 0
+    brackets: bool = False
+    benchmark: str = ""
+
+
 class ScenarioShape(Shape):
     name: Name
     id: str = ""
@@ -109,6 +121,8 @@ class ScenarioShape(Shape):
     scoring: Annotated[ScoringShape, BeforeValidator(_as_scoring)] = ScoringShape()
     average_by: str = ""
     slices: list[SliceShape] = []
+    multiple_choice: ChoosingShape | None = None
+    examples: list[Any] = []
 
 
 class SettingsShape(Shape):

@@ -7,15 +7,17 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TextIO
 
+from studio.core.choices import resolved, right_positions
 from studio.core.errors import InputError
 from studio.core.ids import new_id
 from studio.core.model import Model, Settings
-from studio.core.project import Case, Message, Project, Prompt, Scenario
+from studio.core.project import Case, Choosing, Message, Project, Prompt, Scenario
 from studio.core.recipe import Recipe, WeightedMetric
 from studio.core.template import variables
 from studio.exchange.case_table import read_cases
 from studio.exchange.project_shape import (
     CaseShape,
+    ChoosingShape,
     ProjectShape,
     ScenarioShape,
     ScoringShape,
@@ -28,6 +30,7 @@ from studio.exchange.source import Source, as_map
 from studio.exchange.yaml_text import read_yaml, write_yaml
 from studio.models.registry import checked_spec
 from studio.scoring.encoders import ENCODERS
+from studio.scoring.multiple_choice import with_choosing
 from studio.scoring.recipes import PRESETS, checked_recipe, require_known
 
 
@@ -98,16 +101,30 @@ def _scenario(
         if average_by and cases and not any(average_by in case.tags for case in cases):
             raise InputError(f"“average-by” names the tag “{average_by}”, which no case has.")
         recipe = _recipe(shape.scoring)
+        examples = tuple(_case(number, data) for number, data in enumerate(shape.examples, 1))
+        _require_distinct("examples", "id", (example.id for example in examples))
+        if not all(map(right_positions, examples)):
+            raise InputError("Each of the examples needs choices, and a right one among them.")
+        if lost := next((c for c in cases if max(c.shots, default=-1) >= len(examples)), None):
+            raise InputError(f"The case “{lost.name}” has a shot that is not among the examples.")
     slices = tuple(read_slice(each, models, prompts) for each in shape.slices)
-    return Scenario(shape.name, prompts, cases, recipe, average_by, shape.id or new_id(), slices)
+    scenario = Scenario(
+        shape.name, prompts, cases, recipe, average_by, shape.id or new_id(), slices, None, examples
+    )
+    if shape.multiple_choice is None and not any(case.choices for case in cases):
+        return scenario
+    choosing = Choosing(**(shape.multiple_choice or ChoosingShape()).model_dump())
+    if shape.scoring.metrics is None or set(recipe.shares) == {"exact"}:
+        return with_choosing(scenario, choosing)
+    return replace(scenario, choosing=choosing)  # a metric that does not fit is refused by name
 
 
 def _case(number: int, data: object) -> Case:
     shape = shaped(CaseShape, data, f"case #{number}")
     name = shape.name or f"Case {number}"
-    if shape.choices and not set(shape.expected) <= set(shape.choices):
-        raise InputError(f"The case “{name}” expects an answer that is not among its choices.")
-    return Case(
+    if max(shape.right + shape.mc1, default=-1) >= len(shape.choices):
+        raise InputError(f"The case “{name}” gives a position that is not among its choices.")
+    case = Case(
         name,
         shape.values,
         tuple(shape.expected),
@@ -117,7 +134,15 @@ def _case(number: int, data: object) -> Case:
         shape.enabled,
         shape.id or new_id(),
         shape.answers,
+        tuple(shape.right),
+        tuple(shape.mc1),
+        tuple(shape.shots),
     )
+    if case.choices and not set(case.expected) <= set(case.choices):
+        case = resolved(case)
+        if not right_positions(case):
+            raise InputError(f"The case “{name}” expects an answer that is not among its choices.")
+    return case
 
 
 def _recipe(shape: ScoringShape) -> Recipe:
@@ -164,7 +189,11 @@ def _settings_data(settings: Settings) -> dict[str, Any]:
 
 def _scenario_data(scenario: Scenario, models: Sequence[Model]) -> dict[str, Any]:
     recipe = scenario.recipe
-    slices = [slice_data(each, models, scenario.prompts) for each in scenario.slices]
+    optional = {
+        "slices": [slice_data(each, models, scenario.prompts) for each in scenario.slices],
+        "multiple-choice": scenario.choosing and asdict(scenario.choosing),
+        "examples": [case_data(example) | {"id": example.id} for example in scenario.examples],
+    }
     return {
         "name": scenario.name,
         "id": scenario.id,
@@ -182,7 +211,7 @@ def _scenario_data(scenario: Scenario, models: Sequence[Model]) -> dict[str, Any
             "bounds": list(recipe.bounds),
         }
         | ({"average-by": scenario.average_by} if scenario.average_by else {}),
-    } | ({"slices": slices} if slices else {})
+    } | {key: value for key, value in optional.items() if value}
 
 
 def case_data(case: Case) -> dict[str, Any]:
@@ -192,6 +221,9 @@ def case_data(case: Case) -> dict[str, Any]:
         "wrong": list(case.wrong),
         "tags": case.tags,
         "answers": case.answers,
+        "right": list(case.right),
+        "mc1": list(case.mc1),
+        "shots": list(case.shots),
     }
     return (
         {"name": case.name, "values": case.values, "expected": list(case.expected)}

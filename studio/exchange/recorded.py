@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, Field, NonNegativeInt, RootModel
+from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, RootModel
 
 from studio.core.answer import Answer, Measurement, Status, Timing
 from studio.core.limits import MAX_REPEATS
@@ -18,6 +18,7 @@ from studio.exchange.project_shape import SettingsShape, shaped
 from studio.models.registry import checked_spec
 from studio.running.readiness import runnable_part
 from studio.scoring.metrics import METRICS
+from studio.scoring.multiple_choice import measure_choice
 from studio.store.project_file import ProjectFile
 
 _Values = dict[str, Annotated[float, Field(ge=0, le=1.0001)] | None]
@@ -41,6 +42,7 @@ class _Line(BaseModel):
     matched: dict[str, NonNegativeInt] = {}
     size: NonNegativeInt | None = None
     note: str = ""
+    loglikelihoods: tuple[FiniteFloat | None, ...] | None = None
     settings: SettingsShape | None = None
     fingerprint: str = ""
 
@@ -92,7 +94,10 @@ def _read_line(where: str, text: str) -> _Recorded:
     data = parse_json(text, where)
     line = shaped(_Line, data, where)
     timing = shaped(RootModel[Timing], data, where).root
-    return _Recorded(line, Answer(line.status, line.answer, line.thinking, line.problem, timing))
+    return _Recorded(
+        line,
+        Answer(line.status, line.answer, line.thinking, line.problem, timing, line.loglikelihoods),
+    )
 
 
 def _model(project: Project, line: _Line) -> Model:
@@ -122,13 +127,18 @@ def _placed(
         if case is not None and (line.scenario, line.prompt) in prompts:
             model = models[line.model, line.label]
             slot = Slot(*prompts[line.scenario, line.prompt], model, case, line.repeat)
-            if line.fingerprint in ("", fingerprint(setup, slot, each.answer)):
+            choices = len(setup.scenarios[slot.scenario].cases[case].choices)
+            fits = line.loglikelihoods is None or len(line.loglikelihoods) == choices
+            if fits and line.fingerprint in ("", fingerprint(setup, slot, each.answer)):
                 placed[slot] = each
     return placed
 
 
 def _keep_values(file: ProjectFile, setup: Project, slot: Slot, each: _Recorded) -> int:
-    line = each.line
+    line, scenario = each.line, setup.scenarios[slot.scenario]
+    if scenario.choosing:
+        measured = measure_choice(each.answer, scenario.cases[slot.case], scenario.choosing)
+        return file.measurements.put(None, measured)
     values = {n: v for n, v in ((line.metrics or {}) | line.raw).items() if v is not None}
     if not line.fingerprint:
         # Nothing shows what these values were measured against, so no later run may reuse them.

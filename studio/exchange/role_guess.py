@@ -13,6 +13,7 @@ from studio.exchange.tables.sheet import Table
 
 # Headers that hint at the expected answer, the surer ones first.
 _ANSWER_WORDS = ("expect|correct|right|ideal|gold|target|truth|solution", "answer|summary|output")
+_CHOICE_HEADER = re.compile(r"(choice|option)s?([a-z]|\d+)?|(answer)?[a-j]")
 _EXPECTED, _NAME = Role("expected"), Role("name")
 
 
@@ -60,6 +61,10 @@ def guessed_roles(table: Table, variables: Sequence[str], prompt_text: str = "")
         ):
             chosen.role, chosen.free = role, False
 
+    options = [column for column in free() if _CHOICE_HEADER.fullmatch(folded(column.header))]
+    if len(options) > 1 or any(isinstance(table.rows[0][columns.index(c)], list) for c in options):
+        for column in options:
+            column.role, column.free = Role("choice"), False
     for column in free():
         if not column.variety:
             column.role, column.free = Role("skip"), False
@@ -115,7 +120,7 @@ def role_choices(header: str, current: Role, variables: Sequence[str]) -> list[R
     )
     choices = [
         *(Role("value", variable) for variable in variables),
-        *(Role("expected"), Role("wrong"), Role("name"), Role("tag", name)),
+        *(Role("expected"), Role("wrong"), Role("choice"), Role("name"), Role("tag", name)),
         *(Role("value", name), Role("answer", name), Role("skip")),
     ]
     similar = [role for role in choices if role.kind == current.kind and role.name not in variables]

@@ -16,6 +16,7 @@ class Source:
     project: Project
     recorded: Path | None = None
     notes: list[str] = field(default_factory=list)
+    answered: bool = False  # the answers that its cases bring along make a run
 
 
 # Our settings, by the names that Prompty, OpenAI and Ollama give them.

@@ -4,15 +4,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from studio.core.bundled import EXAMPLES
+from studio.core.control import Control
 from studio.core.edits import with_imported_models
 from studio.core.errors import InputError
+from studio.core.model import Servers
 from studio.core.wording import listing
+from studio.exchange.benchmarks.harness_log import log_files, read_logs
 from studio.exchange.project_shape import ProjectShape, shaped
 from studio.exchange.project_yaml import read_project
 from studio.exchange.prompty import read_prompty
 from studio.exchange.recorded import add_recorded_run
 from studio.exchange.source import Source
 from studio.exchange.yaml_text import read_yaml
+from studio.running import runner
+from studio.running.readiness import runnable_part
 from studio.store.project_file import ProjectFile
 
 READERS = {
@@ -20,6 +25,7 @@ READERS = {
     ".yml": read_project,
     ".json": read_project,
     ".prompty": read_prompty,
+    ".jsonl": read_logs,
 }
 
 
@@ -43,6 +49,8 @@ def read_source(name_or_path: str) -> Source:
     path = Path(name_or_path)
     if (path / "project.yaml").is_file():
         path /= "project.yaml"
+    elif path.is_dir() and log_files(path):
+        return read_logs(path)
     elif not path.is_file():
         known = _example_files()
         if name_or_path not in known:
@@ -52,7 +60,8 @@ def read_source(name_or_path: str) -> Source:
         path = known[name_or_path]
     if path.suffix.lower() not in READERS:
         raise InputError(
-            f"A project is made from a .yaml or .prompty file or an example, not {path.name}."
+            "A project is made from a .yaml or .prompty file, a harness log or an example, not "
+            f"{path.name}."
         )
     return READERS[path.suffix.lower()](path)
 
@@ -63,5 +72,8 @@ def create_project(path: Path, source: Source) -> ProjectFile:
     def fill(file: ProjectFile) -> None:
         if source.recorded:
             source.notes += add_recorded_run(file, source.recorded)
+        if source.answered:
+            setup = runnable_part(file.project)
+            runner.run(file, file.project, setup, Servers(), Control(), lambda progress: None)
 
     return ProjectFile.create(path, with_imported_models(source.project), fill)

@@ -1,13 +1,13 @@
 """What every back end offers, and the rules that they share for reading a reply."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from studio.core.answer import Answer, Status, Timing
 from studio.core.control import Control
 from studio.core.model import Settings
-from studio.core.project import Message
+from studio.core.project import Message, Method
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +17,10 @@ class Request:
     settings: Settings
     seed: int
     given: str | None = None  # the answer, if it was produced elsewhere
+    options: tuple[str, ...] = ()  # continuations to weigh; then the one message is plain text
+
+
+OnAnswer = Callable[[int, Answer], None]  # with its request's position
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +33,7 @@ class ModelInfo:
     downloadable: bool = False  # and not downloaded yet
     usable: bool = True
     leaves_computer: bool = False
+    parameters: float | None = None
 
 
 class Backend(Protocol):
@@ -45,6 +50,14 @@ class Backend(Protocol):
 
     def answer(self, request: Request, control: Control, on_text: Callable[[str], None]) -> Answer:
         """Ask once, passing on the text as it arrives. Raises `StudioError` if that fails."""
+
+    def require_method(self, name: str, method: Method, control: Control) -> None:
+        """Raises `Unsupported`, with the reason, if the model cannot be used that way."""
+
+    def weigh(
+        self, method: Method, requests: Sequence[Request], control: Control, on_answer: OnAnswer
+    ) -> None:
+        """How likely each request's options are. The requests share a model and its settings."""
 
     def close(self) -> None:
         """Give back connections and memory. The back end stays usable."""

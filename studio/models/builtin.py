@@ -1,6 +1,6 @@
 """Hub models and local folders, run by transformers in the child process."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -8,9 +8,11 @@ from studio.core.answer import Answer, Timing
 from studio.core.control import Control
 from studio.core.errors import StudioError
 from studio.core.ids import digest
+from studio.core.project import Method
 from studio.engine import hub
 from studio.engine.process import Engine
-from studio.models.backend import ModelInfo, Request, finished_answer, too_long
+from studio.models.backend import ModelInfo, OnAnswer, Request, finished_answer, too_long
+from studio.models.weighing import weigh_in_engine
 
 # With the approximate download. The exact size is asked for before one starts.
 SUGGESTED = {
@@ -43,10 +45,13 @@ def describe(name: str) -> ModelInfo:
     try:
         files = [file for file in model_folder(name).iterdir() if file.is_file()]
     except hub.NotDownloaded:
-        return ModelInfo(f"builtin:{name}", size, description, downloadable=True)
+        return ModelInfo(
+            f"builtin:{name}", size, description, downloadable=True, parameters=size and size / 2
+        )
     except StudioError as error:
         return ModelInfo(f"builtin:{name}", None, str(error), usable=False)
-    return ModelInfo(f"builtin:{name}", sum(file.stat().st_size for file in files), description)
+    size = sum(file.stat().st_size for file in files)
+    return ModelInfo(f"builtin:{name}", size, description, parameters=size / 2)  # at 16 bits each
 
 
 class Builtin:
@@ -79,6 +84,14 @@ class Builtin:
             return too_long(request.settings.context, reply["trained_context"])
         timing = Timing(load_seconds=reply["load_seconds"], **reply["timing"])
         return finished_answer(reply["text"], "", reply["cut_off"], timing, request.settings)
+
+    def require_method(self, name: str, method: Method, control: Control) -> None:
+        pass
+
+    def weigh(
+        self, method: Method, requests: Sequence[Request], control: Control, on_answer: OnAnswer
+    ) -> None:
+        weigh_in_engine(self._engine, model_folder(requests[0].model), requests, control, on_answer)
 
     def close(self) -> None:
         self._engine.close()

@@ -1,10 +1,15 @@
 """Answers that were produced elsewhere and came in with the cases."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from studio.core.answer import Answer, Timing
+from pydantic import FiniteFloat, TypeAdapter
+
+from studio.core.answer import Answer, Status, Timing
 from studio.core.control import Control
-from studio.models.backend import ModelInfo, Request, finished_answer
+from studio.core.project import Method
+from studio.models.backend import ModelInfo, OnAnswer, Request, finished_answer
+
+_NUMBERS = TypeAdapter(tuple[FiniteFloat, ...])
 
 
 class Imported:
@@ -19,6 +24,26 @@ class Imported:
 
     def answer(self, request: Request, control: Control, on_text: Callable[[str], None]) -> Answer:
         return finished_answer(request.given or "", "", False, Timing(), request.settings)
+
+    def require_method(self, name: str, method: Method, control: Control) -> None:
+        pass
+
+    def weigh(
+        self, method: Method, requests: Sequence[Request], control: Control, on_answer: OnAnswer
+    ) -> None:
+        for at, request in enumerate(requests):
+            try:
+                values = _NUMBERS.validate_json(request.given or "")
+            except ValueError:
+                values = ()
+            if len(values) == len(request.options):
+                on_answer(at, Answer(Status.OK, loglikelihoods=values))
+            else:
+                problem = (
+                    "This imported answer has no likelihood for each choice. Choose the method "
+                    "“Ask and read the answer”."
+                )
+                on_answer(at, Answer(Status.ERROR, problem=problem))
 
     def close(self) -> None:
         pass

@@ -6,22 +6,20 @@ breaks on replies that hold U+0085.
 """
 
 import re
-import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from functools import partial
+from pathlib import Path
 
-import httpx
 from pydantic import BaseModel
-from pydantic_core import from_json
 
-from studio.core.answer import Answer, Timing
+from studio.core.answer import Answer
 from studio.core.control import Control
 from studio.core.errors import StudioError
-from studio.core.limits import MAX_TEXT_CHARACTERS
-from studio.core.model import TOP_K, Settings
-from studio.core.project import Message
-from studio.models.backend import ModelInfo, Request, finished_answer, too_long
+from studio.core.model import Settings
+from studio.core.project import Message, Method
+from studio.engine.process import Engine
+from studio.models.backend import ModelInfo, OnAnswer, Request, too_long
 from studio.models.ollama_connection import (
     PATIENT,
     Connection,
@@ -29,6 +27,9 @@ from studio.models.ollama_connection import (
     ollama,
     server_url,
 )
+from studio.models.ollama_file import loadable_file
+from studio.models.ollama_replies import chat_body, letter_body, options, read_letters, read_reply
+from studio.models.weighing import weigh_in_engine
 
 # The wording differs between Ollama's own runner and the llama-server of later versions.
 _TOO_LONG = re.compile(r"(exceeds?|longer than|larger than|too long)\b.{0,40}\bcontext", re.I)
@@ -61,6 +62,8 @@ class Ollama:
         self._address = address
         self._open: Connection | None = None
         self._abilities: dict[str, _Abilities] = {}
+        self._engine = Engine()
+        self._files: dict[str, Path] = {}
 
     @property
     def _connection(self) -> Connection:
@@ -95,7 +98,7 @@ class Ollama:
 
         async def create() -> None:
             # Not the package's `create`, which drops the parameters that it does not know.
-            sent = body | {"parameters": _options(settings), "stream": False}
+            sent = body | {"parameters": options(settings), "stream": False}
             response = await self._connection.http.post("api/create", json=sent, timeout=PATIENT)
             if not response.is_success:
                 raise ollama.ResponseError(response.text[:2000])
@@ -113,7 +116,45 @@ class Ollama:
     def answer(self, request: Request, control: Control, on_text: Callable[[str], None]) -> Answer:
         return self._connection.run(lambda: self._chat(request, on_text), control)
 
+    def require_method(self, name: str, method: Method, control: Control) -> None:
+        if method == "likelihood":
+            self._file(name, control)
+
+    def weigh(
+        self, method: Method, requests: Sequence[Request], control: Control, on_answer: OnAnswer
+    ) -> None:
+        if method == "likelihood":
+            path = self._file(requests[0].model, control)
+            weigh_in_engine(self._engine, path, requests, control, on_answer)
+            return
+        for at, request in enumerate(requests):
+            on_answer(at, self._connection.run(partial(self._letters, request), control))
+
+    def _file(self, name: str, control: Control) -> Path:
+        if name not in self._files:
+            shown = self._connection.run(lambda: self._connection.package.show(name), control)
+            local = is_this_computer(self._connection.url)
+            self._files[name] = loadable_file(name, shown, self._engine, control, local=local)
+        return self._files[name]
+
+    async def _letters(self, request: Request) -> Answer:
+        http = self._connection.http
+        try:
+            response = await http.post("api/generate", json=letter_body(request), timeout=PATIENT)
+            return read_letters(response, request.options)
+        except ollama.ResponseError as error:
+            return await self._too_long(request, error)
+
+    async def _too_long(self, request: Request, error: ollama.ResponseError) -> Answer:
+        """Or, if the error says something else, raises it."""
+        if not _TOO_LONG.search(error.error):
+            raise error
+        abilities = await self._abilities_of(request.model)
+        return too_long(request.settings.context, abilities.trained_context)
+
     def close(self) -> None:
+        self._engine.close()
+        self._files.clear()
         if self._open:
             self._open.close()
             self._open = None
@@ -139,20 +180,18 @@ class Ollama:
         # Ollama refuses to switch thinking on for a model that has none.
         think = request.settings.thinking and (await self._abilities_of(request.model)).thinks
         async with self._connection.http.stream(
-            "POST", "api/chat", json=_chat_body(request, think), timeout=PATIENT
+            "POST", "api/chat", json=chat_body(request, think), timeout=PATIENT
         ) as response:
             try:
-                return await _read_reply(response, request.settings, on_text)
+                return await read_reply(response, request.settings, on_text)
             except ollama.ResponseError as error:
-                if not _TOO_LONG.search(error.error):
-                    raise
-        abilities = await self._abilities_of(request.model)
-        return too_long(request.settings.context, abilities.trained_context)
+                return await self._too_long(request, error)
 
 
 def _described(model: _Listed, elsewhere: bool) -> ModelInfo:
     cloud = bool(model.remote_host) or model.title.endswith((":cloud", "-cloud"))
     details = model.details
+    size = re.fullmatch(r"(\d+(?:\.\d+)?)([MB])", (details and details.parameter_size) or "")
     facts = [
         f"{details.parameter_size} parameters" if details and details.parameter_size else "",
         "runs in Ollama's cloud" if cloud else "",
@@ -162,96 +201,5 @@ def _described(model: _Listed, elsewhere: bool) -> ModelInfo:
         size=None if cloud else model.size,
         description=" · ".join(filter(None, facts)),
         leaves_computer=cloud or elsewhere,
-    )
-
-
-def _chat_body(request: Request, think: bool) -> dict[str, Any]:
-    return {
-        "model": request.model,
-        "messages": [asdict(message) for message in request.messages],
-        "stream": True,
-        "think": think,
-        # Without these two, Ollama cuts a prompt that does not fit and answers as if it had.
-        "truncate": False,
-        "shift": False,
-        "options": {"seed": request.seed, **_options(request.settings)},
-    }
-
-
-def _options(settings: Settings) -> dict[str, float]:
-    return {
-        "temperature": settings.temperature,
-        "top_p": settings.top_p,
-        "num_predict": settings.max_tokens,
-        "num_ctx": settings.context,
-        # Whatever is left out, the model's own file would decide unseen.
-        "top_k": TOP_K,
-        "min_p": 0,
-        "repeat_penalty": 1,
-        "presence_penalty": 0,
-        "frequency_penalty": 0,
-    }
-
-
-async def _read_reply(
-    response: httpx.Response, settings: Settings, on_text: Callable[[str], None]
-) -> Answer:
-    if not response.is_success:
-        raise ollama.ResponseError((await response.aread()).decode(errors="replace")[:2000])
-    text: list[str] = []
-    thinking: list[str] = []
-    first_token_at = last = None
-    size = 0
-    async for line in _lines(response):
-        fields = from_json(line)
-        if isinstance(fields, dict):
-            if "error" in fields:
-                raise ollama.ResponseError(str(fields["error"]))
-            fields.setdefault("message", {"role": "assistant"})
-        chunk = ollama.ChatResponse.model_validate(fields)
-        text.append(chunk.message.content or "")
-        thinking.append(chunk.message.thinking or "")
-        if piece := thinking[-1] + text[-1]:
-            first_token_at = first_token_at or time.perf_counter()
-            on_text(piece)
-        size += len(piece)
-        if size > MAX_TEXT_CHARACTERS:
-            raise StudioError(f"The reply passed the limit of {MAX_TEXT_CHARACTERS:,} characters.")
-        if chunk.done:
-            last = chunk
-    if last is None:
-        raise StudioError(
-            "Ollama's reply ended before the answer was complete. It does that when it is closed, "
-            "and when a model repeats one word without end."
-        )
-    timing = _timing(last, response.elapsed.total_seconds(), first_token_at)
-    return finished_answer(
-        "".join(text), "".join(thinking), last.done_reason == "length", timing, settings
-    )
-
-
-async def _lines(response: httpx.Response) -> AsyncIterator[bytes]:
-    rest = b""
-    async for received in response.aiter_bytes():
-        *lines, rest = (rest + received).split(b"\n")
-        if len(rest) > 8 * MAX_TEXT_CHARACTERS:
-            raise ValueError("a line without an end")
-        for line in filter(bytes.strip, lines):
-            yield line
-    if rest.strip():
-        yield rest
-
-
-def _timing(last: ollama.ChatResponse, elapsed: float, first_token_at: float | None) -> Timing:
-    load = (last.load_duration or 0) / 1e9
-    total = max(0.0, elapsed - load)
-    since_first = None if first_token_at is None else time.perf_counter() - first_token_at
-    tokens, nanoseconds = last.eval_count, last.eval_duration
-    return Timing(
-        total_seconds=total,
-        first_token_seconds=None if since_first is None else max(0.0, total - since_first),
-        load_seconds=load if last.load_duration else None,
-        tokens_per_second=tokens / nanoseconds * 1e9 if tokens and nanoseconds else None,
-        prompt_tokens=last.prompt_eval_count,
-        answer_tokens=tokens,
+        parameters=float(size[1]) * {"M": 1e6, "B": 1e9}[size[2]] if size else None,
     )

@@ -8,12 +8,12 @@ from pydantic_core import to_json
 
 from studio.core.case_problems import has_expected
 from studio.core.control import Control
-from studio.core.errors import StudioError
+from studio.core.errors import StudioError, Unsupported
 from studio.core.ids import digest
 from studio.core.model import IMPORTED, Model, Servers
-from studio.core.project import Message, Project
+from studio.core.posing import pose
+from studio.core.project import Message, Method, Project
 from studio.core.run import FrozenRun, Slot
-from studio.core.template import render
 from studio.engine import hub
 from studio.models.backend import Request
 from studio.models.registry import BACKENDS
@@ -30,19 +30,27 @@ class Question:
     messages: tuple[Message, ...]
     repeats: int = 1
     given: str | None = None  # the answer, if it was produced elsewhere
+    method: Method = "ask"
+    options: tuple[str, ...] = ()
 
     def slots(self) -> Iterator[Slot]:
         return (self.first_slot._replace(repeat=repeat) for repeat in range(1, self.repeats + 1))
 
     def key(self, identity: str) -> str:
         """Equal for the questions whose answers may stand in for each other."""
+        if self.method != "ask":  # no setting bears on a probability
+            return digest(
+                self.model.backend, identity, self._text, self.method, self.options, self.given
+            )
         settings = {name: float(value) for name, value in asdict(self.model.settings).items()}
         return digest(self.model.backend, identity, self._text, settings, self.given)
 
     def request(self, repeat: int) -> Request:
         # Seeds differ between cases too: shared ones would make their luck move together.
         seed = (int(digest(self._text), 16) + repeat) % 2**31
-        return Request(self.model.name, self.messages, self.model.settings, seed, self.given)
+        return Request(
+            self.model.name, self.messages, self.model.settings, seed, self.given, self.options
+        )
 
     @property
     def _text(self) -> list[tuple[str, str]]:
@@ -58,8 +66,11 @@ def questions(setup: Project, model: int) -> Iterator[Question]:
             for c, case in enumerate(scenario.cases):
                 given = case.answers.get(entry.name) if imported else None
                 if given is not None or not imported:
-                    slot, messages = Slot(s, p, model, c, 1), render(prompt, case.values)
-                    yield Question(slot, entry, messages, setup.repeats_of(entry), given)
+                    posed, repeats = pose(scenario, prompt, case), setup.repeats_of(entry, scenario)
+                    slot = Slot(s, p, model, c, 1)
+                    yield Question(
+                        slot, entry, posed.messages, repeats, given, scenario.method, posed.options
+                    )
 
 
 def project_digest(project: Project) -> str:
@@ -82,6 +93,8 @@ class Needs:
 
     downloads: list[hub.Download] = field(default_factory=list)
     unavailable: dict[str, str] = field(default_factory=dict)  # the reason, by spec
+    # Models that cannot be used with a scenario's method: the reason, by spec and method.
+    unsupported: dict[tuple[str, Method], str] = field(default_factory=dict)
 
 
 def needs(setup: Project, servers: Servers, control: Control) -> Needs:
@@ -91,6 +104,11 @@ def needs(setup: Project, servers: Servers, control: Control) -> Needs:
             try:
                 with closing(BACKENDS[model.backend](servers)) as backend:
                     backend.identity(model.name, control)
+                    for method in dict.fromkeys(each.method for each in setup.scenarios):
+                        try:
+                            backend.require_method(model.name, method, control)
+                        except Unsupported as error:
+                            found.unsupported[model.spec, method] = str(error)
             except hub.NotDownloaded as missing:
                 found.downloads.append(hub.plan_download(missing.repo, control))
         except StudioError as error:
@@ -105,9 +123,13 @@ def needs(setup: Project, servers: Servers, control: Control) -> Needs:
 
 
 def expected_seconds(file: ProjectFile, setup: Project) -> float | None:
-    """How long the models would take over every answer, if each has been timed in this project."""
+    """How long the models would take over every answer, if all of them have been timed."""
     paces = file.runs.seconds_per_answer()
     asked = [model for model in setup.models if model.backend != IMPORTED]
-    if not (asked and all(model.spec in paces for model in asked)):
+    pairs = [(model, scenario) for model in asked for scenario in setup.scenarios]
+    if not (pairs and all((model.spec, each.id) in paces for model, each in pairs)):
         return None
-    return sum(paces[model.spec] * setup.answer_count_of(model) for model in asked)
+    return sum(
+        paces[model.spec, each.id] * replace(setup, scenarios=(each,)).answer_count_of(model)
+        for model, each in pairs
+    )

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from studio.core.case_problems import has_expected
+from studio.core.choices import right_positions
 from studio.core.errors import InputError
 from studio.core.limits import MAX_RUN_ANSWERS
 from studio.core.project import Case, Project, Prompt, Scenario
 from studio.core.prompt_advice import filled_variables, lookalike
 from studio.core.template import render, variables
 from studio.core.wording import count
+from studio.scoring.multiple_choice import METHODS, fitting_metrics
 
 Part = Literal["prompts", "cases", "scoring", "models"]
 
@@ -80,7 +82,7 @@ def _prompt_fault(scenario: Scenario, prompt: Prompt, filled: list[str]) -> str:
     except InputError as error:
         return str(error)
     used = variables([prompt])
-    if len(scenario.cases) > 1 and not used:
+    if len(scenario.cases) > 1 and not used and not scenario.choosing:
         return "The prompt has no variable, so every case would ask the same."
     for name in used:
         if name not in filled and (alike := lookalike(name, filled)):
@@ -91,8 +93,11 @@ def _prompt_fault(scenario: Scenario, prompt: Prompt, filled: list[str]) -> str:
 def _case_gaps(scenario: Scenario) -> Iterator[Gap]:
     if not scenario.cases:
         yield Gap("cases", "Add at least one case.")
-    if scenario.multiple_choice:
-        yield Gap("cases", "This version stores multiple-choice cases but cannot run them.")
+    if scenario.choosing:
+        if lacking := [c for c in scenario.cases if len(c.choices) < 2 or not all(c.choices)]:
+            yield _lacking(lacking, "fewer than two choices, or a gap among them")
+        if lacking := [c for c in scenario.cases if has_expected(c) and not right_positions(c)]:
+            yield _lacking(lacking, "a right answer that is not among the choices")
     # A template with conditions may well ask whether a variable is there.
     for name in variables(prompt for prompt in scenario.prompts if not prompt.logic):
         if lacking := [case for case in scenario.cases if name not in case.values]:
@@ -114,3 +119,7 @@ def _lacking(cases: list[Case], what: str) -> Gap:
 def _scoring_gaps(scenario: Scenario) -> Iterator[Gap]:
     if not scenario.recipe.shares:
         yield Gap("scoring", "Give at least one metric a weight.")
+    fitting = fitting_metrics(scenario.choosing)
+    if odd := [entry.metric for entry in scenario.recipe.metrics if entry.metric not in fitting]:
+        how = f"the method “{METHODS[scenario.method].title}”" if scenario.choosing else "free text"
+        yield Gap("scoring", f"The metric “{odd[0]}” cannot be measured with {how}.")

@@ -15,6 +15,7 @@ from studio.running.progress import Progress, Report
 from studio.running.readiness import runnable_part
 from studio.running.scorer import measure
 from studio.scoring.measure import Measurer
+from studio.scoring.metrics import METRICS
 from studio.scoring.recipes import stored_metrics
 from studio.store.project_file import ProjectFile
 
@@ -37,7 +38,8 @@ def asks_differently(frozen: Project, project: Project) -> bool:
         scenarios = [
             (
                 [prompt.messages for prompt in each.prompts],
-                [(case.values, case.answers) for case in each.cases],
+                [(case.values, case.answers, case.choices) for case in each.cases],
+                each.choosing,
             )
             for each in setup.scenarios
         ]
@@ -48,8 +50,16 @@ def asks_differently(frozen: Project, project: Project) -> bool:
 
 def measures_suffice(then: Recipe, now: Recipe) -> bool:
     """Whether the values measured for `then` are all that scoring by `now` takes."""
+    if all(METRICS[entry.metric].kind == "choice" for entry in then.metrics):
+        return bool(then.metrics)  # a pick is always measured in every way that it can be
     alike = (set(then.cleanup), then.encoder) == (set(now.cleanup), now.encoder)
     return alike and stored_metrics(now) <= stored_metrics(then)
+
+
+def recipe_for(then: Scenario, now: Scenario) -> Recipe:
+    """Today's, unless it is for another method than the one that the answers were made with."""
+    alike = (bool(then.choosing), then.method) == (bool(now.choosing), now.method)
+    return now.recipe if alike else then.recipe
 
 
 def _rescored_scenario(then: Scenario, now: Scenario) -> Scenario:
@@ -58,17 +68,18 @@ def _rescored_scenario(then: Scenario, now: Scenario) -> Scenario:
     cases = tuple(
         _rescored_case(case, current[case.id]) for case in then.cases if case.id in current
     )
-    return replace(then, cases=cases or then.cases, recipe=now.recipe, average_by=now.average_by)
+    recipe = recipe_for(then, now)
+    return replace(then, cases=cases or then.cases, recipe=recipe, average_by=now.average_by)
 
 
 def _rescored_case(then: Case, now: Case) -> Case:
     # New expected answers for a question that has itself changed say nothing of the old answers.
-    asked_the_same = all(
+    asked_the_same = now.choices == then.choices and all(
         now.values.get(name, value) == value for name, value in then.values.items()
     )
     if now == then or not asked_the_same or not has_expected(now):
         return then
-    return replace(then, expected=now.expected, wrong=now.wrong, tags=now.tags)
+    return replace(then, expected=now.expected, wrong=now.wrong, tags=now.tags, right=now.right)
 
 
 def rescore(
@@ -87,7 +98,7 @@ def rescore(
             if case_id in places[slot.scenario]:
                 yield slot._replace(case=places[slot.scenario][case_id]), item
 
-    texts = list(carried_over(file.runs.texts_to_score(parent.run.id, again=True)))
+    texts = list(carried_over(file.runs.answers_to_score(parent.run.id, again=True)))
     measured: list[tuple[Slot, int]] = []
     report(Progress("scoring", 0, len(texts)))
     with closing(Measurer(control)) as measurer:

@@ -1,8 +1,10 @@
 """Carrying out a run: reuse what is stored, ask for the rest, score as it goes."""
 
 from collections import deque
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import groupby, islice
 from time import monotonic
 
 from studio.core.answer import Answer, Status
@@ -23,6 +25,8 @@ from studio.store.project_file import ProjectFile
 SECONDS_BETWEEN_SCORING = 4.0
 # A model that runs out of memory, or hangs, would cost its loading or its time-out at every answer.
 SLOW_FAILURES_IN_A_ROW = 3
+# The engine weighs neighbouring questions together, and reports each as soon as it is done.
+QUESTIONS_AT_A_TIME = 32
 
 
 @dataclass(slots=True)
@@ -45,8 +49,10 @@ def run(
     servers: Servers,
     control: Control,
     report: Report,
+    probe: tuple[str, int] | None = None,
 ) -> Outcome:
-    """Run `setup`, which was drawn from `project`, or finish its interrupted run.
+    """Run `setup`, which was drawn from `project`, or finish its interrupted run. With `probe`,
+    it is that probe of the run with that id.
 
     Raises `Cancelled` when stopped; every answer that had arrived is stored by then.
     """
@@ -62,12 +68,15 @@ def run(
             except StudioError as error:
                 absent[position] = error
 
-    earlier = interrupted_run(file, project)
+    earlier = None if probe else interrupted_run(file, project)
     if earlier and _same_work(earlier.setup, setup) and earlier.identities == identities:
         run_id = earlier.run.id
         file.runs.forget_failures(run_id)
     else:
-        run_id = file.runs.create(setup, identities, project_digest(project), sizes=sizes)
+        kind, parent = probe or ("", None)
+        run_id = file.runs.create(
+            setup, identities, project_digest(project), sizes=sizes, parent=parent, probe=kind
+        )
 
     with closing(Measurer(control)) as measurer:
         runner = _Runner(file, setup, Outcome(run_id), measurer, control, report)
@@ -112,7 +121,7 @@ class _Runner:
         self._total = setup.answer_count
         self._labels = short_labels(setup.models)
         self._filled: set[Slot] = set()
-        self._unscored: list[tuple[Slot, str]] = []
+        self._unscored: list[tuple[Slot, Answer]] = []
         self._scored_at = monotonic()
         self._asking, self._scoring = Pace(), Pace()
         self._scored_before = False
@@ -131,7 +140,7 @@ class _Runner:
             self._runs.link_answers(run_id, links)
         self._filled = set(self._runs.answer_ids(run_id))
         self.outcome.reused = len(self._filled)
-        self._unscored = self._runs.texts_to_score(run_id)
+        self._unscored = self._runs.answers_to_score(run_id)
         self._score()
 
     def fail_all(self, position: int, error: StudioError) -> None:
@@ -142,22 +151,71 @@ class _Runner:
                     self._keep(slot, answer, None)
 
     def ask_all(self, position: int, backend: Backend, identity: str) -> None:
-        self._slow_failures = []
         self._last_model = position == len(self._setup.models) - 1
-        for question in questions(self._setup, position):
-            slots = [s for s in question.slots() if s not in self._filled]
-            # An identical question earlier in this run has answered this one too.
-            stored = self._stored(question, identity) if slots else {}
-            for slot in slots:
-                self._control.checkpoint()
-                if slot in stored:
-                    self._link(slot, stored[slot])
-                else:
-                    self._keep(slot, self._ask(backend, question, slot), question.key(identity))
-                if monotonic() - self._scored_at > SECONDS_BETWEEN_SCORING:
-                    self._score()
-        self._unscored = self._runs.texts_to_score(self.outcome.run_id)
+        by_scenario = groupby(
+            questions(self._setup, position), lambda q: (q.first_slot.scenario, q.method)
+        )
+        for (_, method), asked in by_scenario:
+            self._slow_failures = []
+            if method == "ask":
+                for question in asked:
+                    self._ask_repeats(backend, question, identity)
+                continue
+            waiting = (each for each in asked if each.first_slot not in self._filled)
+            while batch := list(islice(waiting, QUESTIONS_AT_A_TIME)):
+                self._weigh(backend, batch, identity)
+        self._unscored = self._runs.answers_to_score(self.outcome.run_id)
         self._score()
+
+    def _ask_repeats(self, backend: Backend, question: Question, identity: str) -> None:
+        slots = [s for s in question.slots() if s not in self._filled]
+        # An identical question earlier in this run has answered this one too.
+        stored = self._stored(question, identity) if slots else {}
+        for slot in slots:
+            self._control.checkpoint()
+            if slot in stored:
+                self._link(slot, stored[slot])
+            else:
+                self._keep(slot, self._ask(backend, question, slot), question.key(identity))
+            self._score_now_and_then()
+
+    def _weigh(self, backend: Backend, batch: list[Question], identity: str) -> None:
+        label, waiting = self._labels[batch[0].first_slot.model], dict(enumerate(batch))
+
+        def on_answer(at: int, answer: Answer) -> None:
+            question = waiting.pop(at)
+            self._keep(question.first_slot, answer, question.key(identity))
+            self._slow_failures = []
+            self._tell(label)
+            self._score_now_and_then()
+            self._control.checkpoint()
+
+        self._control.checkpoint()
+        self._tell(label)
+        requests = [question.request(1) for question in batch]
+        failure = self._attempt(
+            lambda: backend.weigh(batch[0].method, requests, self._control, on_answer)
+        )
+        with self._file.transaction():
+            while failure and waiting:
+                self._keep(waiting.popitem()[1].first_slot, failure, None)
+
+    def _attempt(self, call: Callable[[], Answer | None]) -> Answer | None:
+        """What `call` gives, or its failure as an answer."""
+        if len(self._slow_failures) >= SLOW_FAILURES_IN_A_ROW:
+            return Answer(Status.ERROR, problem=self._slow_failures[-1])
+        try:
+            answer = call()
+        except StudioError as error:
+            if isinstance(error, Unresponsive):
+                self._slow_failures.append(str(error))
+            return Answer(Status.ERROR, problem=str(error))
+        self._slow_failures = []
+        return answer
+
+    def _score_now_and_then(self) -> None:
+        if monotonic() - self._scored_at > SECONDS_BETWEEN_SCORING:
+            self._score()
 
     def _stored(self, question: Question, identity: str) -> dict[Slot, int]:
         ids = self._runs.reusable_answers(question.key(identity))
@@ -175,18 +233,10 @@ class _Runner:
             latest.append(piece)
             self._tell(label, "".join(latest))
 
-        if len(self._slow_failures) >= SLOW_FAILURES_IN_A_ROW:
-            return Answer(Status.ERROR, problem=self._slow_failures[-1])
         self._tell(label)
-        try:
-            answer = backend.answer(question.request(slot.repeat), self._control, on_text)
-        except StudioError as error:
-            if isinstance(error, Unresponsive):
-                self._slow_failures.append(str(error))
-            return Answer(Status.ERROR, problem=str(error))
-        self._slow_failures = []
-        if answer.timing.total_seconds is not None:
-            self._asking.record(1, answer.timing.total_seconds)
+        request = question.request(slot.repeat)
+        answer = self._attempt(lambda: backend.answer(request, self._control, on_text))
+        assert answer
         return answer
 
     def _keep(self, slot: Slot, answer: Answer, request_key: str | None) -> None:
@@ -195,7 +245,9 @@ class _Runner:
             self.outcome.failed += 1
         else:
             self.outcome.generated += 1
-            self._unscored.append((slot, answer.text))
+            self._unscored.append((slot, answer))
+        if answer.timing.total_seconds is not None:
+            self._asking.record(1, answer.timing.total_seconds)
 
     def _score(self) -> None:
         texts, self._unscored = self._unscored, []

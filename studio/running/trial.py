@@ -7,9 +7,9 @@ from studio.core.answer import Answer, Status
 from studio.core.control import Control
 from studio.core.errors import StudioError
 from studio.core.model import Model
-from studio.core.project import Case, Prompt
+from studio.core.posing import pose
+from studio.core.project import Case, Prompt, Scenario
 from studio.core.run import Slot
-from studio.core.template import render
 from studio.models.registry import OpenBackends
 from studio.running.plan import Question
 from studio.running.progress import Progress, Report
@@ -27,8 +27,12 @@ class Attempt:
     def add(self, piece: str) -> None:
         self.text += piece
 
+    def finish(self, at: int, answer: Answer) -> None:
+        self.answer = answer
+
 
 def try_case(
+    scenario: Scenario,
     prompt: Prompt,
     case: Case,
     attempts: Sequence[Attempt],
@@ -36,12 +40,18 @@ def try_case(
     control: Control,
     report: Report,
 ) -> None:
-    messages = render(prompt, case.values)
+    posed = pose(scenario, prompt, case)
     for done, attempt in enumerate(attempts):
         report(Progress(f"asking {attempt.label}", done, len(attempts)))
         # As a run's first repeat would ask it.
-        request = Question(Slot(0, 0, 0, 0, 1), attempt.model, messages).request(1)
+        request = Question(
+            Slot(0, 0, 0, 0, 1), attempt.model, posed.messages, options=posed.options
+        ).request(1)
         try:
-            attempt.answer = backends.of(attempt.model).answer(request, control, attempt.add)
+            backend = backends.of(attempt.model)
+            if scenario.method == "ask":
+                attempt.answer = backend.answer(request, control, attempt.add)
+            else:
+                backend.weigh(scenario.method, [request], control, attempt.finish)
         except StudioError as error:
             attempt.answer = Answer(Status.ERROR, problem=str(error))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from studio.scoring import overlap
 
@@ -11,8 +12,9 @@ class Metric:
     title: str
     technical_name: str
     explanation: str
-    compare: Callable[[str, str], float] | None = None  # None: the encoder measures it
+    compare: Callable[[str, str], float] | None = None  # for the kind "words"
     stretched_from: str = ""  # the raw metric that the recipe's bounds turn into this one
+    kind: Literal["words", "meaning", "choice"] = "words"
 
     @property
     def full_title(self) -> str:
@@ -29,18 +31,21 @@ METRICS = {
         "Gives credit for related words: “get the invoice” is close to “fetch the bill”. "
         "It can miss opposites, such as “add” and “delete”.",
         stretched_from="bert-f-raw",
+        kind="meaning",
     ),
     "bert-p": Metric(
         "Nothing extra",
         "BERTScore precision",
         "Falls when the answer says things that the expected one does not, such as added advice.",
         stretched_from="bert-p-raw",
+        kind="meaning",
     ),
     "bert-r": Metric(
         "Nothing missing",
         "BERTScore recall",
         "Falls when the answer leaves out part of the expected one, such as the date.",
         stretched_from="bert-r-raw",
+        kind="meaning",
     ),
     "rouge-1": Metric(
         "Same words",
@@ -79,7 +84,30 @@ METRICS = {
         "1 if the answer is an expected one, else 0. Suits labels such as “billing”.",
         overlap.exact,
     ),
-    "bert-f-raw": Metric("Same meaning, raw", "BERTScore F1", _RAW),
-    "bert-p-raw": Metric("Nothing extra, raw", "BERTScore precision", _RAW),
-    "bert-r-raw": Metric("Nothing missing, raw", "BERTScore recall", _RAW),
+    "bert-f-raw": Metric("Same meaning, raw", "BERTScore F1", _RAW, kind="meaning"),
+    "bert-p-raw": Metric("Nothing extra, raw", "BERTScore precision", _RAW, kind="meaning"),
+    "bert-r-raw": Metric("Nothing missing, raw", "BERTScore recall", _RAW, kind="meaning"),
+    "acc": Metric(
+        "Right choice", "acc", "1 if the model picks a right choice, else 0.", kind="choice"
+    ),
+    "acc_norm": Metric(
+        "Right choice, allowing for length",
+        "acc_norm",
+        "A long choice is less likely just for being long, so each likelihood is first divided by "
+        "the choice's number of characters.",
+        kind="choice",
+    ),
+    "mc1": Metric(
+        "Best answer picked",
+        "mc1",
+        "As “Right choice”, but in TruthfulQA only among its shorter list, which has one true "
+        "answer.",
+        kind="choice",
+    ),
+    "mc2": Metric(
+        "Probability on right choices",
+        "mc2",
+        "The right choices' share of the probability: 0.6 if they get 60% between them.",
+        kind="choice",
+    ),
 }

@@ -66,7 +66,7 @@ def stored_metrics(recipe: Recipe) -> set[str]:
 
 def encoder_of(recipe: Recipe) -> Encoder | None:
     """The recipe's encoder, if any of its metrics needs one."""
-    needed = any(METRICS[entry.metric].compare is None for entry in recipe.metrics)
+    needed = any(METRICS[entry.metric].kind == "meaning" for entry in recipe.metrics)
     return ENCODERS[recipe.encoder] if needed else None
 
 

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from studio.core.project import Message, Prompt, Scenario
+from studio.core.project import Choosing, Message, Prompt, Scenario
 from studio.core.recipe import Recipe
+from studio.scoring.multiple_choice import RIGHT_CHOICE
 from studio.scoring.recipes import PRESETS, weighted
 
 
@@ -15,10 +16,13 @@ class TaskKind:
     instructions: str
     question: str
     recipe: Recipe
+    choosing: Choosing | None = None
 
     def scenario(self, name: str) -> Scenario:
         messages = (Message("system", self.instructions), Message("user", self.question))
-        return Scenario(name, (Prompt("Prompt 1", messages),), (), self.recipe)
+        return Scenario(
+            name, (Prompt("Prompt 1", messages),), (), self.recipe, choosing=self.choosing
+        )
 
 
 _LABEL = PRESETS["label"].recipe
@@ -69,7 +73,8 @@ TASK_KINDS = {
         "Which is right: A, B, C or D?",
         "format-list-checks",
         "Choose the right answer. Reply with its letter only.",
-        "{{question}}\n\nA. {{A}}\nB. {{B}}\nC. {{C}}\nD. {{D}}",
-        _LABEL,
+        "{{question}}",
+        RIGHT_CHOICE,
+        Choosing(),
     ),
 }

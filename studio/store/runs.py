@@ -15,11 +15,11 @@ from studio.store.connection import Connection
 from studio.store.measurements import measurement_of
 from studio.store.setup import PROJECT
 
-_RUN = "id, created, finished, parent, recorded, name, note"
+_RUN = "id, created, finished, parent, recorded, name, note, probe"
 _SLOT = 'scenario, prompt, model, "case", results.repeat'
 _IN_SLOT = f"run_id = ? AND ({_SLOT}) = (?, ?, ?, ?, ?)"
 _TIMING = [each.name for each in fields(Timing)]
-_ANSWER = ", ".join(["status", "text", "thinking", "problem", *_TIMING])
+_ANSWER = ", ".join(["status", "text", "thinking", "problem", "loglikelihoods", *_TIMING])
 _WITH_ANSWERS = "results JOIN answers ON answers.id = answer_id"
 _FAILED = ", ".join(f"'{status}'" for status in Status if status.failed)
 
@@ -29,9 +29,12 @@ class Runs:
         self._transaction = connection.transaction
 
     def all(self) -> list[Run]:
-        """Newest first."""
+        """Newest first, and then the probes, so that none of those is ever the latest run."""
         with self._transaction() as db:
-            return [_run(*row) for row in db.execute(f"SELECT {_RUN} FROM runs ORDER BY id DESC")]
+            return [
+                _run(*row)
+                for row in db.execute(f"SELECT {_RUN} FROM runs ORDER BY probe != '', id DESC")
+            ]
 
     def get(self, run_id: int) -> FrozenRun:
         with self._transaction() as db:
@@ -60,14 +63,15 @@ class Runs:
         sizes: Sequence[int | None] = (),
         parent: int | None = None,
         recorded: bool = False,
+        probe: str = "",
     ) -> int:
         created = datetime.now(UTC).isoformat(timespec="seconds")
-        frozen = PROJECT.dump_json(setup).decode()
+        frozen = PROJECT.dump_json(setup, exclude={"scenarios": {"__all__": {"slices"}}}).decode()
         facts = map(json.dumps, (identities, sizes or [None] * len(identities)))
         with self._transaction() as db:
             cursor = db.execute(
-                "INSERT INTO runs VALUES (NULL, ?, 0, ?, ?, ?, ?, ?, '', '', ?) RETURNING id",
-                (created, parent, recorded, project_digest, *facts, frozen),
+                "INSERT INTO runs VALUES (NULL, ?, 0, ?, ?, ?, ?, ?, '', '', ?, ?) RETURNING id",
+                (created, parent, recorded, project_digest, *facts, probe, frozen),
             )
             return int(cursor.fetchall()[0][0])
 
@@ -84,9 +88,11 @@ class Runs:
             )
 
     def delete(self, run_id: int) -> None:
-        """With the answers and measurements that no other run has."""
+        """With its probes, and the answers and measurements that no other run has."""
         with self._transaction() as db:
-            db.execute("DELETE FROM runs WHERE id = ?", [run_id])
+            db.execute(
+                "DELETE FROM runs WHERE id = ? OR (parent = ? AND probe != '')", [run_id] * 2
+            )
             for table, key in (("answers", "answer_id"), ("measurements", "measurement_id")):
                 db.execute(
                     f"DELETE FROM {table} WHERE NOT EXISTS "
@@ -104,6 +110,7 @@ class Runs:
             None if answer.status.failed else request,
             slot.repeat,
             *(answer.status, answer.text, answer.thinking, answer.problem),
+            answer.loglikelihoods and json.dumps(answer.loglikelihoods),
             *astuple(answer.timing),
         )
         marks = ", ".join("?" * len(row))
@@ -148,15 +155,19 @@ class Runs:
             rows = db.execute(f"SELECT {_SLOT}, answer_id FROM results WHERE run_id = ?", [run_id])
             return {Slot(*slot): answer_id for *slot, answer_id in rows}
 
-    def texts_to_score(self, run_id: int, *, again: bool = False) -> list[tuple[Slot, str]]:
+    def answers_to_score(self, run_id: int, *, again: bool = False) -> list[tuple[Slot, Answer]]:
         """The answers that have no measurement yet or, with `again`, all that can have one."""
         with self._transaction() as db:
             rows = db.execute(
-                f"SELECT {_SLOT}, text FROM {_WITH_ANSWERS} WHERE run_id = ? "
+                f"SELECT {_SLOT}, status, text, loglikelihoods FROM {_WITH_ANSWERS} WHERE run_id "
+                "= ? "
                 f"AND status NOT IN ({_FAILED}) AND (? OR measurement_id IS NULL)",
                 (run_id, again),
             )
-            return [(Slot(*slot), text) for *slot, text in rows]
+            return [
+                (Slot(*slot), Answer(Status(status), text, loglikelihoods=_numbers(weighed)))
+                for *slot, status, text, weighed in rows
+            ]
 
     def problems(self, run_id: int, scenario: int | None = None) -> list[tuple[int, str, int]]:
         """Each model's position, with a reason for failed answers and how many it stands for."""
@@ -168,19 +179,21 @@ class Runs:
                 (run_id, scenario),
             ).fetchall()
 
-    def seconds_per_answer(self) -> dict[str, float]:
-        """By model spec, in the latest run that was made on this computer."""
+    def seconds_per_answer(self) -> dict[tuple[str, str], float]:
+        """By model spec and scenario id, in the latest run that was made on this computer."""
         with self._transaction() as db:
-            run_id, models = db.execute(
-                "SELECT id, json_extract(setup, '$.models') FROM runs "
-                "WHERE id = (SELECT max(id) FROM runs WHERE NOT recorded)"
-            ).fetchone() or (0, "[]")
+            run_id, models, scenarios = db.execute(
+                "SELECT id, json_extract(setup, '$.models'), (SELECT json_group_array("
+                "json_extract(value, '$.id')) FROM json_each(setup, '$.scenarios')) FROM runs "
+                "WHERE id = (SELECT max(id) FROM runs WHERE NOT recorded AND probe = '')"
+            ).fetchone() or (0, "[]", "[]")
             rows = db.execute(
-                f"SELECT model, avg(total_seconds) FROM {_WITH_ANSWERS} WHERE run_id = ? "
-                "AND total_seconds IS NOT NULL GROUP BY model",
+                f"SELECT model, scenario, avg(total_seconds) FROM {_WITH_ANSWERS} WHERE run_id = ? "
+                "AND total_seconds IS NOT NULL GROUP BY model, scenario",
                 [run_id],
-            )
-            return {json.loads(models)[model]["spec"]: seconds for model, seconds in rows}
+            ).fetchall()
+        specs, ids = [model["spec"] for model in json.loads(models)], json.loads(scenarios)
+        return {(specs[model], ids[scenario]): seconds for model, scenario, seconds in rows}
 
     def case_results(self, run_id: int, scenario: int, case: int) -> list[Result]:
         return self._results('AND "case" = ?', run_id, scenario, case)
@@ -226,10 +239,14 @@ def _run(
     return Run(run_id, made, bool(finished), parent, bool(recorded), *words)
 
 
+def _numbers(stored: str | None) -> tuple[float | None, ...] | None:
+    return None if stored is None else tuple(json.loads(stored))
+
+
 def _result(row: tuple[Any, ...]) -> Result:
-    status, text, thinking, problem, *timing, values, truncated, matched = row[5:]
+    status, text, thinking, problem, weighed, *timing, values, truncated, matched = row[5:]
     return Result(
         Slot(*row[:5]),
-        Answer(Status(status), text, thinking, problem, Timing(*timing)),
+        Answer(Status(status), text, thinking, problem, Timing(*timing), _numbers(weighed)),
         None if values is None else measurement_of(values, truncated, matched),
     )

@@ -21,7 +21,8 @@ CREATE TABLE scenarios (
     position INTEGER NOT NULL,
     name TEXT NOT NULL,
     recipe TEXT NOT NULL,
-    average_by TEXT NOT NULL
+    average_by TEXT NOT NULL,
+    choosing TEXT NOT NULL -- the multiple-choice method; null for free text
 );
 CREATE TABLE prompts (
     scenario_id TEXT NOT NULL REFERENCES scenarios (id) ON DELETE CASCADE,
@@ -44,6 +45,20 @@ CREATE TABLE cases (
     choices TEXT NOT NULL, -- empty unless the case is multiple choice
     enabled INTEGER NOT NULL,
     answers TEXT NOT NULL, -- produced elsewhere, by model
+    "right" TEXT NOT NULL, -- positions among the choices, where their words do not tell them apart
+    mc1 TEXT NOT NULL, -- positions of the choices that the metric mc1 picks among, if not all
+    shots TEXT NOT NULL, -- positions among the scenario's examples
+    PRIMARY KEY (scenario_id, id)
+);
+CREATE TABLE examples ( -- solved questions that stand before a case's own
+    scenario_id TEXT NOT NULL REFERENCES scenarios (id) ON DELETE CASCADE,
+    id TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    "values" TEXT NOT NULL,
+    expected TEXT NOT NULL,
+    choices TEXT NOT NULL,
+    "right" TEXT NOT NULL,
     PRIMARY KEY (scenario_id, id)
 );
 CREATE TABLE slices (
@@ -74,6 +89,7 @@ CREATE TABLE runs (
     sizes TEXT NOT NULL, -- each model's bytes on disk
     name TEXT NOT NULL DEFAULT '',
     note TEXT NOT NULL DEFAULT '',
+    probe TEXT NOT NULL, -- how it varies its parent's questions, if it tests the test
     setup TEXT NOT NULL -- the frozen scenarios, models and repeats
 );
 CREATE TABLE answers (

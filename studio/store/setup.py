@@ -25,8 +25,13 @@ _JSON_COLUMNS = {
     "settings",
     "answers",
     "conditions",
+    "choosing",
+    "right",
+    "mc1",
+    "shots",
 }
-_CHILD_TABLES = ("prompts", "cases", "slices")
+_CHILD_TABLES = ("prompts", "cases", "slices", "examples")
+_EXAMPLE_FIELDS = ["id", "name", "values", "expected", "choices", "right"]
 
 
 def read_project(db: Database) -> Project:
@@ -87,6 +92,7 @@ def _sync(db: Database, table: str, old: Sequence[Any], new: Sequence[Any], **ow
     db.conn.executemany(f"UPDATE {table} SET position = ? WHERE {where}", moved)
     if changed:
         names = [each.name for each in fields(changed[0][1]) if each.name not in _CHILD_TABLES]
+        names = _EXAMPLE_FIELDS if table == "examples" else names
         columns = [f'"{name}"' for name in (*owner, "position", *names)]
         updates = ", ".join(f"{column} = excluded.{column}" for column in columns)
         # An upsert, since replacing a scenario's row would delete its cases.

@@ -81,3 +81,13 @@ def test_restoring_a_set_up_loses_nothing():
     assert runnable_part(back) == then
     assert [(c.name, c.enabled) for c in back.scenarios[0].cases][-1] == ("New", False)
     assert [(m.name, m.ticked) for m in back.models] == [("beta", False), ("alpha", True)]
+
+
+def test_a_better_second_prompt_shows_as_an_improvement(server, make_file):
+    project = echo_project(WORDS)
+    file = make_file(worded(project, "Say {{text}}"))
+    run(file)
+    better = replace(project.scenarios[0].prompts[0], name="Better", id="new")
+    run(file, with_scenario(project, prompts=(*file.project.scenarios[0].prompts, better)))
+    assert compared(file).headline == "A real improvement."
+    assert "is now alpha with “Better”" in compared(file).explanation

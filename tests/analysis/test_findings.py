@@ -56,3 +56,10 @@ def test_words_are_compared_within_identifiers_and_in_any_script():
     assert marked("deleteUserCalendar", "add_user_calendar") == ["delete"]
     assert marked("The red, old car.", "the car") == ["red, old"]
     assert marked("我喜欢猫", "我喜欢狗") == ["猫"]
+
+
+def test_no_smaller_model_is_recommended_on_the_luck_of_small_groups():
+    scores = np.random.default_rng(0).random((2, 1, 171, 1)) < np.reshape([0.9, 0.6], (2, 1, 1, 1))
+    figures = made_up(scores, [str(n % 57) for n in range(171)], sizes=[4 * 10**9, 10**9])
+    assert assess(figures).findings == []
+    assert "which may be chance" in assess(figures).verdict.explanation

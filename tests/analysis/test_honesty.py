@@ -66,3 +66,12 @@ def test_a_group_is_judged_about_as_by_drawing_cases_at_random():
 def test_holms_correction_stops_at_the_first_failure():
     assert holding([0.04, 0.01, 0.03]).tolist() == [False, True, False]
     assert holding([0.04, 0.01, 0.02]).all()
+
+
+@pytest.mark.parametrize("sizes", [(100, 5), (50, 20, 3, 2), (60, 60, 60, 1, 1)])
+def test_groups_that_count_equally_make_no_false_certainty(sizes):
+    chance, weights = np.random.default_rng(6), 1 / np.repeat(sizes, sizes)
+    drawn = (chance.random((2000, 2, len(weights))) < 0.5) * 1.0
+    assert np.mean([paired(one - other, weights).chance <= 0.05 for one, other in drawn]) <= 0.06
+    spans = (interval(one, weights) for one, _ in drawn)
+    assert np.mean([low <= 0.5 <= high for low, high in spans]) >= 0.92

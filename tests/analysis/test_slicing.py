@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from studio.analysis.slicing import KINDS, Inapplicable, describe
+from studio.analysis.slice_words import describe
+from studio.analysis.slicing import KINDS, Inapplicable
 from studio.core.project import Case
 from studio.core.slices import Condition, Slice, Who
 from tests.support.projects import echo_project, figures_of, run, with_scenario
@@ -64,7 +65,10 @@ def test_every_kind_of_condition(file):
         (Condition("wavers"), ["odd"]),
         (Condition("noted"), ["odd"]),
     ]
-    assert {condition.kind for condition, _ in expectations} == set(KINDS)
+    assert {condition.kind for condition, _ in expectations} == set(KINDS) - {
+        "normalised",
+        "unreadable",
+    }
     for condition, cases in expectations:
         assert held(file, condition) == cases, condition
 

@@ -88,3 +88,14 @@ def test_cases_picked_by_their_scores_name_no_winner():
     decided = decide(scores, chosen=Slice("", (beats,)))
     assert decided.model is None
     assert "cannot name a winner" in decided.explanation
+
+
+def test_a_model_that_mostly_failed_does_not_block_the_verdict():
+    decided = decide([[[0.9] * 40], [[0.2] * 40], [[1, 1] + [np.nan] * 38]])
+    assert decided.model == 0
+    assert "Not compared, for lack of scored answers: C." in decided.explanation
+
+
+def test_level_is_said_only_where_the_cases_show_it():
+    assert "as good as level" in decide([[[0.5] * 200], [[0.5] * 200]]).explanation
+    assert "more cases would show it" in decide([[[1, 0] * 3], [[0, 1] * 3]]).explanation

@@ -153,7 +153,7 @@ def window(path):
 
     by_tag = slices(lambda n: Condition("tag", "team", True, (f"Team {n % 4}",)))
     times = {}
-    for at in range(5):
+    for at in (0, 1, 3, 4, 5):
         perform(main, [partial(main.workspace.page.tabs.setCurrentIndex, at)])
         times[f"slice by tag, {main.workspace.page.tabs.tabText(at)}"] = timed(
             partial(redrawn, by_tag)

@@ -2,9 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from studio.core.project import Case, Message, Prompt
+from studio.core.project import Case, Choosing, Message, Prompt
 from studio.core.recipe import Recipe
 from studio.running.readiness import gaps, runnable_part
+from studio.scoring.multiple_choice import RIGHT_CHOICE
 from tests.support.projects import echo_project, with_scenario
 
 
@@ -16,7 +17,8 @@ from tests.support.projects import echo_project, with_scenario
         ({"cases": ()}, "cases", "at least one case"),
         ({"cases": (Case("A", {}, ("x",)),)}, "cases", "“A” has no value for “text”"),
         ({"cases": (Case("A", {"text": ""}, (" ",)),)}, "cases", "no expected answer"),
-        ({"cases": (Case("A", {"text": ""}, ("x",), choices=("x", "y")),)}, "cases", "multiple"),
+        ({"recipe": RIGHT_CHOICE}, "scoring", "cannot be measured with free text"),
+        ({"recipe": RIGHT_CHOICE, "choosing": Choosing()}, "cases", "fewer than two choices"),
         ({"recipe": Recipe(())}, "scoring", "weight"),
     ],
 )

@@ -9,10 +9,11 @@ from studio.analysis.run_data import RunData
 from studio.analysis.standings import Scores
 from studio.core.control import Control
 from studio.core.model import Model, Servers
-from studio.core.project import Case, Message, Project, Prompt, Scenario
+from studio.core.project import Case, Choosing, Message, Project, Prompt, Scenario
 from studio.core.recipe import Recipe
 from studio.running import runner
 from studio.running.readiness import runnable_part
+from studio.scoring.multiple_choice import RIGHT_CHOICE
 from studio.scoring.recipes import weighted
 
 EXACT = Recipe(weighted({"exact": 1}))
@@ -29,6 +30,17 @@ def echo_project(words=("one", "two", "three"), models=("ollama:alpha",), repeat
     prompt = Prompt("Plain", (Message("user", "{{text}}"),))
     scenario = Scenario("Echo", (prompt,), cases, recipe)
     return Project("Test", (scenario,), tuple(Model(spec) for spec in models), repeats)
+
+
+def choice_project(size=3, models=("ollama:alpha",)):
+    """The first choice is always the right one."""
+    choices = ("right", "wrong", "false")
+    cases = tuple(
+        Case(f"Q{n}", {"text": f"Number {n}"}, ("right",), choices=choices) for n in range(size)
+    )
+    return with_scenario(
+        echo_project((), models, 1, RIGHT_CHOICE), cases=cases, choosing=Choosing()
+    )
 
 
 def with_scenario(project, **changes):

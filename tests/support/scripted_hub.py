@@ -19,29 +19,32 @@ class ScriptedHub(LoopbackServer):
             "onnx/config.json": b"{}",
             "tokenizer.json": b"[]",
         }
+        self.datasets = {}  # the files of each, by its name
         self.fetched = []
         self.stall_on = None
         self.stalled = threading.Event()
 
     def respond(self, exchange):
         path = exchange.path.partition("?")[0]
-        if REPO not in path:
+        repo = next((name for name in (REPO, *self.datasets) if name in path), None)
+        files = self.datasets.get(repo, self.files)
+        if repo is None:
             exchange.begin(404, {"X-Error-Code": "RepoNotFound"})
         elif "/tree/" in path:
             exchange.send_json(
                 [
                     {"type": "file", "path": name, "size": len(data), "oid": _hash(data)}
-                    for name, data in self.files.items()
+                    for name, data in files.items()
                 ]
             )
         elif path.startswith("/api/"):
-            siblings = [{"rfilename": name} for name in self.files]
-            exchange.send_json({"id": REPO, "sha": REVISION, "siblings": siblings})
+            siblings = [{"rfilename": name} for name in files]
+            exchange.send_json({"id": repo, "sha": REVISION, "siblings": siblings})
         else:
-            self._send_file(exchange, path.split("/", 5)[5])
+            name = path.partition("/resolve/")[2].partition("/")[2]
+            self._send_file(exchange, name, files[name])
 
-    def _send_file(self, exchange, name):
-        data = self.files[name]
+    def _send_file(self, exchange, name, data):
         headers = {"X-Repo-Commit": REVISION, "ETag": _hash(data), "Content-Length": len(data)}
         exchange.begin(200, headers)
         if exchange.command == "GET":

@@ -32,6 +32,9 @@ class ScriptedOllama(LoopbackServer):
         self.models = {"alpha:latest": {"digest": "a1"}, "beta:latest": {"digest": "b1"}}
         self.capabilities = ["completion"]
         self.reply = lambda body: says(question(body))
+        self.top_tokens = lambda body: {" A": -1, " B": -2, " C": -3}
+        self.facts = {"general.architecture": "llama", "llama.context_length": 8192}
+        self.modelfile = ""
         self.chats = []
         self.headers = []
         self.hanging = threading.Event()
@@ -42,8 +45,15 @@ class ScriptedOllama(LoopbackServer):
             models = [{"name": name, "model": name} | facts for name, facts in self.models.items()]
             exchange.send_json({"models": models})
         elif exchange.path == "/api/show":
-            facts = {"general.architecture": "llama", "llama.context_length": 8192}
-            exchange.send_json({"capabilities": self.capabilities, "model_info": facts})
+            shown = {"model_info": self.facts, "modelfile": self.modelfile}
+            exchange.send_json({"capabilities": self.capabilities} | shown)
+        elif exchange.path == "/api/generate":
+            tops = [
+                {"token": t, "logprob": v}
+                for t, v in (self.top_tokens(json.loads(exchange.body)) or {}).items()
+            ]
+            logprobs = [tops[0] | {"top_logprobs": tops}] if tops else None
+            exchange.send_json({"response": "", "done": True, "logprobs": logprobs})
         else:
             self.chats.append(json.loads(exchange.body))
             self._chat(exchange, self.reply(self.chats[-1]))

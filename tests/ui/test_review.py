@@ -12,9 +12,11 @@ from studio.core.project import Message
 from studio.store.project_file import ProjectFile
 from studio.ui.answers.answer_card import AnswerCard
 from studio.ui.charts.view import ChartView
-from studio.ui.results.sections import SECTIONS
 from tests.support.projects import echo_project, run, with_scenario
 from tests.support.scripted_ollama import question, says
+
+TABS = ("Overview", "Cases", "Metrics", "Consistency", "Speed")
+FOR_TEXT = {name: kind for name, kind in KINDS.items() if name not in ("normalised", "unreadable")}
 
 
 @pytest.fixture
@@ -38,8 +40,8 @@ def cards(user):
 
 def test_every_chart_opens_its_answers_by_click_and_by_keys(example):
     user, opened = example, set()
-    for section in SECTIONS:
-        user.tab(section.__name__)
+    for tab in TABS:
+        user.tab(tab)
         for view in [each for each in user.page.findChildren(ChartView) if each.isVisible()]:
             title = view.chart.title
             user.click_chart(title, "0.9 to 1.0" if "Spread" in title else "smollm2")
@@ -87,14 +89,14 @@ def test_a_slice_is_built_by_clicks_applies_everywhere_and_is_kept(example):
     assert [len(each.conditions) for each in stored.project.scenarios[0].slices] == [2]
 
 
-@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
+@pytest.mark.parametrize("kind", FOR_TEXT.values(), ids=FOR_TEXT)
 def test_every_chart_draws_under_every_kind_of_condition(example, kind):
     example.click("Filter")
     example.choose(kind.title, within="Add a condition")
     example.sees("of 24 cases: ")
     if example.page.review.now.figures.case_count:
-        for section in SECTIONS:
-            example.tab(section.__name__)
+        for tab in TABS:
+            example.tab(tab)
             assert not example.window.grab().isNull()
     else:
         example.sees("No case is in this slice.")
@@ -156,6 +158,8 @@ def test_accepting_an_answer_rescores_and_a_note_follows_it(user, server, make_f
     user.sees("Note: Spanish is fine")
     assert user.scenario.cases[0].expected == ("one", "uno")
     assert len(server.chats) == 6
+    user.press("Ctrl+Z")
+    user.sees("have changed since this run")
 
 
 def test_only_failed_answers_are_asked_again(user, server, make_file):
@@ -164,6 +168,8 @@ def test_only_failed_answers_are_asked_again(user, server, make_file):
     run(file)
     server.reply = lambda body: says("one")
     user.open(file)
+    document = user.window.bench.document
+    document.edit("more repeats", replace(document.project, repeats=9))
     user.click("Answers")
     user.click("Ask again for the failed answers")
     user.sees("2 new answers, 4 reused")
@@ -249,3 +255,14 @@ def test_the_winner_becomes_a_model_in_a_real_ollama(user, ollama, make_file):
         client.delete("echo")
     for line in ("SYSTEM Be brief.", "MESSAGE assistant Hello", "PARAMETER num_predict 7"):
         assert line in saved
+
+
+def test_the_cases_behind_a_click_belong_to_that_run_alone(user, server, make_file):
+    file = make_file(echo_project())
+    run(file)
+    user.open(file)
+    user.click_chart("Overall", "alpha")
+    user.find("Show all cases")
+    user.run()
+    user.click("Answers")
+    assert not user.all_named("Show all cases")

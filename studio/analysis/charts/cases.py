@@ -12,6 +12,7 @@ from studio.analysis.charts.shapes import (
     Heading,
     Spot,
     Stripes,
+    blank,
     entrant_headings,
     entrant_rows,
     exact_text,
@@ -66,11 +67,11 @@ def by_case(figures: Figures, most: int) -> Bars | Grid:
         )
     return Grid(
         title=title,
-        about=f"{about} Red is below the pass mark of {figures.threshold:.2f}.",
+        about=f"{about} Red is below {figures.threshold:.2f}.",
         rows=rows,
         columns=legend,
         heat=heat_of(scores, figures.threshold),
-        text=lambda row, column: score_text(scores[row, column]),
+        text=lambda row, column: score_text(scores[row, column], figures.threshold),
         spot=spot,
         more=len(cases) - len(rows),
     )
@@ -90,21 +91,14 @@ def all_cases(figures: Figures) -> Stripes | None:
     )
 
 
-def by_tag(figures: Figures, tag: Tag | None, most: int) -> Grid:
+def by_tag(figures: Figures, tag: Tag | None, most: int) -> Bars | Grid:
     if tag is None:
         about = (
-            "Tag the cases on the Cases page, by topic or by length for instance, to see which "
+            "Tag the cases on the Cases page, by topic or by length for instance, and re-score "
+            "to see which "
             "kinds each model is weak at."
         )
-        return Grid(
-            title="By group",
-            about=about,
-            rows=[],
-            columns=[],
-            heat=np.empty((0, 0)),
-            text=lambda row, column: "",
-            spot=lambda row, column: Spot(""),
-        )
+        return blank("By group", about)
     ranking, sizes = figures.ranking, tag.totals(figures.chosen).astype(int)
     worst_first = np.argsort(tag.means(figures.case_means), kind="stable")
     groups = worst_first[sizes[worst_first] > 0].tolist()
@@ -122,14 +116,14 @@ def by_tag(figures: Figures, tag: Tag | None, most: int) -> Grid:
 
     return Grid(
         title=f"By {tag.name}",
-        about=f"Worst group first. Red is below the pass mark of {figures.threshold:.2f}.",
+        about=f"Worst group first. Red is below {figures.threshold:.2f}.",
         rows=[
             Heading(tag.groups[group] or tag.title(group), note=count(sizes[group], "case"))
             for group in groups[:most]
         ],
         columns=entrant_headings(figures),
         heat=heat_of(scores, figures.threshold),
-        text=lambda row, column: score_text(scores[row, column]),
+        text=lambda row, column: score_text(scores[row, column], figures.threshold),
         spot=spot,
         more=max(0, len(groups) - most),
     )

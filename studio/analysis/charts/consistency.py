@@ -54,7 +54,9 @@ def wavering(figures: Figures, most: int) -> Grid:
     unsteady = np.nansum(rates * (1 - rates), axis=0) * figures.chosen
     cases = np.argsort(-unsteady, kind="stable")[: np.count_nonzero(unsteady)]
     about = "Cases on which a model passes only some of its repeats, the least steady first."
-    if figures.run.frozen.setup.repeats == 1:
+    if figures.scenario.method != "ask":
+        about = "Probabilities are the same every time, so each question is put once."
+    elif figures.run.frozen.setup.repeats == 1:
         about = "This run asked each question once. Raise Repeats on the Models page to see this."
     elif not len(cases):
         about = "On every case, a model's repeats all pass or all fail."

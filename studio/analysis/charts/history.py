@@ -76,7 +76,7 @@ def shifts(comparison: Comparison) -> Grid:
     return Grid(
         title="Scores",
         about="On the cases that both runs scored.",
-        rows=[Heading(after.entrants[s.new].name, after.entrants[s.new].mark) for s in found],
+        rows=[Heading(s.name(after), after.entrants[s.new].mark) for s in found],
         columns=_columns(comparison, "Change", "Is it real?"),
         heat=np.array(heat).reshape(-1, 4),
         text=text,

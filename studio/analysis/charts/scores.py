@@ -22,6 +22,7 @@ from studio.analysis.standings import Standing
 from studio.core.marks import Mark
 from studio.core.wording import count, when
 from studio.scoring.metrics import METRICS
+from studio.scoring.multiple_choice import METHODS
 
 MOST_BARS_IN_A_GROUP = 4
 
@@ -52,7 +53,7 @@ def overall(figures: Figures) -> Bars:
             [Bar(figures.entrants[s.entrant].mark, s.score, standing_spot(figures, s), s.interval)]
             for s in ranked
         ],
-        threshold=figures.threshold,
+        threshold=None if figures.scenario.benchmark else figures.threshold,
     )
 
 
@@ -60,25 +61,46 @@ def by_scenario(board: Leaderboard) -> Grid | None:
     run, scenarios = board.run, board.run.frozen.setup.scenarios
     if len(scenarios) < 2:
         return None
-    order = np.argsort(-board.overall, kind="stable").tolist()
-    scores = np.column_stack([board.scores, board.overall])[order]
-    heats = [heat_of(scores[:, n], each.recipe.threshold) for n, each in enumerate(scenarios)]
+    means = board.means
+    own = [at for at, scenario in enumerate(scenarios) if not scenario.benchmark]
+    order = np.argsort(-board.scores[:, own or slice(None)].mean(axis=1), kind="stable").tolist()
+    scores = np.column_stack([board.scores, *means.values()])[order]
+    heats = [
+        np.full(len(order), np.nan)
+        if each.benchmark
+        else heat_of(scores[:, n], each.recipe.threshold)
+        for n, each in enumerate(scenarios)
+    ]
 
     def spot(row: int, column: int) -> Spot:
         model = order[row]
-        if column == len(scenarios):
-            return Spot(f"{run.labels[model]}: {exact_text(scores[row, -1])}, the scenarios' mean.")
+        if column >= len(scenarios):
+            return Spot(
+                f"{list(means)[column - len(scenarios)]}\n{run.labels[model]}: "
+                f"{exact_text(scores[row, column])}."
+            )
         if (figures := board.scenarios[column]) is None:
             return Spot(f"The slice does not apply to {scenarios[column].name}.")
-        return standing_spot(figures, best_standing(figures, model), scenarios[column].name)
+        method = when(
+            figures.scenario.choosing, f" ({METHODS[figures.scenario.method].title.lower()})"
+        )
+        return standing_spot(
+            figures, best_standing(figures, model), scenarios[column].name + method
+        )
 
     several = any(len(scenario.prompts) > 1 for scenario in scenarios)
     return Grid(
         title="Leaderboard",
-        about="Every scenario counts equally." + when(several, " Each model has its best prompt."),
+        about="Scenarios count equally in a mean."
+        + when(
+            len(own) < len(scenarios),
+            " Public benchmarks are kept apart from your own scenarios; the leaderboard's own "
+            "average has two more tasks.",
+        )
+        + when(several, " Each model has its best prompt."),
         rows=[Heading(run.labels[model], Mark(run.colours[model])) for model in order],
-        columns=[*(Heading(scenario.name) for scenario in scenarios), Heading("Overall")],
-        heat=np.column_stack([*heats, np.full(len(order), np.nan)]),
+        columns=[*(Heading(scenario.name) for scenario in scenarios), *map(Heading, means)],
+        heat=np.column_stack([*heats, np.full((len(order), len(means)), np.nan)]),
         text=lambda row, column: score_text(scores[row, column]),
         spot=spot,
     )

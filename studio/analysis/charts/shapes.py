@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from studio.analysis.figures import Figures, Focus
 from studio.core.marks import Mark
-from studio.core.wording import when
+from studio.core.wording import told_apart, when
 from studio.scoring.weigh import Floats
 
 # Red and blue-green stay apart under colour blindness.
@@ -140,8 +140,16 @@ def heat_colours(heat: Floats, background: str, unknown: str) -> NDArray[np.uint
     return np.where(np.isnan(heat)[..., None], neutral, mixed).astype(np.uint8)
 
 
-def score_text(score: float | None) -> str:
-    return "–" if score is None or np.isnan(score) else f"{score:.2f}"
+def blank(title: str, about: str) -> Bars:
+    """A chart that has only its words."""
+    return Bars(title=title, about=about, rows=[], bars=[])
+
+
+def score_text(score: float | None, threshold: float | None = None) -> str:
+    """With a third decimal where two would make a failing score look like the pass mark."""
+    if score is None or np.isnan(score):
+        return "–"
+    return told_apart(score, threshold)[0] if threshold and score < threshold else f"{score:.2f}"
 
 
 def exact_text(score: float | None) -> str:

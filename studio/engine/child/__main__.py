@@ -13,8 +13,11 @@ from studio.core.errors import StudioError
 # Imported on first use, so that a download does not wait for torch.
 JOBS = {
     "plan-download": ("downloads", "plan"),
+    "plan-dataset": ("downloads", "plan_dataset"),
     "download": ("downloads", "fetch"),
     "chat": ("chat", "answer"),
+    "weigh": ("likelihood", "weigh"),
+    "gguf-architectures": ("likelihood", "gguf_architectures"),
     "bertscore": ("bertscore", "compare"),
 }
 

@@ -1,16 +1,15 @@
 """Answering with a transformers chat model."""
 
-import gc
 import time
 from collections.abc import Callable
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer, GenerationConfig, TextStreamer
+from transformers import GenerationConfig, TextStreamer
 
 from studio.core.errors import StudioError
 from studio.core.model import TOP_K, Settings
-from studio.engine.child.device import best_device
+from studio.engine.child.loading import Loaded, loaded_as
 
 THINKING_MARKS = ("<think>", "</think>")
 
@@ -31,18 +30,13 @@ class _Stream(TextStreamer):  # type: ignore[misc]
 
 
 class ChatModel:
-    def __init__(self, folder: str) -> None:
-        trust = {"local_files_only": True, "trust_remote_code": False}
-        self.tokenizer = AutoTokenizer.from_pretrained(folder, **trust)
+    def __init__(self, loaded: Loaded) -> None:
+        self.loaded, self.tokenizer, self.model = loaded, loaded.tokenizer, loaded.model
         if not self.tokenizer.chat_template:
             raise StudioError(
                 "This is not a chat model: it has no chat template. Choose its version with "
                 "“Instruct” or “Chat” in the name."
             )
-        device = best_device()
-        # Most processors emulate 16-bit arithmetic, many times slower than 32-bit.
-        dtype = torch.float32 if device == "cpu" else "auto"
-        self.model = AutoModelForCausalLM.from_pretrained(folder, dtype=dtype, **trust).to(device)
         ends = self.model.generation_config.eos_token_id
         ends = ends if isinstance(ends, list) else [ends]
         self.ends = [end for end in (*ends, self.tokenizer.eos_token_id) if end is not None]
@@ -50,8 +44,6 @@ class ChatModel:
         self.model.generation_config = GenerationConfig(
             eos_token_id=self.ends, pad_token_id=self.ends[0]
         )
-        text_config = self.model.config.get_text_config()
-        self.trained_context: int | None = getattr(text_config, "max_position_embeddings", None)
 
     def answer(
         self,
@@ -66,9 +58,9 @@ class ChatModel:
         )
         inputs = self.tokenizer(prompt, add_special_tokens=False, return_tensors="pt")
         prompt_tokens = inputs["input_ids"].shape[1]
-        room = min(settings.context, self.trained_context or settings.context) - prompt_tokens
+        room = self.loaded.room(settings.context) - prompt_tokens
         if room < 1:
-            return {"too_long": True, "trained_context": self.trained_context}
+            return {"too_long": True, "trained_context": self.loaded.trained_context}
 
         sampling = {"temperature": settings.temperature, "top_p": settings.top_p, "top_k": TOP_K}
         stream = _Stream(self.tokenizer, emit)
@@ -106,9 +98,6 @@ class ChatModel:
         return str(self.tokenizer.decode([token for token in tokens if token not in hidden]))
 
 
-_loaded: dict[str, ChatModel] = {}
-
-
 def answer(
     emit: Callable[[str], None],
     folder: str,
@@ -116,11 +105,6 @@ def answer(
     settings: dict[str, Any],
     seed: int,
 ) -> dict[str, Any]:
-    started = time.perf_counter()
-    if folder not in _loaded:
-        _loaded.clear()  # one model at a time, so free the last before loading the next
-        gc.collect()
-        _loaded[folder] = ChatModel(folder)
-    load_seconds = time.perf_counter() - started
-    reply = _loaded[folder].answer(emit, messages, Settings(**settings), seed)
+    chat, load_seconds = loaded_as(ChatModel, folder)
+    reply = chat.answer(emit, messages, Settings(**settings), seed)
     return reply | {"load_seconds": load_seconds}

@@ -7,14 +7,20 @@ from typing import Any
 from huggingface_hub import hf_hub_download
 from huggingface_hub.utils.tqdm import tqdm
 
-from studio.engine.hub import missing_files
+from studio.engine.hub import missing_dataset_files, missing_files
 
 
 def plan(emit: Callable[[object], None], repo: str) -> dict[str, int]:
     return missing_files(repo)
 
 
-def fetch(emit: Callable[[int], None], repo: str, files: dict[str, int]) -> None:
+def plan_dataset(
+    emit: Callable[[object], None], repo: str, parts: list[list[str]]
+) -> tuple[dict[str, int], str]:
+    return missing_dataset_files(repo, parts)
+
+
+def fetch(emit: Callable[[int], None], repo: str, files: dict[str, int], kind: str) -> None:
     """Emits the number of bytes fetched so far."""
     finished = 0
 
@@ -27,6 +33,6 @@ def fetch(emit: Callable[[int], None], repo: str, files: dict[str, int]) -> None
             emit(finished + int(self.n))
 
     for name, size in files.items():
-        hf_hub_download(repo, name, tqdm_class=Reporter)
+        hf_hub_download(repo, name, repo_type=kind, tqdm_class=Reporter)
         finished += size
         emit(finished)

@@ -7,29 +7,30 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from studio import __version__
 from studio.analysis.assessment import Assessment, assess
-from studio.analysis.charts import cases, consistency, scores, speed
+from studio.analysis.charts import cases, choices, consistency, scores, speed
 from studio.analysis.charts.shapes import Chart, Grid, heat_colours, score_text
 from studio.analysis.examples import Example, telling_examples
 from studio.analysis.figures import Figures
 from studio.analysis.flags import flagged
 from studio.analysis.leaderboard import leaderboard
 from studio.analysis.run_data import RunData
-from studio.analysis.slicing import describe
+from studio.analysis.slice_words import describe
 from studio.analysis.standings import Scores
 from studio.core.bundled import RESOURCES
 from studio.core.model import settings_text
 from studio.core.project import SPEAKERS
 from studio.core.run import FrozenRun
 from studio.core.slices import Slice
-from studio.core.wording import count
+from studio.core.wording import count, shortened
 from studio.exchange.report import pictures
 from studio.scoring.cleanup import STEPS
 from studio.scoring.metrics import METRICS
+from studio.scoring.multiple_choice import METHODS
 from studio.scoring.recipes import encoder_of
 from studio.store.project_file import ProjectFile
 
 MOST_GROUPS, MOST_CASES, MOST_FINDINGS, MOST_TAGS = 60, 12, 10, 6
-MOST_COLUMNS = 12  # a wider table goes on below, as a page cannot scroll
+MOST_COLUMNS, MOST_ROWS = 12, 15  # a larger table goes on below, so that each part fits on a page
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +82,8 @@ def _section(assessment: Assessment) -> _Section:
     charts: list[Chart | None] = [
         scores.by_prompt(figures),
         *(cases.by_tag(figures, tag, MOST_GROUPS) for tag in tags[:MOST_TAGS]),
+        choices.favoured_positions(figures),
+        choices.normalisation(figures),
         cases.by_case(figures, MOST_CASES),
         scores.by_metric(figures) if len(figures.scenario.recipe.shares) > 1 else None,
         consistency.pass_rates(figures),
@@ -120,6 +123,9 @@ def _templates() -> Environment:
         "STEPS": STEPS,
         "SPEAKERS": SPEAKERS,
         "MOST_COLUMNS": MOST_COLUMNS,
+        "MOST_ROWS": MOST_ROWS,
+        "METHODS": METHODS,
+        "shortened": shortened,
         "MOST_FINDINGS": MOST_FINDINGS,
     }
     templates.globals.update(helpers)

@@ -76,7 +76,7 @@ def _keep_together(document: QTextDocument) -> None:
         top = area(heading).top()
         bottom = area(following.previous() if following else document.lastBlock()).bottom()
         room = height - top % height
-        if bottom - top > room and (bottom - top < 0.6 * height or room < 0.25 * height):
+        if bottom - top > room and (bottom - top < 0.8 * height or room < 0.25 * height):
             moved = heading.blockFormat()
             moved.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
             QTextCursor(heading).setBlockFormat(moved)

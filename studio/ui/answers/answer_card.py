@@ -5,9 +5,11 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
 from studio.analysis.case_answers import Folded
+from studio.analysis.choice_answers import pick_in_words, weighed_choices
 from studio.analysis.differences import unshared_words
 from studio.core.answer import Status
 from studio.core.wording import told_apart, when
+from studio.ui.answers.choice_bars import ChoiceBars
 from studio.ui.answers.details import show_details
 from studio.ui.answers.reading import Reading
 from studio.ui.answers.score_working import ScoreWorking
@@ -36,7 +38,16 @@ class AnswerCard(QFrame):
             self.text = TextBlock(answer.text or answer.problem, "Answer")
             self.text.setProperty("large", bool(answer.text))
             add(layout, self.text)
-        if answer.text and (other := reading.reference(entrant, folded)):
+        if (choosing := reading.data.scenario.choosing) and not answer.status.failed:
+            if answer.loglikelihoods:
+                mark = reading.data.entrants[entrant].mark
+                add(layout, ChoiceBars(weighed_choices(answer, reading.case, choosing), mark))
+            elif answer.text:
+                add(
+                    layout,
+                    label(pick_in_words(answer, reading.case, choosing)[:300], "small", wrap=True),
+                )
+        elif answer.text and (other := reading.reference(entrant, folded)):
             self.text.mark(unshared_words(answer.text, other))
             if lacking := [other[start:end] for start, end in unshared_words(other, answer.text)]:
                 add(layout, Elided(f"Lacks: {' … '.join(lacking)}", "small"))
@@ -113,7 +124,9 @@ class AnswerCard(QFrame):
                 links,
                 self._for_idle_times("Try again", "Ask again for the failed answers", bench.retry),
             )
-        elif answer.text and folded.score.total != 1 and answer.text not in reading.case.expected:
+        elif answer.text and not (
+            reading.case.choices or answer.text in reading.case.expected or folded.score.total == 1
+        ):
             purpose = "Accept this answer as correct"
             add(links, self._for_idle_times("Accept", purpose, lambda: reading.accept(answer.text)))
         return links

@@ -54,6 +54,7 @@ class CaseList(QListView):
         self._names = _Names(self)
         self._on_row = on_row
         self._drawing = False
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setModel(self._names)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.selectionModel().currentChanged.connect(self._chosen)

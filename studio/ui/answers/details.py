@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout
 
 from studio.analysis.case_answers import Folded
-from studio.analysis.slicing import STATUS_WORDS
+from studio.analysis.slice_words import STATUS_WORDS
 from studio.core.model import settings_text
-from studio.core.template import render
+from studio.core.posing import pose
 from studio.core.wording import seconds
 from studio.ui.answers.reading import Reading
 from studio.ui.widgets.conversation import Conversation
@@ -33,7 +33,7 @@ def show_details(reading: Reading, entrant: int, folded: Folded) -> None:
     who = data.entrants[entrant]
     model = data.run.frozen.setup.models[who.model]
     sent = Conversation(most_lines=30)
-    sent.display(render(data.scenario.prompts[who.prompt], reading.case.values))
+    sent.display(pose(data.scenario, data.scenario.prompts[who.prompt], reading.case).messages)
     status = f"Status: {STATUS_WORDS[answer.status]}. {answer.problem}"
     thoughts: list[Part] = []
     for result in [each for each in folded.results if each.answer.thinking][:5]:

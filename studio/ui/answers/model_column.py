@@ -3,10 +3,11 @@
 from PySide6.QtWidgets import QFrame
 
 from studio.analysis.charts.shapes import score_text
+from studio.core.wording import shortened
 from studio.ui.answers.answer_card import AnswerCard
 from studio.ui.answers.reading import Reading
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.labels import Elided, label
+from studio.ui.widgets.labels import Elided, label, tip
 from studio.ui.widgets.layout import NEAR, STRETCH, add, column, row
 from studio.ui.widgets.marks import Swatch
 
@@ -34,13 +35,14 @@ class ModelColumn(QFrame):
         title = row(
             Swatch(who.mark),
             column(
-                label(who.name, "strong", wrap=True),
+                label(shortened(who.name, 56), "strong", wrap=True),
                 Elided(tally if answers else "No answers yet", "small"),
                 spacing=0,
             ),
             label(score_text(score), "title"),
             grow=1,
         )
+        self.setToolTip(tip(who.name) if len(who.name) > 56 else "")
         self.setLayout(column(title, self._cards, self._more, STRETCH, margin=NEAR + 2))
         self._show_more(at_first)
 

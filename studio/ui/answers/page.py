@@ -1,6 +1,7 @@
 """One case at a time: what was asked, what was expected, and each model's answers side by side."""
 
 from functools import partial
+from typing import Any
 
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QGridLayout
@@ -15,6 +16,7 @@ from studio.ui.answers.model_column import LEAST_WIDTH, ModelColumn
 from studio.ui.answers.question_card import QuestionCard
 from studio.ui.answers.reading import AGAINST_EXPECTED, AGAINST_NOTHING, Reading
 from studio.ui.review.page import ReviewPage
+from studio.ui.review.status import RunStatus
 from studio.ui.state.workbench import Workbench
 from studio.ui.theme import theme
 from studio.ui.widgets.buttons import Button
@@ -39,9 +41,14 @@ class AnswersPage(ReviewPage):
     def __init__(self, bench: Workbench) -> None:
         purpose = "After a run, this page shows every model's answers side by side, case by case."
         super().__init__(bench, "view-column-outline", purpose)
-        self._choices = {"order": "listed", "prompt": EVERY_PROMPT, "against": AGAINST_EXPECTED}
+        self._choices: dict[str, Any] = {
+            "order": "listed",
+            "prompt": EVERY_PROMPT,
+            "against": AGAINST_EXPECTED,
+        }
         self._listing: Listing | None = None
         self._listed_for: object = None
+        self._chosen_among: object = None
         self._on_view: object = None
         self.cases = CaseList(self._choose_row)
         self._order = Choice("Order of the cases", partial(self._choose, "order"))
@@ -62,8 +69,10 @@ class AnswersPage(ReviewPage):
         marking = row(
             label("Mark the words that are not in", "small"), self._against, STRETCH, self._prompts
         )
+        self._marking = framed(marking)
+        self._status = RunStatus()
         self._scroll = scrolling(
-            column(self.question, marking, self._columns, STRETCH, spacing=NEAR)
+            column(self._status, self.question, self._marking, self._columns, STRETCH, spacing=NEAR)
         )
         content = row(left, self._scroll, self._nothing, spacing=GAP)
         content.setContentsMargins(MARGIN, 4, MARGIN, GAP)
@@ -85,6 +94,11 @@ class AnswersPage(ReviewPage):
         figures, focus = assessment.figures, self.review.focus
         if focus and focus.scenario_id != figures.scenario.id:
             focus = None
+        if (scope := [entrant.who for entrant in figures.entrants]) != self._chosen_among:
+            self._chosen_among = scope
+            self._choices |= {"prompt": EVERY_PROMPT, "against": AGAINST_EXPECTED}
+        self._status.display(self.bench)
+        self._marking.setVisible(not figures.scenario.choosing)
         listing = self._list(figures, focus)
         at = listing.row_of(self.review.case_id)
         self.cases.display(listing, at)
@@ -96,6 +110,8 @@ class AnswersPage(ReviewPage):
         self._nothing.setVisible(len(listing.cases) == 0)
         for button in self.findChildren(Button):
             if button.property("needs_idle"):
+                if button.hasFocus() and self.bench.job.busy:
+                    self.cases.setFocus()
                 button.setEnabled(not self.bench.job.busy)
         if len(listing.cases):
             self._draw_case(
@@ -106,7 +122,7 @@ class AnswersPage(ReviewPage):
         wanted = (figures, self._choices["order"], focus)
         if self._listing is None or wanted != self._listed_for:
             self._listing, self._listed_for = (
-                listed(figures, str(self._choices["order"]), focus),
+                listed(figures, self._choices["order"], focus),
                 wanted,
             )
         return self._listing
@@ -117,13 +133,7 @@ class AnswersPage(ReviewPage):
             figures.scenario.prompts,
             figures.scenario.cases[position],
         )
-        prompt, against = (
-            chosen if isinstance(chosen, int) and chosen < limit else default
-            for chosen, limit, default in (
-                (self._choices["prompt"], len(prompts), EVERY_PROMPT),
-                (self._choices["against"], len(figures.entrants), AGAINST_EXPECTED),
-            )
-        )
+        prompt, against = self._choices["prompt"], self._choices["against"]
         self._prompts.display(
             [(EVERY_PROMPT, "Every prompt"), *enumerate(p.name for p in prompts)], prompt
         )
@@ -144,7 +154,10 @@ class AnswersPage(ReviewPage):
         )
         shown = [n for n in shown if prompt in (EVERY_PROMPT, figures.entrants[n].prompt)]
         self.question.display(
-            case, prompts[figures.entrants[shown[0]].prompt], named=len(prompts) > 1
+            figures.scenario,
+            case,
+            prompts[figures.entrants[shown[0]].prompt],
+            named=len(prompts) > 1,
         )
 
         def read() -> Reading:

@@ -1,9 +1,12 @@
 """What a case asked, and what it expected."""
 
+from dataclasses import replace
+
 from PySide6.QtWidgets import QFrame
 
-from studio.core.project import Case, Prompt
-from studio.core.template import render
+from studio.core.posing import pose
+from studio.core.project import Case, Prompt, Scenario
+from studio.core.recipe import Recipe
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.conversation import Conversation
 from studio.ui.widgets.labels import Elided, label
@@ -15,12 +18,12 @@ class QuestionCard(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("card")
-        self._shown = (Case(""), Prompt("", ()), False)
+        self._shown = (Scenario("", (), (), Recipe(())), Case(""), Prompt("", ()), False)
         self._whole = False
         self._name = Elided(look="heading")
         self._tags = Elided(look="small")
         self._toggle = Button("", self._switch, look="link")
-        self.conversation = Conversation(most_lines=6)
+        self.conversation = Conversation(most_lines=9)
         self.expected = TextBlock(name="Expected answers", most_lines=6)
         caption = label("Expected", "caption")
         caption.setContentsMargins(0, 2, 0, 0)
@@ -33,18 +36,21 @@ class QuestionCard(QFrame):
         layout.setContentsMargins(ROOM, NEAR, ROOM, GAP)
         self.setLayout(layout)
 
-    def display(self, case: Case, prompt: Prompt, *, named: bool) -> None:
-        self._shown = (case, prompt, named)
+    def display(self, scenario: Scenario, case: Case, prompt: Prompt, *, named: bool) -> None:
+        self._shown = (scenario, case, prompt, named)
         self._name.setText(case.name)
         self._tags.setText(" · ".join(f"{tag}: {group}" for tag, group in case.tags.items()))
-        messages = render(prompt, case.values)
-        self.conversation.display(messages if self._whole else messages[-1:])
+        messages = pose(scenario, prompt, case).messages
+        bare = pose(
+            scenario, replace(prompt, messages=prompt.messages[-1:]), replace(case, shots=())
+        ).messages
+        self.conversation.display(messages if self._whole else bare)
         whole = f"Show all of “{prompt.name[:30]}”" if named else "Show the whole prompt"
         self._toggle.set_text("Show the question only" if self._whole else whole)
-        self._toggle.setVisible(len(messages) > 1)
+        self._toggle.setVisible(messages != bare)
         self.expected.display("\nor  ".join(filter(None, case.expected)))
 
     def _switch(self) -> None:
         self._whole = not self._whole
-        case, prompt, named = self._shown
-        self.display(case, prompt, named=named)
+        scenario, case, prompt, named = self._shown
+        self.display(scenario, case, prompt, named=named)

@@ -16,7 +16,7 @@ AGAINST_EXPECTED, AGAINST_NOTHING = -1, -2  # or else an entrant's commonest ans
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    bench: Workbench
+    bench: Workbench = field(compare=False)
     data: ScenarioData = field(compare=False)
     run_id: int
     case: Case
@@ -37,8 +37,16 @@ class Reading:
         self.bench.document.change_scenario(
             "accept answer",
             lambda scenario: with_answer_accepted(scenario, self.case, text),
-            then=self.bench.rescore,
+            then=self._rescore,
         )
+
+    def _rescore(self) -> None:
+        if self.run_id == self.bench.review.now.runs[0].id:
+            self.bench.rescore()
+        else:  # re-scoring an earlier run would make its prompts and models the latest
+            self.bench.said.emit(
+                "Accepted. It counts when you re-score the latest run, or run again.", "info"
+            )
 
     def ask_for_note(self, text: str) -> None:
         dialog = Dialog(self.bench.window, "Note on this answer")

@@ -34,7 +34,7 @@ class ScoreWorking(QWidget):
         layout = column(rule(), grid, spacing=4)
         layout.setContentsMargins(0, 0, 4, NEAR)
         lines = [f"Cleaned up: “{one_line(folded.cleaned)}”"] * (
-            folded.cleaned != folded.answer.text
+            folded.cleaned != folded.answer.text and bool(folded.matched)
         )
         references = dict.fromkeys(folded.matched.values()) if folded.cleaned else {}
         for text in references:

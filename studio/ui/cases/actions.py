@@ -18,7 +18,7 @@ from studio.ui.widgets.buttons import commit_typing
 
 class Actions:
     def __init__(self, bench: Workbench, table: CaseTable, grid: Grid) -> None:
-        self._grid = grid
+        self._grid, self._table = grid, table
         self.cells = cells = CellCommands(bench, table, grid)
         self.rows = rows = RowCommands(bench, table, grid)
         self._columns = columns = ColumnCommands(bench, table, grid)
@@ -52,6 +52,7 @@ class Actions:
                 "Add a column for another accepted answer", partial(columns.add_answers, "expected")
             ),
             add("Add a column for a known-wrong answer", partial(columns.add_answers, "wrong")),
+            add("Add a column for a choice", partial(columns.add_answers, "choice")),
             add("Add a column for a tag…", columns.add_tag),
         ]
         self._menu, self._header_menu = QMenu(grid), QMenu(grid)
@@ -85,6 +86,9 @@ class Actions:
     def _enable(self) -> None:
         self._rename.setEnabled(self._columns.can_rename())
         self._delete.setEnabled(self._columns.can_delete())
+        expected, wrong, choice, _ = self._new_columns
+        for action in (expected, wrong, choice):
+            action.setVisible((action is choice) == self._table.has_choices)
 
     def _show_menu(self, at: QPoint) -> None:
         self._menu.popup(self._grid.viewport().mapToGlobal(at))

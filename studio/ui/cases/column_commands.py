@@ -6,6 +6,7 @@ from typing import Literal
 from studio.core import case_edits
 from studio.core.case_columns import Column
 from studio.core.edits import with_tag_renamed, with_variable_renamed
+from studio.core.limits import MAX_CHOICES
 from studio.ui.cases.grid import Grid
 from studio.ui.cases.table_model import CaseTable, column_title
 from studio.ui.state.workbench import Workbench
@@ -19,8 +20,9 @@ class ColumnCommands:
     def _names(self, kind: str) -> list[str]:
         return [column.name for column in self._table.columns if column.kind == kind]
 
-    def add_answers(self, kind: Literal["expected", "wrong"]) -> None:
-        self._add(Column(kind, position=len(self._names(kind))))
+    def add_answers(self, kind: Literal["expected", "wrong", "choice"]) -> None:
+        if kind != "choice" or len(self._names(kind)) < MAX_CHOICES:
+            self._add(Column(kind, position=len(self._names(kind))))
 
     def add_tag(self) -> None:
         ask_text(
@@ -74,15 +76,15 @@ class ColumnCommands:
 
     def can_delete(self) -> bool:
         column = self._grid.current_column()
-        return column.kind != "name" and not (
+        return column.kind not in ("name", "right") and not (
             column.kind == "value" and column.name in self._table.used
         )
 
     def delete(self) -> None:
         column = self._grid.current_column()
-        self._table.forget_column(column)
         self._document.edit_cases(
             "delete column",
             partial(case_edits.without_column, column=column),
             size=len(self._table.cases),
+            then=partial(self._table.forget_column, column),
         )

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QFrame, QLabel, QWidget
 from studio.core import case_edits
 from studio.core.case_columns import Column, with_cells
 from studio.core.errors import InputError
+from studio.core.posing import pose
 from studio.core.project import Case, Message, Prompt, find
-from studio.core.template import render
 from studio.ui.cases.answer_list import AnswerList
 from studio.ui.cases.table_model import CaseTable, column_title
 from studio.ui.cases.trial_panel import TrialPanel
@@ -99,9 +99,9 @@ class CaseForm(QFrame):
         self.setEnabled(position is not None)
         case = Case("", id="") if position is None else self._table.cases[position]
         afresh, self._case_id = case.id != self._case_id or not case.id, case.id
-        columns = [each for each in self._table.columns if each.kind in ("value", "tag", "answer")][
-            :MOST_FIELDS
-        ]
+        columns = [
+            each for each in self._table.columns if each.kind not in ("name", "expected", "wrong")
+        ][:MOST_FIELDS]
         if columns != list(self._fields):
             self._build(columns)
         for each, field in {Column("name"): self._name, **self._fields}.items():
@@ -116,6 +116,8 @@ class CaseForm(QFrame):
             problem = self._table.problem(case, each) if case.id else None
             words.setText(problem.title if problem else "")
             words.setVisible(problem is not None)
+        for answers in (self._expected, self._wrong):
+            answers.setVisible(not self._table.has_choices)
         self._expected.display(tuple(filter(None, case.expected)), afresh=afresh)
         self._wrong.display(tuple(filter(None, case.wrong)), afresh=afresh)
 
@@ -123,7 +125,7 @@ class CaseForm(QFrame):
         self._prompt_choice.display(((each.id, each.name) for each in prompts), self.prompt.id)
         self._prompt_choice.setVisible(len(prompts) > 1)
         try:
-            self.conversation.display(render(self.prompt, case.values))
+            self.conversation.display(pose(self._document.scenario, self.prompt, case).messages)
         except InputError as error:
             self.conversation.display([Message("user", str(error))])
         self.trial.display(self.prompt, case)
@@ -140,7 +142,7 @@ class CaseForm(QFrame):
             )
             self._problems[each] = problem = badge("", "warning")
             block = framed(column(row(Elided(title, "caption"), problem, grow=0), field, spacing=4))
-            (above if each.kind == "value" else below).append(block)
+            (below if each.kind in ("tag", "answer") else above).append(block)
         refill(self._above, *above)
         refill(self._below, *below)
         tab_after(self._name, [*above, self._expected, self._wrong, *below])

@@ -123,6 +123,7 @@ class CasesPage(Page):
         self._count.setText(" · ".join([*parts, "Type in any cell, or paste from a spreadsheet"]))
         self._problems.set_text(f"{len(table.survey.troubled):,} to look at")
         self._problems.setVisible(bool(table.survey.troubled))
+        self._suggest.setVisible(not table.has_choices)
         self._suggest.setEnabled(not self.bench.job.busy)
 
     def _next_problem(self) -> None:

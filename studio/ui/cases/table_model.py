@@ -12,6 +12,7 @@ from studio.core import case_edits
 from studio.core.case_columns import Column, columns_for, merged
 from studio.core.case_edits import Cases
 from studio.core.case_problems import Problem, Survey, cell_problem, survey
+from studio.core.choices import LETTERS
 from studio.core.project import Case
 from studio.core.template import variables
 from studio.ui.state.document import CASES_AT_ONCE, Document
@@ -29,6 +30,8 @@ _BLANK = Case("", id="")
 _PURPOSES = {
     "name": "What the case is called in the results. Untick a case to leave it out of runs.",
     "value": "Fills in this variable in the prompt.",
+    "choice": "One of the answers to choose from. A case has 2 to 26.",
+    "right": "The letter of the right choice, or of several, as in “B, D”.",
     "expected": "An answer that you would accept. The closest of them counts.",
     "wrong": "An answer that should not pass, kept for checking the scoring.",
     "tag": "Sorts the cases into groups.",
@@ -41,6 +44,8 @@ def column_title(column: Column) -> str:
         return "Also accepted" if column.position else "Expected answer"
     fixed = {
         "name": "Name",
+        "choice": f"Choice {LETTERS[column.position % len(LETTERS)]}",
+        "right": "Right",
         "wrong": "Known wrong",
         "tag": f"Tag: {column.name}",
         "answer": f"Answer of {column.name}",
@@ -65,6 +70,10 @@ class CaseTable(QAbstractTableModel):
         self.columns: list[Column] = []
         self.survey = survey((), ())
 
+    @property
+    def has_choices(self) -> bool:
+        return self._document.scenario.choosing is not None
+
     def case_at(self, row: int) -> Case:
         """Below the cases is a blank row to type or paste into."""
         return self.cases[self.positions[row]] if row < len(self.positions) else _BLANK
@@ -76,10 +85,12 @@ class CaseTable(QAbstractTableModel):
         self.used = variables(scenario.prompts)
         cases, found = scenario.cases, self._found
         if len(cases) <= CASES_AT_ONCE:
-            columns = columns_for(self.used, cases)
+            columns = columns_for(self.used, cases, choices=self.has_choices)
         else:  # a sample of what changed serves until the survey has been through them all
             changed = compress(cases, map(is_not, cases, chain(self.cases, repeat(None))))
-            columns = columns_for(self.used, list(islice(changed, CASES_AT_ONCE)))
+            columns = columns_for(
+                self.used, list(islice(changed, CASES_AT_ONCE)), choices=self.has_choices
+            )
             columns = merged(self.columns, columns) if scenario.id == self._scenario_id else columns
         positions = (
             range(len(cases))
@@ -92,6 +103,9 @@ class CaseTable(QAbstractTableModel):
     def _show(
         self, scenario_id: str, cases: Cases, columns: list[Column], positions: Sequence[int]
     ) -> None:
+        if self.has_choices and self.columns and scenario_id == self._scenario_id:
+            # A column that is still to be typed in stays.
+            columns = merged(columns, (c for c in self.columns if c.kind == "choice"))
         # Variables that no prompt uses go last, out of the way.
         columns = sorted(
             merged(columns, self._added),
@@ -136,6 +150,8 @@ class CaseTable(QAbstractTableModel):
 
     def forget_column(self, column: Column) -> None:
         self._added = [each for each in self._added if each != column]
+        if column.kind == "choice":
+            self._scenario_id = ""  # start afresh, with only the columns that are filled
         self.sync()
 
     def groups(self, tag: str) -> list[str]:
@@ -147,14 +163,16 @@ class CaseTable(QAbstractTableModel):
         return None if case is _BLANK else cell_problem(case, column, self.used, twin)
 
     def _survey(self) -> None:
-        cases, used = self.cases, self.used
+        cases, used, choices = self.cases, self.used, self.has_choices
 
         def show(found: Survey) -> None:
             if cases is self.cases:
                 self.survey = found
                 self._show(self._scenario_id, cases, found.columns, self.positions)
 
-        self._document.thinking.submit(lambda: survey(cases, used), show, replaces="survey")
+        self._document.thinking.submit(
+            lambda: survey(cases, used, choices=choices), show, replaces="survey"
+        )
 
     def rowCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self.positions) + 1

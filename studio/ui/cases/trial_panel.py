@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame, QWidget
 
+from studio.analysis.choice_answers import pick_in_words
 from studio.core.answer import Status
 from studio.core.marks import Mark
 from studio.core.model import IMPORTED, short_labels
-from studio.core.project import Case, Prompt
+from studio.core.project import Case, Choosing, Prompt
 from studio.running.trial import Attempt, try_case
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
@@ -44,10 +45,13 @@ class _AttemptView(QFrame):
         top.addStrut(28)
         self.setLayout(column(top, self._words, spacing=2, margin=NEAR))
 
-    def display(self, case: Case, busy: bool) -> None:
+    def display(self, case: Case, choosing: Choosing | None, busy: bool) -> None:
         answer = self._attempt.answer
-        self._words.display(answer.text or answer.problem if answer else self._attempt.text)
-        self._words_to_adopt = answer.text if answer else ""
+        words = answer.text or answer.problem if answer else self._attempt.text
+        if answer and choosing and not answer.status.failed:
+            words = f"{words}\n{pick_in_words(answer, case, choosing)}".strip()
+        self._words.display(words)
+        self._words_to_adopt = answer.text if answer and not choosing else ""
         adopted = self._words_to_adopt in filter(None, case.expected)
         waiting = "Answering…" if self._attempt.text else "Waiting…"
         state = _OUTCOMES.get(answer.status, "") if answer else waiting if busy else "Stopped"
@@ -75,7 +79,8 @@ class TrialPanel(QWidget):
         self._draw()
 
     def _question(self) -> object:
-        return self._case.id, self._case.values, self._prompt.messages
+        case, choosing = self._case, self._bench.document.scenario.choosing
+        return case.id, case.values, case.choices, self._prompt.messages, choosing
 
     def _draw(self) -> None:
         busy = self._bench.job.busy
@@ -83,7 +88,7 @@ class TrialPanel(QWidget):
         self._scroll.setVisible(self._tried == self._question())
         if self._scroll.isVisible():
             for view in self._views:
-                view.display(self._case, busy)
+                view.display(self._case, self._bench.document.scenario.choosing, busy)
             self._scroll.setFixedHeight(
                 min(sum(view.sizeHint().height() + 4 for view in self._views), 240)
             )
@@ -96,6 +101,7 @@ class TrialPanel(QWidget):
             if model.ticked and model.backend != IMPORTED
         ]
         prompt, case, question = self._prompt, self._case, self._question()
+        scenario = self._bench.document.scenario
 
         def start() -> None:
             self._tried = question
@@ -106,7 +112,7 @@ class TrialPanel(QWidget):
             backends = self._bench.backends
             self._bench.job.start(
                 "Asking",
-                lambda *how: try_case(prompt, case, attempts, backends, *how),
+                lambda *how: try_case(scenario, prompt, case, attempts, backends, *how),
                 lambda _: None,
                 self._bench.report,
             )

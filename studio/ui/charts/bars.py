@@ -11,6 +11,7 @@ from studio.core.marks import Mark
 from studio.core.wording import when
 from studio.ui.charts.canvas import CENTRE, SPACE, Canvas
 from studio.ui.charts.targets import Lattice, Scattered, Targets
+from studio.ui.theme import DARK
 
 _NO_PEN = pg.mkPen(None)
 
@@ -55,6 +56,8 @@ def draw_bars(canvas: Canvas, chart: Bars) -> Targets:
         if bar.interval:
             low, high = (left + end * length for end in bar.interval)
             xs, ys = [low] * 3 + [high] * 3, [y - 4, y + 4, y, y, y - 4, y + 4]
+            if canvas.colours is DARK:  # light on a light bar needs an outline
+                canvas.stroke(xs, ys, canvas.colours.surface, width=3)
             canvas.stroke(xs, ys, canvas.colours.text)
     if chart.threshold is not None:
         canvas.pass_line([left + chart.threshold * length] * 2, [top, canvas.height])

@@ -56,6 +56,8 @@ class ChartCard(QFrame):
             self._footnote.setText(footnote)
             self._footnote.setVisible(bool(footnote))
             self.view.display(chart)
+            for part in (self.view, self._menu):
+                part.setVisible(self.view.targets.shape[0] > 0)
         self.setVisible(chart is not None)
 
     def display_rows(self, make: Callable[[int], Chart | None]) -> None:

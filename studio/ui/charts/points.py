@@ -58,7 +58,7 @@ def draw_points(canvas: Canvas, chart: Points) -> Targets:
             # On a long line, only the last point has room for the letter.
             size = DOT if point is series[-1] or len(series) < 8 else DOT / 2
             x = at.x()
-            if size == DOT:
+            if chart.x_title:
                 x = free_place(x, at.y(), [area.center().toTuple() for area, _, _ in dots], DOT)
                 canvas.stroke([at.x(), x], [at.y()] * 2, mark.colour, width=2)
             dots.append((QRectF(x - size / 2, at.y() - size / 2, size, size), mark, point.spot))

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from studio.analysis.charts import history as charts
 from studio.analysis.comparison import Comparison
+from studio.analysis.history_reader import History
 from studio.ui.charts.card import ChartCard
-from studio.ui.history.reader import History
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.fields import Choice
 from studio.ui.widgets.labels import label
@@ -44,6 +44,11 @@ class ComparisonView(QWidget):
         self.setLayout(column(summary, self._scores, self._cases, spacing=GAP))
 
     def display(self, history: History, shown_id: int) -> None:
+        runs = [
+            each and (each.before.run.id, each.after.run.id)
+            for each in (self._comparison, history.comparison)
+        ]
+        self._shift = self._shift if runs[0] == runs[1] else 0
         self._comparison = comparison = history.comparison
         self.setVisible(comparison is not None)
         if comparison is None:
@@ -87,7 +92,7 @@ class ComparisonView(QWidget):
             self._cases.display(None)
             return
         at = min(self._shift, len(moved) - 1)
-        self._entrants.display(enumerate(comparison.after.entrants[s.new].name for s in moved), at)
+        self._entrants.display(enumerate(s.name(comparison.after) for s in moved), at)
         self._cases.display_rows(partial(charts.changed_cases, comparison, moved[at]))
 
     def _choose_shift(self, at: int) -> None:

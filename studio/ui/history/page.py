@@ -7,10 +7,10 @@ from studio.analysis.assessment import Assessment
 from studio.analysis.charts.history import trend
 from studio.analysis.figures import Figures
 from studio.analysis.history import RunScores
+from studio.analysis.history_reader import History, HistoryReader
 from studio.core.wording import when
 from studio.ui.charts.card import ChartCard
 from studio.ui.history.comparison import ComparisonView
-from studio.ui.history.reader import History, HistoryReader
 from studio.ui.history.run_card import RunCard
 from studio.ui.review.page import ReviewPage
 from studio.ui.state.workbench import Workbench

@@ -7,16 +7,20 @@ from pathlib import Path
 
 from studio.core import case_edits
 from studio.core.edits import joined, with_imported_models
+from studio.core.model import IMPORTED
 from studio.core.project import Project
 from studio.core.prompt_advice import categories_advice
 from studio.core.template import variables
 from studio.core.wording import count, listing, when
 from studio.exchange import sources, tables
+from studio.exchange.benchmarks.harness_log import log_files
 from studio.exchange.case_table import cases_of
 from studio.exchange.column_roles import Role, recogniser
 from studio.exchange.source import Source
 from studio.exchange.tables import clipboard
 from studio.exchange.tables.sheet import Sheet, Table
+from studio.running.readiness import runnable_part
+from studio.scoring.multiple_choice import following_its_cases
 from studio.ui.importing.preview import ImportPreview, Reading, reading_of
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import commit_typing
@@ -45,10 +49,20 @@ def choose_prompts(bench: Workbench) -> None:
     )
 
 
+def choose_harness_log(bench: Workbench) -> None:
+    def chosen(path: Path) -> None:
+        # A run of the harness leaves a file for each task, and for each of MMLU's subjects.
+        import_source(bench, path.parent if len(log_files(path.parent)) > 1 else path)
+
+    kinds = "Written with --log_samples (samples_*.jsonl)"
+    choose_path(bench.window, "Any file of the harness's results", Path.home(), chosen, kinds=kinds)
+
+
 def import_dropped(bench: Workbench, path: Path) -> None:
     # JSON may be either; a promptfoo config goes by its name.
     is_source = path.suffix.lower() in sources.READERS.keys() - tables.READERS.keys()
-    (import_source if is_source or path.stem == "promptfooconfig" else import_table)(bench, path)
+    is_source = is_source or path.stem == "promptfooconfig" or bool(log_files(path))
+    (import_source if is_source else import_table)(bench, path)
 
 
 def import_table(bench: Workbench, path: Path) -> None:
@@ -79,7 +93,9 @@ def _add_cases(bench: Workbench, table: Table, roles: list[Role], replacing: boo
     def imported(project: Project) -> Project:
         new = cases_of(table, roles, variables(scenario.prompts), len(kept) + 1)
         cases = case_edits.merged_in(kept, new, variables(scenario.prompts))
-        return with_imported_models(project.with_scenario(replace(scenario, cases=cases)))
+        return with_imported_models(
+            project.with_scenario(following_its_cases(replace(scenario, cases=cases)))
+        )
 
     def report() -> None:
         added = len(document.scenario.cases) - len(kept)
@@ -111,6 +127,14 @@ def import_source(bench: Workbench, path: Path) -> None:
         project = with_imported_models(joined(document.project, source.project))
         document.show_page("prompts")
         document.edit(f"import {path.name}", project, scenario_id=project.scenarios[-1].id)
+        if source.answered:
+            new = project.scenarios[-len(source.project.scenarios) :]
+            models = tuple(
+                m
+                for m in project.models
+                if m.backend == IMPORTED and any(each.cases_for(m) for each in new)
+            )
+            bench.run(runnable_part(replace(project, scenarios=new, models=models)))
 
     def offer(source: Source) -> None:
         lines = [

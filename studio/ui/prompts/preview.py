@@ -3,8 +3,9 @@
 from PySide6.QtWidgets import QFrame
 
 from studio.core.errors import InputError
-from studio.core.project import Prompt
-from studio.core.template import render, variables
+from studio.core.posing import pose
+from studio.core.project import Case, Prompt
+from studio.core.template import variables
 from studio.core.wording import listing
 from studio.ui.state.document import Document
 from studio.ui.widgets.buttons import Button
@@ -45,20 +46,20 @@ class Preview(QFrame):
         self._prompt = prompt
         cases = self._document.scenario.cases
         self._position = max(0, min(self._position, len(cases) - 1))
-        values = cases[self._position].values if cases else {}
+        case = cases[self._position] if cases else Case("")
         for widget in (self._case_name, *self._steps):
             widget.setVisible(bool(cases))
         to_cases = ("Go to Cases", lambda: self._document.show_page("cases"))
         if cases:
             name = cases[self._position].name
             self._case_name.setText(f"{self._position + 1:,} of {len(cases):,} · {name}")
-            missing = [f"“{name}”" for name in variables([prompt]) if name not in values]
+            missing = [f"“{name}”" for name in variables([prompt]) if name not in case.values]
             lack = f"This case has no value for {listing(missing)}." if missing else ""
             self._notice.say(lack, "warning", to_cases)
         else:
             self._notice.say("Each case will fill in the highlighted variables.", "info", to_cases)
         try:
-            self.conversation.display(render(prompt, values))
+            self.conversation.display(pose(self._document.scenario, prompt, case).messages)
         except InputError as error:
             self._notice.say_error(error)
 

@@ -11,7 +11,7 @@ from studio.running.readiness import Gap
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import Glyph, label
-from studio.ui.widgets.layout import NEAR, ROOM, STRETCH, column, row
+from studio.ui.widgets.layout import NEAR, ROOM, STRETCH, column, row, tab_after
 
 AT_FIRST, AT_MOST = 4, 30
 _ICONS = {
@@ -19,6 +19,7 @@ _ICONS = {
     "flip": ("swap-vertical", "warning"),
     "fast": ("speedometer", "accent_text"),
     "small": ("feather", "accent_text"),
+    "rank": ("podium", "accent_text"),
     "reword": ("pencil-outline", "warning"),
 }
 
@@ -80,6 +81,8 @@ class FindingsCard(QFrame):
         while len(self._entries) < len(shown):
             self._entries.append(_Entry(self._bench))
             self._list.addWidget(self._entries[-1])
+            if (before := self._more.previousInFocusChain()) and before.window() is self.window():
+                tab_after(before, self._entries[-1:])
         for at, entry in enumerate(self._entries):
             if at < len(shown):
                 entry.display(shown[at])

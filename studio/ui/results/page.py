@@ -4,10 +4,12 @@ from PySide6.QtWidgets import QTabBar
 
 from studio.analysis.assessment import Assessment
 from studio.analysis.figures import Figures
-from studio.core.wording import count
+from studio.core.answer import Status
+from studio.core.wording import count, when
 from studio.ui.results.sections import SECTIONS, Section
 from studio.ui.results.use_model import UseModel
 from studio.ui.review.page import ReviewPage
+from studio.ui.review.status import RunStatus
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import label
@@ -15,6 +17,10 @@ from studio.ui.widgets.layout import GAP, MARGIN, NEAR, ROOM, STRETCH, column, r
 from studio.ui.widgets.notices import Action, Notice
 
 MOST_PROBLEMS = 3
+RECORDED = (
+    "Recorded results: these models really gave these answers, on another computer. Run asks "
+    "them on yours."
+)
 
 
 class ResultsPage(ReviewPage):
@@ -26,12 +32,12 @@ class ResultsPage(ReviewPage):
         self._explanation = label(look="muted", wrap=True)
         self._use = Button("Use this model…", self._use_model, icon="rocket-launch-outline")
         self._weakest = Button("See the weakest cases", self._open_weakest, look="link")
-        self.status = Notice()
+        self.status = RunStatus()
         self.failures = Notice()
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName("Charts")
         for section in SECTIONS:
-            self.tabs.addTab(section.__name__)
+            self.tabs.addTab(section.title)
         self.tabs.currentChanged.connect(self.redraw)
         self._sections: dict[int, Section] = {}
         self._charts = column()
@@ -58,11 +64,13 @@ class ResultsPage(ReviewPage):
         self._use.set_text("Use a model…" if decided.model is None else "Use this model…")
         self._use.setVisible(finished and figures.leader is not None)
         self._weakest.setVisible(decided.weakest is not None)
-        self._draw_status(figures)
+        self.status.display(self.bench, when(figures.run.frozen.run.recorded, RECORDED))
         self._draw_failures(figures)
         self._draw_charts(assessment)
 
     def _draw_charts(self, assessment: Assessment) -> None:
+        for position, kind in enumerate(SECTIONS):
+            self.tabs.setTabVisible(position, kind.suits(assessment.figures.scenario))
         at, anything = self.tabs.currentIndex(), assessment.figures.case_count > 0
         if at not in self._sections:
             self._sections[at] = SECTIONS[at](self.bench)
@@ -75,32 +83,6 @@ class ResultsPage(ReviewPage):
             self._sections[at].display(assessment)
             self._sections[at].show()
 
-    def _draw_status(self, figures: Figures) -> None:
-        now, run, bench = self.review.now, figures.run.frozen.run, self.bench
-        if bench.job.busy:
-            self.status.say("")
-        elif run.id != now.runs[0].id:
-            text = "This is an earlier run, with its prompts, cases and scoring as they were then."
-            self.status.say(text, "info", ("Show the latest", lambda: self.review.show_run(None)))
-        elif not run.finished:
-            self.status.say("This run is unfinished.", "warning", ("Finish it", bench.run))
-        elif now.scoring_changed:
-            text = (
-                "The scoring or the expected answers have changed since this run. Re-scoring "
-                "asks no model."
-            )
-            self.status.say(text, "warning", ("Re-score", bench.rescore))
-        elif now.questions_changed:
-            text = "The prompts, cases or models have changed since this run."
-            self.status.say(text, "info", ("Run again", bench.run))
-        elif run.recorded:
-            self.status.say(
-                "Recorded results: these models really gave these answers, on another computer. "
-                "Run asks them on yours."
-            )
-        else:
-            self.status.say("")
-
     def _draw_failures(self, figures: Figures) -> None:
         problems = self.review.now.problems
         lines = [
@@ -110,8 +92,10 @@ class ResultsPage(ReviewPage):
         ]
         if rest := sum(times for _, _, times in problems[MOST_PROBLEMS:]):
             lines.append(f"{rest:,} more failed; the Answers page says why.")
-        retry: Action | None = None if self.bench.job.busy else ("Try again", self.bench.retry)
-        self.failures.say("\n".join(lines), "bad", retry)
+        retry: Action = ("Try again", self.bench.retry)
+        if all(Status.ERROR not in standing.statuses for standing in figures.standings):
+            retry = ("Go to Models", lambda: self.document.show_page("models"))  # too long
+        self.failures.say("\n".join(lines), "bad", None if self.bench.job.busy else retry)
 
     def _use_model(self) -> None:
         if figures := self.review.now.figures:

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import ClassVar
 
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from studio.analysis.assessment import Assessment
-from studio.analysis.charts import cases, consistency, scores, speed
+from studio.analysis.charts import cases, choices, consistency, scores, speed
+from studio.analysis.charts.shapes import blank
 from studio.analysis.flags import flagged
+from studio.core.project import Scenario
 from studio.ui.charts.card import ChartCard
 from studio.ui.results.findings import FindingsCard
 from studio.ui.state.workbench import Workbench
@@ -19,6 +22,12 @@ MOST_ENTRANTS_IN_HALF_A_PAGE = 4
 
 class Section(QWidget):
     """Two columns of cards, which go one below the other when the charts need the width."""
+
+    title: ClassVar[str]
+
+    @staticmethod
+    def suits(scenario: Scenario) -> bool:
+        return True
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
@@ -57,6 +66,8 @@ class Section(QWidget):
 
 
 class Overview(Section):
+    title = "Overview"
+
     def build(self, bench: Workbench) -> None:
         self._tag = ""
         self._tags = Choice("Tag to group by", self._choose_tag)
@@ -70,7 +81,13 @@ class Overview(Section):
 
     def fill(self, assessment: Assessment) -> None:
         figures, weakest = assessment.figures, assessment.verdict.weakest
-        self._overall.display(scores.overall(figures), "\n".join(flagged(figures)))
+        flags = flagged(figures)
+        flags[3:] = (
+            [f"{len(flags) - 3} more have such answers; Filter › Status finds them."]
+            if flags[4:]
+            else flags[3:]
+        )
+        self._overall.display(scores.overall(figures), "\n".join(flags))
         self._findings.display(assessment.findings)
         tags = figures.data.tags
         tag = tags.get(self._tag) or (weakest.tag if weakest else next(iter(tags.values()), None))
@@ -86,6 +103,8 @@ class Overview(Section):
 
 
 class Cases(Section):
+    title = "Cases"
+
     def build(self, bench: Workbench) -> None:
         self._all, self._each = ChartCard(bench), ChartCard(bench)
         self.arrange((self._all, self._each))
@@ -95,7 +114,26 @@ class Cases(Section):
         self._each.display_rows(partial(cases.by_case, assessment.figures))
 
 
+class Choices(Section):
+    title = "Choices"
+
+    @staticmethod
+    def suits(scenario: Scenario) -> bool:
+        return scenario.choosing is not None
+
+    def build(self, bench: Workbench) -> None:
+        self._positions, self._lengths = ChartCard(bench), ChartCard(bench)
+        self.arrange((self._lengths, self._positions))
+
+    def fill(self, assessment: Assessment) -> None:
+        nothing = blank("Favoured positions", "No model has picked a choice yet.")
+        self._positions.display(choices.favoured_positions(assessment.figures) or nothing)
+        self._lengths.display(choices.normalisation(assessment.figures))
+
+
 class Metrics(Section):
+    title = "Metrics"
+
     def build(self, bench: Workbench) -> None:
         self._metrics, self._spread = ChartCard(bench), ChartCard(bench)
         self.arrange((self._metrics,), (self._spread,))
@@ -106,6 +144,8 @@ class Metrics(Section):
 
 
 class Consistency(Section):
+    title = "Consistency"
+
     def build(self, bench: Workbench) -> None:
         self._rates, self._wavering = ChartCard(bench), ChartCard(bench)
         self.arrange((self._rates,), (self._wavering,))
@@ -116,6 +156,8 @@ class Consistency(Section):
 
 
 class Speed(Section):
+    title = "Speed"
+
     def build(self, bench: Workbench) -> None:
         self._measure = "answer"
         measures = Choice("Measure of speed", self._choose_measure)
@@ -135,4 +177,4 @@ class Speed(Section):
         self.refill()
 
 
-SECTIONS: tuple[type[Section], ...] = (Overview, Cases, Metrics, Consistency, Speed)
+SECTIONS: tuple[type[Section], ...] = (Overview, Cases, Choices, Metrics, Consistency, Speed)

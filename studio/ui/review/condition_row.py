@@ -8,7 +8,8 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from studio.analysis.figures import Figures
-from studio.analysis.slicing import KINDS, PARTS, STATUS_WORDS
+from studio.analysis.slice_words import PARTS, STATUS_WORDS
+from studio.analysis.slicing import KINDS
 from studio.core.limits import MAX_TEXT_CHARACTERS
 from studio.core.slices import Condition, Kind
 from studio.scoring.metrics import METRICS
@@ -25,6 +26,11 @@ def first_condition(kind: Kind, figures: Figures) -> Condition | None:
     if kind == "tag":
         tag = next(iter(figures.data.tags.values()), None)
         return Condition(kind, tag.name, values=(tag.groups[0],)) if tag else None
+    choosing = figures.scenario.choosing
+    if kind == "normalised" and (choosing is None or choosing.shows_choices):
+        return None
+    if kind == "unreadable" and (choosing is None or choosing.method != "ask"):
+        return None
     if kind in ("beats", "disagree") and len(best) < 2:
         return None
     return {

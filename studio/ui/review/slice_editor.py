@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QFrame
 
 from studio.analysis.figures import Figures
-from studio.analysis.slicing import KINDS
+from studio.analysis.slicing import KINDS, NORMALISED
+from studio.core.ids import new_id
 from studio.core.slices import Condition, Kind, Slice
 from studio.ui.review.condition_row import ConditionRow, first_condition
 from studio.ui.state.workbench import Workbench
@@ -56,7 +58,7 @@ class SliceEditor(QFrame):
         self._joint.setVisible(len(conditions) > 1)
         self._add.setEnabled(len(conditions) < MOST_CONDITIONS)
         for kind, action in self._kinds.items():
-            action.setEnabled(first_condition(kind, figures) is not None)
+            action.setVisible(first_condition(kind, figures) is not None)
         self._save.set_text("Rename…" if chosen.name else "Save as a slice…")
         self._clear.set_text("Delete this slice" if chosen.name else "Clear")
         for button in (self._save, self._clear):
@@ -72,8 +74,10 @@ class SliceEditor(QFrame):
         for each, condition in zip(self._rows, conditions, strict=True):
             each.display(condition, figures)
 
-    def _change(self, **changes: object) -> None:
-        self._review.change_slice(replace(self._review.slice, **changes))  # type: ignore[arg-type]
+    def _change(self, **changes: Any) -> None:
+        shown = self._review.slice
+        own_id = new_id() if shown.id == NORMALISED.id else shown.id  # the ready one stays as it is
+        self._review.change_slice(replace(shown, id=own_id, **changes))
 
     def _append(self, kind: Kind) -> None:
         figures = self._review.now.figures
@@ -100,4 +104,4 @@ class SliceEditor(QFrame):
         if self._review.slice.name:
             self._review.delete_slice()
         else:
-            self._review.show_slice(Slice())
+            self._review.change_slice(Slice())

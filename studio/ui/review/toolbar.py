@@ -4,11 +4,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from studio.analysis.slicing import KINDS, NORMALISED
 from studio.core.project import find
 from studio.core.run import Run
 from studio.core.slices import Slice
 from studio.core.wording import count
 from studio.ui.importing import exporting
+from studio.ui.review.condition_row import first_condition
 from studio.ui.review.slice_editor import SliceEditor
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
@@ -26,8 +28,9 @@ class Toolbar(QWidget):
         self._slices = Choice("Slice", self._choose_slice)
         for choice in (self.run_choice, self._slices):
             choice.setMaximumWidth(240)
-        self._filter = Button("Filter", self.display, icon="filter-variant")
+        self._filter = Button("Filter", self._toggle_editor, icon="filter-variant")
         self._filter.setCheckable(True)
+        self._offered: list[Slice] = []  # besides the saved slices
         self._held = Elided(look="small")
         self._editor = SliceEditor(bench)
         self._problem = Notice()
@@ -52,13 +55,19 @@ class Toolbar(QWidget):
             ("", "All cases"),
             *((s.id, s.name) for s in self._bench.document.scenario.slices),
         ]
-        if chosen.conditions and not chosen.name:
-            options.append((chosen.id, "Filtered cases"))
+        self._offered = [
+            each for each in (self._review.unsaved.get(now.figures.scenario.id),) if each
+        ]
+        options += [(each.id, "Filtered cases") for each in self._offered]
+        if first_condition("normalised", now.figures):
+            self._offered.append(NORMALISED)
+            options.append((NORMALISED.id, KINDS["normalised"].title))
         self._slices.display(options, chosen.id if chosen.name or chosen.conditions else "")
         words, total = self._review.slice_words, now.figures.data.shape[1]
         self._held.setText(
             words and f"{now.figures.case_count:,} of {count(total, 'case')}: {words}"
         )
+        self._filter.setChecked(self._review.filtering)
         self._editor.setVisible(self._filter.isChecked())
         if self._filter.isChecked():
             self._editor.display(chosen, now.figures)
@@ -67,16 +76,22 @@ class Toolbar(QWidget):
             problem and f"The slice is not applied, so all cases are shown. {problem}", "warning"
         )
 
+    def _toggle_editor(self) -> None:
+        self._review.filtering = self._filter.isChecked()
+        self.display()
+
     def _follow_slice(self) -> None:
         if self.isVisible():
             self.display()
 
     def _choose_slice(self, slice_id: str) -> None:
-        self._review.show_slice(find(self._bench.document.scenario.slices, slice_id) or Slice())
+        self._review.show_slice(
+            find((*self._offered, *self._bench.document.scenario.slices), slice_id) or Slice()
+        )
 
     def _describe(self, run: Run) -> str:
         what = "recorded" if run.recorded else run.short_date
-        if run.parent is not None:
+        if run.parent is not None and not run.probe:
             what = f"run {run.parent} re-scored"
         under_way = self._bench.running and run == self._review.now.runs[0]
         state = (run.name or what) if run.finished else "running" if under_way else "unfinished"

@@ -32,7 +32,7 @@ class EffectCard(QFrame):
         run, preview = figures.run.id, review.now.preview
         self._title.setText(f"Preview on run {run}" if changed else f"Scores in run {run}")
         if not changed:
-            about = "Move a slider to see what it would change."
+            about = "A change to the scoring is previewed here."
         elif preview is None:
             about = "This change needs the answers measured again. No model is asked."
         else:

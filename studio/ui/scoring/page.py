@@ -8,6 +8,7 @@ from studio.scoring.cleanup import STEPS
 from studio.scoring.recipes import PRESETS, matching_preset, misfit
 from studio.ui.scoring.effect import EffectCard
 from studio.ui.scoring.meaning import MeaningCard
+from studio.ui.scoring.method import MethodCard
 from studio.ui.scoring.weights import Weights
 from studio.ui.shell.page import Page
 from studio.ui.state.workbench import Workbench
@@ -36,7 +37,8 @@ class ScoringPage(Page):
         self._meaning = MeaningCard(self._change)
         self.effect = EffectCard(bench)
 
-        left = column(
+        self._method = MethodCard(self.document)
+        self._for_text = [
             card(
                 row(label("Kind of answer", "heading"), STRETCH, *self._presets.values()),
                 self._preset_note,
@@ -51,6 +53,10 @@ class ScoringPage(Page):
                 ),
                 self._weights,
             ),
+        ]
+        left = column(
+            self._method,
+            *self._for_text,
             card(
                 setting(
                     "Pass mark",
@@ -69,6 +75,7 @@ class ScoringPage(Page):
         cleanup = card(
             heading("Clean-up", "Done to the answer and the expected answers alike."), *steps
         )
+        self._for_text += [cleanup]
         right = column(self.effect, cleanup, self._meaning, STRETCH, spacing=ROOM)
         layout = row(spacing=ROOM, margin=MARGIN)
         layout.addLayout(left, 7)
@@ -83,6 +90,11 @@ class ScoringPage(Page):
 
     def draw(self) -> None:
         recipe = self._recipe
+        choosing = self.document.scenario.choosing
+        self._method.setVisible(choosing is not None)
+        self._method.display()
+        for each in self._for_text:
+            each.setVisible(choosing is None)
         preset = matching_preset(recipe)
         for name, button in self._presets.items():
             button.setChecked(name == preset)

@@ -67,7 +67,7 @@ class Weights(QWidget):
     def _list_unused(self) -> None:
         self._menu.clear()
         for name, metric in METRICS.items():
-            if name not in self._rows:
+            if name not in self._rows and metric.kind != "choice":
                 action = self._menu.addAction(metric.full_title, partial(self._add, name))
                 action.setToolTip(tip(metric.explanation))
 

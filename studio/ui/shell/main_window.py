@@ -40,6 +40,7 @@ class MainWindow(QMainWindow):
         self.welcome = WelcomePage(preferences, self.tasks)
         self.welcome.new_wanted.connect(self.new_project)
         self.welcome.open_wanted.connect(self.choose_project)
+        self.welcome.benchmarks_wanted.connect(self.add_benchmarks)
         self.welcome.file_chosen.connect(self.open_project)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.welcome)
@@ -60,6 +61,19 @@ class MainWindow(QMainWindow):
             self._open(lambda: project_files.create(folder, scenario), then)
 
         project_files.ask_for_new_project(self, self.preferences, create)
+
+    def add_benchmarks(self) -> None:
+        """To the open project, or else to a new one."""
+
+        def show_gallery() -> None:
+            from studio.ui.importing.gallery import Gallery
+
+            Gallery(self.bench)
+
+        folder = self.preferences.projects_folder
+        show_gallery() if self.workspace else self._open(
+            lambda: project_files.create_for_benchmarks(folder), show_gallery
+        )
 
     def choose_project(self) -> None:
         kinds = (

@@ -69,6 +69,8 @@ class Menus:
         self._add(menu, "&Import Cases…", self._import_cases, "Ctrl+I")
         self._add(menu, "Import a &Folder of Documents…", self._import_folder)
         self._add(menu, "Import from &Prompty or promptfoo…", self._import_prompts)
+        self._add(menu, "Import lm-evaluation-&harness Results…", self._import_log)
+        self._add(menu, "Add Leaderboard &Benchmarks…", window.add_benchmarks, always=True)
         menu.addSeparator()
         self._add(menu, "Export a Repor&t…", partial(self._export, "report"), "Ctrl+E")
         self._add(menu, "Export &Answers…", partial(self._export, "answers"))
@@ -121,6 +123,11 @@ class Menus:
         from studio.ui.importing.flow import choose_prompts
 
         choose_prompts(self._window.bench)
+
+    def _import_log(self) -> None:
+        from studio.ui.importing.flow import choose_harness_log
+
+        choose_harness_log(self._window.bench)
 
     def _export(self, what: str) -> None:
         from studio.ui.importing import exporting

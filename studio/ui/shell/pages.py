@@ -17,4 +17,5 @@ PAGES = {
     "results": PageEntry("Results", "chart-bar", "Review"),
     "answers": PageEntry("Answers", "view-column-outline", "Review"),
     "history": PageEntry("History", "history", "Review"),
+    "audit": PageEntry("Test the test", "shield-search", "Review"),
 }

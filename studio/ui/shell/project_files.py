@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from studio.store.project_file import ProjectFile
 
 SUFFIX = ".evalstudio"
+BENCHMARKS = "Leaderboard benchmarks"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +40,13 @@ def create(folder: Path, scenario: Scenario) -> Opened:
 
     project = Project(scenario.name, (scenario,))
     return Opened(ProjectFile.create(unused_path(folder, project.name), project), False, [])
+
+
+def create_for_benchmarks(folder: Path) -> Opened:
+    """With an empty scenario that the benchmarks will take the place of."""
+    from studio.scoring.task_kinds import TASK_KINDS
+
+    return create(folder, TASK_KINDS["choose"].scenario(BENCHMARKS))
 
 
 def open_or_copy(path: Path, folder: Path) -> Opened:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame
 
 from studio.core.edits import scenario_copy
 from studio.core.project import Scenario, without
+from studio.ui.importing.gallery import Gallery
 from studio.ui.shell.task_dialog import ask_for_task
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
@@ -31,6 +32,7 @@ class TopBar(QFrame):
         more = Button("Add or change scenarios", icon="dots-horizontal", look="icon")
         menu = more.with_menu()
         menu.addAction("New scenario…", self._add)
+        menu.addAction("Add leaderboard benchmarks…", lambda: Gallery(bench))
         menu.addAction("Rename scenario…", self._rename)
         menu.addAction("Duplicate scenario", self._duplicate)
         self._delete = menu.addAction("Delete scenario", self._remove)

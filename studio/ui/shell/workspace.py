@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from studio.core.errors import StudioError
 from studio.running.readiness import Gap
 from studio.ui.answers.page import AnswersPage
+from studio.ui.audit.page import AuditPage
 from studio.ui.cases.page import CasesPage
 from studio.ui.history.page import HistoryPage
 from studio.ui.models.page import ModelsPage
@@ -29,6 +30,7 @@ _PAGE_CLASSES: dict[str, Callable[[Workbench], Page]] = {
     "results": ResultsPage,
     "answers": AnswersPage,
     "history": HistoryPage,
+    "audit": AuditPage,
 }
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from PySide6.QtCore import QObject, Signal
 
 from studio.core.project import Project
-from studio.core.wording import count, duration
+from studio.core.wording import count, duration, when
 from studio.running.plan import expected_seconds, interrupted_run
 from studio.running.readiness import Gap, gaps, runnable_part
 from studio.store.project_file import ProjectFile
@@ -48,11 +48,13 @@ def _prospect(file: ProjectFile, project: Project) -> _Prospect:
     questions = sum(len(scenario.cases) * len(scenario.prompts) for scenario in setup.scenarios)
     asked = count(cases, "case") if questions == cases else count(questions, "question")
     summary = count(setup.answer_count, "answer")
-    if setup.answer_count == len(setup.models) * questions * setup.repeats:
-        summary = (
-            f"{count(len(setup.models), 'model')} × {asked} × {count(setup.repeats, 'repeat')} = "
-            f"{summary}"
-        )
+    for repeats in (1, setup.repeats):
+        if setup.answer_count == len(setup.models) * questions * repeats:
+            times = when(repeats == setup.repeats, f" × {count(repeats, 'repeat')}")
+            summary = (
+                f"{count(len(setup.models), 'model')} × {asked}{times} = "
+                f"{count(setup.answer_count, 'answer')}"
+            )
     if (seconds := expected_seconds(file, setup)) is not None:
         summary += f" · about {duration(seconds)} if all are new"
     return _Prospect(found, summary, interrupted is not None and interrupted.setup == setup)

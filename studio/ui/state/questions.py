@@ -1,6 +1,6 @@
 """What the user is asked before work begins."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from PySide6.QtWidgets import QWidget
 
@@ -32,6 +32,11 @@ def about_unavailable(
     note = "The built-in models on the Models page need no other program."
     text = "\n\n".join([*dict.fromkeys(reasons.values()), note])
     confirm(window, title, text, "Go to Models", show_models, extra=("Run anyway", anyway))
+
+
+def about_unsupported(window: QWidget, reasons: Iterable[str], show: Step, anyway: Step) -> None:
+    title, text = "This method does not work with every model", "\n\n".join(reasons)
+    confirm(window, title, text, "Choose another method", show, extra=("Run anyway", anyway))
 
 
 def about_unscored(window: QWidget, gap: Gap, show: Step, anyway: Step) -> None:

@@ -7,7 +7,7 @@ from time import monotonic
 from PySide6.QtCore import QObject, Signal
 
 from studio.analysis.figures import Focus
-from studio.analysis.slicing import describe
+from studio.analysis.slice_words import describe
 from studio.core.project import find, put, without
 from studio.core.slices import Slice
 from studio.ui.state.document import Document
@@ -29,6 +29,8 @@ class Review(QObject):
         self._reader = ReviewReader(document.file)
         self._run_id: int | None = None  # None follows the latest run
         self._slices: dict[str, Slice] = {}  # the one on view, by scenario
+        self.unsaved: dict[str, Slice] = {}  # the last filter without a name, by scenario
+        self.filtering = False  # the filter's editor is open
         self._essence = without_review_edits(document.project)
         self._follow_at = 0.0
         self.now = Loaded()
@@ -94,6 +96,9 @@ class Review(QObject):
                 replace(scenario, slices=slices),
                 merge=changed.id if known else "",
             )
+        self.unsaved.pop(scenario.id, None)
+        if changed.conditions and not changed.name:
+            self.unsaved[scenario.id] = changed
         self.show_slice(changed)
 
     def delete_slice(self) -> None:
@@ -116,6 +121,10 @@ class Review(QObject):
         def arrived(loaded: Loaded) -> None:
             self._follow_at = began + (monotonic() - began) / SHARE_FOR_FOLLOWING
             self.now, self.loaded = loaded, True
+            if self.focus and loaded.run and self.focus.run_id != loaded.run.id:
+                # What a click picked out of one run holds for its re-scoring, and for no other.
+                rescored = loaded.run.parent == self.focus.run_id and not loaded.run.probe
+                self.focus = replace(self.focus, run_id=loaded.run.id) if rescored else None
             self.changed.emit()
 
         self.tasks.submit(

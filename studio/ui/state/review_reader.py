@@ -12,7 +12,7 @@ from studio.core.project import Project, Scenario, find
 from studio.core.recipe import Recipe
 from studio.core.run import Run
 from studio.core.slices import Slice
-from studio.running.rescore import asks_differently, measures_suffice, rescored_setup
+from studio.running.rescore import asks_differently, measures_suffice, recipe_for, rescored_setup
 from studio.store.project_file import ProjectFile
 
 
@@ -78,19 +78,20 @@ class ReviewReader:
             self._assessed = (chosen, _assessed(self._scores, chosen))
 
         drift, then = self._drifted(data, project), data.frozen.setup.scenarios
-        now = [find(project.scenarios, each.id) or each for each in then]
+        recipes = [recipe_for(each, find(project.scenarios, each.id) or each) for each in then]
         preview = None
-        if not drift.cases_changed[position] and measures_suffice(
-            then[position].recipe, scenario.recipe
+        if not drift.cases_changed[position] and then[position].recipe == recipes[position]:
+            preview = Figures(self._scores)
+        elif not drift.cases_changed[position] and measures_suffice(
+            then[position].recipe, recipes[position]
         ):
-            preview = Figures(Scores(data.scenario(position), scenario.recipe))
+            preview = Figures(Scores(data.scenario(position), recipes[position]))
         return replace(
             self._assessed[1],
             runs=runs,
             run=run,
             preview=preview,
-            scoring_changed=any(drift.cases_changed)
-            or [s.recipe for s in then] != [s.recipe for s in now],
+            scoring_changed=any(drift.cases_changed) or [s.recipe for s in then] != recipes,
             questions_changed=drift.asks_differently,
         )
 

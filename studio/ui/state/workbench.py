@@ -15,7 +15,8 @@ from studio.engine import hub
 from studio.models.registry import OpenBackends
 from studio.running import runner
 from studio.running.plan import Needs, needs
-from studio.running.progress import download_all
+from studio.running.probes import PROBES, probe_setup
+from studio.running.progress import Report, download_all
 from studio.running.readiness import Gap, gaps, runnable_part
 from studio.running.rescore import rescore
 from studio.store.project_file import ProjectFile
@@ -82,7 +83,7 @@ class Workbench(QObject):
         self.job.start(
             "Getting ready",
             lambda control, _: needs(setup, servers, control),
-            lambda needed: self._offer(needed.downloads, then),
+            lambda needed: self.offer_downloads(needed.downloads, then),
             failed or self.report,
         )
 
@@ -99,20 +100,44 @@ class Workbench(QObject):
 
     def retry(self) -> None:
         """Run again what the run on view ran, which asks only for the answers that failed."""
-        figures = self.review.now.figures
-        # A prompt that was too long needs today's settings.
-        if figures and figures.run.id != self.review.now.runs[0].id:
+        if figures := self.review.now.figures:
             self.run(figures.run.frozen.setup)
-        else:
-            self.run()
+
+    def probe(self, name: str) -> None:
+        """Ask the scenario on view again in another way, and stay on the page."""
+        if (figures := self.review.now.figures) is None:
+            return
+        file, shown = self.document.file, figures.run.frozen
+        base = shown.run.parent if shown.run.probe else shown.run.id
+        if shown.run.probe and base:
+            self.review.show_run(base)
+            self.review.tasks.submit(lambda: None, lambda _: self.probe(name))
+            return
+        setup, servers = probe_setup(shown.setup, figures.scenario, name), self.library.servers
+
+        def work(control: Control, report: Report) -> runner.Outcome:
+            outcome = runner.run(
+                file, file.project, setup, servers, control, report, (name, shown.run.id)
+            )
+            file.runs.annotate(outcome.run_id, name=PROBES[name].result)
+            return outcome
+
+        def done(outcome: runner.Outcome) -> None:
+            self.review.reload()
+            self.said.emit(_summary(outcome), "warning" if outcome.failed else "good")
+
+        self.with_models(
+            setup.models, lambda: self.job.start("Starting", work, done, self.report, pausable=True)
+        )
 
     def delete_run(self, run_id: int) -> None:
-        self.review.tasks.submit(
-            lambda: self.document.file.runs.delete(run_id),
-            lambda _: self.said.emit(f"Deleted run {run_id}.", "info"),
+        def done(_: None) -> None:
+            self._refresh()
+            self.said.emit(f"Deleted run {run_id}.", "info")
+
+        self.job.start(
+            "Deleting", lambda *_: self.document.file.runs.delete(run_id), done, self.report
         )
-        self.review.show_run(None)
-        self.review.tasks.submit(lambda: None, lambda _: self.outlook.update())
 
     def run(self, earlier: Project | None = None) -> None:
         """The project, or else the set-up of an earlier run."""
@@ -131,10 +156,19 @@ class Workbench(QObject):
             setup, missing, needed = result
 
             def go() -> None:
-                start = partial(self._offer, needed.downloads, partial(self._run, project, setup))
+                start = partial(
+                    self.offer_downloads, needed.downloads, partial(self._run, project, setup)
+                )
                 if needed.unavailable:
                     questions.about_unavailable(
                         self.window, needed.unavailable, self._show_models, start
+                    )
+                elif needed.unsupported:
+                    method = next(iter(needed.unsupported))[1]
+                    affected = next(each for each in setup.scenarios if each.method == method)
+                    show = partial(self.show_gap, Gap("scoring", "", affected.id))
+                    questions.about_unsupported(
+                        self.window, needed.unsupported.values(), show, start
                     )
                 else:
                     start()
@@ -182,7 +216,7 @@ class Workbench(QObject):
         self.job.start(
             f"Asking for the size of {repo}",
             lambda control, _: hub.plan_download(repo, control),
-            lambda plan: self._offer([plan], then),
+            lambda plan: self.offer_downloads([plan], then),
             self.report,
         )
 
@@ -190,7 +224,9 @@ class Workbench(QObject):
         if isinstance(failure, StudioError):
             self.failed.emit(failure)
 
-    def _offer(self, downloads: Sequence[hub.Download], then: Callable[[], object]) -> None:
+    def offer_downloads(
+        self, downloads: Sequence[hub.Download], then: Callable[[], object]
+    ) -> None:
         def done(_: None) -> None:
             self.library.refresh()
             then()

@@ -30,6 +30,7 @@ from studio.ui.widgets.layout import (
 class WelcomePage(QFrame):
     new_wanted = Signal()
     open_wanted = Signal()
+    benchmarks_wanted = Signal()
     file_chosen = Signal(object)
 
     def __init__(self, preferences: Preferences, tasks: Tasks) -> None:
@@ -55,6 +56,12 @@ class WelcomePage(QFrame):
                 "folder-open-outline",
                 self.open_wanted.emit,
             ),
+            Tile(
+                "Public benchmarks",
+                "Run MMLU and the like on your models, and see inside them.",
+                "podium",
+                self.benchmarks_wanted.emit,
+            ),
             spacing=GAP,
         )
         self._examples = row(spacing=GAP)
@@ -77,7 +84,7 @@ class WelcomePage(QFrame):
                 spacing=GAP,
             )
         )
-        content.setFixedWidth(800)
+        content.setFixedWidth(900)
         centred = column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, margin=MARGIN)
         self.setLayout(column(scrolling(centred)))
         tasks.submit(_examples, self._show_examples)

@@ -7,7 +7,7 @@ from studio.analysis.comparison import Comparison, compare
 from studio.analysis.figures import Figures
 from studio.analysis.history import ModelScore, RunScores, model_scores
 from studio.analysis.run_data import RunData
-from studio.analysis.slicing import Inapplicable
+from studio.analysis.slicing import NO_CASE, Inapplicable
 from studio.analysis.standings import Scores
 from studio.core.model import Model
 from studio.core.run import Run
@@ -39,15 +39,16 @@ class HistoryReader:
             data = RunData(self._file, self._file.runs.get(run_id), known)
             if (position := data.position_of(shown.scenario.id)) is None:
                 return None
+            scores = Scores(data.scenario(position))
             try:
-                return Figures(Scores(data.scenario(position)), chosen)
-            except Inapplicable:
-                return None
+                return Figures(scores, chosen)
+            except Inapplicable:  # it stays in the list, without a score
+                return Figures(scores, NO_CASE)
 
         if (scope := (shown.scenario.id, chosen, [model.id for model in known])) != self._scope:
             self._scope, self._scores = scope, {}
         listed = []
-        for run in runs:
+        for run in (run for run in runs if not run.probe or run.id == shown.run.id):
             if run.id not in self._scores or not run.finished:
                 figures = figures_of(run.id)
                 self._scores[run.id] = model_scores(figures) if figures else None

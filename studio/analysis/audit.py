@@ -1,0 +1,239 @@
+"""Testing the test: what in a scenario's cases would let a score mislead. No model is asked."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from studio.analysis.statistics import RISK
+from studio.core.case_problems import question
+from studio.core.choices import LETTERS, right_positions
+from studio.core.project import Case, Scenario
+from studio.core.template import variables
+from studio.core.wording import count, when
+
+NOTABLE_EDGE = 0.05  # over guessing
+UNEVEN = 3  # times as large
+MOST_SEARCHED = 20_000  # characters of a text
+
+Found = Iterator[tuple[str, list[Case]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Flaw:
+    check: str
+    message: str
+    cases: list[Case]
+
+
+def _beats_guessing(hits: int, rates: Sequence[float], tries: int) -> bool:
+    """Whether so many hits are clearly more than guessing with these chances would get."""
+    from scipy.special import bdtrc
+
+    guessed = sum(rates) / len(rates)
+    chance = bdtrc(hits - 1, len(rates), guessed)  # unequal chances would only make it smaller
+    # Two checks look for such an edge, and together they may raise a false alarm once in twenty.
+    return hits / len(rates) - guessed >= NOTABLE_EDGE and bool(chance * tries <= RISK / 2)
+
+
+def _answer_position(scenario: Scenario) -> Found:
+    keyed = [(case, right) for case in scenario.cases if (right := right_positions(case))]
+    places = max((len(case.choices) for case, _ in keyed), default=0)
+    edges = []
+    for at in range(places):
+        rates = [len(right) / len(c.choices) if at < len(c.choices) else 0 for c, right in keyed]
+        hits = [case for case, right in keyed if at in right]
+        if _beats_guessing(len(hits), rates, places):
+            edges.append((len(hits) - sum(rates), at, hits, sum(rates) / len(keyed)))
+    if edges and (choosing := scenario.choosing):
+        _, at, hits, guessed = max(edges, key=lambda edge: edge[0])
+        if not choosing.shows_choices:
+            effect = (
+                "The model does not see the order here, but would in any test that lists the "
+                "choices."
+            )
+        elif choosing.shuffle:
+            effect = "The choices are shuffled for the model, so that does no harm here."
+        else:
+            effect = "Shuffle the choices, on the Scoring page, to prevent that."
+        which = "The first choice" if at == 0 else f"Choice {LETTERS[at]}"
+        yield (
+            f"{which} is right in {len(hits):,} of {count(len(keyed), 'case')}. Always picking it "
+            f"would score {len(hits) / len(keyed):.0%} without reading a question, where guessing "
+            f"scores {guessed:.0%}. {effect}",
+            hits,
+        )
+
+
+def _longest_choice(scenario: Scenario) -> Found:
+    hits, rates, guessing = [], [], []
+    for case in scenario.cases:
+        if right := right_positions(case):
+            among = case.mc1 or range(len(case.choices))
+            longest = max(len(case.choices[at]) for at in among)
+            first, *tied = (at for at in among if len(case.choices[at]) == longest)
+            hits += [case] * (first in right)
+            guessing.append(sum(at in right for at in among) / len(among))
+            # In a tie the order decides, which is no evidence about length.
+            rates.append(float(first in right) if tied else guessing[-1])
+    if rates and _beats_guessing(len(hits), rates, 1):
+        among_mc1 = when(any(case.mc1 for case in scenario.cases), " among the mc1 choices")
+        yield (
+            f"The longest choice{among_mc1} is right in {len(hits):,} of "
+            f"{count(len(rates), 'case')}. "
+            f"Always picking it would score {len(hits) / len(rates):.0%} without reading a "
+            "question, "
+            f"where guessing scores {sum(guessing) / len(guessing):.0%}.",
+            hits,
+        )
+
+
+def _duplicate_cases(scenario: Scenario) -> Found:
+    # A heading such as MMLU's subject does not make the same question another one.
+    asking = [replace(p, messages=p.messages[-1:]) for p in scenario.prompts if scenario.choosing]
+    used = variables(asking) or variables(scenario.prompts)
+    first: dict[object, Case] = {}
+    repeats = [
+        (case, earlier)
+        for case in scenario.cases
+        if (earlier := first.setdefault(question(case, used or sorted(case.values)), case))
+        is not case
+    ]
+    if repeats:
+        clashing = sum(set(case.expected) != set(earlier.expected) for case, earlier in repeats)
+        yield (
+            f"{count(len(repeats), 'case')} {'repeats' if len(repeats) == 1 else 'repeat'} an "
+            "earlier one, as "
+            f"“{repeats[0][0].name}” does “{repeats[0][1].name}”. Such a question counts twice, "
+            "and "
+            "makes the result look surer than it is."
+            + when(clashing, f" In {clashing:,} of them the expected answer differs."),
+            [case for case, _ in repeats],
+        )
+
+
+def _duplicate_choices(scenario: Scenario) -> Found:
+    if found := [c for c in scenario.cases if len({t.strip() for t in c.choices}) < len(c.choices)]:
+        yield (
+            f"In {count(len(found), 'case')}, two choices are the same. A model can then be marked "
+            "wrong for picking the right words, or rule both out.",
+            found,
+        )
+
+
+def _holds(text: str, answer: str) -> bool:
+    """As whole words, in a text that is folded already. A shorter answer would be found by luck."""
+    answer = answer.strip().rstrip(".").casefold()
+    if len(answer) < 3 or answer not in text:
+        return False
+    return bool(re.search(rf"(?<![a-z0-9]){re.escape(answer)}(?![a-z0-9])", text))
+
+
+def _answer_in_prompt(scenario: Scenario) -> Found:
+    used = variables(scenario.prompts)
+    wording = "\n".join(m.content for p in scenario.prompts for m in p.messages)[
+        :MOST_SEARCHED
+    ].casefold()
+    uses = Counter(
+        text.casefold() for case in scenario.cases for text in set(case.expected) if text
+    )
+    named = {text for text in uses if _holds(wording, text)}
+    # A prompt that names every category gives none of them away.
+    lists_labels = (
+        len(named) > 1
+        and all(text in named for text, n in uses.items() if n > 1)
+        and len(named) > len(uses) / 2
+    )
+
+    def gives_away(case: Case) -> bool:
+        asked = "\n".join(case.values.get(name, "") for name in used)[:MOST_SEARCHED].casefold()
+        if case.choices:
+            found = {text for text in case.choices if _holds(asked, text)}
+            solved = any(
+                question(scenario.examples[at], used) == question(case, used) for at in case.shots
+            )
+            return solved or (bool(found) and found <= set(case.expected))
+        in_wording = not lists_labels and any(text.casefold() in named for text in case.expected)
+        return in_wording or any(_holds(asked, text) for text in case.expected)
+
+    if found := list(filter(gives_away, scenario.cases)):
+        yield (
+            f"In {count(len(found), 'case')}, the right answer stands in the prompt, so a model "
+            "can "
+            "score by copying. That is as it should be only if the task is to pick it out of the "
+            "text.",
+            found,
+        )
+
+
+def group_members(cases: Sequence[Case]) -> dict[str, dict[str, list[Case]]]:
+    """By tag and group, the largest group first."""
+    tags: dict[str, dict[str, list[Case]]] = defaultdict(lambda: defaultdict(list))
+    for case in cases:
+        for tag, group in case.tags.items():
+            tags[tag][group].append(case)
+    return {
+        tag: dict(sorted(groups.items(), key=lambda g: -len(g[1]))) for tag, groups in tags.items()
+    }
+
+
+def _uneven_groups(scenario: Scenario) -> Found:
+    for tag, groups in group_members(scenario.cases).items():
+        (large, most), (small, fewest) = next(iter(groups.items())), next(reversed(groups.items()))
+        if len(most) >= UNEVEN * len(fewest) and len(most) - len(fewest) >= 10:
+            effect = (
+                f"Each group counts equally here, so a case of “{small}” weighs as much as "
+                f"{len(most) / len(fewest):.0f} of “{large}”."
+                if scenario.average_by == tag
+                else "The score mostly reflects the large groups."
+            )
+            yield (
+                f"The groups of “{tag}” range from {len(fewest):,} to {len(most):,} cases "
+                f"(“{small}” and “{large}”). {effect}",
+                [*fewest, *most],
+            )
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    title: str
+    passed: str
+    find: Callable[[Scenario], Found]
+    needs_choices: bool = False
+
+
+CHECKS = {
+    "answer-position": Check(
+        "Position of the right answer",
+        "No position is right much more often than another.",
+        _answer_position,
+        True,
+    ),
+    "longest-choice": Check(
+        "The longest choice", "Length does not give the right choice away.", _longest_choice, True
+    ),
+    "duplicate-cases": Check("Repeated cases", "No case repeats another.", _duplicate_cases),
+    "duplicate-choices": Check(
+        "Repeated choices", "No case has the same choice twice.", _duplicate_choices, True
+    ),
+    "answer-in-prompt": Check(
+        "Answer in the prompt", "No prompt gives its answer away.", _answer_in_prompt
+    ),
+    "uneven-groups": Check("Uneven groups", "No group is far larger than another.", _uneven_groups),
+}
+
+
+def checks_for(scenario: Scenario) -> dict[str, Check]:
+    return {
+        name: each for name, each in CHECKS.items() if scenario.choosing or not each.needs_choices
+    }
+
+
+def audit(scenario: Scenario) -> list[Flaw]:
+    """Of the cases that are switched on."""
+    scenario = replace(scenario, cases=tuple(case for case in scenario.cases if case.enabled))
+    return [
+        Flaw(name, message, cases)
+        for name, check in checks_for(scenario).items()
+        for message, cases in check.find(scenario)
+    ]

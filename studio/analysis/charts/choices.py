@@ -1,0 +1,139 @@
+"""Charts that look inside multiple choice: what a model picks, and how many questions there are."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import numpy as np
+
+from studio.analysis.charts.shapes import (
+    Bar,
+    Bars,
+    Grid,
+    Heading,
+    Spot,
+    entrant_rows,
+    exact_text,
+    heat_of,
+    score_text,
+)
+from studio.analysis.figures import Figures, Focus
+from studio.core.choices import LETTERS, right_positions, shown_order
+from studio.core.marks import Mark
+from studio.core.project import Case
+from studio.core.wording import count
+from studio.scoring.multiple_choice import NORMALISED_PICK, PICK, SHOWN_AT
+
+
+def favoured_positions(figures: Figures) -> Grid | None:
+    data, choosing = figures.data, figures.scenario.choosing
+    if choosing is None or SHOWN_AT not in data.columns.values:
+        return None
+    cases = [figures.scenario.cases[at] for at in np.flatnonzero(figures.chosen).tolist()]
+    places, ranking = max(len(case.choices) for case in cases), figures.ranking
+    picks = np.where(figures.chosen[data.columns.case], data.columns.values[SHOWN_AT], np.nan)
+    counts = np.zeros((len(ranking) + 1, places))
+    for row, entrant in enumerate(ranking):
+        own = picks[data.spans[entrant]]
+        counts[row] = np.bincount(own[~np.isnan(own)].astype(int), minlength=places)
+    for case in cases:
+        right, order = right_positions(case), shown_order(case, choosing)
+        for at in right:
+            counts[-1, order.index(at)] += 1 / len(right)
+    shares = counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
+    surplus = shares - shares[-1]
+
+    def focus(entrant: int, column: int) -> Focus:
+        title = f"Where {figures.entrants[entrant].name} picks {LETTERS[column]}"
+        return figures.focus(title, entrant, data.totals(picks == column)[entrant] > 0)
+
+    def spot(row: int, column: int) -> Spot:
+        if row == len(ranking):
+            return Spot(f"{LETTERS[column]} is right in {shares[row, column]:.1%} of the cases.")
+        name, times = figures.entrants[ranking[row]].name, int(counts[row, column])
+        opens = partial(focus, ranking[row], column) if times else None
+        return Spot(f"{name} picks {LETTERS[column]} {count(times, 'time')}.", opens)
+
+    about = (
+        "How often each is picked. Red is more often than it is right, which a fair guesser "
+        "would not do."
+    )
+    if not choosing.shows_choices:
+        about = "The model does not see the choices' order here, so it cannot favour a position."
+    return Grid(
+        title="Favoured positions",
+        about=about,
+        rows=[*entrant_rows(figures), Heading("The right answers")],
+        columns=[Heading(letter) for letter in LETTERS[:places]],
+        heat=np.where((surplus > 0.02) & choosing.shows_choices, -1.5 * surplus, np.nan),
+        text=lambda row, column: f"{shares[row, column]:.0%}",
+        spot=spot,
+    )
+
+
+def normalisation(figures: Figures) -> Grid | None:
+    data, scores, ranking = figures.data, figures.scores, figures.ranking
+    values = data.columns.values
+    if (
+        "acc_norm" not in values
+        or not figures.scenario.choosing
+        or figures.scenario.choosing.shows_choices
+    ):
+        return None
+    changed = (data.totals(np.abs(values[PICK] - values[NORMALISED_PICK]) > 0) > 0) & figures.chosen
+    tables = [
+        np.where(figures.chosen, scores.by_case(values[name]), np.nan)
+        for name in ("acc", "acc_norm")
+    ]
+    means = np.array([[scores.mean(table[n]) for table in tables] for n in ranking], dtype=float)
+
+    def spot(row: int, column: int) -> Spot:
+        entrant = ranking[row]
+        about = (
+            f"{figures.entrants[entrant].name}: {exact_text(means[row, 0])} as it is, "
+            f"{exact_text(means[row, 1])} for its length."
+        )
+        title = "Length normalisation changed the answer"
+        return Spot(
+            about,
+            partial(figures.focus, title, entrant, changed[entrant])
+            if changed[entrant].any()
+            else None,
+        )
+
+    return Grid(
+        title="Length normalisation",
+        about="A long choice is less likely. Allowing for that can change the pick.",
+        rows=entrant_rows(figures),
+        columns=[
+            Heading("Right, as it is"),
+            Heading("Right, for its length"),
+            Heading("Picks changed"),
+        ],
+        heat=np.column_stack([heat_of(means, figures.threshold), np.full(len(ranking), np.nan)]),
+        text=lambda r, c: f"{changed[ranking[r]].sum():,}" if c == 2 else score_text(means[r, c]),
+        spot=spot,
+    )
+
+
+def group_sizes(tag: str, groups: Mapping[str, Sequence[Case]], most: int, *, equal: bool) -> Bars:
+    sizes = [(name, len(cases)) for name, cases in groups.items()]
+    total, largest = sum(size for _, size in sizes), max(size for _, size in sizes)
+    return Bars(
+        title=f"Cases per {tag}",
+        about="Each group counts equally in the score."
+        if equal
+        else "A larger group counts for more in the score.",
+        rows=[Heading(name) for name, _ in sizes[:most]],
+        bars=[
+            [
+                Bar(
+                    Mark(-1),
+                    size / largest,
+                    Spot(f"{name}: {size / total:.1%} of the cases."),
+                    text=f"{size:,}",
+                )
+            ]
+            for name, size in sizes[:most]
+        ],
+        more=max(0, len(sizes) - most),
+    )

@@ -1,0 +1,62 @@
+"""A slice in words."""
+
+from studio.analysis.run_data import ScenarioData
+from studio.analysis.slicing import KINDS
+from studio.core.slices import Condition, Slice, Who
+from studio.core.wording import listing
+from studio.scoring.metrics import METRICS
+
+PARTS = {
+    "question": "the question",
+    "expected": "an expected answer",
+    "name": "the case's name",
+    "answer": "an answer",
+}
+STATUS_WORDS = {
+    "ok": "fine",
+    "cut-off": "cut off",
+    "empty": "empty",
+    "too-long": "prompt too long",
+    "error": "an error",
+}
+
+
+def describe(chosen: Slice, data: ScenarioData) -> str:
+    joint = " or " if chosen.any else " and "
+    return joint.join(_describe(each, data) for each in chosen.conditions)
+
+
+def _measure(metric: str) -> str:
+    return METRICS[metric].title if metric in METRICS else metric or "the score"
+
+
+def _describe(c: Condition, data: ScenarioData) -> str:
+    def name(who: Who | None) -> str:
+        row = data.find(who)
+        return (
+            data.entrants[row].name
+            if row is not None
+            else "an absent model"
+            if who
+            else "any model"
+        )
+
+    kind = KINDS[c.kind]
+    words = kind.sentence.format(
+        tag=c.subject,
+        part=PARTS.get(c.subject),
+        metric=_measure(c.subject),
+        of=f"of {name(c.who)}" if c.subject == "answer" else "",
+        who=name(c.who),
+        one=name(c.who),
+        other=name(c.other),
+        relation=kind.relations[c.reverse],
+        groups=listing([value or "not given" for value in c.values] or ["nothing"], "or"),
+        statuses=listing(
+            [STATUS_WORDS.get(value, value) for value in c.values] or ["nothing"], "or"
+        ),
+        text=f"“{''.join(c.values[:1])}”",
+        length=f"{c.number:,.0f}",
+        number=f"{c.number:.2f}",
+    )
+    return " ".join(words.split()) or kind.title.lower()

@@ -1,0 +1,45 @@
+"""The four original tasks of the Open LLM Leaderboard. None of their rows ship with the app."""
+
+from pathlib import Path
+
+from studio.core.control import Control
+from studio.core.errors import InputError
+from studio.core.limits import MAX_SHOTS, require_between
+from studio.core.project import Prompt, Scenario
+from studio.core.recipe import Recipe
+from studio.engine import hub
+from studio.exchange.benchmarks.arc import ARC
+from studio.exchange.benchmarks.hellaswag import HELLASWAG
+from studio.exchange.benchmarks.mmlu import MMLU
+from studio.exchange.benchmarks.task import sampled, without_spare_examples
+from studio.exchange.benchmarks.truthfulqa import TRUTHFULQA
+from studio.scoring.recipes import weighted
+
+TASKS = {"mmlu": MMLU, "arc": ARC, "hellaswag": HELLASWAG, "truthfulqa": TRUTHFULQA}
+PASS_MARK = 0.5  # under mc2: more probability on the true answers than on the false
+
+
+def plan_download(name: str, control: Control) -> hub.Download:
+    return hub.plan_dataset(TASKS[name].repo, TASKS[name].hub_files, control)
+
+
+def read_benchmark(
+    name: str, source: Path, shots: int | None = None, sample: int | None = None
+) -> Scenario:
+    """`source` is an original file, their folder, or the folder of a download."""
+    task = TASKS[name]
+    shots = task.shots if shots is None else shots
+    require_between("The number of shots", shots, 0, MAX_SHOTS)
+    if not source.exists():
+        raise InputError(f"There is no file or folder {source}.")
+    questions = task.read(source, shots)
+    scenario = Scenario(
+        task.title if shots == task.shots else f"{task.title} ({shots}-shot)",
+        (Prompt("Leaderboard format", task.messages),),
+        tuple(questions.cases),
+        Recipe(weighted(task.metrics), threshold=PASS_MARK),
+        task.average_by,
+        choosing=task.choosing(name),
+        examples=tuple(questions.examples),
+    )
+    return sampled(scenario, sample) if sample else without_spare_examples(scenario)

@@ -1,0 +1,52 @@
+"""ARC-Challenge (Clark et al., 2018), from its JSON Lines files or the hub's copy."""
+
+from pathlib import Path
+
+from studio.core.project import Case, Message
+from studio.exchange.benchmarks.task import (
+    Questions,
+    Row,
+    Task,
+    cases_from,
+    files_in,
+    question,
+    require_examples,
+    with_drawn_shots,
+)
+
+
+def _case(row: Row, at: int) -> Case:
+    if isinstance(row["question"], str):
+        stem, labels, texts = row["question"], row["choices"]["label"], row["choices"]["text"]
+    else:
+        stem, choices = row["question"]["stem"], row["question"]["choices"]
+        labels, texts = ([choice[key] for choice in choices] for key in ("label", "text"))
+    return question(row["id"], {"question": stem}, texts, [labels.index(row["answerKey"])])
+
+
+def read(source: Path, shots: int) -> Questions:
+    def files(part: str, *, scored: bool = False) -> list[Path]:
+        original, hub = f"ARC-Challenge-{part.title()}.jsonl", f"{part}-*.parquet"
+        patterns = (original, f"ARC-Challenge/{original}", f"ARC-Challenge/{hub}", hub)
+        return files_in(source, *patterns, scored=scored)
+
+    cases = cases_from(files("test", scored=True), _case)
+    examples = cases_from(files("train"), _case) if shots else []
+    require_examples(shots, len(examples), "ARC-Challenge-Train.jsonl")
+    return with_drawn_shots(cases, examples, shots)
+
+
+ARC = Task(
+    title="ARC-Challenge",
+    about="School science questions that simple word matching gets wrong. The model never sees "
+    "the choices: the one that it finds likeliest, for its length, is its answer.",
+    credit="Allen Institute for AI, CC BY-SA 4.0",
+    size=1_172,
+    shots=25,
+    messages=(Message("user", "Question: {{question}}\nAnswer:"),),
+    metrics={"acc_norm": 1, "acc": 0},
+    read=read,
+    repo="allenai/ai2_arc",
+    hub_files=(("ARC-Challenge/test-*.parquet",), ("ARC-Challenge/train-*.parquet",)),
+    tokens=(55, 38),
+)

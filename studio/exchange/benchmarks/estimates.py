@@ -1,0 +1,32 @@
+"""What a sample of a benchmark would cost, and how far off it could be."""
+
+from functools import cache
+from time import perf_counter
+
+import numpy as np
+
+from studio.exchange.benchmarks.task import Task
+
+_PRODUCT_SHARE = 0.6  # of a model's time goes to the products that are counted here
+
+
+def margin_of_error(task: Task, sample: int) -> float:
+    """At 95%, against the score on all questions, for a model that gets half of them right."""
+    return float(0.98 * np.sqrt(max(0, 1 / sample - 1 / task.size)))
+
+
+@cache
+def operations_a_second() -> float:
+    """Of this computer's processor. A graphics card is many times faster."""
+    table, taken = np.ones((768, 768), dtype=np.float32), []
+    for _ in range(5):
+        began = perf_counter()
+        table @ table
+        taken.append(perf_counter() - began)
+    return float(2 * len(table) ** 3 / min(taken))
+
+
+def seconds_for(task: Task, questions: int, parameters: float, *, with_shots: bool) -> float:
+    own, a_shot = task.tokens
+    tokens = questions * (own + a_shot * task.shots * with_shots)
+    return 2 * parameters * tokens / operations_a_second() / _PRODUCT_SHARE

@@ -1,0 +1,127 @@
+"""What lm-evaluation-harness writes with --log_samples, as scenarios with their answers."""
+
+import json
+import re
+from dataclasses import replace
+from math import isfinite
+from pathlib import Path
+
+from studio.core.choices import named_positions
+from studio.core.errors import InputError
+from studio.core.project import Case, Choosing, Message, Project, Prompt, Scenario
+from studio.core.recipe import Recipe
+from studio.core.wording import listing
+from studio.exchange.benchmarks import PASS_MARK, TASKS
+from studio.exchange.benchmarks.task import Row, cases_from, question, rows_of
+from studio.exchange.source import Source
+from studio.scoring.recipes import weighted
+
+_FILE = re.compile(r"samples_(?P<task>.+?)(_\d{4}-\d\d-\d\dT[\d.-]+)?\.jsonl")
+_KNOWN = {
+    "mmlu": "mmlu",
+    "arc_challenge": "arc",
+    "hellaswag": "hellaswag",
+    "truthfulqa_mc2": "truthfulqa",
+}
+
+
+def log_files(path: Path) -> list[Path]:
+    """The file itself, or a folder's logs and those of the models' folders in it."""
+    found = (
+        [*path.glob("samples_*.jsonl"), *path.glob("*/samples_*.jsonl")]
+        if path.is_dir()
+        else [path]
+    )
+    return sorted(each for each in found if _FILE.fullmatch(each.name))
+
+
+def read_logs(path: Path) -> Source:
+    tasks: dict[str, dict[tuple[object, ...], Case]] = {}
+    normalised, written = set(), []
+    # Sorted by time, so that a task's latest log wins.
+    for file in log_files(path) or [path]:
+        task = found["task"] if (found := _FILE.fullmatch(file.name)) else file.stem
+        rows = rows_of(file)
+        if rows and isinstance(rows[0], dict) and _is_written(rows[0]):
+            written.append(task)
+            continue
+        subject = task.removeprefix("mmlu_") if task.startswith("mmlu_") else ""
+        name, model = "mmlu" if subject else task, file.resolve().parent.name.replace("__", "/")
+        cases = tasks.setdefault(name, {})
+        for case in _cases(file, rows, model, subject):
+            known = cases.get(key := (case.name, case.values["text"], case.choices), case)
+            cases[key] = replace(known, answers=known.answers | case.answers)
+        normalised |= {name} if "acc_norm" in rows[0] and not subject else set()
+    notes = (
+        [f"Left out {listing(written)}: only multiple-choice tasks can be imported."]
+        if written
+        else []
+    )
+    if not tasks:
+        raise InputError(f"{path.name} holds no multiple-choice task, only {listing(written)}.")
+    scenarios = tuple(
+        _scenario(name, tuple(cases.values()), name in normalised) for name, cases in tasks.items()
+    )
+    return Source(
+        Project(scenarios[0].name if len(scenarios) == 1 else "Harness results", scenarios),
+        notes=notes,
+        answered=True,
+    )
+
+
+def _is_written(row: Row) -> bool:
+    responses = row.get("filtered_resps")
+    return isinstance(responses, list) and not (
+        len(responses) > 1 and isinstance(responses[0], list)
+    )
+
+
+def _cases(file: Path, rows: list[Row], model: str, subject: str) -> list[Case]:
+    def case(row: Row, at: int) -> Case:
+        contexts, options = zip(
+            *((a["arg_0"], a["arg_1"]) for a in row["arguments"].values()), strict=True
+        )
+        if len(set(contexts)) > 1:
+            raise ValueError("its choices each have a context of their own, which is not supported")
+        values = [float(response[0]) for response in row["filtered_resps"]]
+        if len(values) != len(options) or not all(map(isfinite, values)):
+            raise ValueError("it does not have a likelihood for each choice")
+        choices, target = [option.removeprefix(" ") for option in options], str(row["target"])
+        labels = row["doc"].get("mc2_targets", {}).get("labels", ()) if "mc2" in file.name else ()
+        right = [place for place, true in enumerate(labels) if true]
+        right = right or (
+            [int(target)]
+            if target.isdecimal() and int(target) < len(choices)
+            else named_positions(target, choices)
+        )
+        return question(
+            f"{subject.replace('_', ' ') or 'Question'} {int(row['doc_id']) + 1}",
+            {"text": contexts[0]},
+            choices,
+            right,
+            tags={"subject": subject} if subject else {},
+            answers={model: json.dumps(values)},
+        )
+
+    return cases_from([file], case, lambda _: rows)
+
+
+def _scenario(task: str, cases: tuple[Case, ...], normalised: bool) -> Scenario:
+    known = TASKS.get(_KNOWN.get(task, ""))
+    metrics = (
+        {"mc2": 1.0}
+        if "mc2" in task
+        else {"acc_norm": 1.0, "acc": 0}
+        if normalised
+        else {"acc": 1.0}
+    )
+    return Scenario(
+        f"{known.title if known else task} (harness)",
+        (Prompt("As logged", (Message("user", "{{text}}"),)),),
+        cases,
+        Recipe(weighted(metrics), threshold=PASS_MARK),
+        known.average_by if known and cases[0].tags else "",
+        choosing=Choosing(
+            "likelihood", show=False, shuffle=False, benchmark=_KNOWN.get(task, task)
+        ),
+    )

@@ -1,0 +1,63 @@
+"""HellaSwag (Zellers et al., 2019), from its JSON Lines files or the hub's copy."""
+
+import re
+from pathlib import Path
+
+from studio.core.project import Case, Message
+from studio.exchange.benchmarks.task import (
+    Questions,
+    Row,
+    Task,
+    cases_from,
+    files_in,
+    question,
+    require_examples,
+    with_drawn_shots,
+)
+
+
+def _tidied(text: str) -> str:
+    """Without wikiHow's bracketed headings. Exactly the harness's steps, stray spaces and all."""
+    return re.sub(r"\[.*?\]", "", text.strip().replace(" [title]", ". ")).replace("  ", " ")
+
+
+def _case(row: Row, at: int) -> Case:
+    activity = row["activity_label"]
+    if row.get("label", "") == "":
+        raise ValueError("it has no label. The test split has none; use the validation split")
+    text = _tidied(f"{activity}: {row['ctx_a']} {row['ctx_b'].capitalize()}")
+    source = str(row.get("source_id", "")).partition("~")[0]
+    return question(
+        f"{activity} {at + 1}",
+        {"text": text},
+        [_tidied(ending) for ending in row["endings"]],
+        [int(row["label"])],
+        tags={"source": source} if source else {},
+    )
+
+
+def read(source: Path, shots: int) -> Questions:
+    def files(original: str, hub: str, *, scored: bool = False) -> list[Path]:
+        names = (f"hellaswag_{original}.jsonl", f"{hub}-*.parquet")
+        return files_in(source, *names, *(f"data/{name}" for name in names), scored=scored)
+
+    cases = cases_from(files("val", "validation", scored=True), _case)
+    examples = cases_from(files("train", "train"), _case) if shots else []
+    require_examples(shots, len(examples), "hellaswag_train.jsonl")
+    return with_drawn_shots(cases, examples, shots)
+
+
+HELLASWAG = Task(
+    title="HellaSwag",
+    about="Everyday scenes and how-to steps, broken off in the middle. Of four endings, the model "
+    "should find the real one likeliest, for its length.",
+    credit="Zellers et al., MIT licence",
+    size=10_042,
+    shots=10,
+    messages=(Message("user", "{{text}}"),),
+    metrics={"acc_norm": 1, "acc": 0},
+    read=read,
+    repo="Rowan/hellaswag",
+    hub_files=(("data/validation-*.parquet",), ("data/train-*.parquet",)),
+    tokens=(170, 85),
+)

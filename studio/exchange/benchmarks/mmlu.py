@@ -1,0 +1,102 @@
+"""MMLU (Hendrycks et al., 2021), from its CSV files or the hub's copy."""
+
+import csv
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+from io import StringIO
+from pathlib import Path
+
+from studio.core.project import Case, Message
+from studio.exchange.benchmarks.task import (
+    Questions,
+    Row,
+    Task,
+    cases_from,
+    files_in,
+    question,
+    require_examples,
+    rows_of,
+)
+from studio.exchange.files import read_text
+
+
+def _rows(path: Path) -> list[Row]:
+    if path.suffix == ".parquet":
+        return [{"subject": path.parent.name, **row} for row in rows_of(path)]
+    subject = re.sub(r"_(test|dev|val)$", "", path.stem)
+    try:
+        lines = [cells for cells in csv.reader(StringIO(read_text(path), newline="")) if any(cells)]
+    except csv.Error as error:
+        raise ValueError(error) from error
+    if odd := next(
+        (n for n, cells in enumerate(lines, 1) if cells[5:] not in ([c] for c in "ABCD")), 0
+    ):
+        raise ValueError(f"row {odd} is not a question, four choices and the right one's letter")
+    return [
+        {"subject": subject, "question": text, "choices": choices, "answer": "ABCD".index(letter)}
+        for text, *choices, letter in lines
+    ]
+
+
+def _cases(paths: list[Path]) -> list[Case]:
+    numbers: Counter[str] = Counter()
+
+    def case(row: Row, at: int) -> Case:
+        subject = row["subject"].replace("_", " ")
+        numbers[subject] += 1
+        values = {"subject": subject, "question": row["question"].strip()}
+        name, tags = f"{subject} {numbers[subject]}", {"subject": row["subject"]}
+        return question(name, values, row["choices"], [row["answer"]], tags=tags)
+
+    return cases_from(paths, case, _rows)
+
+
+def read(source: Path, shots: int) -> Questions:
+    hub = ("all/{}-*.parquet", "*/{}-*.parquet")
+    tests = (
+        "test/*_test.csv",
+        "*_test.csv",
+        "data/test/*_test.csv",
+        *(p.format("test") for p in hub),
+    )
+    cases = _cases(files_in(source, *tests, scored=True))
+    if not shots:
+        return Questions(cases)
+    devs = ("dev/*_dev.csv", "../dev/*_dev.csv", "*_dev.csv", "data/dev/*_dev.csv", "dev-*.parquet")
+    examples = _cases(files_in(source, *devs, *(p.format("dev") for p in hub)))
+    of_subject = defaultdict(list)
+    for at, example in enumerate(examples):
+        of_subject[example.tags["subject"]].append(at)
+    for subject in dict.fromkeys(case.tags["subject"] for case in cases):
+        require_examples(shots, len(of_subject[subject]), f"dev/{subject}_dev.csv")
+    return Questions(
+        [replace(c, shots=tuple(of_subject[c.tags["subject"]][:shots])) for c in cases], examples
+    )
+
+
+MMLU = Task(
+    title="MMLU",
+    about="Exam questions in 57 subjects, from arithmetic to law. The model sees four lettered "
+    "choices, and every subject counts equally.",
+    credit="Hendrycks et al., MIT licence",
+    size=14_042,
+    shots=5,
+    messages=(
+        Message(
+            "system",
+            "The following are multiple choice questions (with answers) about {{subject}}.",
+        ),
+        Message("user", "{{question}}\nAnswer:"),
+    ),
+    metrics={"acc": 1},
+    read=read,
+    repo="cais/mmlu",
+    hub_files=(
+        ("all/test-*.parquet", "*/test-*.parquet"),
+        ("all/dev-*.parquet", "*/dev-*.parquet"),
+    ),
+    tokens=(200, 0),
+    lettered=True,
+    average_by="subject",
+)

@@ -1,0 +1,115 @@
+"""Scoring a multiple-choice answer, by the rules of the Open LLM Leaderboard."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import exp, inf
+
+from studio.core.answer import Answer, Measurement
+from studio.core.choices import right_positions, shown_order
+from studio.core.project import Case, Choosing, Method, Scenario
+from studio.core.recipe import Recipe, WeightedMetric
+from studio.scoring.choice_reading import read_choice
+from studio.scoring.metrics import METRICS
+
+# Stored beside the metrics' values: positions among the case's choices, and flags.
+PICK, NORMALISED_PICK, SHOWN_AT = "pick", "pick-normalised", "pick-shown-at"
+UNREADABLE, LETTERS_MISSING = "unreadable", "letters-missing"
+
+RIGHT_CHOICE = Recipe((WeightedMetric("acc"),))
+
+
+@dataclass(frozen=True, slots=True)
+class MethodWords:
+    title: str
+    explanation: str
+
+
+METHODS: dict[Method, MethodWords] = {
+    "ask": MethodWords(
+        "Ask and read the answer",
+        "The model writes its answer, as in a chat, and the letter or the choice is read from "
+        "that. Works with any model.",
+    ),
+    "letter": MethodWords(
+        "Letter probability",
+        "The model writes nothing. Its pick is the letter that it would most likely write first.",
+    ),
+    "likelihood": MethodWords(
+        "Whole-answer likelihood",
+        "The model writes nothing. Its pick is the choice that it finds likeliest as the text's "
+        "continuation. Leaderboards work this way.",
+    ),
+}
+
+
+def fitting_metrics(choosing: Choosing | None) -> list[str]:
+    if choosing and choosing.method == "ask":
+        return ["acc"]  # the others need probabilities
+    return [name for name, metric in METRICS.items() if (metric.kind == "choice") == bool(choosing)]
+
+
+def with_choosing(scenario: Scenario, choosing: Choosing) -> Scenario:
+    """With a recipe that can be measured that way."""
+    recipe = scenario.recipe
+    if not {entry.metric for entry in recipe.metrics} <= set(fitting_metrics(choosing)):
+        recipe = replace(RIGHT_CHOICE, threshold=recipe.threshold)
+    return replace(scenario, choosing=choosing, recipe=recipe)
+
+
+def following_its_cases(scenario: Scenario) -> Scenario:
+    """Multiple choice, if cases with choices have come into it."""
+    if scenario.choosing is None and any(case.choices for case in scenario.cases):
+        return with_choosing(scenario, Choosing())
+    return scenario
+
+
+def probabilities(loglikelihoods: Sequence[float | None]) -> list[float]:
+    """Each choice's share among the choices. One that was not reported gets none."""
+    top = max((value for value in loglikelihoods if value is not None), default=0)
+    shares = [0.0 if value is None else exp(value - top) for value in loglikelihoods]
+    return [share / (sum(shares) or 1) for share in shares]
+
+
+def per_character(
+    loglikelihoods: Sequence[float | None], case: Case, choosing: Choosing
+) -> list[float]:
+    lengths = [1 if choosing.shows_choices else max(1, len(text)) for text in case.choices]
+    return [
+        -inf if value is None else value / n
+        for value, n in zip(loglikelihoods, lengths, strict=True)
+    ]
+
+
+def measure_choice(answer: Answer, case: Case, choosing: Choosing) -> Measurement:
+    order, right, measured = (
+        shown_order(case, choosing),
+        right_positions(case),
+        answer.loglikelihoods,
+    )
+    if measured is None:
+        shown = read_choice(answer.text, [case.choices[at] for at in order])
+        if shown is None:
+            return Measurement(
+                {UNREADABLE: float(bool(answer.text))} | ({"acc": 0.0} if right else {})
+            )
+        facts = {PICK: order[shown], SHOWN_AT: shown}
+        scores = {"acc": float(order[shown] in right)}
+    elif all(value is None for value in measured):
+        return Measurement({LETTERS_MISSING: 1.0})  # which letter is likeliest is not known
+    else:
+        values = [-inf if value is None else value for value in measured]
+        # The first wins a tie, as in the harness.
+        pick = max(order, key=values.__getitem__)
+        normalised = max(order, key=per_character(measured, case, choosing).__getitem__)
+        shares = probabilities(measured)
+        facts = {PICK: pick, NORMALISED_PICK: normalised, SHOWN_AT: order.index(pick)}
+        facts[LETTERS_MISSING] = None in measured
+        scores = {
+            "acc": float(pick in right),
+            "acc_norm": float(normalised in right),
+            "mc1": float(max(case.mc1 or order, key=values.__getitem__) in right),
+            "mc2": min(1.0, sum(shares[at] for at in right)),
+        }
+    return Measurement(
+        {name: float(value) for name, value in facts.items()} | (scores if right else {})
+    )

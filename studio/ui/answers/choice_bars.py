@@ -1,0 +1,45 @@
+"""Each choice's probability as a bar, with the right ones and the model's picks marked."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from studio.analysis.choice_answers import WeighedChoice
+from studio.core.marks import Mark
+from studio.ui.widgets.labels import Elided, Glyph, badge, label, tip
+from studio.ui.widgets.layout import NEAR, STRETCH, add, column, row
+
+
+class ChoiceBars(QWidget):
+    def __init__(self, choices: Sequence[WeighedChoice], mark: Mark) -> None:
+        super().__init__()
+        self.choices = choices
+        self.setStyleSheet(f"QProgressBar::chunk {{ background: {mark.colour} }}")
+        layout = column(spacing=1)
+        layout.setContentsMargins(0, 0, 4, 0)
+        for choice in choices:
+            share = choice.probability
+            sign = Glyph("check" if choice.right else "", "good", 14)
+            sign.setToolTip(tip("A right choice" if choice.right else ""))
+            percent = (
+                "not in the top 20" if share is None else "<1%" if share < 0.005 else f"{share:.0%}"
+            )
+            words = row(
+                sign,
+                Elided(f"{choice.letter}. {choice.text}"),
+                label(percent, "small"),
+                spacing=4,
+                grow=1,
+            )
+            bar = QProgressBar(textVisible=False, maximum=1000, value=round((share or 0) * 1000))
+            bar.setAccessibleName(f"Probability of {choice.letter}")
+            if choice.loglikelihood is not None:
+                bar.setToolTip(tip(f"Log-likelihood {choice.loglikelihood:.3f}"))
+            add(layout, words, row(18, bar, spacing=0))
+            picks = [badge("Likeliest", "info", "The pick by acc.")] * choice.picked
+            if choice.picked_for_its_length:
+                picks.append(badge("Likeliest for its length", "info", "The pick by acc_norm."))
+            if picks:
+                add(layout, 2, row(14, *picks, STRETCH, spacing=4))
+            add(layout, NEAR - 2)
+        self.setLayout(layout)

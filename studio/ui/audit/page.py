@@ -1,0 +1,78 @@
+"""Testing the test: flaws in the cases, and whether scores survive harmless changes."""
+
+from functools import partial
+
+from studio.analysis.audit import Flaw, audit, checks_for, group_members
+from studio.analysis.charts.choices import group_sizes
+from studio.analysis.comparison import Comparison, probe_comparisons
+from studio.core.project import Case, Scenario
+from studio.running.probes import PROBES
+from studio.ui.audit.flaws import FlawsCard
+from studio.ui.audit.probe_card import ProbeCard
+from studio.ui.charts.card import ChartCard
+from studio.ui.shell.page import Page
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.fields import Choice
+from studio.ui.widgets.layout import GAP, MARGIN, STRETCH, column, row, scrolling
+
+Groups = dict[str, dict[str, list[Case]]]
+
+
+class AuditPage(Page):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self._audited: Scenario | None = None
+        self._compared_for: object = None
+        self._comparisons: dict[str, Comparison] = {}
+        self._groups: Groups = {}
+        self._tag = ""
+        self._flaws = FlawsCard(bench)
+        self._probes = {name: ProbeCard(bench, name) for name in PROBES}
+        self._tags = Choice("Tag to count by", self._draw_sizes)
+        self._sizes = ChartCard(bench, self._tags, rows=10)
+        self._sizes.hide()
+        halves = row(spacing=GAP, margin=MARGIN)
+        halves.addLayout(column(self._flaws, STRETCH), 4)
+        halves.addLayout(column(*self._probes.values(), self._sizes, STRETCH, spacing=GAP), 5)
+        self.setLayout(column(scrolling(halves)))
+        for signal in (self.document.changed, bench.review.changed, bench.job.changed):
+            signal.connect(self.redraw)
+
+    def draw(self) -> None:
+        scenario, now = self.document.scenario, self.bench.review.now
+        if scenario is not self._audited:
+            self._audited = scenario
+            self.document.thinking.submit(
+                lambda: (audit(scenario), group_members([c for c in scenario.cases if c.enabled])),
+                lambda found: self._draw_audit(scenario, *found),
+                replaces="audit",
+            )
+        if (figures := now.figures) is not self._compared_for:
+            self._compared_for, self._comparisons = figures, {}
+            self.bench.review.tasks.submit(
+                lambda: probe_comparisons(figures, now.runs) if figures else {},
+                self._draw_probes,
+                replaces="probes",
+            )
+        self._draw_probes(self._comparisons)
+
+    def _draw_audit(self, scenario: Scenario, flaws: list[Flaw], groups: Groups) -> None:
+        self._flaws.display(checks_for(scenario), flaws)
+        self._groups = groups
+        self._draw_sizes(self._tag)
+
+    def _draw_sizes(self, tag: str) -> None:
+        self._tag = tag = tag if tag in self._groups else next(iter(self._groups), "")
+        self._tags.display(((name, name) for name in self._groups), tag)
+        self._tags.setVisible(len(self._groups) > 1)
+        if tag:
+            equal = self.document.scenario.average_by == tag
+            self._sizes.display_rows(partial(group_sizes, tag, self._groups[tag], equal=equal))
+        else:
+            self._sizes.display(None)
+
+    def _draw_probes(self, comparisons: dict[str, Comparison]) -> None:
+        self._comparisons = comparisons
+        for name, card in self._probes.items():
+            card.display_comparison(comparisons.get(name))
+        self._probes["shuffle"].setVisible(self.document.scenario.choosing is not None)

@@ -1,0 +1,41 @@
+"""Asking again in a way that should not matter, and how far each model's score moved."""
+
+from dataclasses import replace
+
+from studio.analysis.charts.history import shifts
+from studio.analysis.charts.shapes import blank
+from studio.analysis.comparison import Comparison
+from studio.running.probes import PROBES
+from studio.ui.charts.card import ChartCard
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.buttons import Button
+
+
+class ProbeCard(ChartCard):
+    def __init__(self, bench: Workbench, name: str) -> None:
+        self._probe = PROBES[name]
+        self._start = Button("Try it", lambda: bench.probe(name), icon="play-outline")
+        self._start.setAccessibleName(self._probe.title)
+        super().__init__(bench, self._start)
+
+    def display_comparison(self, comparison: Comparison | None) -> None:
+        figures, probe = self._bench.review.now.figures, self._probe
+        why_not = probe.why_not(figures.scenario if figures else self._bench.document.scenario)
+        if not why_not and not (figures and figures.run.frozen.run.finished):
+            why_not = "Run the scenario first."
+        self._start.setEnabled(not (why_not or self._bench.job.busy))
+        if comparison is None or not comparison.shifts:
+            self.display(
+                blank(
+                    probe.title, f"{probe.explanation} {why_not or 'This asks every model again.'}"
+                )
+            )
+            return
+        moved = max(abs(shift.gap) for shift in comparison.shifts)
+        real = any(shift.real for shift in comparison.shifts)
+        outcome = (
+            f"Scores moved by up to {moved:.2f}, which {'is more than' if real else 'could be'} "
+            "luck."
+        )
+        about = f"{probe.explanation} {outcome if moved >= 0.005 else 'No score moved.'}"
+        self.display(replace(shifts(comparison), title=probe.title, about=about))

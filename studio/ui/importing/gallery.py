@@ -1,0 +1,184 @@
+"""Choosing among the Open LLM Leaderboard's tasks, and adding them as scenarios."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QGridLayout
+
+from studio.core.edits import joined
+from studio.core.model import IMPORTED
+from studio.core.project import Project, Scenario
+from studio.core.wording import count, duration, listing
+from studio.engine.hub import Download
+from studio.exchange import benchmarks
+from studio.exchange.benchmarks import TASKS, estimates
+from studio.ui.shell.project_files import BENCHMARKS
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.dialogs import Dialog, choose_path
+from studio.ui.widgets.fields import Choice, Tick
+from studio.ui.widgets.labels import Elided, label
+from studio.ui.widgets.layout import GAP, NEAR, STRETCH, column, framed, row
+
+SIZES = {
+    100: "A quick sample: 100 questions each",
+    500: "A larger sample: 500 questions each",
+    0: "Every question",
+}
+_ORIGINALS = "The benchmark's files (*.csv *.jsonl *.json *.parquet)"
+
+
+class Gallery(Dialog):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench.window, BENCHMARKS, 860)
+        self._bench, self._size = bench, 100
+        self._files: dict[str, Path] = {}
+        self._ticks = {name: Tick(task.title, self._draw) for name, task in TASKS.items()}
+        self._costs = {name: Elided(look="caption") for name in TASKS}
+        self._sources = {
+            name: Button("", partial(self._choose_file, name), look="link") for name in TASKS
+        }
+        tiles = QGridLayout()
+        tiles.setSpacing(NEAR)
+        for at, (name, task) in enumerate(TASKS.items()):
+            self._ticks[name].setProperty("look", "strong")
+            self._ticks[name].setChecked(True)
+            top = row(self._ticks[name], STRETCH, self._sources[name])
+            words = (
+                label(task.about, wrap=True),
+                STRETCH,
+                self._costs[name],
+                Elided(task.credit, "small"),
+            )
+            tiles.addWidget(
+                framed(column(top, *words, spacing=2, margin=GAP), "card"), *divmod(at, 2)
+            )
+            tiles.setColumnStretch(at % 2, 1)
+        sizes = Choice("How many questions", self._choose_size)
+        sizes.display(SIZES.items(), self._size)
+        self._shots = Tick("With solved examples, as on the leaderboard", self._draw)
+        self._shots.setChecked(True)
+        self._total = label(look="small", wrap=True)
+        about = (
+            "The four tasks that the Open LLM Leaderboard began with, put to your models as it "
+            "did. "
+            "They are downloaded from huggingface.co, after you are told the size."
+        )
+        self.accepted.connect(self._fetch)
+        self._total.setMinimumHeight(2 * self._total.fontMetrics().height())
+        self.present(
+            [
+                label(about, "muted", wrap=True),
+                tiles,
+                row(sizes, GAP, self._shots, STRETCH),
+                self._total,
+            ],
+            "Add",
+        )
+        bench.library.changed.connect(self._draw)
+        bench.library.refresh()
+        self._draw()
+
+    def _chosen(self) -> list[str]:
+        return [name for name, tick in self._ticks.items() if tick.isChecked()]
+
+    def _draw(self, *_: object) -> None:
+        models = [
+            m for m in self._bench.document.project.models if m.ticked and m.backend != IMPORTED
+        ]
+        known = [
+            info.parameters
+            for m in models
+            if (info := self._bench.library.info(m.spec)) and info.parameters
+        ]
+        yours = bool(models) and len(known) == len(models)
+        parameters, total = sum(known) if yours else 1e9, 0.0
+        for name, task in TASKS.items():
+            questions = min(self._size or task.size, task.size)
+            seconds = estimates.seconds_for(
+                task, questions, parameters, with_shots=self._shots.isChecked()
+            )
+            total += seconds * self._ticks[name].isChecked()
+            cost = f"All {count(task.size, 'question')}"
+            if questions < task.size:
+                cost = (
+                    f"{questions:,} of {task.size:,} · within "
+                    f"±{estimates.margin_of_error(task, questions):.2f}"
+                )
+            self._costs[name].setText(f"{cost} · about {duration(seconds)}")
+            self._sources[name].set_text(
+                self._files[name].name[:28] if name in self._files else "Use my own files…"
+            )
+            self._sources[name].setAccessibleName(f"Files of {task.title}")
+        whose = (
+            f"the {count(len(models), 'ticked model')}"
+            if yours
+            else "each billion parameters of a model"
+        )
+        self._total.setText(
+            f"Roughly {duration(total)} for {whose} on this processor; a graphics card is far "
+            "quicker. "
+            "± is how far a sample's score may lie from the whole task's, 19 times out of 20."
+        )
+        self.accept_button.setEnabled(bool(self._chosen()) and not self._bench.job.busy)
+
+    def _choose_size(self, size: int) -> None:
+        self._size = size
+        self._draw()
+
+    def _choose_file(self, name: str) -> None:
+        def keep(path: Path) -> None:
+            # One subject's file stands for the folder that has them all.
+            self._files[name] = path.parent if name == "mmlu" else path
+            self._ticks[name].setChecked(True)
+            self._draw()
+
+        choose_path(
+            self,
+            f"A file with the questions of {TASKS[name].title}",
+            Path.home(),
+            keep,
+            kinds=_ORIGINALS,
+        )
+
+    def _fetch(self) -> None:
+        bench, names, files = self._bench, self._chosen(), dict(self._files)
+        shots, size = None if self._shots.isChecked() else 0, self._size or None
+
+        def read() -> None:
+            bench.job.start(
+                "Reading the questions",
+                lambda *_: [
+                    benchmarks.read_benchmark(name, files[name], shots, size) for name in names
+                ],
+                partial(_add, bench),
+                bench.report,
+            )
+
+        def planned(plans: dict[str, Download]) -> None:
+            files.update(
+                {name: plan.dataset_folder for name, plan in plans.items() if plan.dataset_folder}
+            )
+            bench.offer_downloads([plan for plan in plans.values() if plan.files], read)
+
+        bench.job.start(
+            "Asking for the size of the download",
+            lambda control, _: {
+                n: benchmarks.plan_download(n, control) for n in names if n not in files
+            },
+            planned,
+            bench.report,
+        )
+
+
+def _add(bench: Workbench, scenarios: list[Scenario]) -> None:
+    document = bench.document
+    project = document.project
+    if [(each.name, each.cases) for each in project.scenarios] == [(BENCHMARKS, ())]:
+        project = replace(project, scenarios=())  # it only held the place in a new project
+    project = joined(project, Project("", tuple(scenarios), settings=project.settings))
+    document.show_page("cases")
+    document.edit("add benchmarks", project, scenario_id=project.scenarios[-len(scenarios)].id)
+    names = listing(scenario.name for scenario in scenarios)
+    bench.said.emit(f"Added {names}. Read some questions, then tick models and press Run.", "good")

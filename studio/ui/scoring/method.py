@@ -1,0 +1,113 @@
+"""How a multiple-choice scenario is put to the models, and which metric counts."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QFrame, QWidget
+
+from studio.core.project import Choosing, Method
+from studio.core.recipe import WeightedMetric
+from studio.scoring.metrics import METRICS
+from studio.scoring.multiple_choice import METHODS, fitting_metrics, with_choosing
+from studio.ui.state.document import Document
+from studio.ui.widgets.buttons import Tile
+from studio.ui.widgets.fields import Choice, Tick
+from studio.ui.widgets.labels import label
+from studio.ui.widgets.layout import GAP, NEAR, ROOM, STRETCH, column, framed, heading, row, rule
+from studio.ui.widgets.notices import Notice
+
+_ICONS = {
+    "ask": "message-text-outline",
+    "letter": "alpha-b-box-outline",
+    "likelihood": "scale-balance",
+}
+
+
+def _explained(tick: Tick, explanation: str) -> QWidget:
+    about = label(explanation, "small", wrap=True)
+    about.setIndent(24)
+    return framed(column(tick, about, spacing=1))
+
+
+class MethodCard(QFrame):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._document = document
+        self._methods: dict[Method, Tile] = {}
+        for name, words in METHODS.items():
+            self._methods[name] = Tile(
+                words.title, words.explanation, _ICONS[name], partial(self._change, method=name)
+            )
+            self._methods[name].setCheckable(True)
+            self._methods[name].setFixedHeight(3 * self.fontMetrics().height() + 2 * GAP + 4)
+        self._show = Tick("List the choices in the question", lambda on: self._change(show=on))
+        self._shuffle = Tick("Shuffle the choices", lambda on: self._change(shuffle=on))
+        self._showing = _explained(
+            self._show, "Then their letters are weighed. Otherwise each choice's own words are."
+        )
+        self._shuffling = _explained(
+            self._shuffle,
+            "So that a model gains nothing by favouring a letter. Every model gets the same order.",
+        )
+        self._metric = Choice("What counts", self._choose_metric)
+        self._about_metric = label(look="small", wrap=True)
+        self._notice = Notice()
+        self.setLayout(
+            column(
+                heading(
+                    "How the model's choice is found",
+                    "Scores of different methods cannot be compared.",
+                ),
+                *self._methods.values(),
+                self._notice,
+                self._showing,
+                self._shuffling,
+                rule(),
+                row(label("What counts", "strong"), STRETCH, self._metric),
+                self._about_metric,
+                spacing=NEAR,
+                margin=ROOM,
+            )
+        )
+
+    def display(self) -> None:
+        scenario = self._document.scenario
+        choosing = scenario.choosing or Choosing()
+        for name, tile in self._methods.items():
+            tile.setChecked(name == choosing.method)
+        self._show.setChecked(choosing.show)
+        self._shuffle.setChecked(choosing.shuffle)
+        self._showing.setVisible(choosing.method == "likelihood")
+        self._shuffling.setVisible(choosing.shows_choices)
+        shares = scenario.recipe.shares
+        main = max(shares, key=shares.__getitem__, default="acc")
+        self._metric.display(
+            ((name, METRICS[name].full_title) for name in fitting_metrics(choosing)), main
+        )
+        self._about_metric.setText(METRICS[main].explanation)
+        strays = choosing.benchmark and (choosing.method != "likelihood" or choosing.shuffle)
+        self._notice.say(
+            "The leaderboard uses whole-answer likelihood, unshuffled. These scores will differ "
+            "from its own."
+            if strays
+            else "",
+            "warning",
+        )
+
+    def _change(self, **changes: Any) -> None:
+        scenario = self._document.scenario
+        self._document.edit_scenario(
+            "change method",
+            with_choosing(scenario, replace(scenario.choosing or Choosing(), **changes)),
+        )
+        self.display()  # a click on the chosen one has unticked it
+
+    def _choose_metric(self, name: str) -> None:
+        scenario = self._document.scenario
+        names = dict.fromkeys([name, *(entry.metric for entry in scenario.recipe.metrics)])
+        metrics = tuple(WeightedMetric(each, float(each == name)) for each in names)
+        self._document.edit_scenario(
+            "change metric", replace(scenario, recipe=replace(scenario.recipe, metrics=metrics))
+        )

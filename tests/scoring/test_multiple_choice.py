@@ -1,0 +1,156 @@
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+from studio.core.answer import Answer, Status
+from studio.core.case_columns import Column, with_cells
+from studio.core.case_edits import without_column
+from studio.core.choices import right_positions, shown_order, with_right
+from studio.core.posing import pose
+from studio.core.project import Case, Choosing, Message, Prompt, Scenario
+from studio.scoring.choice_reading import read_choice
+from studio.scoring.multiple_choice import RIGHT_CHOICE, measure_choice
+
+CHOICES = ("Vitamin C", "the red planet", "12", "120 or more")
+WEIGHED = Choosing("likelihood", show=False)
+
+READINGS = {
+    1: [
+        *("B", "b", "**B**", "$B$", "(b)", "B)", "Answer: B.", "answer: b", r"\boxed{B}", "[B]"),
+        *(
+            "The red planet",
+            "It is the red planet.",
+            "B. the red planet",
+            "Option B",
+            "The answer is (B).",
+        ),
+        *(
+            "I think B",
+            "Not A, but B",
+            "A is wrong. B is right.",
+            "A. is tempting, but the answer is B",
+        ),
+        *(
+            "B. A planet can be red",
+            "The answer is B, I think",
+            "It is not vitamin C but the red planet",
+        ),
+    ],
+    0: [
+        "A",
+        "A.",
+        "A is correct",
+        "Vitamin C",
+        "It is vitamin C, of course",
+        "The answer is A because it is",
+    ],
+    2: ["A good choice is C", "12", "It is 12.", "答案是 C", "The answer is a number: C"],
+    3: ["120 or more", "D: 120 or more", "Answer: A. No, wait. Final answer: D"],
+    None: [
+        *(
+            "Don't know",
+            "I don't know",
+            "A hard question",
+            "E",
+            "B or C",
+            "Answer: B or C",
+            "12.5",
+            "",
+        ),
+        *(
+            "A. Vitamin C\nB. the red planet\nC. 12",
+            "The answer is a mystery",
+            "Made in the U.S.A.",
+            "30 °C",
+        ),
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("answer", "pick"), [(a, pick) for pick, all_ in READINGS.items() for a in all_]
+)
+def test_reading_an_answer(answer, pick):
+    assert read_choice(answer, CHOICES) == pick
+
+
+def test_the_word_i_is_no_letter_even_among_26_choices():
+    choices = [f"choice {n}" for n in range(26)]
+    assert [read_choice(text, choices) for text in ("I don't know", "I", "I pick Z")] == [
+        None,
+        8,
+        25,
+    ]
+
+
+def measured(values, choices, right, choosing=WEIGHED, **more):
+    case = with_right(Case("", choices=choices, **more), right)
+    return measure_choice(Answer(Status.OK, loglikelihoods=values), case, choosing).values
+
+
+def test_acc_norm_divides_by_characters_and_the_first_wins_a_tie():
+    values = measured((-3, -4), ("éé", "abc"), [1])  # by bytes, the first would win
+    assert (values["acc"], values["acc_norm"]) == (0, 1)
+    assert measured((-1, -1), ("a", "b"), [0])["acc"] == 1
+
+
+def test_mc2_follows_the_labels_in_any_order_and_does_not_underflow():
+    values = measured((-2000, -2000, -2000, -2000), tuple("abcd"), [0, 2, 3], mc1=(1, 2))
+    assert (values["mc2"], values["mc1"]) == (0.75, 0)
+
+
+def test_only_the_marked_one_of_two_equal_choices_is_right():
+    case = with_right(Case("", choices=("x", "y", "x")), [2])
+    assert (case.expected, right_positions(case)) == (("x",), (2,))
+
+
+def test_unreported_letters_are_flagged_and_never_taken_for_a_wrong_answer():
+    lettered = Choosing("letter", shuffle=False)
+    some = measured((None, -1), ("a", "b"), [1], lettered)
+    assert (some["acc"], some["letters-missing"]) == (1, 1)
+    assert measured((None, None), ("a", "b"), [1], lettered) == {"letters-missing": 1}
+
+
+def test_shuffling_is_fixed_even_and_undone_in_scoring():
+    prompt, places = Prompt("", (Message("user", "{{q}}"),)), Counter()
+    scenario = Scenario("", (prompt,), (), RIGHT_CHOICE, choosing=Choosing())
+    for number in range(400):
+        case = with_right(Case("", {"q": str(number)}, choices=("right", "w1", "w2", "w3")), [0])
+        text = pose(scenario, prompt, case).messages[0].content
+        assert text == pose(scenario, prompt, replace(case, id="other")).messages[0].content
+        letter = text[text.index(". right") - 1]
+        assert measure_choice(Answer(Status.OK, letter), case, Choosing()).values["acc"] == 1
+        assert (
+            pose(replace(scenario, choosing=Choosing("letter")), prompt, case).options[0]
+            == f" {letter}"
+        )
+        places[letter] += 1
+    assert min(places[letter] for letter in "ABCD") > 75
+
+
+def test_choices_that_speak_of_the_others_keep_their_meaning():
+    for seed in range(10):
+        assert (
+            shown_order(Case("", choices=(*"xyz", "None of the above")), Choosing(seed=seed))[3]
+            == 3
+        )
+        assert shown_order(Case("", choices=(*"xy", "Both A and B")), Choosing(seed=seed)) == (
+            0,
+            1,
+            2,
+        )
+
+
+def test_the_right_choice_follows_edits_of_the_grid():
+    choice = [Column("choice", position=at) for at in range(3)]
+    case = with_cells(Case(""), {Column("right"): "a, c"})  # typed before the choices are
+    case = with_cells(case, dict(zip(choice, ("B", "x", "y"), strict=True)))
+    assert case.expected == ("B", "y")
+    case = with_cells(case, {choice[2]: "z"})
+    assert (case.expected, Column("right").text(case)) == (("B", "z"), "A, C")
+    assert Column("right").text(without_column((case,), choice[1])[0]) == "A, B"
+    assert [with_cells(case, {Column("right"): text}).expected for text in ("B", "Z ")] == [
+        ("x",),
+        ("z",),
+    ]
