@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from studio.analysis.statistics import RISK
 from studio.core.case_problems import question
 from studio.core.choices import LETTERS, right_positions
 from studio.core.project import Case, Scenario
@@ -13,6 +12,7 @@ from studio.core.template import variables
 from studio.core.wording import count, when
 
 NOTABLE_EDGE = 0.05  # over guessing
+FALSE_ALARMS = 0.005  # for each check that looks for such an edge
 UNEVEN = 3  # times as large
 MOST_SEARCHED = 20_000  # characters of a text
 
@@ -32,8 +32,7 @@ def _beats_guessing(hits: int, rates: Sequence[float], tries: int) -> bool:
 
     guessed = sum(rates) / len(rates)
     chance = bdtrc(hits - 1, len(rates), guessed)  # unequal chances would only make it smaller
-    # Two checks look for such an edge, and together they may raise a false alarm once in twenty.
-    return hits / len(rates) - guessed >= NOTABLE_EDGE and bool(chance * tries <= RISK / 2)
+    return hits / len(rates) - guessed >= NOTABLE_EDGE and bool(chance * tries <= FALSE_ALARMS)
 
 
 def _answer_position(scenario: Scenario) -> Found:

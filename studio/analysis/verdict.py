@@ -58,7 +58,10 @@ def _contest(figures: Figures) -> Verdict:
     leader = figures.entrants[figures.leader]
     if not figures.duels:
         score = figures.standings[figures.leader].score
-        return Verdict(f"{leader.name} scores {score:.2f}.", "", telling=not figures.by_outcome)
+        why = when(
+            figures.by_outcome, "These cases were picked by outcome, so that proves nothing."
+        )
+        return Verdict(f"{leader.name} scores {score:.2f}.", why, telling=not figures.by_outcome)
 
     by_model = _closest_if_all_beaten(figures, leader, lambda entrant: entrant.model)
     by_prompt = _closest_if_all_beaten(figures, leader, lambda entrant: entrant.prompt)

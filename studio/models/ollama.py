@@ -141,7 +141,13 @@ class Ollama:
         http = self._connection.http
         try:
             response = await http.post("api/generate", json=letter_body(request), timeout=PATIENT)
-            return read_letters(response, request.options)
+            if (answer := read_letters(response, request.options)).status.failed:
+                # A model that would end the text at once gets no probabilities reported. A format
+                # makes it write a token, and leaves the reported probabilities as they were.
+                body = letter_body(request) | {"format": {"type": "integer"}}
+                response = await http.post("api/generate", json=body, timeout=PATIENT)
+                return read_letters(response, request.options)
+            return answer
         except ollama.ResponseError as error:
             return await self._too_long(request, error)
 

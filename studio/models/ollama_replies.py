@@ -103,8 +103,7 @@ def read_letters(response: httpx.Response, letters: tuple[str, ...]) -> Answer:
     reply = ollama.GenerateResponse.model_validate_json(response.content)
     if not (reply.logprobs and reply.logprobs[0].top_logprobs):
         problem = (
-            "Ollama gave no probabilities. It does that when the model would end the text at once, "
-            "and before version 0.12.11. End the prompt in “Answer:”, or choose another method."
+            "Ollama gave no probabilities. Update it to 0.12.11 or later, or choose another method."
         )
         return Answer(Status.ERROR, problem=problem)
     likeliest = {each.token: each.logprob for each in reversed(reply.logprobs[0].top_logprobs)}

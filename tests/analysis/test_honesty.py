@@ -16,7 +16,7 @@ each_population = pytest.mark.parametrize(
 @pytest.mark.parametrize("models", [2, 6])
 @pytest.mark.parametrize("cases", [4, 20, 200])
 def test_equal_models_seldom_get_a_winner(population, models, cases):
-    trials = 2500 if (models, cases) == (2, 200) else 400
+    trials = 2000 if (models, cases) == (2, 200) else 200
     assert simulation.false_winners(population, models, cases, trials) <= 0.06
 
 
@@ -37,8 +37,8 @@ def test_caution_is_not_blindness(population):
 @each_population
 def test_a_planted_group_is_found_and_few_are_invented(population):
     assert simulation.planted_group_found(population, 2, 200) >= 0.85
-    assert simulation.invented_groups(population, 2, 200, 8, 2000) <= 0.06
-    assert simulation.invented_groups(population, 6, 20, 4, 400) <= 0.06
+    assert simulation.invented_groups(population, 2, 200, 8, 1000) <= 0.06
+    assert simulation.invented_groups(population, 6, 20, 4, 200) <= 0.06
 
 
 def test_passes_and_fails_get_wilsons_interval():

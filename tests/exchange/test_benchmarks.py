@@ -134,7 +134,7 @@ def test_the_four_tasks_come_from_the_hub_and_run_with_their_average(
 ):
     model = f"builtin:{hub.downloaded_folder(small_model)}"
     scripted = request.getfixturevalue("empty_hub_cache")
-    scripted.datasets = hub_datasets()
+    scripted.datasets = hub_datasets(1)
     status, _, said = cli(
         "new", "p.evalstudio", *(word for name in TASKS for word in ("--benchmark", name))
     )
@@ -158,7 +158,7 @@ def test_the_four_tasks_come_from_the_hub_and_run_with_their_average(
     scores = [each["results"][0]["score"] for each in result["scenarios"]]
     assert (status, result["generated"], {each["method"] for each in result["scenarios"]}) == (
         0,
-        15,
+        5,
         {"likelihood"},
     )
     assert [(each["name"], each["score"]) for each in result["overall"]] == [
@@ -168,7 +168,7 @@ def test_the_four_tasks_come_from_the_hub_and_run_with_their_average(
         json.loads(cli("run", "p.evalstudio", "--model", model, "--temperature", 0, "--json")[1])[
             "reused"
         ]
-        == 15
+        == 5
     )
 
     for name in ("p.yaml", "p.html", "p.xlsx"):

@@ -45,7 +45,7 @@ def test_the_three_methods_on_a_real_ollama_and_the_built_in_engine(ollama, smal
 
 
 def test_missing_letters_and_missing_probabilities_are_flagged(server, make_file):
-    tops = iter([{" A": -1, " B": -2, " C": -3}, {" A": -1, "the": -2}, {"the": -1}, None])
+    tops = iter([{" A": -1, " B": -2, " C": -3}, {" A": -1, "the": -2}, {"the": -1}, None, None])
     server.top_tokens = lambda body: next(tops)
     file = make_file(with_scenario(choice_project(4), choosing=Choosing("letter", shuffle=False)))
     assert run(file).failed == 1

@@ -34,7 +34,7 @@ POPULATIONS = {
 
 
 def _winner(scores):
-    return verdict(made_up(scores[:, None, :, None])).model
+    return verdict(made_up(scores[:, None, :, None]), ()).model
 
 
 def false_winners(population, models, cases, trials):

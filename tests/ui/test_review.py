@@ -79,7 +79,6 @@ def test_a_slice_is_built_by_clicks_applies_everywhere_and_is_kept(example):
     user.pick("Slice", "All cases")
     assert len(listed(user)) == 24
     user.pick("Slice", "Reads and writes")
-    user.click("Filter")
     user.click("Delete this slice")
     assert len(listed(user)) == 24
     user.press("Ctrl+Z")

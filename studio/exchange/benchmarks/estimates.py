@@ -18,8 +18,8 @@ def margin_of_error(task: Task, sample: int) -> float:
 @cache
 def operations_a_second() -> float:
     """Of this computer's processor. A graphics card is many times faster."""
-    table, taken = np.ones((768, 768), dtype=np.float32), []
-    for _ in range(5):
+    table, taken = np.ones((512, 512), dtype=np.float32), []
+    for _ in range(15):
         began = perf_counter()
         table @ table
         taken.append(perf_counter() - began)
@@ -29,4 +29,5 @@ def operations_a_second() -> float:
 def seconds_for(task: Task, questions: int, parameters: float, *, with_shots: bool) -> float:
     own, a_shot = task.tokens
     tokens = questions * (own + a_shot * task.shots * with_shots)
+    tokens += min(questions, task.openings[0]) * task.openings[1] * with_shots
     return 2 * parameters * tokens / operations_a_second() / _PRODUCT_SHARE

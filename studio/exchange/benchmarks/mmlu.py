@@ -96,7 +96,8 @@ MMLU = Task(
         ("all/test-*.parquet", "*/test-*.parquet"),
         ("all/dev-*.parquet", "*/dev-*.parquet"),
     ),
-    tokens=(200, 0),
+    tokens=(115, 0),
+    openings=(57, 550),
     lettered=True,
     average_by="subject",
 )

@@ -38,6 +38,7 @@ class Task:
     repo: str
     hub_files: tuple[tuple[str, ...], ...]  # for each part, patterns in order of preference
     tokens: tuple[int, int]  # that are new in each question, and in each of its shots
+    openings: tuple[int, int] = (0, 0)  # that many questions share: how many, and their tokens
     lettered: bool = False
     average_by: str = ""
 

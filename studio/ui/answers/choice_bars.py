@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from studio.analysis.choice_answers import WeighedChoice
 from studio.core.marks import Mark
-from studio.ui.widgets.labels import Elided, Glyph, badge, label, tip
+from studio.ui.widgets.labels import Glyph, badge, label, tip
 from studio.ui.widgets.layout import NEAR, STRETCH, add, column, row
 
 
@@ -26,7 +26,7 @@ class ChoiceBars(QWidget):
             )
             words = row(
                 sign,
-                Elided(f"{choice.letter}. {choice.text}"),
+                label(f"{choice.letter}. {choice.text[:400]}", wrap=True),
                 label(percent, "small"),
                 spacing=4,
                 grow=1,

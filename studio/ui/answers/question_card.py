@@ -10,7 +10,7 @@ from studio.core.recipe import Recipe
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.conversation import Conversation
 from studio.ui.widgets.labels import Elided, label
-from studio.ui.widgets.layout import GAP, NEAR, ROOM, STRETCH, column, row
+from studio.ui.widgets.layout import GAP, NEAR, ROOM, STRETCH, column, framed, row
 from studio.ui.widgets.text import TextBlock
 
 
@@ -29,9 +29,10 @@ class QuestionCard(QFrame):
         caption.setContentsMargins(0, 2, 0, 0)
         asked = row(spacing=ROOM)
         asked.addLayout(column(self.conversation, STRETCH), 3)
-        asked.addLayout(
-            row(column(caption, STRETCH), column(self.expected, STRETCH), spacing=GAP, grow=1), 2
+        self._expectation = framed(
+            row(column(caption, STRETCH), column(self.expected, STRETCH), spacing=GAP, grow=1)
         )
+        asked.addWidget(self._expectation, 2)
         layout = column(row(self._name, self._tags, self._toggle, spacing=GAP, grow=1), asked)
         layout.setContentsMargins(ROOM, NEAR, ROOM, GAP)
         self.setLayout(layout)
@@ -48,6 +49,9 @@ class QuestionCard(QFrame):
         whole = f"Show all of “{prompt.name[:30]}”" if named else "Show the whole prompt"
         self._toggle.set_text("Show the question only" if self._whole else whole)
         self._toggle.setVisible(messages != bare)
+        self._expectation.setVisible(
+            scenario.method == "ask"
+        )  # otherwise ticks mark the right choices
         self.expected.display("\nor  ".join(filter(None, case.expected)))
 
     def _switch(self) -> None:

@@ -38,7 +38,11 @@ class ChartCard(QFrame):
         menu.addAction("Copy as a picture", self._copy)
         menu.addAction("Save as PNG…", partial(self._save, "PNG"))
         menu.addAction("Save as SVG…", partial(self._save, "SVG"))
-        top = column(row(self._title, *controls, self._menu, grow=0), self._about, spacing=0)
+        top = column(
+            row(self._title, *controls, self._menu, grow=0),
+            self._about,
+            spacing=4 if controls else 0,
+        )
         layout = column(top, self.view, row(self._more, STRETCH), self._footnote, spacing=NEAR)
         layout.setContentsMargins(ROOM, NEAR + 2, ROOM, ROOM - 2)
         self.setLayout(layout)

@@ -31,7 +31,7 @@ _ORIGINALS = "The benchmark's files (*.csv *.jsonl *.json *.parquet)"
 
 class Gallery(Dialog):
     def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench.window, BENCHMARKS, 860)
+        super().__init__(bench.window, "Leaderboard benchmarks", 860)
         self._bench, self._size = bench, 100
         self._files: dict[str, Path] = {}
         self._ticks = {name: Tick(task.title, self._draw) for name, task in TASKS.items()}

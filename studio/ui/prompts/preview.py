@@ -28,7 +28,7 @@ class Preview(QFrame):
             Button("Next case", lambda: self._step(1), icon="chevron-right", look="icon"),
         ]
         self._notice = Notice()
-        self.conversation = Conversation()
+        self.conversation = Conversation(most_lines=200)
         self.setLayout(
             column(
                 heading("Preview", "What the models are sent, with a case's values filled in."),

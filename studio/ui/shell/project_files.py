@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from studio.store.project_file import ProjectFile
 
 SUFFIX = ".evalstudio"
-BENCHMARKS = "Leaderboard benchmarks"
+BENCHMARKS = "Benchmarks"
 
 
 @dataclass(frozen=True, slots=True)
