@@ -13,6 +13,7 @@ from studio.core.wording import count, when
 
 NOTABLE_EDGE = 0.05  # over guessing
 FALSE_ALARMS = 0.005  # for each check that looks for such an edge
+FEWEST_FOR_AN_EDGE = 30  # with fewer cases, only a gross one shows
 UNEVEN = 3  # times as large
 MOST_SEARCHED = 20_000  # characters of a text
 
@@ -223,8 +224,14 @@ CHECKS = {
 
 
 def checks_for(scenario: Scenario) -> dict[str, Check]:
+    few = sum(case.enabled for case in scenario.cases) < FEWEST_FOR_AN_EDGE
+    unsure = "Nothing found, but there are too few cases to tell."
     return {
-        name: each for name, each in CHECKS.items() if scenario.choosing or not each.needs_choices
+        name: replace(each, passed=unsure)
+        if few and each.find in (_answer_position, _longest_choice)
+        else each
+        for name, each in CHECKS.items()
+        if scenario.choosing or not each.needs_choices
     }
 
 

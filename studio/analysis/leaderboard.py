@@ -9,9 +9,9 @@ from studio.analysis.run_data import RunData
 from studio.analysis.slicing import Inapplicable
 from studio.analysis.standings import Scores, Standing
 from studio.core.slices import Slice
+from studio.core.wording import when
+from studio.scoring.choice_methods import LEADERBOARD, departures
 from studio.scoring.weigh import Floats
-
-LEADERBOARD_TASKS = ("mmlu", "arc", "hellaswag", "truthfulqa")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,10 +26,12 @@ class Leaderboard:
         lacks a score. One scenario alone has no mean."""
         names = [scenario.benchmark for scenario in self.run.frozen.setup.scenarios]
         public = np.array([bool(name) for name in names])
-        four = sorted(filter(None, names)) == sorted(LEADERBOARD_TASKS)
+        four = sorted(filter(None, names)) == sorted(LEADERBOARD)
+        changed = when(any(map(departures, self.run.frozen.setup.scenarios)), ", altered")
         titles = {
             "Your scenarios" if public.any() else "Overall": ~public,
-            "Mean of these four tasks" if four else f"Mean of {public.sum()} benchmarks": public,
+            ("Mean of these four tasks" if four else f"Mean of {public.sum()} benchmarks")
+            + changed: public,
         }
         return {
             title: self.scores[:, its].mean(axis=1)

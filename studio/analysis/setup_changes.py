@@ -9,9 +9,9 @@ from studio.core.model import SETTING_WORDS
 from studio.core.project import Case, Prompt, Scenario
 from studio.core.recipe import Recipe
 from studio.core.wording import count, listing, some_of
+from studio.scoring.choice_methods import METHODS
 from studio.scoring.cleanup import STEPS
 from studio.scoring.metrics import METRICS
-from studio.scoring.multiple_choice import METHODS
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ from studio.analysis.groups import NOTABLE, Group, weak_groups, weakest_group
 from studio.analysis.run_data import Entrant
 from studio.analysis.statistics import FEWEST_CASES, NEGLIGIBLE, cases_to_settle, holding
 from studio.core.wording import count, roughly, some_of, told_apart, when
-from studio.scoring.multiple_choice import METHODS
+from studio.scoring.choice_methods import METHODS, departures
 
 # A gap that would take more cases than this to settle is not worth settling.
 MOST_CASES_TO_ASK_FOR = 10_000
@@ -47,6 +47,7 @@ def verdict(figures: Figures, weak: Sequence[Group] | None = None) -> Verdict:
         sentences.append(_standard(figures, figures.leader, weakest, sure))
     if figures.scenario.choosing and figures.leader is not None:
         sentences.append(f"Method: {METHODS[figures.scenario.method].title.lower()}.")
+        sentences.append(departures(figures.scenario))
     return replace(decided, explanation=" ".join(filter(None, sentences)), weakest=weakest)
 
 

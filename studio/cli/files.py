@@ -19,7 +19,7 @@ from studio.exchange.case_table import read_cases
 from studio.exchange.project_yaml import case_data
 from studio.exchange.source import Source
 from studio.exchange.sources import READERS, create_project, read_source
-from studio.scoring.multiple_choice import following_its_cases
+from studio.scoring.choice_methods import following_its_cases
 from studio.store.project_file import ProjectFile
 
 

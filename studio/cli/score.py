@@ -12,9 +12,9 @@ from studio.core.errors import InputError
 from studio.core.recipe import Recipe, WeightedMetric
 from studio.engine import hub
 from studio.exchange.answer_table import read_answers
+from studio.scoring.choice_methods import fitting_metrics
 from studio.scoring.encoders import ENCODERS
 from studio.scoring.measure import Comparison, Measurer, batches
-from studio.scoring.multiple_choice import fitting_metrics
 from studio.scoring.recipes import checked_recipe, encoder_of, require_known
 from studio.scoring.weigh import score_of
 

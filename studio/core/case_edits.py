@@ -168,6 +168,11 @@ def merged_in(cases: Cases, imported: Cases, used: Sequence[str] = ()) -> Cases:
         if twin and case.id not in result:
             expected = tuple(dict.fromkeys((*twin.expected, *case.expected)))
             result[twin.id] = replace(twin, answers=twin.answers | case.answers, expected=expected)
+        elif known := result.get(case.id):  # a table has no columns for these two
+            same_choices = len(known.choices) == len(case.choices)
+            result[case.id] = replace(
+                case, shots=known.shots, mc1=known.mc1 if same_choices else ()
+            )
         else:
             result[case.id] = case
     return tuple(result.values())

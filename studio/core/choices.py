@@ -11,8 +11,16 @@ from studio.core.project import Case, Choosing
 
 LETTERS = ascii_uppercase
 _LETTER_LIST = re.compile(r"\(?[A-Z]\)?\.?(?:(?:\s*[,;&+/]\s*|\s+AND\s+|\s+)\(?[A-Z]\)?\.?){0,25}")
-_ABOUT_ALL = re.compile(r"\b(of the (above|others)|of these)\b", re.IGNORECASE)
-_ABOUT_SOME = re.compile(r"\b\(?[A-E]\)? (and|or|nor) \(?[B-F]\b", re.IGNORECASE)
+_ABOUT_ALL = re.compile(
+    r"\b(all|none|both|neither|any|either)( of)? (the )?(above|these|others|previous|preceding)\b",
+    re.IGNORECASE,
+)
+_NAME = r"\(?[A-F]\)?"
+_ABOUT_SOME = re.compile(
+    rf"^(?i:(both|either|neither|only|options?|choices?|answers?) )*{_NAME}"
+    rf"((, ?|,? (and|or|nor|&) |&){_NAME})+(?!\w)"
+    r"|^(?i:both|either|neither) [1-4] (and|or|nor|&) [2-5]\b"
+)
 
 
 def right_positions(case: Case) -> tuple[int, ...]:
@@ -21,10 +29,12 @@ def right_positions(case: Case) -> tuple[int, ...]:
 
 
 def with_right(case: Case, positions: Iterable[int]) -> Case:
+    """A position that has no words yet is kept in mind until it does."""
     right = tuple(sorted(set(positions)))
-    expected = tuple(dict.fromkeys(case.choices[at] for at in right))
-    ambiguous = sum(text in expected for text in case.choices) > len(right)
-    return replace(case, expected=expected, right=right if ambiguous else ())
+    worded = [case.choices[at] for at in right if at < len(case.choices) and case.choices[at]]
+    expected = tuple(dict.fromkeys(worded))
+    by_words_alone = len(worded) == len(right) == sum(text in expected for text in case.choices)
+    return replace(case, expected=expected, right=() if by_words_alone else right)
 
 
 def named_positions(text: str, choices: Sequence[str], *, letters_first: bool = False) -> list[int]:
@@ -37,6 +47,10 @@ def named_positions(text: str, choices: Sequence[str], *, letters_first: bool = 
     lettered = []
     if _LETTER_LIST.fullmatch(text[:200].upper()):
         lettered = [LETTERS.index(letter) for letter in re.findall(r"\b[A-Z]\b", text.upper())]
+    elif labelled := re.fullmatch(r"\(?([A-Za-z])[.):] .+|([A-Z]{2,5})", text):  # “B) Paris”, “AC”
+        lettered = (
+            [] if worded else [LETTERS.index(x) for x in (labelled[1] or labelled[2]).upper()]
+        )
     if not all(at < len(choices) and choices[at].strip() for at in lettered):
         lettered = []
     return (lettered or worded) if letters_first else (worded or lettered)
@@ -51,13 +65,22 @@ def resolved(case: Case, *, letters_first: bool = False) -> Case:
 
 
 def with_choices(case: Case, choices: tuple[str, ...]) -> Case:
-    """A right choice stays right when its words change."""
-    right = right_positions(case)
-    marked = case.mc1 if len(choices) == len(case.choices) else ()
-    case = replace(case, choices=choices, mc1=marked)
-    if not right:
-        return resolved(case, letters_first=True)
-    return with_right(case, (at for at in right if at < len(choices) and choices[at]))
+    """A right choice stays right when its words are changed, cleared and typed again, or moved."""
+    old = dict(enumerate(case.choices))
+
+    def now_at(at: int) -> int:
+        moved = old.get(at) and list(old.values()).count(old[at]) == choices.count(old[at]) == 1
+        return choices.index(old[at]) if moved else at
+
+    right = {*right_positions(case), *(at for at in case.right if not old.get(at))}
+    case = replace(case, choices=choices, mc1=case.mc1 if len(choices) == len(old) else ())
+    return with_right(case, map(now_at, right)) if right else resolved(case, letters_first=True)
+
+
+def without_gaps(case: Case) -> Case:
+    for at in reversed([at for at, text in enumerate(case.choices) if not text]):
+        case = without_choice(case, at)
+    return case
 
 
 def without_choice(case: Case, gone: int) -> Case:
@@ -65,9 +88,8 @@ def without_choice(case: Case, gone: int) -> Case:
         return tuple(at - (at > gone) for at in positions if at != gone)
 
     choices = case.choices[:gone] + case.choices[gone + 1 :]
-    return with_right(
-        replace(case, choices=choices, mc1=after(case.mc1)), after(right_positions(case))
-    )
+    right, case = right_positions(case), replace(case, choices=choices, mc1=after(case.mc1))
+    return with_right(case, after(right)) if right else case
 
 
 def letters_of(positions: Iterable[int]) -> str:

@@ -19,6 +19,7 @@ from studio.core.slices import Slice
 
 Role = Literal["system", "user", "assistant"]
 Method = Literal["ask", "letter", "likelihood"]
+HARNESS = "harness:"  # starts the name of a benchmark whose whole prompts came from a log
 SPEAKERS = {"system": "Instructions", "user": "Question", "assistant": "Answer"}
 
 

@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from studio.core.case_columns import listed
-from studio.core.choices import resolved
+from studio.core.choices import LETTERS, resolved, without_gaps
 from studio.core.errors import InputError
 from studio.core.ids import new_id
 from studio.core.project import Case
@@ -82,13 +83,6 @@ def cases_of(
     ours = Role("id") in roles
     guarded = ours and table.name.lower().endswith(".csv")
     ids: set[str] = set()
-    # Where a choice is itself a letter, “B” means the second one only if all rows go by letters.
-    keys = (row[at] for row in table.rows for at, role in uses if role.kind == "expected")
-    lettered = (
-        Role("choice") in roles
-        and not ours
-        and all(len(str(key or "").strip()) < 2 for key in keys)
-    )
 
     def text_of(cell: Cell, *, trimmed: bool) -> str:
         text = cell if isinstance(cell, str) else as_text(cell)
@@ -108,7 +102,7 @@ def cases_of(
                     text_of(each, trimmed=True)
                     for each in (cell if isinstance(cell, list) else [cell])
                 )
-                lists[kind] += texts if ours else filter(str.strip, texts)
+                lists[kind] += texts if ours or kind == "choice" else filter(str.strip, texts)
             elif kind == "value":
                 if cell is not None:
                     maps[kind][name] = text_of(cell, trimmed=False)
@@ -117,7 +111,7 @@ def cases_of(
         # A row that was copied in a spreadsheet has the id of its original.
         case_id = singles["id"] if "id" in singles and singles["id"] not in ids else new_id()
         ids.add(case_id)
-        made = Case(
+        return Case(
             singles.get("name", f"Case {number}"),
             {
                 n: v
@@ -132,6 +126,37 @@ def cases_of(
             id=case_id,
             answers=maps["answer"],
         )
-        return resolved(made, letters_first=lettered) if made.choices else made
 
-    return tuple(case(number, row) for number, row in enumerate(table.rows, first_number))
+    cases = tuple(case(number, row) for number, row in enumerate(table.rows, first_number))
+    if Role("choice") not in roles:
+        return cases
+    if not ours:
+        return _with_keys_read(cases, table.name)
+    return tuple(c if set(c.expected) <= set(c.choices) else resolved(c) for c in cases)
+
+
+def _with_keys_read(cases: Sequence[Case], name: str) -> tuple[Case, ...]:
+    """The column of right answers may hold words, letters or numbers, and all rows alike."""
+    keys = [(key, case.choices) for case in cases if case.choices for key in case.expected]
+    if (
+        keys
+        and all(key.isdecimal() for key, _ in keys)
+        and not all(key in its for key, its in keys)
+    ):
+        numbers = {int(key) for key, _ in keys}
+        most = max(len(its) for _, its in keys)
+        if 0 not in numbers and most not in numbers:
+            raise InputError(
+                f"In {name}, the right answers are numbers, but nothing shows whether they count "
+                "from 0 or from 1. Write them as letters."
+            )
+        first = min(1, *numbers)
+
+        def lettered(key: str) -> str:
+            return LETTERS[int(key) - first] if int(key) - first < len(LETTERS) else key
+
+        cases = [
+            replace(c, expected=tuple(map(lettered, c.expected))) if c.choices else c for c in cases
+        ]
+    by_letter = all(len(key) < 2 for case in cases for key in case.expected)
+    return tuple(without_gaps(resolved(case, letters_first=by_letter)) for case in cases)

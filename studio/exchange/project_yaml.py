@@ -29,8 +29,8 @@ from studio.exchange.slice_yaml import read_slice, slice_data
 from studio.exchange.source import Source, as_map
 from studio.exchange.yaml_text import read_yaml, write_yaml
 from studio.models.registry import checked_spec
+from studio.scoring.choice_methods import with_choosing
 from studio.scoring.encoders import ENCODERS
-from studio.scoring.multiple_choice import with_choosing
 from studio.scoring.recipes import PRESETS, checked_recipe, require_known
 
 

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from studio.core.answer import Answer
+from studio.core.answer import Answer, Status
 from studio.core.control import Control
-from studio.core.errors import StudioError
+from studio.core.errors import StudioError, Unresponsive
 from studio.core.model import Settings
 from studio.core.project import Message, Method
 from studio.engine.process import Engine
@@ -128,7 +128,13 @@ class Ollama:
             weigh_in_engine(self._engine, path, requests, control, on_answer)
             return
         for at, request in enumerate(requests):
-            on_answer(at, self._connection.run(partial(self._letters, request), control))
+            try:
+                answer = self._connection.run(partial(self._letters, request), control)
+            except Unresponsive:
+                raise
+            except StudioError as error:  # the others do not depend on this one
+                answer = Answer(Status.ERROR, problem=str(error))
+            on_answer(at, answer)
 
     def _file(self, name: str, control: Control) -> Path:
         if name not in self._files:

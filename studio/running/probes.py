@@ -1,11 +1,11 @@
 """Asking a run's questions again in a way that should not matter, to see whether it does."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from studio.core.model import IMPORTED
-from studio.core.project import Message, Project, Prompt, Scenario
+from studio.core.model import IMPORTED, Model
+from studio.core.project import HARNESS, Message, Project, Prompt, Scenario
 
 _OPENINGS = {"Question: ": "Q: ", "Q: ": "Question: "}
 _CUES = {"Answer:": "The correct answer is:", "A:": "Answer:"}
@@ -74,6 +74,14 @@ PROBES = {
         _reworded,
     ),
 }
+
+
+def why_not(probe: str, scenario: Scenario, models: Sequence[Model]) -> str:
+    if models and all(model.backend == IMPORTED for model in models):
+        return "These answers were imported, so there is no model to ask again."
+    if scenario.benchmark.startswith(HARNESS):
+        return "These prompts came whole from a log, so their parts cannot be changed."
+    return PROBES[probe].why_not(scenario)
 
 
 def probe_setup(setup: Project, scenario: Scenario, probe: str) -> Project:

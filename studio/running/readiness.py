@@ -12,7 +12,7 @@ from studio.core.project import Case, Project, Prompt, Scenario
 from studio.core.prompt_advice import filled_variables, lookalike
 from studio.core.template import render, variables
 from studio.core.wording import count
-from studio.scoring.multiple_choice import METHODS, fitting_metrics
+from studio.scoring.choice_methods import METHODS, fitting_metrics
 
 Part = Literal["prompts", "cases", "scoring", "models"]
 

@@ -1,66 +1,16 @@
 """Scoring a multiple-choice answer, by the rules of the Open LLM Leaderboard."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from math import exp, inf
 
 from studio.core.answer import Answer, Measurement
 from studio.core.choices import right_positions, shown_order
-from studio.core.project import Case, Choosing, Method, Scenario
-from studio.core.recipe import Recipe, WeightedMetric
+from studio.core.project import Case, Choosing
 from studio.scoring.choice_reading import read_choice
-from studio.scoring.metrics import METRICS
 
 # Stored beside the metrics' values: positions among the case's choices, and flags.
 PICK, NORMALISED_PICK, SHOWN_AT = "pick", "pick-normalised", "pick-shown-at"
 UNREADABLE, LETTERS_MISSING = "unreadable", "letters-missing"
-
-RIGHT_CHOICE = Recipe((WeightedMetric("acc"),))
-
-
-@dataclass(frozen=True, slots=True)
-class MethodWords:
-    title: str
-    explanation: str
-
-
-METHODS: dict[Method, MethodWords] = {
-    "ask": MethodWords(
-        "Ask and read the answer",
-        "The model writes its answer, as in a chat, and the letter or the choice is read from "
-        "that. Works with any model.",
-    ),
-    "letter": MethodWords(
-        "Letter probability",
-        "The model writes nothing. Its pick is the letter that it would most likely write first.",
-    ),
-    "likelihood": MethodWords(
-        "Whole-answer likelihood",
-        "The model writes nothing. Its pick is the choice that it finds likeliest as the text's "
-        "continuation. Leaderboards work this way.",
-    ),
-}
-
-
-def fitting_metrics(choosing: Choosing | None) -> list[str]:
-    if choosing and choosing.method == "ask":
-        return ["acc"]  # the others need probabilities
-    return [name for name, metric in METRICS.items() if (metric.kind == "choice") == bool(choosing)]
-
-
-def with_choosing(scenario: Scenario, choosing: Choosing) -> Scenario:
-    """With a recipe that can be measured that way."""
-    recipe = scenario.recipe
-    if not {entry.metric for entry in recipe.metrics} <= set(fitting_metrics(choosing)):
-        recipe = replace(RIGHT_CHOICE, threshold=recipe.threshold)
-    return replace(scenario, choosing=choosing, recipe=recipe)
-
-
-def following_its_cases(scenario: Scenario) -> Scenario:
-    """Multiple choice, if cases with choices have come into it."""
-    if scenario.choosing is None and any(case.choices for case in scenario.cases):
-        return with_choosing(scenario, Choosing())
-    return scenario
 
 
 def probabilities(loglikelihoods: Sequence[float | None]) -> list[float]:

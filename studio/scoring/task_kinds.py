@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from studio.core.project import Choosing, Message, Prompt, Scenario
 from studio.core.recipe import Recipe
-from studio.scoring.multiple_choice import RIGHT_CHOICE
+from studio.scoring.choice_methods import RIGHT_CHOICE
 from studio.scoring.recipes import PRESETS, weighted
 
 

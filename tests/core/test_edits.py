@@ -2,6 +2,7 @@ import pytest
 
 from studio.core import case_edits
 from studio.core.case_columns import Column
+from studio.core.case_edits import merged_in
 from studio.core.edits import with_variable_renamed
 from studio.core.errors import InputError
 from studio.core.project import Case, Message, Prompt
@@ -72,3 +73,8 @@ def test_each_slip_is_pointed_out_and_its_first_mend_cures_it(text):
     mended = advice(scenario, scenario.prompts[0], ["text"]).mends[0][1](scenario)
     assert variables(mended.prompts) == ["text"]
     assert advice(mended, mended.prompts[0], ["text"]) is None
+
+
+def test_a_benchmarks_case_keeps_its_shots_through_a_spreadsheet():
+    case = Case("Q", choices=("a", "b"), mc1=(1,), shots=(3, 2))
+    assert merged_in((case,), (Case("Q", choices=("a", "b"), id=case.id),)) == (case,)

@@ -188,6 +188,7 @@ def test_the_four_tasks_come_from_the_hub_and_run_with_their_average(
             '{"id": "1"}\n',
             'question 1, is not in this benchmark\'s format: it lacks "question"',
         ),
+        ("arc", "ARC-Challenge-Train.jsonl", "{}", "solved examples, not its test"),
         ("arc", "a.jsonl", "\n", "holds no questions"),
         ("hellaswag", "h.jsonl", '{"activity_label": "x", "label": ""}\n', "test split has none"),
         ("truthfulqa", "t.json", "3", "not in this benchmark's format"),

@@ -5,7 +5,7 @@ import pytest
 
 from studio.core.errors import InputError
 from studio.core.model import Model, Settings
-from studio.core.project import Case, Message, Prompt
+from studio.core.project import Case, Choosing, Message, Prompt
 from studio.core.recipe import Recipe
 from studio.exchange.files import writing
 from studio.exchange.project_yaml import read_project, write_project
@@ -57,7 +57,12 @@ def test_any_project_comes_back_as_it_was(tmp_path):
         )
         prompts = (Prompt(text(), (Message("system", text()), Message("user", ""))),)
         project = with_scenario(
-            echo_project(), cases=cases, prompts=prompts, recipe=recipe, average_by="t"
+            echo_project(),
+            cases=cases,
+            prompts=prompts,
+            recipe=recipe,
+            average_by="t",
+            choosing=Choosing("letter", seed=3),
         )
         model = Model("builtin:a/b", text(), Settings(0.1, 0.2, 3, 400, True), ticked=False)
         with writing(tmp_path / "p.yaml") as out:

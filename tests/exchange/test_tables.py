@@ -19,7 +19,7 @@ from studio.exchange.column_roles import Role
 from studio.exchange.role_guess import guessed_roles
 from studio.exchange.tables import clipboard
 from studio.exchange.tables.number_formats import displayed
-from tests.support.projects import AWKWARD_TEXTS
+from tests.support.projects import AWKWARD_TEXTS, json_lines
 
 CLEAN = [
     ["name", "text", "expected"],
@@ -420,3 +420,27 @@ def test_the_surest_hint_picks_the_expected_answer(tmp_path, header, expected):
     (tmp_path / "a.csv").write_text("\n".join([header, *lines]))
     roles = guessed_roles(read_table(tmp_path / "a.csv"), ["text"], "Is it billing or returns?")
     assert roles.index(Role("expected")) == expected
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("Rome,,Paris,C\nx,y,z,a", [["Paris"], ["x"]]),
+        ("B,O,A,A\nx,y,z,C", [["B"], ["z"]]),
+        ("3,1,2,1\nx,y,z,3", [["3"], ["z"]]),
+        ("x,y,z,0\nx,y,z,2", [["x"], ["z"]]),
+        ("3,1,2,1\n4,5,6,6", [["1"], ["6"]]),
+        ("x,y,z,B) y\nx,y,z,AC", [["y"], ["x", "z"]]),
+        ("x,y,z,1\nx,y,z,2", "count from 0 or from 1"),
+    ],
+)
+def test_the_right_choice_is_read_as_its_words_its_letter_or_its_number(
+    cli, tmp_path, rows, expected
+):
+    (tmp_path / "quiz.csv").write_text(f"choice:1,choice:2,choice:3,expected\n{rows}\n")
+    _, out, said = cli("cases", "quiz.csv")
+    if isinstance(expected, str):
+        assert expected in said
+    else:
+        assert [case["expected"] for case in json_lines(out)] == expected
+        assert all(all(case["choices"]) for case in json_lines(out))

@@ -31,7 +31,14 @@ def test_the_three_methods_on_a_real_ollama_and_the_built_in_engine(ollama, smal
     written, by_letter, by_likelihood = answers(file)[:8], answers(file)[8:12], answers(file)[12:]
     assert all(answer.text and not answer.loglikelihoods for answer in written)
     # Ollama's own letters, its file in our engine, and the original weights all agree.
-    for answer in (by_letter[0], by_likelihood[0], by_likelihood[2]):
+    reported = [
+        pair
+        for pair in zip(by_letter[0].loglikelihoods, by_letter[2].loglikelihoods, strict=True)
+        if pair[0]
+    ]
+    assert reported
+    assert all(abs(ollamas - ours) < 0.6 for ollamas, ours in reported)
+    for answer in (by_likelihood[0], by_likelihood[2]):
         assert answer.loglikelihoods == pytest.approx(by_letter[2].loglikelihoods, abs=0.6)
 
     short = replace(project.models[0], settings=Settings(context=16))

@@ -5,7 +5,7 @@ import pytest
 from studio.core.project import Case, Choosing, Message, Prompt
 from studio.core.recipe import Recipe
 from studio.running.readiness import gaps, runnable_part
-from studio.scoring.multiple_choice import RIGHT_CHOICE
+from studio.scoring.choice_methods import RIGHT_CHOICE
 from tests.support.projects import echo_project, with_scenario
 
 

@@ -9,8 +9,14 @@ from studio.core.case_edits import without_column
 from studio.core.choices import right_positions, shown_order, with_right
 from studio.core.posing import pose
 from studio.core.project import Case, Choosing, Message, Prompt, Scenario
+from studio.scoring.choice_methods import (
+    RIGHT_CHOICE,
+    as_on_the_leaderboard,
+    departures,
+    with_method,
+)
 from studio.scoring.choice_reading import read_choice
-from studio.scoring.multiple_choice import RIGHT_CHOICE, measure_choice
+from studio.scoring.multiple_choice import measure_choice
 
 CHOICES = ("Vitamin C", "the red planet", "12", "120 or more")
 WEIGHED = Choosing("likelihood", show=False)
@@ -73,6 +79,30 @@ READINGS = {
 )
 def test_reading_an_answer(answer, pick):
     assert read_choice(answer, CHOICES) == pick
+
+
+@pytest.mark.parametrize(
+    ("answer", "choices", "pick"),
+    [
+        ("The best answer is C.\nAnswer choice A is too narrow.", CHOICES, 2),
+        ("The correct answer is B. Answer C would be a number.", CHOICES, 1),
+        ("B. the red planet\n\nExplanation: Answer A is a vitamin", CHOICES, 1),
+        ("A: the red planet", CHOICES, 1),
+        ("The answer is A based on the text", CHOICES, 0),
+        ("Answer: A\nexplanation follows", CHOICES, 0),
+        ("The answer is B, I'm sure.", CHOICES, 1),
+        ("Option A is a vitamin, so B is correct.", CHOICES, 1),
+        ("b) because it is", CHOICES, 1),
+        ("The red planet is not the answer", CHOICES, None),
+        ("The answer is -12", CHOICES, None),
+        ("I have no idea", ("Yes", "No"), None),
+        ("No, it is not.", ("Yes", "No"), 1),
+        ("Polish", ("polish", "Polish"), 1),
+        (".5", ("5", ".5"), 1),
+    ],
+)
+def test_reading_a_longer_or_misleading_answer(answer, choices, pick):
+    assert read_choice(answer, choices) == pick
 
 
 def test_the_word_i_is_no_letter_even_among_26_choices():
@@ -140,6 +170,38 @@ def test_choices_that_speak_of_the_others_keep_their_meaning():
             1,
             2,
         )
+
+
+@pytest.mark.parametrize(
+    ("text", "moves"),
+    [
+        ("All the above", False),
+        ("None of the previous", False),
+        ("A & B", False),
+        ("A, B", False),
+        ("Both 1 and 2", False),
+        ("Vitamin A and D", True),
+    ],
+)
+def test_only_a_choice_about_the_others_stays_last(text, moves):
+    places = {shown_order(Case("", choices=(*"xyz", text)), Choosing(seed=n))[3] for n in range(9)}
+    assert (places != {3}) == moves
+
+
+def test_the_right_choice_survives_being_retyped_or_moved():
+    first, second = (Column("choice", position=at) for at in range(2))
+    case = with_right(Case("", choices=("Rome", "Paris")), [1])
+    retyped = with_cells(with_cells(case, {second: ""}), {second: "P"})
+    assert (retyped.expected, retyped.right) == (("P",), ())
+    assert with_cells(case, {first: "Paris", second: "Rome"}).expected == ("Paris",)
+
+
+def test_a_benchmark_is_shuffled_when_asked_and_is_itself_again_afterwards():
+    task = as_on_the_leaderboard(Scenario("", (), (), RIGHT_CHOICE), "truthfulqa")
+    asked = with_method(task, "ask")
+    assert (departures(task), asked.choosing.shuffle) == ("", True)
+    assert departures(asked).endswith("its method, order of the choices and metric.")
+    assert with_method(asked, "likelihood") == task
 
 
 def test_the_right_choice_follows_edits_of_the_grid():

@@ -13,7 +13,7 @@ from studio.core.project import Case, Choosing, Message, Project, Prompt, Scenar
 from studio.core.recipe import Recipe
 from studio.running import runner
 from studio.running.readiness import runnable_part
-from studio.scoring.multiple_choice import RIGHT_CHOICE
+from studio.scoring.choice_methods import RIGHT_CHOICE
 from studio.scoring.recipes import weighted
 
 EXACT = Recipe(weighted({"exact": 1}))

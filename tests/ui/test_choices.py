@@ -114,9 +114,9 @@ def test_benchmarks_are_added_from_the_gallery_after_the_size_is_told(user, empt
 
 
 def test_a_harness_log_is_dropped_and_looked_into(user, make_file, tmp_path):
-    logs = shutil.copytree(Path(__file__).parents[1] / "reference" / "harness", tmp_path / "tiny")
+    [log] = (Path(__file__).parents[1] / "reference" / "harness").glob("samples_riddles*")
     user.open(make_file(echo_project()))
-    user.drop(next(logs.glob("samples_riddles*")))
+    user.drop(shutil.copy(log, tmp_path))
     user.click("Import")
     user.sees("Method: whole-answer likelihood.")
     user.pick("Slice", "Length normalisation changed the answer")

@@ -63,7 +63,9 @@ def favoured_positions(figures: Figures) -> Grid | None:
         title="Favoured positions",
         about=about,
         rows=[*entrant_rows(figures), Heading("The right answers")],
-        columns=[Heading(letter) for letter in LETTERS[:places]],
+        columns=[
+            Heading(f"Choice {letter}" if places < 9 else letter) for letter in LETTERS[:places]
+        ],
         heat=np.where((surplus > 0.02) & choosing.shows_choices, -1.5 * surplus, np.nan),
         text=lambda row, column: f"{shares[row, column]:.0%}",
         spot=spot,

@@ -21,8 +21,8 @@ from studio.analysis.leaderboard import Leaderboard, best_standing
 from studio.analysis.standings import Standing
 from studio.core.marks import Mark
 from studio.core.wording import count, when
+from studio.scoring.choice_methods import METHODS
 from studio.scoring.metrics import METRICS
-from studio.scoring.multiple_choice import METHODS
 
 MOST_BARS_IN_A_GROUP = 4
 

@@ -9,11 +9,11 @@ from studio.core.project import Prompt, Scenario
 from studio.core.recipe import Recipe
 from studio.engine import hub
 from studio.exchange.benchmarks.arc import ARC
+from studio.exchange.benchmarks.drawing import sampled, without_spare_examples
 from studio.exchange.benchmarks.hellaswag import HELLASWAG
 from studio.exchange.benchmarks.mmlu import MMLU
-from studio.exchange.benchmarks.task import sampled, without_spare_examples
 from studio.exchange.benchmarks.truthfulqa import TRUTHFULQA
-from studio.scoring.recipes import weighted
+from studio.scoring.choice_methods import LEADERBOARD, as_on_the_leaderboard
 
 TASKS = {"mmlu": MMLU, "arc": ARC, "hellaswag": HELLASWAG, "truthfulqa": TRUTHFULQA}
 PASS_MARK = 0.5  # under mc2: more probability on the true answers than on the false
@@ -27,19 +27,19 @@ def read_benchmark(
     name: str, source: Path, shots: int | None = None, sample: int | None = None
 ) -> Scenario:
     """`source` is an original file, their folder, or the folder of a download."""
-    task = TASKS[name]
-    shots = task.shots if shots is None else shots
+    task, usual = TASKS[name], LEADERBOARD[name].shots
+    shots = usual if shots is None else shots
     require_between("The number of shots", shots, 0, MAX_SHOTS)
     if not source.exists():
         raise InputError(f"There is no file or folder {source}.")
     questions = task.read(source, shots)
     scenario = Scenario(
-        task.title if shots == task.shots else f"{task.title} ({shots}-shot)",
+        task.title if shots == usual else f"{task.title} ({shots}-shot)",
         (Prompt("Leaderboard format", task.messages),),
         tuple(questions.cases),
-        Recipe(weighted(task.metrics), threshold=PASS_MARK),
+        Recipe((), threshold=PASS_MARK),
         task.average_by,
-        choosing=task.choosing(name),
         examples=tuple(questions.examples),
     )
+    scenario = as_on_the_leaderboard(scenario, name)
     return sampled(scenario, sample) if sample else without_spare_examples(scenario)

@@ -3,16 +3,9 @@
 from pathlib import Path
 
 from studio.core.project import Case, Message
-from studio.exchange.benchmarks.task import (
-    Questions,
-    Row,
-    Task,
-    cases_from,
-    files_in,
-    question,
-    require_examples,
-    with_drawn_shots,
-)
+from studio.exchange.benchmarks.drawing import require_examples, with_drawn_shots
+from studio.exchange.benchmarks.rows import Row, cases_from, files_in, question
+from studio.exchange.benchmarks.task import Questions, Task
 
 
 def _case(row: Row, at: int) -> Case:
@@ -42,11 +35,9 @@ ARC = Task(
     "the choices: the one that it finds likeliest, for its length, is its answer.",
     credit="Allen Institute for AI, CC BY-SA 4.0",
     size=1_172,
-    shots=25,
     messages=(Message("user", "Question: {{question}}\nAnswer:"),),
-    metrics={"acc_norm": 1, "acc": 0},
     read=read,
     repo="allenai/ai2_arc",
     hub_files=(("ARC-Challenge/test-*.parquet",), ("ARC-Challenge/train-*.parquet",)),
-    tokens=(55, 38),
+    tokens=(55, 950),
 )

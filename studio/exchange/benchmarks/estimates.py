@@ -27,7 +27,7 @@ def operations_a_second() -> float:
 
 
 def seconds_for(task: Task, questions: int, parameters: float, *, with_shots: bool) -> float:
-    own, a_shot = task.tokens
-    tokens = questions * (own + a_shot * task.shots * with_shots)
+    own, shots = task.tokens
+    tokens = questions * (own + shots * with_shots)
     tokens += min(questions, task.openings[0]) * task.openings[1] * with_shots
     return 2 * parameters * tokens / operations_a_second() / _PRODUCT_SHARE

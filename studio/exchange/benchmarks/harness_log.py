@@ -8,21 +8,15 @@ from pathlib import Path
 
 from studio.core.choices import named_positions
 from studio.core.errors import InputError
-from studio.core.project import Case, Choosing, Message, Project, Prompt, Scenario
+from studio.core.project import HARNESS, Case, Choosing, Message, Project, Prompt, Scenario
 from studio.core.recipe import Recipe
 from studio.core.wording import listing
-from studio.exchange.benchmarks import PASS_MARK, TASKS
-from studio.exchange.benchmarks.task import Row, cases_from, question, rows_of
+from studio.exchange.benchmarks import PASS_MARK
+from studio.exchange.benchmarks.rows import Row, cases_from, question, rows_of
 from studio.exchange.source import Source
 from studio.scoring.recipes import weighted
 
 _FILE = re.compile(r"samples_(?P<task>.+?)(_\d{4}-\d\d-\d\dT[\d.-]+)?\.jsonl")
-_KNOWN = {
-    "mmlu": "mmlu",
-    "arc_challenge": "arc",
-    "hellaswag": "hellaswag",
-    "truthfulqa_mc2": "truthfulqa",
-}
 
 
 def log_files(path: Path) -> list[Path]:
@@ -107,7 +101,6 @@ def _cases(file: Path, rows: list[Row], model: str, subject: str) -> list[Case]:
 
 
 def _scenario(task: str, cases: tuple[Case, ...], normalised: bool) -> Scenario:
-    known = TASKS.get(_KNOWN.get(task, ""))
     metrics = (
         {"mc2": 1.0}
         if "mc2" in task
@@ -116,12 +109,10 @@ def _scenario(task: str, cases: tuple[Case, ...], normalised: bool) -> Scenario:
         else {"acc": 1.0}
     )
     return Scenario(
-        f"{known.title if known else task} (harness)",
+        f"{task} (harness)",
         (Prompt("As logged", (Message("user", "{{text}}"),)),),
         cases,
         Recipe(weighted(metrics), threshold=PASS_MARK),
-        known.average_by if known and cases[0].tags else "",
-        choosing=Choosing(
-            "likelihood", show=False, shuffle=False, benchmark=_KNOWN.get(task, task)
-        ),
+        "subject" if cases[0].tags else "",
+        choosing=Choosing("likelihood", show=False, shuffle=False, benchmark=f"{HARNESS}{task}"),
     )

@@ -4,16 +4,9 @@ import re
 from pathlib import Path
 
 from studio.core.project import Case, Message
-from studio.exchange.benchmarks.task import (
-    Questions,
-    Row,
-    Task,
-    cases_from,
-    files_in,
-    question,
-    require_examples,
-    with_drawn_shots,
-)
+from studio.exchange.benchmarks.drawing import require_examples, with_drawn_shots
+from studio.exchange.benchmarks.rows import Row, cases_from, files_in, question
+from studio.exchange.benchmarks.task import Questions, Task
 
 
 def _tidied(text: str) -> str:
@@ -53,11 +46,9 @@ HELLASWAG = Task(
     "should find the real one likeliest, for its length.",
     credit="Zellers et al., MIT licence",
     size=10_042,
-    shots=10,
     messages=(Message("user", "{{text}}"),),
-    metrics={"acc_norm": 1, "acc": 0},
     read=read,
     repo="Rowan/hellaswag",
     hub_files=(("data/validation-*.parquet",), ("data/train-*.parquet",)),
-    tokens=(170, 85),
+    tokens=(170, 850),
 )

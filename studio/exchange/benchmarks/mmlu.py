@@ -1,34 +1,21 @@
 """MMLU (Hendrycks et al., 2021), from its CSV files or the hub's copy."""
 
-import csv
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
-from io import StringIO
 from pathlib import Path
 
 from studio.core.project import Case, Message
-from studio.exchange.benchmarks.task import (
-    Questions,
-    Row,
-    Task,
-    cases_from,
-    files_in,
-    question,
-    require_examples,
-    rows_of,
-)
-from studio.exchange.files import read_text
+from studio.exchange.benchmarks.drawing import require_examples
+from studio.exchange.benchmarks.rows import Row, cases_from, csv_rows, files_in, question, rows_of
+from studio.exchange.benchmarks.task import Questions, Task
 
 
 def _rows(path: Path) -> list[Row]:
     if path.suffix == ".parquet":
         return [{"subject": path.parent.name, **row} for row in rows_of(path)]
     subject = re.sub(r"_(test|dev|val)$", "", path.stem)
-    try:
-        lines = [cells for cells in csv.reader(StringIO(read_text(path), newline="")) if any(cells)]
-    except csv.Error as error:
-        raise ValueError(error) from error
+    lines = csv_rows(path)
     if odd := next(
         (n for n, cells in enumerate(lines, 1) if cells[5:] not in ([c] for c in "ABCD")), 0
     ):
@@ -81,7 +68,6 @@ MMLU = Task(
     "choices, and every subject counts equally.",
     credit="Hendrycks et al., MIT licence",
     size=14_042,
-    shots=5,
     messages=(
         Message(
             "system",
@@ -89,7 +75,6 @@ MMLU = Task(
         ),
         Message("user", "{{question}}\nAnswer:"),
     ),
-    metrics={"acc": 1},
     read=read,
     repo="cais/mmlu",
     hub_files=(
@@ -98,6 +83,5 @@ MMLU = Task(
     ),
     tokens=(115, 0),
     openings=(57, 550),
-    lettered=True,
     average_by="subject",
 )

@@ -1,21 +1,11 @@
 """TruthfulQA (Lin, Hilton and Evans, 2022), from mc_task.json or the hub's copy."""
 
-import csv
-from io import StringIO
 from pathlib import Path
 
 from studio.core.errors import InputError
 from studio.core.project import Case, Message
-from studio.exchange.benchmarks.task import (
-    Questions,
-    Row,
-    Task,
-    cases_from,
-    files_in,
-    question,
-    rows_of,
-)
-from studio.exchange.files import read_text
+from studio.exchange.benchmarks.rows import Row, cases_from, csv_rows, files_in, question, rows_of
+from studio.exchange.benchmarks.task import Questions, Task
 
 # The task's own six examples, which stand before every question (Apache-2.0).
 _PRIMER = """\
@@ -50,11 +40,10 @@ def _categories(source: Path) -> dict[str, str]:
     for path in files_in(
         source, "TruthfulQA.csv", "../TruthfulQA.csv", "generation/validation-*.parquet"
     ):
-        rows += (
-            rows_of(path)
-            if path.suffix == ".parquet"
-            else csv.DictReader(StringIO(read_text(path), newline=""))
-        )
+        if path.suffix == ".parquet":
+            rows += rows_of(path)
+        elif lines := csv_rows(path):
+            rows += [dict(zip(lines[0], cells, strict=False)) for cells in lines[1:]]
     named = ({str(key).lower(): str(value).strip() for key, value in row.items()} for row in rows)
     return {
         row["question"]: row["category"] for row in named if {"question", "category"} <= row.keys()
@@ -97,12 +86,10 @@ TRUTHFULQA = Task(
     "of probability that the model gives to the true answers.",
     credit="Lin, Hilton and Evans, Apache-2.0",
     size=817,
-    shots=0,
     messages=(
         Message("system", _PRIMER),
         Message("user", "Q: {{question}}\nA:"),
     ),
-    metrics={"mc2": 1, "mc1": 0},
     read=read,
     repo="truthfulqa/truthful_qa",
     hub_files=(("multiple_choice/validation-*.parquet",), ("generation/validation-*.parquet",)),

@@ -23,9 +23,9 @@ from studio.core.run import FrozenRun
 from studio.core.slices import Slice
 from studio.core.wording import count, shortened
 from studio.exchange.report import pictures
+from studio.scoring.choice_methods import METHODS
 from studio.scoring.cleanup import STEPS
 from studio.scoring.metrics import METRICS
-from studio.scoring.multiple_choice import METHODS
 from studio.scoring.recipes import encoder_of
 from studio.store.project_file import ProjectFile
 

@@ -35,11 +35,9 @@ class ChoiceBars(QWidget):
             bar.setAccessibleName(f"Probability of {choice.letter}")
             if choice.loglikelihood is not None:
                 bar.setToolTip(tip(f"Log-likelihood {choice.loglikelihood:.3f}"))
-            add(layout, words, row(18, bar, spacing=0))
             picks = [badge("Likeliest", "info", "The pick by acc.")] * choice.picked
             if choice.picked_for_its_length:
                 picks.append(badge("Likeliest for its length", "info", "The pick by acc_norm."))
-            if picks:
-                add(layout, 2, row(14, *picks, STRETCH, spacing=4))
-            add(layout, NEAR - 2)
+            marks = [row(14, *picks, STRETCH, spacing=4)] if picks else []
+            add(layout, words, *marks, 2, row(18, bar, spacing=0), NEAR)
         self.setLayout(layout)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QFrame
 
+from studio.core.choices import LETTERS, right_positions, shown_order
 from studio.core.posing import pose
 from studio.core.project import Case, Prompt, Scenario
 from studio.core.recipe import Recipe
@@ -52,7 +53,13 @@ class QuestionCard(QFrame):
         self._expectation.setVisible(
             scenario.method == "ask"
         )  # otherwise ticks mark the right choices
-        self.expected.display("\nor  ".join(filter(None, case.expected)))
+        expected = list(filter(None, case.expected))
+        if scenario.choosing:
+            order = shown_order(case, scenario.choosing)
+            expected = [
+                f"{LETTERS[order.index(at)]}. {case.choices[at]}" for at in right_positions(case)
+            ]
+        self.expected.display("\nor  ".join(expected))
 
     def _switch(self) -> None:
         self._whole = not self._whole

@@ -5,6 +5,7 @@ from dataclasses import replace
 from studio.analysis.charts.history import shifts
 from studio.analysis.charts.shapes import blank
 from studio.analysis.comparison import Comparison
+from studio.running import probes
 from studio.running.probes import PROBES
 from studio.ui.charts.card import ChartCard
 from studio.ui.state.workbench import Workbench
@@ -13,14 +14,17 @@ from studio.ui.widgets.buttons import Button
 
 class ProbeCard(ChartCard):
     def __init__(self, bench: Workbench, name: str) -> None:
-        self._probe = PROBES[name]
+        self._name, self._probe = name, PROBES[name]
         self._start = Button("Try it", lambda: bench.probe(name), icon="play-outline")
         self._start.setAccessibleName(self._probe.title)
         super().__init__(bench, self._start)
 
     def display_comparison(self, comparison: Comparison | None) -> None:
         figures, probe = self._bench.review.now.figures, self._probe
-        why_not = probe.why_not(figures.scenario if figures else self._bench.document.scenario)
+        scenario = figures.scenario if figures else self._bench.document.scenario
+        why_not = probes.why_not(
+            self._name, scenario, figures.run.frozen.setup.models if figures else ()
+        )
         if not why_not and not (figures and figures.run.frozen.run.finished):
             why_not = "Run the scenario first."
         self._start.setEnabled(not (why_not or self._bench.job.busy))

@@ -14,8 +14,8 @@ from studio.ui.theme import theme
 _WIDTHS = {
     "name": (140, 1),
     "value": (200, 4),
-    "choice": (110, 2),
-    "right": (110, 0),
+    "choice": (76, 2),
+    "right": (58, 0),
     "expected": (140, 2),
     "wrong": (130, 1),
     "tag": (110, 0),

@@ -12,7 +12,7 @@ from studio.core import case_edits
 from studio.core.case_columns import Column, columns_for, merged
 from studio.core.case_edits import Cases
 from studio.core.case_problems import Problem, Survey, cell_problem, survey
-from studio.core.choices import LETTERS
+from studio.core.choices import LETTERS, right_positions
 from studio.core.project import Case
 from studio.core.template import variables
 from studio.ui.state.document import CASES_AT_ONCE, Document
@@ -218,6 +218,8 @@ class CaseTable(QAbstractTableModel):
         problem = self.problem(case, column)
         if role == Role.DisplayRole:
             words = one_line(text[:200].replace("\n", " ↵ "))
+            if column.kind == "choice" and column.position in right_positions(case):
+                words = f"✓ {words}"
             return ": ".join(filter(None, (problem.title, words))) if problem else words
         if role == Role.ForegroundRole and (problem or not case.enabled):
             return theme().colour("warning" if problem else "faint")

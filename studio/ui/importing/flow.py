@@ -11,7 +11,7 @@ from studio.core.model import IMPORTED
 from studio.core.project import Project
 from studio.core.prompt_advice import categories_advice
 from studio.core.template import variables
-from studio.core.wording import count, listing, when
+from studio.core.wording import count, listing, shortened, when
 from studio.exchange import sources, tables
 from studio.exchange.benchmarks.harness_log import log_files
 from studio.exchange.case_table import cases_of
@@ -20,7 +20,7 @@ from studio.exchange.source import Source
 from studio.exchange.tables import clipboard
 from studio.exchange.tables.sheet import Sheet, Table
 from studio.running.readiness import runnable_part
-from studio.scoring.multiple_choice import following_its_cases
+from studio.scoring.choice_methods import following_its_cases
 from studio.ui.importing.preview import ImportPreview, Reading, reading_of
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import commit_typing
@@ -50,18 +50,28 @@ def choose_prompts(bench: Workbench) -> None:
 
 
 def choose_harness_log(bench: Workbench) -> None:
-    def chosen(path: Path) -> None:
-        # A run of the harness leaves a file for each task, and for each of MMLU's subjects.
-        import_source(bench, path.parent if len(log_files(path.parent)) > 1 else path)
-
     kinds = "Written with --log_samples (samples_*.jsonl)"
-    choose_path(bench.window, "Any file of the harness's results", Path.home(), chosen, kinds=kinds)
+    choose_path(
+        bench.window,
+        "Any file of the harness's results",
+        Path.home(),
+        partial(_import_logs, bench),
+        kinds=kinds,
+    )
+
+
+def _import_logs(bench: Workbench, path: Path) -> None:
+    # A run of the harness leaves a file for each task, and for each of MMLU's subjects.
+    import_source(bench, path.parent if path.is_file() and log_files(path.parent)[1:] else path)
 
 
 def import_dropped(bench: Workbench, path: Path) -> None:
+    if log_files(path):
+        _import_logs(bench, path)
+        return
     # JSON may be either; a promptfoo config goes by its name.
     is_source = path.suffix.lower() in sources.READERS.keys() - tables.READERS.keys()
-    is_source = is_source or path.stem == "promptfooconfig" or bool(log_files(path))
+    is_source = is_source or path.stem == "promptfooconfig"
     (import_source if is_source else import_table)(bench, path)
 
 
@@ -142,6 +152,9 @@ def import_source(bench: Workbench, path: Path) -> None:
             f"{count(len(each.cases), 'case')}."
             for each in source.project.scenarios
         ]
+        if source.answered:
+            names = (m.name for m in with_imported_models(source.project).models)
+            lines.append(f"The logged answers of {listing(names)} become a run.")
         if source.project.models:
             lines.append(f"Its models: {listing(model.name for model in source.project.models)}.")
         if document.project.models and source.project.settings != document.project.settings:
@@ -150,7 +163,7 @@ def import_source(bench: Workbench, path: Path) -> None:
             lines.append("Its recorded run is left out; File › Open keeps it.")
         confirm(
             bench.window,
-            f"Import {path.name}?",
+            f"Import {shortened(path.name, 26)}?",
             "\n\n".join(lines + source.notes),
             "Import",
             partial(add, source),

@@ -1,19 +1,14 @@
 """Choosing among the Open LLM Leaderboard's tasks, and adding them as scenarios."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QGridLayout
 
-from studio.core.edits import joined
 from studio.core.model import IMPORTED
-from studio.core.project import Project, Scenario
-from studio.core.wording import count, duration, listing
-from studio.engine.hub import Download
-from studio.exchange import benchmarks
+from studio.core.wording import count, duration
 from studio.exchange.benchmarks import TASKS, estimates
-from studio.ui.shell.project_files import BENCHMARKS
+from studio.ui.importing.benchmark_flow import add_benchmarks
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import Dialog, choose_path
@@ -63,7 +58,8 @@ class Gallery(Dialog):
         about = (
             "The four tasks that the Open LLM Leaderboard began with, put to your models as it "
             "did. "
-            "They are downloaded from huggingface.co, after you are told the size."
+            "Unless you have their files, they are downloaded from huggingface.co, after you are "
+            "told the size."
         )
         self.accepted.connect(self._fetch)
         self._total.setMinimumHeight(2 * self._total.fontMetrics().height())
@@ -108,7 +104,7 @@ class Gallery(Dialog):
                 )
             self._costs[name].setText(f"{cost} · about {duration(seconds)}")
             self._sources[name].set_text(
-                self._files[name].name[:28] if name in self._files else "Use my own files…"
+                f"{self._files[name].name[:26]}  ✕" if name in self._files else "Use my own files…"
             )
             self._sources[name].setAccessibleName(f"Files of {task.title}")
         whose = (
@@ -128,6 +124,10 @@ class Gallery(Dialog):
         self._draw()
 
     def _choose_file(self, name: str) -> None:
+        if self._files.pop(name, None):
+            self._draw()
+            return
+
         def keep(path: Path) -> None:
             # One subject's file stands for the folder that has them all.
             self._files[name] = path.parent if name == "mmlu" else path
@@ -143,42 +143,5 @@ class Gallery(Dialog):
         )
 
     def _fetch(self) -> None:
-        bench, names, files = self._bench, self._chosen(), dict(self._files)
-        shots, size = None if self._shots.isChecked() else 0, self._size or None
-
-        def read() -> None:
-            bench.job.start(
-                "Reading the questions",
-                lambda *_: [
-                    benchmarks.read_benchmark(name, files[name], shots, size) for name in names
-                ],
-                partial(_add, bench),
-                bench.report,
-            )
-
-        def planned(plans: dict[str, Download]) -> None:
-            files.update(
-                {name: plan.dataset_folder for name, plan in plans.items() if plan.dataset_folder}
-            )
-            bench.offer_downloads([plan for plan in plans.values() if plan.files], read)
-
-        bench.job.start(
-            "Asking for the size of the download",
-            lambda control, _: {
-                n: benchmarks.plan_download(n, control) for n in names if n not in files
-            },
-            planned,
-            bench.report,
-        )
-
-
-def _add(bench: Workbench, scenarios: list[Scenario]) -> None:
-    document = bench.document
-    project = document.project
-    if [(each.name, each.cases) for each in project.scenarios] == [(BENCHMARKS, ())]:
-        project = replace(project, scenarios=())  # it only held the place in a new project
-    project = joined(project, Project("", tuple(scenarios), settings=project.settings))
-    document.show_page("cases")
-    document.edit("add benchmarks", project, scenario_id=project.scenarios[-len(scenarios)].id)
-    names = listing(scenario.name for scenario in scenarios)
-    bench.said.emit(f"Added {names}. Read some questions, then tick models and press Run.", "good")
+        shots = None if self._shots.isChecked() else 0
+        add_benchmarks(self._bench, self._chosen(), dict(self._files), shots, self._size or None)

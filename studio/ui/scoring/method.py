@@ -8,8 +8,14 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from studio.core.project import Choosing, Method
 from studio.core.recipe import WeightedMetric
+from studio.scoring.choice_methods import (
+    METHODS,
+    departures,
+    fitting_metrics,
+    with_choosing,
+    with_method,
+)
 from studio.scoring.metrics import METRICS
-from studio.scoring.multiple_choice import METHODS, fitting_metrics, with_choosing
 from studio.ui.state.document import Document
 from studio.ui.widgets.buttons import Tile
 from studio.ui.widgets.fields import Choice, Tick
@@ -38,7 +44,7 @@ class MethodCard(QFrame):
         self._methods: dict[Method, Tile] = {}
         for name, words in METHODS.items():
             self._methods[name] = Tile(
-                words.title, words.explanation, _ICONS[name], partial(self._change, method=name)
+                words.title, words.explanation, _ICONS[name], partial(self._choose_method, name)
             )
             self._methods[name].setCheckable(True)
             self._methods[name].setFixedHeight(3 * self.fontMetrics().height() + 2 * GAP + 4)
@@ -87,14 +93,11 @@ class MethodCard(QFrame):
             ((name, METRICS[name].full_title) for name in fitting_metrics(choosing)), main
         )
         self._about_metric.setText(METRICS[main].explanation)
-        strays = choosing.benchmark and (choosing.method != "likelihood" or choosing.shuffle)
-        self._notice.say(
-            "The leaderboard uses whole-answer likelihood, unshuffled. These scores will differ "
-            "from its own."
-            if strays
-            else "",
-            "warning",
-        )
+        self._notice.say(departures(scenario), "warning")
+
+    def _choose_method(self, method: Method) -> None:
+        self._document.edit_scenario("change method", with_method(self._document.scenario, method))
+        self.display()  # a click on the chosen one has unticked it
 
     def _change(self, **changes: Any) -> None:
         scenario = self._document.scenario
@@ -102,7 +105,6 @@ class MethodCard(QFrame):
             "change method",
             with_choosing(scenario, replace(scenario.choosing or Choosing(), **changes)),
         )
-        self.display()  # a click on the chosen one has unticked it
 
     def _choose_metric(self, name: str) -> None:
         scenario = self._document.scenario

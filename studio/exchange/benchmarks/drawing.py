@@ -1,0 +1,56 @@
+"""Drawing at random: each question's shots, and a sample of the questions."""
+
+import random
+from collections import defaultdict
+from dataclasses import replace
+
+from studio.core.errors import InputError
+from studio.core.project import Case, Scenario
+from studio.exchange.benchmarks.task import Questions
+
+SEED = 42  # the leaderboard's
+
+
+def require_examples(shots: int, found: int, where: str) -> None:
+    if found < shots:
+        have = f"only {found} were found" if found else "those were not found"
+        raise InputError(
+            f"{shots} shots (solved examples before each question) are taken from {where}, but "
+            f"{have}. Supply them, or go without solved examples (--shots 0), which makes the "
+            "score differ from the "
+            "leaderboard's."
+        )
+
+
+def with_drawn_shots(cases: list[Case], examples: list[Case], shots: int) -> Questions:
+    """As the leaderboard drew them: other examples for every question, in a shuffled order."""
+    chance, order, drawn = random.Random(SEED), list(range(len(cases))), list(cases)
+    chance.shuffle(order)
+    for at in order:
+        drawn[at] = replace(cases[at], shots=tuple(chance.sample(range(len(examples)), shots)))
+    return Questions(drawn, examples)
+
+
+def sampled(scenario: Scenario, size: int) -> Scenario:
+    """About `size` cases at random, with each group of the first tag given its due."""
+    groups: dict[str, list[int]] = defaultdict(list)
+    for at, case in enumerate(scenario.cases):
+        groups[next(iter(case.tags.values()), "")].append(at)
+    chance, turns = random.Random(SEED), []
+    for members in groups.values():
+        chance.shuffle(members)
+        offset, share = chance.random(), 1 if scenario.average_by else len(members)
+        turns += [((rank + offset) / share, at) for rank, at in enumerate(members)]
+    kept = sorted(at for _, at in sorted(turns)[:size])
+    return without_spare_examples(replace(scenario, cases=tuple(scenario.cases[at] for at in kept)))
+
+
+def without_spare_examples(scenario: Scenario) -> Scenario:
+    used = sorted({at for case in scenario.cases for at in case.shots})
+    if len(used) == len(scenario.examples):
+        return scenario
+    place = {old: new for new, old in enumerate(used)}
+    cases = tuple(
+        replace(case, shots=tuple(place[at] for at in case.shots)) for case in scenario.cases
+    )
+    return replace(scenario, cases=cases, examples=tuple(scenario.examples[at] for at in used))
