@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from studio.analysis.statistics import Flags
-from studio.core.choices import right_positions
+from studio.core.choices import right_positions, shown_order
 from studio.core.marks import Mark
 from studio.core.model import Model, short_labels
 from studio.core.project import Case
@@ -108,6 +108,17 @@ class ScenarioData:
         """Each multiple-choice case's score for a pick at random."""
         single = "mc1" in self.scenario.recipe.shares
         return np.array([_guessed(case, single) for case in self.scenario.cases])
+
+    @cached_property
+    def right_places(self) -> Floats:
+        """A row a case, a column a letter as shown: its part in the right answer."""
+        cases, choosing = self.scenario.cases, self.scenario.choosing
+        table = np.zeros((len(cases), max(len(case.choices) for case in cases)))
+        for row, case in enumerate(cases):
+            if choosing and (right := right_positions(case)):
+                order = shown_order(case, choosing)
+                table[row, [order.index(at) for at in right]] = 1 / len(right)
+        return table
 
     def weights(self, counted: Flags) -> Floats:
         """The weights of the counted cases: equal, or such that a tag's groups are."""

@@ -44,15 +44,15 @@ def named_positions(text: str, choices: Sequence[str], *, letters_first: bool = 
     worded = worded or [
         at for at, c in enumerate(choices) if text and c.strip().casefold() == text.casefold()
     ]
-    lettered = []
+    spellings = []
     if _LETTER_LIST.fullmatch(text[:200].upper()):
-        lettered = [LETTERS.index(letter) for letter in re.findall(r"\b[A-Z]\b", text.upper())]
-    elif labelled := re.fullmatch(r"\(?([A-Za-z])[.):] .+|([A-Z]{2,5})", text):  # “B) Paris”, “AC”
-        lettered = (
-            [] if worded else [LETTERS.index(x) for x in (labelled[1] or labelled[2]).upper()]
-        )
-    if not all(at < len(choices) and choices[at].strip() for at in lettered):
-        lettered = []
+        spellings.append("".join(re.findall(r"\b[A-Z]\b", text.upper())))
+    if not worded and (labelled := re.fullmatch(r"\(?([A-Za-z])[.):] .+|([A-Z]{2,5})", text)):
+        spellings.append((labelled[1] or labelled[2]).upper())  # “B) Paris”, “AC”
+    offered = {LETTERS[at] for at, choice in enumerate(choices) if choice.strip()}
+    lettered = next(
+        (list(map(LETTERS.index, each)) for each in spellings if set(each) <= offered), []
+    )
     return (lettered or worded) if letters_first else (worded or lettered)
 
 

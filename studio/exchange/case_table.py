@@ -132,7 +132,10 @@ def cases_of(
         return cases
     if not ours:
         return _with_keys_read(cases, table.name)
-    return tuple(c if set(c.expected) <= set(c.choices) else resolved(c) for c in cases)
+    # Our own export has the words, to the letter, unless two choices share them.
+    return tuple(
+        resolved(c) if re.fullmatch(r"\w(, \w)*", "|".join(c.expected)) else c for c in cases
+    )
 
 
 def _with_keys_read(cases: Sequence[Case], name: str) -> tuple[Case, ...]:

@@ -161,6 +161,7 @@ class _Runner:
                 for question in asked:
                     self._ask_repeats(backend, question, identity)
                 continue
+            self._score()  # what waits from an earlier scenario must not run beside the engine
             waiting = (each for each in asked if each.first_slot not in self._filled)
             while batch := list(islice(waiting, QUESTIONS_AT_A_TIME)):
                 self._weigh(backend, batch, identity)

@@ -57,7 +57,7 @@ def read_columns(db: Database, run_id: int, scenario: int) -> Columns:
 
 
 def pack_columns(db: Database, run_id: int) -> None:
-    """A finished run never changes, and its columns load some fifty times faster than its rows."""
+    """A finished run never changes, and its columns load many times faster than its rows."""
     query = "SELECT DISTINCT scenario FROM results WHERE run_id = ?"
     for (scenario,) in db.execute(query, [run_id]).fetchall():
         columns, packed = _from_rows(db, run_id, scenario), BytesIO()

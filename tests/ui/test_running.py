@@ -45,7 +45,7 @@ def test_closing_during_a_run_asks_first(user, server, make_file):
     user.wait_until(server.hanging.is_set)
     assert not user.window.close()
     user.click("Keep running")
-    assert user.window.bench.running
+    assert user.window.bench.runs.under_way
     user.window.close()
     user.click("Stop and leave")
     assert not user.window.isVisible()

@@ -17,7 +17,7 @@ from studio.analysis.charts.shapes import (
     score_text,
 )
 from studio.analysis.figures import Figures, Focus
-from studio.core.choices import LETTERS, right_positions, shown_order
+from studio.core.choices import LETTERS
 from studio.core.marks import Mark
 from studio.core.project import Case
 from studio.core.wording import count
@@ -28,17 +28,13 @@ def favoured_positions(figures: Figures) -> Grid | None:
     data, choosing = figures.data, figures.scenario.choosing
     if choosing is None or SHOWN_AT not in data.columns.values:
         return None
-    cases = [figures.scenario.cases[at] for at in np.flatnonzero(figures.chosen).tolist()]
-    places, ranking = max(len(case.choices) for case in cases), figures.ranking
+    places, ranking = data.right_places.shape[1], figures.ranking
     picks = np.where(figures.chosen[data.columns.case], data.columns.values[SHOWN_AT], np.nan)
     counts = np.zeros((len(ranking) + 1, places))
     for row, entrant in enumerate(ranking):
         own = picks[data.spans[entrant]]
         counts[row] = np.bincount(own[~np.isnan(own)].astype(int), minlength=places)
-    for case in cases:
-        right, order = right_positions(case), shown_order(case, choosing)
-        for at in right:
-            counts[-1, order.index(at)] += 1 / len(right)
+    counts[-1] = data.right_places[figures.chosen].sum(axis=0)
     shares = counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
     surplus = shares - shares[-1]
 

@@ -89,6 +89,8 @@ def speed_table(figures: Figures, speeds: list[Speed]) -> Grid:
         "Typical (median) times, with loading counted apart. A token is about three quarters of "
         "a word. Reused answers keep the times of when they were made."
     )
+    if figures.scenario.method == "likelihood":
+        about += " Likelihoods are timed on the built-in engine, for Ollama's models too."
     return Grid(
         title="Speed and size",
         about=about

@@ -3,9 +3,12 @@
 import gc
 import time
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
+from unittest.mock import patch
 
+import gguf
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
@@ -19,11 +22,13 @@ class Loaded:
         how: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
         if Path(path).is_file():
             path, how["gguf_file"] = str(Path(path).parent), Path(path).name
-        self.tokenizer = AutoTokenizer.from_pretrained(path, **how)
         device = best_device()
         # Most processors emulate 16-bit arithmetic, many times slower than 32-bit.
         dtype = torch.float32 if device == "cpu" else "auto"
-        self.model = AutoModelForCausalLM.from_pretrained(path, dtype=dtype, **how).to(device)
+        # transformers would parse a GGUF file's header several times, which is most of the wait.
+        with patch("gguf.GGUFReader", cache(gguf.GGUFReader)):
+            self.tokenizer = AutoTokenizer.from_pretrained(path, **how)
+            self.model = AutoModelForCausalLM.from_pretrained(path, dtype=dtype, **how).to(device)
         config = self.model.config.get_text_config()
         self.trained_context: int | None = getattr(config, "max_position_embeddings", None)
 

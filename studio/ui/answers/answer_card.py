@@ -122,7 +122,9 @@ class AnswerCard(QFrame):
         elif answer.status.failed:
             add(
                 links,
-                self._for_idle_times("Try again", "Ask again for the failed answers", bench.retry),
+                self._for_idle_times(
+                    "Try again", "Ask again for the failed answers", bench.runs.retry
+                ),
             )
         elif answer.text and not (
             reading.case.choices or answer.text in reading.case.expected or folded.score.total == 1

@@ -42,7 +42,7 @@ class Reading:
 
     def _rescore(self) -> None:
         if self.run_id == self.bench.review.now.runs[0].id:
-            self.bench.rescore()
+            self.bench.runs.rescore()
         else:  # re-scoring an earlier run would make its prompts and models the latest
             self.bench.said.emit(
                 "Accepted. It counts when you re-score the latest run, or run again.", "info"

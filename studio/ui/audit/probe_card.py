@@ -15,7 +15,7 @@ from studio.ui.widgets.buttons import Button
 class ProbeCard(ChartCard):
     def __init__(self, bench: Workbench, name: str) -> None:
         self._name, self._probe = name, PROBES[name]
-        self._start = Button("Try it", lambda: bench.probe(name), icon="play-outline")
+        self._start = Button("Try it", lambda: bench.runs.probe(name), icon="play-outline")
         self._start.setAccessibleName(self._probe.title)
         super().__init__(bench, self._start)
 

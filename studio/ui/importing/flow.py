@@ -144,7 +144,7 @@ def import_source(bench: Workbench, path: Path) -> None:
                 for m in project.models
                 if m.backend == IMPORTED and any(each.cases_for(m) for each in new)
             )
-            bench.run(runnable_part(replace(project, scenarios=new, models=models)))
+            bench.runs.run(runnable_part(replace(project, scenarios=new, models=models)))
 
     def offer(source: Source) -> None:
         lines = [

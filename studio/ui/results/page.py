@@ -53,7 +53,7 @@ class ResultsPage(ReviewPage):
     def draw_run(self, assessment: Assessment) -> None:
         figures, decided = assessment.figures, assessment.verdict
         finished = figures.run.frozen.run.finished
-        if self.bench.running and not finished:
+        if self.bench.runs.under_way and not finished:
             self.headline.setText("Paused" if self.bench.job.paused else "Running")
             self._explanation.setText(
                 "The scores fill in as answers arrive. The verdict comes at the end."
@@ -92,7 +92,7 @@ class ResultsPage(ReviewPage):
         ]
         if rest := sum(times for _, _, times in problems[MOST_PROBLEMS:]):
             lines.append(f"{rest:,} more failed; the Answers page says why.")
-        retry: Action = ("Try again", self.bench.retry)
+        retry: Action = ("Try again", self.bench.runs.retry)
         if all(Status.ERROR not in standing.statuses for standing in figures.standings):
             retry = ("Go to Models", lambda: self.document.show_page("models"))  # too long
         self.failures.say("\n".join(lines), "bad", None if self.bench.job.busy else retry)

@@ -36,7 +36,7 @@ class ReviewPage(Page):
         if now.assessment:
             self.toolbar.display()
             self.draw_run(now.assessment)
-        elif bench.running:
+        elif bench.runs.under_way:
             self.empty.say("Starting", "The first answers will appear here in a moment.")
         elif now.run and now.run != now.runs[0]:
             latest = ("Show the latest run", lambda: self.review.show_run(None))
@@ -49,4 +49,4 @@ class ReviewPage(Page):
                 "Nothing has been run yet", text, ("Take me there", lambda: bench.show_gap(gaps[0]))
             )
         else:
-            self.empty.say("Nothing has been run yet", self._purpose, ("Run now", bench.run))
+            self.empty.say("Nothing has been run yet", self._purpose, ("Run now", bench.runs.run))

@@ -20,15 +20,15 @@ class RunStatus(Notice):
             text = "This is an earlier run, with its prompts, cases and scoring as they were then."
             self.say(text, "info", latest)
         elif not now.run.finished:
-            self.say("This run is unfinished.", "warning", ("Finish it", bench.run))
+            self.say("This run is unfinished.", "warning", ("Finish it", bench.runs.run))
         elif now.scoring_changed:
             text = (
                 "The scoring, expected answers or tags have changed since this run. Re-scoring "
                 "asks no model."
             )
-            self.say(text, "warning", ("Re-score", bench.rescore))
+            self.say(text, "warning", ("Re-score", bench.runs.rescore))
         elif now.questions_changed:
             text = "The prompts, cases or models have changed since this run."
-            self.say(text, "info", ("Run again", bench.run))
+            self.say(text, "info", ("Run again", bench.runs.run))
         else:
             self.say(otherwise)

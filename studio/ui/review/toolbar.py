@@ -93,6 +93,6 @@ class Toolbar(QWidget):
         what = "recorded" if run.recorded else run.short_date
         if run.parent is not None and not run.probe:
             what = f"run {run.parent} re-scored"
-        under_way = self._bench.running and run == self._review.now.runs[0]
+        under_way = self._bench.runs.under_way and run == self._review.now.runs[0]
         state = (run.name or what) if run.finished else "running" if under_way else "unfinished"
         return f"Run {run.id} · {state}"

@@ -19,7 +19,7 @@ class EffectCard(QFrame):
         self._title = label(look="heading")
         self._about = label(look="small", wrap=True)
         self.chart = ChartView(bench.review.open)
-        self._apply = Button("Re-score", bench.rescore, look="primary")
+        self._apply = Button("Re-score", bench.runs.rescore, look="primary")
         title = row(column(self._title, self._about, STRETCH, spacing=2), self._apply, grow=0)
         self.setLayout(column(title, self.chart, spacing=NEAR, margin=ROOM))
 

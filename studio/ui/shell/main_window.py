@@ -195,7 +195,7 @@ class MainWindow(QMainWindow):
             return False
         job = self.bench.job
         if job.busy:
-            title = "Stop the run?" if self.bench.running else "Stop what is under way?"
+            title = "Stop the run?" if self.bench.runs.under_way else "Stop what is under way?"
             text = (
                 f"{job.progress.summary}\n\nWhat is finished is saved, and will not be done again."
             )

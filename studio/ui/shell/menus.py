@@ -30,7 +30,7 @@ class Menus:
         self._fill_edit(bar.addMenu("&Edit"))
         self._fill_view(bar.addMenu("&View"))
         run = bar.addMenu("&Run")
-        self._add(run, "&Run", lambda: window.bench.run(), "Ctrl+R")
+        self._add(run, "&Run", lambda: window.bench.runs.run(), "Ctrl+R")
         self._add(run, "&Pause or Resume", lambda: window.bench.job.toggle_pause(), "Ctrl+Shift+P")
         self._add(run, "&Stop", lambda: window.bench.job.stop(), "Ctrl+.")
         self._add(bar.addMenu("&Help"), "&About Eval Studio", self._about, always=True)

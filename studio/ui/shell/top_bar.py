@@ -42,7 +42,7 @@ class TopBar(QFrame):
         self._fix = Button(
             "Show me", lambda: bench.show_gap(bench.outlook.now.gaps[0]), look="link"
         )
-        self.run = Button("Run", bench.run, icon="play", look="primary")
+        self.run = Button("Run", bench.runs.run, icon="play", look="primary")
         layout = row(
             label("Scenario", "muted"),
             self._scenario,

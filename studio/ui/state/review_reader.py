@@ -121,6 +121,10 @@ def _assessed(scores: Scores, chosen: Slice | None) -> Loaded:
         figures, problem = Figures(scores, chosen), ""
     except Inapplicable as error:
         figures, problem = Figures(scores), str(error)
+    if figures.scenario.choosing:
+        _ = (
+            figures.data.right_places
+        )  # worked out here, so that its chart does not stall the window
     failed = any(status.failed for standing in figures.standings for status in standing.statuses)
     run = figures.run
     problems = run.file.runs.problems(run.id, figures.data.position) if failed else []
