@@ -91,7 +91,8 @@ def draw_stripes(canvas: Canvas, chart: Stripes) -> Targets:
     heat = np.add.reduceat(np.nan_to_num(chart.heat), starts, axis=1) / np.where(
         known, known, np.nan
     )
-    pixels = heat_colours(heat, canvas.colours.surface, canvas.colours.window)
+    # No words stand on these, so they can be stronger.
+    pixels = heat_colours(heat + 0.4 * np.sign(heat), canvas.colours.surface, canvas.colours.window)
     tops = [canvas.height + row * height for row in range(rows)]
     for top, heading, stripes in zip(tops, chart.rows, pixels, strict=True):
         canvas.heading(QRectF(0, top, left - SPACE, height), heading)

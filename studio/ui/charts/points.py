@@ -55,11 +55,11 @@ def draw_points(canvas: Canvas, chart: Points) -> Targets:
                 canvas.stroke(
                     [at.x()] * 2, [place(0, end).y() for end in point.interval], mark.colour
                 )
-            # On a long line, only the last point has room for the letter.
-            size = DOT if point is series[-1] or len(series) < 8 else DOT / 2
-            x = at.x()
-            if chart.x_title:
-                x = free_place(x, at.y(), [area.center().toTuple() for area, _, _ in dots], DOT)
+            # Along a line, only the last point has a letter. It steps aside for another's.
+            size, x = DOT if point is series[-1] else DOT / 2, at.x()
+            if size == DOT:
+                lettered = [area.center().toTuple() for area, _, _ in dots if area.width() == DOT]
+                x = free_place(x, at.y(), lettered, DOT)
                 canvas.stroke([at.x(), x], [at.y()] * 2, mark.colour, width=2)
             dots.append((QRectF(x - size / 2, at.y() - size / 2, size, size), mark, point.spot))
     canvas.add(
