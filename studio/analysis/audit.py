@@ -47,11 +47,13 @@ def _answer_position(scenario: Scenario) -> Found:
             edges.append((len(hits) - sum(rates), at, hits, sum(rates) / len(keyed)))
     if edges and (choosing := scenario.choosing):
         _, at, hits, guessed = max(edges, key=lambda edge: edge[0])
-        if not choosing.shows_choices:
+        if not scenario.order_is_seen:
             effect = (
                 "The model does not see the order here, but would in any test that lists the "
                 "choices."
             )
+        elif not choosing.shows_choices:
+            effect = "A model that favours that letter gains by it."
         elif choosing.shuffle:
             effect = "The choices are shuffled for the model, so that does no harm here."
         else:

@@ -38,7 +38,8 @@ def weighed_choices(answer: Answer, case: Case, choosing: Choosing) -> list[Weig
 
 
 def pick_in_words(answer: Answer, case: Case, choosing: Choosing) -> str:
-    picked = next((each for each in weighed_choices(answer, case, choosing) if each.picked), None)
+    choices = weighed_choices(answer, case, choosing)
+    picked = next((each for each in choices if each.picked), None)
     if picked is None:
         return (
             "No letter among its likeliest words."
@@ -47,4 +48,7 @@ def pick_in_words(answer: Answer, case: Case, choosing: Choosing) -> str:
         )
     if picked.probability is None:
         return f"Read as {picked.letter}. {picked.text}"
-    return f"{picked.letter}. {picked.text} ({picked.probability:.0%})"
+    others = (c for c in choices if c.picked_for_its_length and not c.picked)
+    return f"{picked.letter}. {picked.text} ({picked.probability:.0%})" + "".join(
+        f"\nLikeliest for its length: {each.letter}. {each.text}" for each in others
+    )

@@ -106,6 +106,12 @@ class Scenario:
         return self.choosing.method if self.choosing else "ask"
 
     @property
+    def order_is_seen(self) -> bool:
+        """The choices are listed for the model, by us or by a prompt whose choices are letters."""
+        lettered = any(case.choices[:2] == ("A", "B") for case in self.cases[:1])
+        return self.choosing is not None and (self.choosing.shows_choices or lettered)
+
+    @property
     def benchmark(self) -> str:
         return self.choosing.benchmark if self.choosing else ""
 

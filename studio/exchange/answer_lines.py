@@ -14,7 +14,7 @@ from studio.core.project import Project
 from studio.core.run import FrozenRun, Slot
 from studio.exchange.files import writing
 from studio.scoring.measure import Comparison
-from studio.scoring.multiple_choice import PICK
+from studio.scoring.multiple_choice import NORMALISED_PICK, PICK
 from studio.scoring.weigh import score_of
 from studio.store.project_file import ProjectFile
 
@@ -62,10 +62,11 @@ def answer_lines(file: ProjectFile, frozen: FrozenRun) -> Iterator[dict[str, Any
             "settings": asdict(model.settings),
             "fingerprint": fingerprint(setup, slot, answer),
         }
+        pick = NORMALISED_PICK if "acc_norm" in scenario.recipe.shares else PICK
         raw_names = (f"{metric}-raw" for metric in score.metrics)
         optional = {
             "method": scenario.choosing and scenario.method,
-            "choice": case.choices[int(stored[PICK])] if PICK in stored else None,
+            "choice": case.choices[int(stored[pick])] if pick in stored else None,
             "loglikelihoods": answer.loglikelihoods,
             "raw": {name: stored[name] for name in raw_names if name in stored},
             "matched": measurement and measurement.matched,

@@ -40,6 +40,8 @@ def cards(user):
 
 def test_every_chart_opens_its_answers_by_click_and_by_keys(example):
     user, opened = example, set()
+    tabs = user.page.tabs
+    assert tabs.tabRect(3).left() == tabs.tabRect(1).right() + 1  # no gap where Choices is hidden
     for tab in TABS:
         user.tab(tab)
         for view in [each for each in user.page.findChildren(ChartView) if each.isVisible()]:

@@ -53,7 +53,7 @@ def favoured_positions(figures: Figures) -> Grid | None:
         "How often each is picked. Red is more often than it is right, which a fair guesser "
         "would not do."
     )
-    if not choosing.shows_choices:
+    if not figures.scenario.order_is_seen:
         about = "The model does not see the choices' order here, so it cannot favour a position."
     return Grid(
         title="Favoured positions",
@@ -62,7 +62,7 @@ def favoured_positions(figures: Figures) -> Grid | None:
         columns=[
             Heading(f"Choice {letter}" if places < 9 else letter) for letter in LETTERS[:places]
         ],
-        heat=np.where((surplus > 0.02) & choosing.shows_choices, -1.5 * surplus, np.nan),
+        heat=np.where((surplus > 0.02) & figures.scenario.order_is_seen, -1.5 * surplus, np.nan),
         text=lambda row, column: f"{shares[row, column]:.0%}",
         spot=spot,
     )
@@ -71,11 +71,7 @@ def favoured_positions(figures: Figures) -> Grid | None:
 def normalisation(figures: Figures) -> Grid | None:
     data, scores, ranking = figures.data, figures.scores, figures.ranking
     values = data.columns.values
-    if (
-        "acc_norm" not in values
-        or not figures.scenario.choosing
-        or figures.scenario.choosing.shows_choices
-    ):
+    if "acc_norm" not in values or not figures.scenario.choosing or figures.scenario.order_is_seen:
         return None
     changed = (data.totals(np.abs(values[PICK] - values[NORMALISED_PICK]) > 0) > 0) & figures.chosen
     tables = [

@@ -53,7 +53,7 @@ class _Section:
 def report_page(
     file: ProjectFile, frozen: FrozenRun, part: Part | None = None, *, paper: bool = False
 ) -> str:
-    run = RunData(file, frozen, file.project.models)
+    run, setup = RunData(file, frozen, file.project.models), frozen.setup
     if part:
         only = Figures(Scores(run.scenario(run.position_of(part.scenario_id) or 0)), part.slice)
         assessed, ranking, within = [assess(only)], None, describe(part.slice, only.data)
@@ -66,6 +66,7 @@ def report_page(
         .get_template("report.html")
         .render(
             run=run,
+            repeats=max(setup.repeats_of(m, s) for m in setup.models for s in setup.scenarios),
             sections=list(map(_section, assessed)),
             leaderboard=ranking,
             within=within,

@@ -70,7 +70,9 @@ class ResultsPage(ReviewPage):
 
     def _draw_charts(self, assessment: Assessment) -> None:
         for position, kind in enumerate(SECTIONS):
-            self.tabs.setTabVisible(position, kind.suits(assessment.figures.scenario))
+            # Qt forgets to lay the tabs out again if a later call changes nothing.
+            if kind.suits(assessment.figures.scenario) != self.tabs.isTabVisible(position):
+                self.tabs.setTabVisible(position, not self.tabs.isTabVisible(position))
         at, anything = self.tabs.currentIndex(), assessment.figures.case_count > 0
         if at not in self._sections:
             self._sections[at] = SECTIONS[at](self.bench)
