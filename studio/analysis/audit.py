@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from studio.core.case_problems import question
-from studio.core.choices import LETTERS, right_positions
+from studio.core.choices import LETTERS, chance_of_guessing, right_positions
 from studio.core.project import Case, Scenario
 from studio.core.template import variables
 from studio.core.wording import count, when
@@ -75,7 +75,7 @@ def _longest_choice(scenario: Scenario) -> Found:
             longest = max(len(case.choices[at]) for at in among)
             first, *tied = (at for at in among if len(case.choices[at]) == longest)
             hits += [case] * (first in right)
-            guessing.append(sum(at in right for at in among) / len(among))
+            guessing.append(chance_of_guessing(case, mc1=True))
             # In a tie the order decides, which is no evidence about length.
             rates.append(float(first in right) if tied else guessing[-1])
     if rates and _beats_guessing(len(hits), rates, 1):

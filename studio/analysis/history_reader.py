@@ -49,7 +49,7 @@ class HistoryReader:
             self._scope, self._scores = scope, {}
         listed = []
         for run in (run for run in runs if not run.probe or run.id == shown.run.id):
-            if run.id not in self._scores or not run.finished:
+            if run.id not in self._scores:
                 figures = figures_of(run.id)
                 self._scores[run.id] = model_scores(figures) if figures else None
             scores = self._scores[run.id] if run.finished else self._scores.pop(run.id)

@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from studio.analysis.statistics import Flags
-from studio.core.choices import right_positions, shown_order
+from studio.core.choices import chance_of_guessing, right_positions, shown_order
 from studio.core.marks import Mark
 from studio.core.model import Model, short_labels
 from studio.core.project import Case
 from studio.core.run import FrozenRun
 from studio.core.slices import Who
+from studio.scoring.multiple_choice import NORMALISED_PICK, PICK
 from studio.scoring.weigh import Floats
 from studio.store.columns import Columns
 from studio.store.project_file import ProjectFile
@@ -57,11 +58,6 @@ class Tag:
 
     def title(self, group: int) -> str:
         return f"{self.name}: {self.groups[group]}" if self.groups[group] else f"no {self.name}"
-
-
-def _guessed(case: Case, single: bool) -> float:
-    right, among = right_positions(case), (single and case.mc1) or range(len(case.choices))
-    return sum(at in right for at in among) / len(among) if right else np.nan
 
 
 class ScenarioData:
@@ -107,7 +103,7 @@ class ScenarioData:
     def guessing(self) -> Floats:
         """Each multiple-choice case's score for a pick at random."""
         single = "mc1" in self.scenario.recipe.shares
-        return np.array([_guessed(case, single) for case in self.scenario.cases])
+        return np.array([chance_of_guessing(case, mc1=single) for case in self.scenario.cases])
 
     @cached_property
     def right_places(self) -> Floats:
@@ -119,6 +115,12 @@ class ScenarioData:
                 order = shown_order(case, choosing)
                 table[row, [order.index(at) for at in right]] = 1 / len(right)
         return table
+
+    @cached_property
+    def picks_changed(self) -> Flags:
+        """A row an entrant, a column a case: where length normalisation changed the pick."""
+        values = self.columns.values
+        return self.totals(np.abs(values[PICK] - values[NORMALISED_PICK]) > 0) > 0
 
     def weights(self, counted: Flags) -> Floats:
         """The weights of the counted cases: equal, or such that a tag's groups are."""

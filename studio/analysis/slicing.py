@@ -14,7 +14,7 @@ from studio.core.errors import InputError
 from studio.core.project import Case
 from studio.core.slices import Condition, Kind, Slice, Who
 from studio.scoring.metrics import METRICS
-from studio.scoring.multiple_choice import NORMALISED_PICK, PICK, UNREADABLE
+from studio.scoring.multiple_choice import NORMALISED_PICK, UNREADABLE
 from studio.store.columns import STATUSES
 
 NORMALISED = Slice("", (Condition("normalised"),))  # ready to choose, where it applies
@@ -96,12 +96,9 @@ def _some(scores: Scores, *, passing: bool) -> Flags:
 
 
 def _normalised(scores: Scores, c: Condition) -> Flags:
-    values = scores.data.columns.values
-    if NORMALISED_PICK not in values:
+    if NORMALISED_PICK not in scores.data.columns.values:
         raise Inapplicable("This run did not weigh whole answers.")
-    return _whose(
-        scores.data, None, scores.data.totals(np.abs(values[PICK] - values[NORMALISED_PICK]) > 0)
-    )
+    return _whose(scores.data, None, scores.data.picks_changed)
 
 
 def _unreadable(scores: Scores, c: Condition) -> Flags:

@@ -28,6 +28,12 @@ def right_positions(case: Case) -> tuple[int, ...]:
     return tuple([at for at in worded if at in case.right] or worded)
 
 
+def chance_of_guessing(case: Case, *, mc1: bool) -> float:
+    """Among all choices or, with `mc1`, those marked for it. NaN without a right choice."""
+    right, among = right_positions(case), (mc1 and case.mc1) or range(len(case.choices))
+    return sum(at in right for at in among) / len(among) if right else float("nan")
+
+
 def with_right(case: Case, positions: Iterable[int]) -> Case:
     """A position that has no words yet is kept in mind until it does."""
     right = tuple(sorted(set(positions)))

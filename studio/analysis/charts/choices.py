@@ -21,7 +21,7 @@ from studio.core.choices import LETTERS
 from studio.core.marks import Mark
 from studio.core.project import Case
 from studio.core.wording import count
-from studio.scoring.multiple_choice import NORMALISED_PICK, PICK, SHOWN_AT
+from studio.scoring.multiple_choice import SHOWN_AT
 
 
 def favoured_positions(figures: Figures) -> Grid | None:
@@ -73,7 +73,7 @@ def normalisation(figures: Figures) -> Grid | None:
     values = data.columns.values
     if "acc_norm" not in values or not figures.scenario.choosing or figures.scenario.order_is_seen:
         return None
-    changed = (data.totals(np.abs(values[PICK] - values[NORMALISED_PICK]) > 0) > 0) & figures.chosen
+    changed = data.picks_changed & figures.chosen
     tables = [
         np.where(figures.chosen, scores.by_case(values[name]), np.nan)
         for name in ("acc", "acc_norm")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from studio.core.project import Case, Message
-from studio.exchange.benchmarks.drawing import require_examples, with_drawn_shots
+from studio.exchange.benchmarks.drawing import with_drawn_shots
 from studio.exchange.benchmarks.rows import Row, cases_from, files_in, question
 from studio.exchange.benchmarks.task import Questions, Task
 
@@ -25,8 +25,7 @@ def read(source: Path, shots: int) -> Questions:
 
     cases = cases_from(files("test", scored=True), _case)
     examples = cases_from(files("train"), _case) if shots else []
-    require_examples(shots, len(examples), "ARC-Challenge-Train.jsonl")
-    return with_drawn_shots(cases, examples, shots)
+    return with_drawn_shots(cases, examples, shots, "ARC-Challenge-Train.jsonl")
 
 
 ARC = Task(

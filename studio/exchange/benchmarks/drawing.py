@@ -17,13 +17,13 @@ def require_examples(shots: int, found: int, where: str) -> None:
         raise InputError(
             f"{shots} shots (solved examples before each question) are taken from {where}, but "
             f"{have}. Supply them, or go without solved examples (--shots 0), which makes the "
-            "score differ from the "
-            "leaderboard's."
+            "score differ from the leaderboard's."
         )
 
 
-def with_drawn_shots(cases: list[Case], examples: list[Case], shots: int) -> Questions:
+def with_drawn_shots(cases: list[Case], examples: list[Case], shots: int, where: str) -> Questions:
     """As the leaderboard drew them: other examples for every question, in a shuffled order."""
+    require_examples(shots, len(examples), where)
     chance, order, drawn = random.Random(SEED), list(range(len(cases))), list(cases)
     chance.shuffle(order)
     for at in order:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from studio.core.project import Case, Message
-from studio.exchange.benchmarks.drawing import require_examples, with_drawn_shots
+from studio.exchange.benchmarks.drawing import with_drawn_shots
 from studio.exchange.benchmarks.rows import Row, cases_from, files_in, question
 from studio.exchange.benchmarks.task import Questions, Task
 
@@ -36,8 +36,7 @@ def read(source: Path, shots: int) -> Questions:
 
     cases = cases_from(files("val", "validation", scored=True), _case)
     examples = cases_from(files("train", "train"), _case) if shots else []
-    require_examples(shots, len(examples), "hellaswag_train.jsonl")
-    return with_drawn_shots(cases, examples, shots)
+    return with_drawn_shots(cases, examples, shots, "hellaswag_train.jsonl")
 
 
 HELLASWAG = Task(

@@ -98,9 +98,8 @@ class ReviewReader:
     def _run_data(self, run: Run, project: Project) -> RunData:
         data, known = self._data, [model.id for model in project.models]
         if data is None or (data.id, data.known_ids) != (run.id, known):
-            self._data = self._drift = self._scores = self._assessed = (
-                None  # frees the memory first
-            )
+            # Frees the memory first.
+            self._data = self._drift = self._scores = self._assessed = None
             data = self._data = RunData(self._file, self._file.runs.get(run.id), project.models)
         data.frozen = replace(
             data.frozen, run=replace(data.frozen.run, name=run.name, note=run.note)
@@ -122,9 +121,8 @@ def _assessed(scores: Scores, chosen: Slice | None) -> Loaded:
     except Inapplicable as error:
         figures, problem = Figures(scores), str(error)
     if figures.scenario.choosing:
-        _ = (
-            figures.data.right_places
-        )  # worked out here, so that its chart does not stall the window
+        # Worked out here, so that its chart does not stall the window.
+        _ = figures.data.right_places
     failed = any(status.failed for standing in figures.standings for status in standing.statuses)
     run = figures.run
     problems = run.file.runs.problems(run.id, figures.data.position) if failed else []
