@@ -12,7 +12,7 @@ from studio.ui.preferences import Preferences
 from studio.ui.shell.main_window import MainWindow
 from studio.ui.theme import theme
 
-SHOTS = {"results": "light", "cases": "light", "answers": "dark"}
+SHOTS = {"results": "light", "cases": "light", "scoring": "light", "answers": "dark"}
 
 
 def wait(milliseconds: int) -> None:
@@ -35,6 +35,8 @@ def take(folder: Path) -> None:
         theme().set_appearance(appearance)
         window.bench.document.show_page(page)
         wait(1000)
+        while window.bench.proving.working:
+            wait(500)
         window.grab().save(str(Path(__file__).parent / "images" / f"{page}.png"))
     window.quit_now()
 

@@ -7,7 +7,7 @@ import pytest
 from studio.cli import main
 from studio.core.control import Control
 from studio.engine import hub
-from studio.scoring.encoders import ENCODERS
+from studio.scoring.encoders import ENCODERS, INFERENCE_MODEL
 from studio.store.project_file import ProjectFile
 from tests.support.real_ollama import RealOllama
 from tests.support.scripted_hub import ScriptedHub
@@ -42,6 +42,12 @@ def no_default_ollama(monkeypatch):
         yield
 
 
+@pytest.fixture(autouse=True)
+def own_folders(monkeypatch, tmp_path_factory):
+    """Backups and logs stay out of the user's folders, and out of each test's own."""
+    monkeypatch.setenv("EVAL_STUDIO_HOME", str(tmp_path_factory.mktemp("home")))
+
+
 @pytest.fixture
 def server(monkeypatch, no_default_ollama):
     with ScriptedOllama() as scripted:
@@ -68,6 +74,11 @@ def small_model(downloaded):
 @pytest.fixture(scope="session")
 def default_encoder(downloaded):
     downloaded(ENCODERS["roberta-large"].repo)
+
+
+@pytest.fixture(scope="session")
+def inference_model(downloaded):
+    downloaded(INFERENCE_MODEL)
 
 
 @pytest.fixture(scope="session")

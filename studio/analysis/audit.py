@@ -1,10 +1,11 @@
-"""Testing the test: what in a scenario's cases would let a score mislead. No model is asked."""
+"""Testing the test: what in a scenario's cases would let a score mislead."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from studio.analysis.calibration.proof import Proof
 from studio.core.case_problems import question
 from studio.core.choices import LETTERS, chance_of_guessing, right_positions
 from studio.core.project import Case, Scenario
@@ -16,6 +17,8 @@ FALSE_ALARMS = 0.005  # for each check that looks for such an edge
 FEWEST_FOR_AN_EDGE = 30  # with fewer cases, only a gross one shows
 UNEVEN = 3  # times as large
 MOST_SEARCHED = 20_000  # characters of a text
+
+WRONG_ANSWER_PASSES = "wrong-answer-passes"
 
 Found = Iterator[tuple[str, list[Case]]]
 
@@ -200,8 +203,9 @@ def _uneven_groups(scenario: Scenario) -> Found:
 class Check:
     title: str
     passed: str
-    find: Callable[[Scenario], Found]
+    find: Callable[[Scenario], Found] | None  # None: it takes the recipe's scores
     needs_choices: bool = False
+    needs_many: bool = False  # cases, to find anything but a gross flaw
 
 
 CHECKS = {
@@ -210,9 +214,14 @@ CHECKS = {
         "No position is right much more often than another.",
         _answer_position,
         True,
+        True,
     ),
     "longest-choice": Check(
-        "The longest choice", "Length does not give the right choice away.", _longest_choice, True
+        "The longest choice",
+        "Length does not give the right choice away.",
+        _longest_choice,
+        True,
+        True,
     ),
     "duplicate-cases": Check("Repeated cases", "No case repeats another.", _duplicate_cases),
     "duplicate-choices": Check(
@@ -222,18 +231,31 @@ CHECKS = {
         "Answer in the prompt", "No prompt gives its answer away.", _answer_in_prompt
     ),
     "uneven-groups": Check("Uneven groups", "No group is far larger than another.", _uneven_groups),
+    WRONG_ANSWER_PASSES: Check(
+        "Wrong answers that pass", "No known-wrong answer would pass.", None
+    ),
 }
+
+
+def has_wrong_answers(scenario: Scenario) -> bool:
+    return not scenario.choosing and any(
+        case.enabled and any(case.wrong) for case in scenario.cases
+    )
+
+
+def recipe_flaws(proof: Proof) -> list[Flaw]:
+    message = f"{proof.headline}. {proof.advice}"
+    return [Flaw(WRONG_ANSWER_PASSES, message, proof.fooled_cases)] if proof.passing_wrong else []
 
 
 def checks_for(scenario: Scenario) -> dict[str, Check]:
     few = sum(case.enabled for case in scenario.cases) < FEWEST_FOR_AN_EDGE
     unsure = "Nothing found, but there are too few cases to tell."
     return {
-        name: replace(each, passed=unsure)
-        if few and each.find in (_answer_position, _longest_choice)
-        else each
+        name: replace(each, passed=unsure) if few and each.needs_many else each
         for name, each in CHECKS.items()
         if scenario.choosing or not each.needs_choices
+        if each.find or has_wrong_answers(scenario)
     }
 
 
@@ -243,5 +265,6 @@ def audit(scenario: Scenario) -> list[Flaw]:
     return [
         Flaw(name, message, cases)
         for name, check in checks_for(scenario).items()
+        if check.find
         for message, cases in check.find(scenario)
     ]

@@ -10,6 +10,9 @@ from studio.core.answer import Answer, Measurement
 from studio.core.project import Case
 from studio.core.recipe import Recipe
 from studio.core.run import Result
+from studio.core.wording import listing, shortened, when
+from studio.scoring.entries import stored_name
+from studio.scoring.entry_words import title_of
 from studio.scoring.measure import Comparison
 from studio.scoring.metrics import METRICS
 from studio.scoring.weigh import Score, score_of
@@ -32,6 +35,33 @@ class Folded:
     @property
     def times(self) -> int:
         return len(self.results)
+
+    @property
+    def reasons(self) -> list[str]:
+        """What is shown unasked: a judge's reasons, and why there is a 0 or no score."""
+        found = []
+        for part in (each for each in self.score.parts.values() if each.entry.counts):
+            if part.entry.metric == "judge" and part.reason:
+                found.append(f"Judge: {part.reason}" if part.value is not None else part.reason)
+            elif part.bars:
+                found.append(f"Must pass, and fails: {title_of(part.entry)}. {part.reason}".strip())
+            elif part.value is None and part.reason:
+                found.append(part.reason)
+        return found
+
+    @property
+    def working(self) -> list[str]:
+        """What was compared with what."""
+        cleaned = self.cleaned != self.answer.text and self.matched
+        lines = [when(cleaned, f"Cleaned up: “{shortened(self.cleaned, 300)}”")]
+        references = dict.fromkeys(self.matched.values()) if self.cleaned else {}
+        for text in references:
+            metrics = [METRICS[n].title.lower() for n, its in self.matched.items() if its == text]
+            lines.append(
+                f"Matched: “{shortened(text, 300)}”"
+                + when(len(references) > 1, f" for {listing(metrics)}")
+            )
+        return lines
 
 
 def case_answers(data: ScenarioData, case: int) -> list[list[Folded]]:
@@ -57,17 +87,18 @@ def fold(results: Iterable[Result], case: Case, recipe: Recipe) -> list[Folded]:
 def _folded(results: list[Result], case: Case, recipe: Recipe) -> Folded:
     answer = results[0].answer
     measurement = next((each.measurement for each in results if each.measurement), None)
-    score, known = score_of(measurement, recipe), measurement or Measurement()
+    score, known = score_of(measurement, recipe, case), measurement or Measurement()
     compared = Comparison.of(answer.text, case.expected, recipe)
     matched: dict[str, str] = {}
-    for metric in recipe.shares if compared.expected and not case.choices else ():
-        at = known.matched.get(METRICS[metric].stretched_from or metric, 0)
+    comparing = [e for e in recipe.metrics if e.weight and METRICS[e.metric].compares]
+    for entry in comparing if compared.expected else ():
+        metric, at = entry.metric, known.matched.get(stored_name(entry), 0)
         matched[metric] = compared.expected[min(at, len(compared.expected) - 1)]
 
     def credit(expected: str) -> float:
         cleaned = Comparison.of(expected, case.expected, recipe).answer
         return sum(recipe.shares[metric] for metric, text in matched.items() if text == cleaned)
 
-    passed = passes(score.total, answer.status, recipe.threshold)
+    passed = passes(score, answer.status, recipe.threshold)
     closest = max(() if case.choices else case.expected, key=credit, default="")
     return Folded(results, score, passed, known.truncated, compared.answer, matched, closest)

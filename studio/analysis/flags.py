@@ -13,6 +13,8 @@ def flags(standing: Standing) -> str:
         "too long to be judged whole for meaning": standing.truncated,
         "named no one choice and scored 0": standing.unreadable,
         "had a letter outside the model's top 20": standing.letters_missing,
+        "broke a must-pass check and scored 0": standing.barred,
+        "without a score and left out": standing.unscored,
         "failed and left out": sum(n for status, n in standing.statuses.items() if status.failed),
     }
     found = [f"{number:,} {what}" for what, number in counts.items() if number]

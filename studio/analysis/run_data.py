@@ -100,6 +100,11 @@ class ScenarioData:
         return {case.id: position for position, case in enumerate(self.scenario.cases)}
 
     @cached_property
+    def checked(self) -> dict[int, Case]:
+        """The cases with checks of their own, by position."""
+        return {at: case for at, case in enumerate(self.scenario.cases) if case.checks}
+
+    @cached_property
     def guessing(self) -> Floats:
         """Each multiple-choice case's score for a pick at random."""
         single = "mc1" in self.scenario.recipe.shares

@@ -1,7 +1,7 @@
 """What differs between the set-ups of two runs of a scenario."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from studio.analysis.run_data import ScenarioData
@@ -11,7 +11,7 @@ from studio.core.recipe import Recipe
 from studio.core.wording import count, listing, some_of
 from studio.scoring.choice_methods import METHODS
 from studio.scoring.cleanup import STEPS
-from studio.scoring.metrics import METRICS
+from studio.scoring.entry_words import title_of
 
 T = TypeVar("T")
 
@@ -121,6 +121,7 @@ def _cases(then: Scenario, now: Scenario) -> Iterator[str]:
     aspects: dict[str, Callable[[Case], object]] = {
         "question": lambda case: (case.values, case.choices),
         "expected answers": lambda case: case.expected,
+        "checks": lambda case: case.checks,
         "tags": lambda case: case.tags,
     }
     for aspect, of in aspects.items():
@@ -132,13 +133,24 @@ def _cases(then: Scenario, now: Scenario) -> Iterator[str]:
 
 
 def _recipe(then: Recipe, now: Recipe) -> Iterator[str]:
-    for metric in {**then.shares, **now.shares}:
-        before, after = (f"{each.shares.get(metric, 0):.0%}" for each in (then, now))
-        if before != after:
-            yield f"“{METRICS[metric].title}” counts for {after} instead of {before}."
+    old, new = (
+        {
+            replace(e, weight=0, must_pass=False): (r.shares.get(n, 0), e.must_pass)
+            for n, e in r.entries.items()
+        }
+        for r in (then, now)
+    )
+    for entry in old | new:
+        (before, gated), (after, gates) = (each.get(entry, (0, False)) for each in (old, new))
+        if f"{before:.0%}" != f"{after:.0%}":
+            yield f"“{title_of(entry)}” counts for {after:.0%} instead of {before:.0%}."
+        if gated != gates:
+            yield f"“{title_of(entry)}” {'must now' if gates else 'need no longer'} pass."
     for step in sorted({*then.cleanup} ^ {*now.cleanup}):
         yield f"“{STEPS[step].title}” is now {'on' if step in now.cleanup else 'off'}."
     if then.threshold != now.threshold:
         yield f"The pass mark is {now.threshold:.2f} instead of {then.threshold:.2f}."
+    if then.judge and now.judge and then.judge != now.judge:
+        yield f"The judge is {now.judge} instead of {then.judge}."
     if (then.encoder, then.bounds) != (now.encoder, now.bounds):
         yield f"Meaning is judged by {now.encoder}, between {now.bounds[0]} and {now.bounds[1]}."

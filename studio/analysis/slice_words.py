@@ -4,7 +4,7 @@ from studio.analysis.run_data import ScenarioData
 from studio.analysis.slicing import KINDS
 from studio.core.slices import Condition, Slice, Who
 from studio.core.wording import listing
-from studio.scoring.metrics import METRICS
+from studio.scoring.entry_words import title_in
 
 PARTS = {
     "question": "the question",
@@ -26,10 +26,6 @@ def describe(chosen: Slice, data: ScenarioData) -> str:
     return joint.join(_describe(each, data) for each in chosen.conditions)
 
 
-def _measure(metric: str) -> str:
-    return METRICS[metric].title if metric in METRICS else metric or "the score"
-
-
 def _describe(c: Condition, data: ScenarioData) -> str:
     def name(who: Who | None) -> str:
         row = data.find(who)
@@ -45,7 +41,7 @@ def _describe(c: Condition, data: ScenarioData) -> str:
     words = kind.sentence.format(
         tag=c.subject,
         part=PARTS.get(c.subject),
-        metric=_measure(c.subject),
+        metric=title_in(data.scenario.recipe, c.subject) or "the score",
         of=f"of {name(c.who)}" if c.subject == "answer" else "",
         who=name(c.who),
         one=name(c.who),

@@ -13,7 +13,7 @@ from studio.analysis.statistics import Flags
 from studio.core.errors import InputError
 from studio.core.project import Case
 from studio.core.slices import Condition, Kind, Slice, Who
-from studio.scoring.metrics import METRICS
+from studio.scoring.entry_words import title_in
 from studio.scoring.multiple_choice import NORMALISED_PICK, UNREADABLE
 from studio.store.columns import STATUSES
 
@@ -73,10 +73,8 @@ def _status(scores: Scores, c: Condition) -> Flags:
 def _table(scores: Scores, metric: str) -> NDArray[Any]:
     if not metric:
         return scores.of_cases
-    if all(entry.metric != metric for entry in scores.recipe.metrics):
-        raise Inapplicable(
-            f"This run did not measure “{METRICS[metric].title if metric in METRICS else metric}”."
-        )
+    if metric not in scores.recipe.entries:
+        raise Inapplicable(f"This run did not measure “{title_in(scores.recipe, metric)}”.")
     return scores.of_metric(metric)
 
 

@@ -9,8 +9,10 @@ from studio.analysis.statistics import Flags, interval
 from studio.core.answer import Status
 from studio.core.recipe import Recipe
 from studio.scoring.multiple_choice import LETTERS_MISSING, UNREADABLE
-from studio.scoring.weigh import Floats, metric_values, weighted_score
+from studio.scoring.weigh import Floats, Score, weighed
 from studio.store.columns import STATUSES
+
+_ANSWERED = [not status.failed for status in STATUSES]
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,14 +27,16 @@ class Standing:
     truncated: int
     unreadable: int
     letters_missing: int
+    barred: int  # by a must-pass check
+    unscored: int  # answers that did not fail, and have no score
 
     def reaches(self, threshold: float) -> bool:
         """Nothing but empty answers never does, even at a threshold of 0."""
         return self.score is not None and self.score >= threshold and self.passed > 0
 
 
-def passes(score: float | None, status: Status, threshold: float) -> bool:
-    return score is not None and status in (Status.OK, Status.CUT_OFF) and score >= threshold
+def passes(score: Score, status: Status, threshold: float) -> bool:
+    return status != Status.EMPTY and score.passes(threshold)
 
 
 class Scores:
@@ -43,18 +47,18 @@ class Scores:
         self.data, self.recipe = data, recipe or data.scenario.recipe
         columns = data.columns
         self._of_metrics: dict[str, Floats] = {}
-        self._values = metric_values(columns.values, self.recipe)
-        self.of_answers = np.broadcast_to(
-            weighted_score(self._values, self.recipe), columns.case.shape
+        self.values, scores, self.barred = weighed(
+            columns.values, self.recipe, data.checked, columns.case
         )
-        answered = columns.status != STATUSES.index(Status.EMPTY)
-        self.passed = data.totals((self.of_answers >= self.recipe.threshold) & answered)
+        self.of_answers = np.broadcast_to(scores, columns.case.shape)
+        eligible = (columns.status != STATUSES.index(Status.EMPTY)) & ~self.barred
+        self.passed = data.totals((self.of_answers >= self.recipe.threshold) & eligible)
         self.repeats = data.totals(~np.isnan(self.of_answers))
         self.of_cases = self.by_case(self.of_answers)
 
     def of_metric(self, name: str) -> Floats:
         if name not in self._of_metrics:
-            counted = np.where(np.isnan(self.of_answers), np.nan, self._values[name])
+            counted = np.where(np.isnan(self.of_answers), np.nan, self.values[name])
             self._of_metrics[name] = self.by_case(counted)
         return self._of_metrics[name]
 
@@ -84,6 +88,8 @@ class Scores:
             truncated=int(np.count_nonzero(columns.truncated[span] & own)),
             unreadable=unreadable,
             letters_missing=letters_missing,
+            barred=int(np.count_nonzero(self.barred[span] & own)) if self.barred.ndim else 0,
+            unscored=int(statuses[_ANSWERED].sum() - self.repeats[entrant, counted].sum()),
         )
 
     def by_case(self, by_answer: Floats) -> Floats:

@@ -11,6 +11,7 @@ from studio.analysis.run_data import Entrant
 from studio.analysis.statistics import FEWEST_CASES, NEGLIGIBLE, cases_to_settle, holding
 from studio.core.wording import count, roughly, some_of, told_apart, when
 from studio.scoring.choice_methods import METHODS, departures
+from studio.scoring.judge import self_judging
 
 # A gap that would take more cases than this to settle is not worth settling.
 MOST_CASES_TO_ASK_FOR = 10_000
@@ -48,6 +49,7 @@ def verdict(figures: Figures, weak: Sequence[Group] | None = None) -> Verdict:
     if figures.scenario.choosing and figures.leader is not None:
         sentences.append(f"Method: {METHODS[figures.scenario.method].title.lower()}.")
         sentences.append(departures(figures.scenario))
+    sentences.append(self_judging(figures.scenario, figures.run.frozen.setup.models))
     return replace(decided, explanation=" ".join(filter(None, sentences)), weakest=weakest)
 
 

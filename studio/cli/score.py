@@ -3,19 +3,21 @@
 import json
 from argparse import Namespace
 from contextlib import closing
+from itertools import chain
 
 from studio.cli.downloads import fetch
 from studio.cli.terminal import DONE, say
-from studio.core.answer import Measurement
 from studio.core.control import Control
 from studio.core.errors import InputError
+from studio.core.model import Servers
+from studio.core.project import Case
 from studio.core.recipe import Recipe, WeightedMetric
-from studio.engine import hub
 from studio.exchange.answer_table import read_answers
+from studio.running.grader import Grader, Scratch
+from studio.running.plan import scoring_downloads
 from studio.scoring.choice_methods import fitting_metrics
 from studio.scoring.encoders import ENCODERS
-from studio.scoring.measure import Comparison, Measurer, batches
-from studio.scoring.recipes import checked_recipe, encoder_of, require_known
+from studio.scoring.recipes import checked_recipe, require_known
 from studio.scoring.weigh import score_of
 
 
@@ -25,18 +27,13 @@ def score(arguments: Namespace) -> int:
     for note in notes:
         say(note)
     control = Control()
-    if (encoder := encoder_of(recipe)) and hub.downloaded_folder(encoder.repo) is None:
-        fetch([hub.plan_download(encoder.repo, control)], control)
-
-    comparisons = [Comparison.of(answer, expected, recipe) for answer, expected in rows]
-    measured: dict[Comparison, Measurement] = {}
-    with closing(Measurer(control)) as measurer:
-        for batch in batches(comparisons):
-            measured |= measurer.complete(dict.fromkeys(batch, Measurement()), recipe)
-    for comparison in comparisons:
-        result = score_of(measured[comparison], recipe)
-        flag = {"truncated": True} if measured[comparison].truncated else {}
-        print(json.dumps({"metrics": result.metrics, "score": result.total} | flag))
+    texts = [(Case("", expected=expected), answer) for answer, expected in rows]
+    fetch(scoring_downloads(recipe, [case for case, _ in texts], control), control)
+    with closing(Grader(Scratch(), Servers(), control)) as grader:
+        for _, measurement in chain.from_iterable(grader.grade(recipe, texts, {})):
+            result = score_of(measurement, recipe)
+            flag = {"truncated": True} if measurement.truncated else {}
+            print(json.dumps({"metrics": result.metrics, "score": result.total} | flag))
     return DONE
 
 

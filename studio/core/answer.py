@@ -42,9 +42,10 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Measurement:
-    """Metric values of one cleaned-up text against one list of expected answers."""
+    """Metric values of one text, given as the answer to one case."""
 
     values: dict[str, float] = field(default_factory=dict)
     truncated: bool = False  # the encoder read only the start of a text
     # By metric: the position of the expected answer that gave the value, where it is not 0.
     matched: dict[str, int] = field(default_factory=dict)
+    reasons: dict[str, str] = field(default_factory=dict)  # by metric: a judge's, or a check's

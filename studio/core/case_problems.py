@@ -23,7 +23,12 @@ def question(case: Case, used: Sequence[str]) -> tuple[str, ...]:
 
 
 def cell_problem(
-    case: Case, column: Column, used: Collection[str], twin: str | None
+    case: Case,
+    column: Column,
+    used: Collection[str],
+    twin: str | None,
+    *,
+    needs_answer: bool = True,
 ) -> Problem | None:
     """`twin` is the name of the case that this one repeats."""
     if not case.enabled:
@@ -39,7 +44,7 @@ def cell_problem(
             return Problem(
                 "Duplicate", f"“{twin}” asks the same, so this question would count twice."
             )
-    if column.kind == "expected" and column.position == 0 and not has_expected(case):
+    if column == Column("expected") and needs_answer and not (has_expected(case) or case.checks):
         return Problem("Needs an answer", "Without an expected answer, this case cannot be scored.")
     if (
         column.kind == "choice"
@@ -64,7 +69,9 @@ class Survey(NamedTuple):
         return None if first.id == case.id else first.name
 
 
-def survey(cases: Sequence[Case], used: Sequence[str], *, choices: bool = False) -> Survey:
+def survey(
+    cases: Sequence[Case], used: Sequence[str], *, choices: bool = False, needs_answer: bool = True
+) -> Survey:
     first_to_ask = {question(case, used): case for case in reversed(cases) if case.enabled and used}
     off = sum(not case.enabled for case in cases)
     found = Survey(columns_for(used, cases, choices=choices), first_to_ask, [], off)
@@ -75,6 +82,8 @@ def survey(cases: Sequence[Case], used: Sequence[str], *, choices: bool = False)
     ]
     for position, case in enumerate(cases):
         twin = found.twin_of(case, used)
-        if any(cell_problem(case, column, used, twin) for column in checked):
+        if any(
+            cell_problem(case, column, used, twin, needs_answer=needs_answer) for column in checked
+        ):
             found.troubled.append(position)
     return found

@@ -6,8 +6,9 @@ from studio.core.errors import InputError
 from studio.core.ids import new_id
 from studio.core.model import IMPORTED, Model
 from studio.core.project import Case, Message, Project, Prompt, Scenario, find, put
+from studio.core.recipe import WeightedMetric
 from studio.core.slices import Condition
-from studio.core.template import renamed
+from studio.core.template import renamed, renamed_in
 from studio.core.wording import unused_name
 
 
@@ -29,21 +30,30 @@ def with_example(prompt: Prompt) -> Prompt:
 
 
 def with_variable_renamed(scenario: Scenario, old: str, new: str) -> Scenario:
-    """In every prompt, with every case's value."""
+    """In every prompt and check, with every case's value."""
     if old != new and any(old in c.values and c.values.get(new) for c in scenario.cases):
         raise InputError(f"There is already a variable called “{new}”, with values of its own.")
+
+    def following(entries: tuple[WeightedMetric, ...]) -> tuple[WeightedMetric, ...]:
+        return tuple(
+            replace(e, options=e.options.mapped(lambda text: renamed_in(text, old, new)))
+            for e in entries
+        )
 
     def carried(case: Case) -> Case:
         if old not in case.values or old == new:
             return case
         return replace(
-            case, values={new if n == old else n: v for n, v in case.values.items() if n != new}
+            case,
+            values={new if n == old else n: v for n, v in case.values.items() if n != new},
+            checks=following(case.checks),
         )
 
     prompts = tuple(renamed(prompt, old, new) for prompt in scenario.prompts)
     return replace(
         scenario,
         prompts=prompts,
+        recipe=replace(scenario.recipe, metrics=following(scenario.recipe.metrics)),
         cases=tuple(map(carried, scenario.cases)),
         examples=tuple(map(carried, scenario.examples)),
     )

@@ -7,6 +7,7 @@ from typing import Literal, Protocol, TypeVar
 from studio.core.ids import new_id
 from studio.core.limits import (
     MAX_CASES,
+    MAX_CHECKS,
     MAX_CHOICES,
     MAX_REPEATS,
     MAX_TEXT_CHARACTERS,
@@ -14,7 +15,7 @@ from studio.core.limits import (
     require_between,
 )
 from studio.core.model import IMPORTED, Model, Settings
-from studio.core.recipe import Recipe
+from studio.core.recipe import Recipe, WeightedMetric
 from studio.core.slices import Slice
 
 Role = Literal["system", "user", "assistant"]
@@ -52,8 +53,11 @@ class Case:
     right: tuple[int, ...] = ()  # only where an expected answer is the wording of several
     mc1: tuple[int, ...] = ()  # those that the metric mc1 picks among, if not all
     shots: tuple[int, ...] = ()
+    checks: tuple[WeightedMetric, ...] = ()  # on top of the scenario's recipe
 
     def __post_init__(self) -> None:
+        if self.checks:
+            require_at_most(f"The case “{self.name[:60]}”", len(self.checks), MAX_CHECKS, "checks")
         if self.choices:
             require_at_most(
                 f"The case “{self.name[:60]}”", len(self.choices), MAX_CHOICES, "choices"

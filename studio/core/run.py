@@ -58,3 +58,14 @@ class Result:
     slot: Slot
     answer: Answer
     measurement: Measurement | None  # None: failed, or not scored yet
+
+
+class Distinct(NamedTuple):
+    """The repeats in which one model, with one prompt, gave one case the same text."""
+
+    case: int
+    prompt: int
+    model: int
+    text: str
+    times: int
+    measurement: Measurement | None

@@ -55,12 +55,16 @@ def render(prompt: Prompt, values: Mapping[str, str]) -> tuple[Message, ...]:
     return tuple(messages)
 
 
+def renamed_in(text: str, old: str, new: str) -> str:
+    return VARIABLE.sub(lambda use: placeholder(new) if use[1] == old else use[0], text)
+
+
 def renamed(prompt: Prompt, old: str, new: str) -> Prompt:
     def in_text(text: str) -> str:
         if prompt.logic:
             word = re.compile(rf"""(?<![\w.'"]){re.escape(old)}(?![\w'"])""")
             return _JINJA_TAG.sub(lambda tag: word.sub(lambda _: new, tag[0]), text)
-        return VARIABLE.sub(lambda use: placeholder(new) if use[1] == old else use[0], text)
+        return renamed_in(text, old, new)
 
     if prompt.logic and old in variables([prompt]) and not new.isidentifier():
         raise InputError(

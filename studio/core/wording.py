@@ -51,6 +51,13 @@ def some_of(items: Sequence[str], most: int) -> str:
     return listing([*items[:most], f"{len(items) - most:,} others"])
 
 
+def quoted(texts: Sequence[str], last: str = "and") -> str:
+    """The first few, each on one line and of a length to read at a glance."""
+    lines = [" ".join(text[:200].split()) for text in texts[:5]]
+    items = [f"“{line if len(line) <= 48 else line[:46] + '…'}”" for line in lines]
+    return listing(items if len(texts) <= 5 else [*items[:4], f"{len(texts) - 4:,} others"], last)
+
+
 def roughly(number: float) -> int:
     """Rounded up to a figure that claims no precision."""
     step = 1 if number < 10 else 5 if number < 50 else 10 ** int(log10(number / 5))

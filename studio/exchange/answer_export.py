@@ -5,9 +5,12 @@ from dataclasses import fields
 from pathlib import Path
 
 from studio.core.answer import Timing
+from studio.core.recipe import named
 from studio.core.run import FrozenRun
 from studio.exchange.answer_lines import answer_lines
 from studio.exchange.tables.writing import Cell, write_table
+from studio.scoring.entries import OWN, all_entries
+from studio.scoring.recipes import is_extra
 from studio.store.project_file import ProjectFile
 
 _BEFORE = (
@@ -28,12 +31,20 @@ _AFTER = (*(each.name for each in fields(Timing)), "problem", "note")
 def _rows(file: ProjectFile, frozen: FrozenRun) -> Iterator[list[Cell]]:
     scenarios = frozen.setup.scenarios
     cases = {(s.name, case.id): case for s in scenarios for case in s.cases}
-    metrics = dict.fromkeys(entry.metric for s in scenarios for entry in s.recipe.metrics)
+    metrics = dict.fromkeys(name for s in scenarios for name in s.recipe.entries)
+    metrics |= dict.fromkeys(OWN + name for case in cases.values() for name in named(case.checks))
     tags = dict.fromkeys(tag for case in cases.values() for tag in case.tags)
     after = ("method", "choice", *_AFTER) if any(s.choosing for s in scenarios) else _AFTER
+    if any(is_extra(entry) for scenario in scenarios for entry in all_entries(scenario)):
+        after += ("reasons",)
+    if any(file.ratings.of(scenario.id) for scenario in scenarios):
+        after += ("rating", "rated_by")
     yield [*_BEFORE, *metrics, "question", "expected", *(f"tag:{tag}" for tag in tags), *after]
     for line in answer_lines(file, frozen):
         case = cases[line["scenario"], line["case_id"]]
+        line["reasons"] = "\n".join(
+            f"{name}: {why}" for name, why in line.get("reasons", {}).items()
+        )
         yield [
             *(line[key] for key in _BEFORE),
             *(line["metrics"].get(metric) for metric in metrics),

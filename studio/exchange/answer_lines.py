@@ -13,7 +13,9 @@ from studio.core.posing import pose
 from studio.core.project import Project
 from studio.core.run import FrozenRun, Slot
 from studio.exchange.files import writing
+from studio.scoring.entries import entries_for, stored_name
 from studio.scoring.measure import Comparison
+from studio.scoring.metrics import METRICS
 from studio.scoring.multiple_choice import NORMALISED_PICK, PICK
 from studio.scoring.weigh import score_of
 from studio.store.project_file import ProjectFile
@@ -25,10 +27,12 @@ def comparison_for(setup: Project, slot: Slot, answer: Answer) -> Comparison:
 
 
 def fingerprint(setup: Project, slot: Slot, answer: Answer) -> str:
-    """Changes with the messages that were sent and with the texts that were compared."""
+    """Changes with the messages that were sent, the texts that were compared and the checks."""
     scenario = setup.scenarios[slot.scenario]
     messages = pose(scenario, scenario.prompts[slot.prompt], scenario.cases[slot.case]).messages
-    return digest(list(map(asdict, messages)), comparison_for(setup, slot, answer).key)[:12]
+    entries = entries_for(scenario.recipe, scenario.cases[slot.case]).values()
+    asked = sorted(stored_name(entry) for entry, _ in entries if METRICS[entry.metric].options)
+    return digest(list(map(asdict, messages)), comparison_for(setup, slot, answer).key, *asked)[:12]
 
 
 def write_answers(file: ProjectFile, frozen: FrozenRun, path: Path) -> None:
@@ -39,12 +43,14 @@ def write_answers(file: ProjectFile, frozen: FrozenRun, path: Path) -> None:
 def answer_lines(file: ProjectFile, frozen: FrozenRun) -> Iterator[dict[str, Any]]:
     setup = frozen.setup
     notes = [file.notes.of(scenario.id) for scenario in setup.scenarios]
+    ratings = [file.ratings.graded(scenario.id) for scenario in setup.scenarios]
     names = labels(setup.models)
     for result in file.runs.results(frozen):
         slot, answer, measurement = result.slot, result.answer, result.measurement
         scenario, model = setup.scenarios[slot.scenario], setup.models[slot.model]
         case = scenario.cases[slot.case]
-        score = score_of(measurement, scenario.recipe)
+        score = score_of(measurement, scenario.recipe, case)
+        rating = ratings[slot.scenario].get((case.id, answer.text))
         stored = measurement.values if measurement else {}
         line = {
             "scenario": scenario.name,
@@ -72,6 +78,9 @@ def answer_lines(file: ProjectFile, frozen: FrozenRun) -> Iterator[dict[str, Any
             "matched": measurement and measurement.matched,
             "size": frozen.sizes[slot.model],
             "note": notes[slot.scenario].get((case.id, answer.text)),
+            "reasons": {name: part.reason for name, part in score.parts.items() if part.reason},
+            "rating": rating and rating.rating,
+            "rated_by": rating and rating.source,
             "truncated": bool(measurement and measurement.truncated),
             "thinking": answer.thinking,
             "problem": answer.problem,

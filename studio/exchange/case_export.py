@@ -10,6 +10,7 @@ from studio.core.choices import letters_of
 from studio.core.project import Case
 from studio.core.wording import folded
 from studio.exchange.column_roles import recogniser
+from studio.exchange.entry_text import checks_cell
 from studio.exchange.tables.sheet import FORMULA_START
 from studio.exchange.tables.writing import write_table
 
@@ -32,13 +33,22 @@ def _rows(cases: Sequence[Case]) -> Iterator[list[str]]:
     names = [column.name for column in columns if column.kind == "value"]
     # An empty cell cannot say whether its value is empty on purpose.
     unfilled = ["case:unfilled"] * any(len(case.values) < len(names) for case in cases)
-    yield [*headers, *(f"choice:{n + 1}" for n in range(choices)), *unfilled, "case:off", "case:id"]
+    checks = ["case:checks"] * any(case.checks for case in cases)
+    yield [
+        *headers,
+        *(f"choice:{n + 1}" for n in range(choices)),
+        *unfilled,
+        *checks,
+        "case:off",
+        "case:id",
+    ]
     for case in cases:
         if case.right:  # its words would mark a twin as right too
             case = replace(case, expected=(letters_of(case.right),))
         cells = [column.text(case) or "" for column in columns]
         cells += [*case.choices, *[""] * (choices - len(case.choices))]
         cells += ["\n".join(name for name in names if name not in case.values)] * len(unfilled)
+        cells += [checks_cell(case.checks)] * len(checks)
         yield [*cells, "" if case.enabled else "yes", case.id]
 
 

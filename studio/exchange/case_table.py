@@ -13,6 +13,7 @@ from studio.core.ids import new_id
 from studio.core.project import Case
 from studio.core.wording import count, folded, listing
 from studio.exchange.column_roles import Role, plain_roles, recogniser
+from studio.exchange.entry_text import checks_in_cell
 from studio.exchange.promptfoo_tests import from_test_columns, is_test_table
 from studio.exchange.tables import read_sheet
 from studio.exchange.tables.header_row import Cell
@@ -111,8 +112,9 @@ def cases_of(
         # A row that was copied in a spreadsheet has the id of its original.
         case_id = singles["id"] if "id" in singles and singles["id"] not in ids else new_id()
         ids.add(case_id)
+        name = singles.get("name", f"Case {number}")
         return Case(
-            singles.get("name", f"Case {number}"),
+            name,
             {
                 n: v
                 for n, v in maps["value"].items()
@@ -125,6 +127,7 @@ def cases_of(
             enabled=folded(singles.get("off", "no")) in ("no", "false", "0"),
             id=case_id,
             answers=maps["answer"],
+            checks=checks_in_cell(singles["checks"], name) if "checks" in singles else (),
         )
 
     cases = tuple(case(number, row) for number, row in enumerate(table.rows, first_number))

@@ -10,7 +10,18 @@ from studio.exchange.tables.header_row import IsKnown
 from studio.exchange.tables.sheet import Table
 
 Kind = Literal[
-    "skip", "name", "value", "expected", "wrong", "tag", "answer", "choice", "id", "off", "unfilled"
+    "skip",
+    "name",
+    "value",
+    "expected",
+    "wrong",
+    "tag",
+    "answer",
+    "choice",
+    "id",
+    "off",
+    "unfilled",
+    "checks",
 ]
 
 
@@ -26,6 +37,7 @@ _BY_NAME: dict[Kind, re.Pattern[str]] = {
     "id": re.compile("case:id"),
     "off": re.compile("case:off"),
     "unfilled": re.compile("case:unfilled"),
+    "checks": re.compile("case:checks"),
     "choice": re.compile(r"choice:\d+"),
 }
 _PREFIXES: dict[str, Kind] = {"tag": "tag", "var": "value", "model": "answer"}

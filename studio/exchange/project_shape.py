@@ -1,32 +1,16 @@
-"""The keys of a project as text, and messages for a file that strays from them."""
+"""The keys of a project as text."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, ValidationError
+from pydantic import BeforeValidator, Field, NonNegativeInt
 
-from studio.core.errors import InputError
 from studio.core.model import Settings
 from studio.core.project import Method, Role
 from studio.core.slices import Kind
+from studio.exchange.entry_text import Entries
+from studio.exchange.shape import Name, Shape, Texts
 
 _DEFAULT = Settings()
-
-
-def _as_list(value: object) -> object:
-    return [value] if isinstance(value, str) else value
-
-
-Texts = Annotated[list[str], BeforeValidator(_as_list)]
-Name = Annotated[str, Field(min_length=1)]
-
-
-class Shape(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid",
-        alias_generator=lambda name: name.replace("_", "-"),
-        validate_by_name=True,
-        allow_inf_nan=False,
-    )
 
 
 class MessageShape(Shape):
@@ -54,28 +38,17 @@ class CaseShape(Shape):
     right: list[NonNegativeInt] = []
     mc1: list[NonNegativeInt] = []
     shots: list[NonNegativeInt] = []
-
-
-class MetricShape(Shape):
-    metric: str
-    weight: float = 1
-
-
-def _as_metrics(value: object) -> object:
-    if isinstance(value, dict):
-        return [{"metric": metric, "weight": weight} for metric, weight in value.items()]
-    if isinstance(value, list):
-        return [{"metric": each} if isinstance(each, str) else each for each in value]
-    return value
+    checks: Entries = []
 
 
 class ScoringShape(Shape):
     preset: str | None = None
     cleanup: Texts | None = None
-    metrics: Annotated[list[MetricShape], BeforeValidator(_as_metrics)] | None = None
+    metrics: Entries | None = None
     threshold: float | None = None
     encoder: str | None = None
     bounds: tuple[float, float] | None = None
+    judge: str = ""
     average_by: str = ""
 
 
@@ -152,31 +125,3 @@ class ProjectShape(Shape):
     repeats: int = 5
     settings: SettingsShape = SettingsShape()
     recorded: str = ""
-
-
-AnyShape = TypeVar("AnyShape", bound=BaseModel)
-
-_COMPLAINTS = {
-    "missing": "is missing",
-    "extra_forbidden": "is not a key that this version knows",
-    "string_type": "must be text; put quotation marks around it",
-    "string_too_short": "must not be empty",
-    "too_short": "needs more entries",
-    "list_type": "must be a list",
-    "dict_type": "must be a list of “key: value” lines",
-    "model_type": "must be a list of “key: value” lines",
-    "float_parsing": "must be a number, such as 0.5",
-    "int_parsing": "must be a whole number",
-    "bool_parsing": "must be true or false",
-}
-
-
-def shaped(shape: type[AnyShape], data: object, where: str) -> AnyShape:
-    try:
-        return shape.model_validate(data)
-    except ValidationError as error:
-        # A misspelt key is also reported as the right one missing; the misspelling says more.
-        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        steps = [f"#{step + 1}" if isinstance(step, int) else f"› {step}" for step in first["loc"]]
-        complaint = _COMPLAINTS.get(first["type"], f"is not valid: {first['msg']}")
-        raise InputError(f"{' '.join([where, *steps])} {complaint}.") from error

@@ -15,6 +15,7 @@ from studio.core.project import Case, Choosing, Message, Project, Prompt, Scenar
 from studio.core.recipe import Recipe, WeightedMetric
 from studio.core.template import variables
 from studio.exchange.case_table import read_cases
+from studio.exchange.entry_text import entries_data, read_checks, read_entries
 from studio.exchange.project_shape import (
     CaseShape,
     ChoosingShape,
@@ -22,9 +23,9 @@ from studio.exchange.project_shape import (
     ScenarioShape,
     ScoringShape,
     SettingsShape,
-    shaped,
 )
 from studio.exchange.promptfoo import from_promptfoo, is_promptfoo_config
+from studio.exchange.shape import shaped
 from studio.exchange.slice_yaml import read_slice, slice_data
 from studio.exchange.source import Source, as_map
 from studio.exchange.yaml_text import read_yaml, write_yaml
@@ -137,6 +138,7 @@ def _case(number: int, data: object) -> Case:
         tuple(shape.right),
         tuple(shape.mc1),
         tuple(shape.shots),
+        read_checks(shape.checks, name) if shape.checks else (),
     )
     if case.choices and not set(case.expected) <= set(case.choices):
         case = resolved(case)
@@ -153,8 +155,9 @@ def _recipe(shape: ScoringShape) -> Recipe:
         PRESETS[preset].recipe, encoder=encoder, bounds=shape.bounds or ENCODERS[encoder].bounds
     )
     if shape.metrics is not None:
-        metrics = tuple(WeightedMetric(each.metric, each.weight) for each in shape.metrics)
-        recipe = replace(recipe, metrics=metrics)
+        recipe = replace(recipe, metrics=read_entries(shape.metrics))
+    if shape.judge:
+        recipe = replace(recipe, judge=checked_spec(shape.judge))
     if shape.cleanup is not None:
         recipe = replace(recipe, cleanup=tuple(shape.cleanup))
     if shape.threshold is not None:
@@ -205,13 +208,20 @@ def _scenario_data(scenario: Scenario, models: Sequence[Model]) -> dict[str, Any
         "cases": [case_data(case) | {"id": case.id} for case in scenario.cases],
         "scoring": {
             "cleanup": list(recipe.cleanup),
-            "metrics": {entry.metric: entry.weight for entry in recipe.metrics},
+            "metrics": _metrics_data(recipe),
             "threshold": recipe.threshold,
             "encoder": recipe.encoder,
             "bounds": list(recipe.bounds),
         }
+        | ({"judge": recipe.judge} if recipe.judge else {})
         | ({"average-by": scenario.average_by} if scenario.average_by else {}),
     } | {key: value for key, value in optional.items() if value}
+
+
+def _metrics_data(recipe: Recipe) -> object:
+    if all(entry == WeightedMetric(name, entry.weight) for name, entry in recipe.entries.items()):
+        return {entry.metric: entry.weight for entry in recipe.metrics}
+    return entries_data(recipe.metrics)
 
 
 def case_data(case: Case) -> dict[str, Any]:
@@ -224,6 +234,7 @@ def case_data(case: Case) -> dict[str, Any]:
         "right": list(case.right),
         "mc1": list(case.mc1),
         "shots": list(case.shots),
+        "checks": entries_data(case.checks),
     }
     return (
         {"name": case.name, "values": case.values, "expected": list(case.expected)}

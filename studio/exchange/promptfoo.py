@@ -20,13 +20,14 @@ from studio.core.wording import unused_name
 from studio.exchange.case_table import cases_of
 from studio.exchange.column_roles import plain_roles, recogniser
 from studio.exchange.files import numbered_lines, parse_json, read_text
-from studio.exchange.promptfoo_tests import expected_answer, from_test_columns, left_out_note
+from studio.exchange.promptfoo_tests import Assertion, from_test_columns, left_out_note, sorted_out
 from studio.exchange.source import Source, as_list, as_map, file_beside, foreign_settings
 from studio.exchange.tables import read_sheet
 from studio.exchange.tables.json_rows import as_text
 from studio.exchange.tables.sheet import guessed_header, table_of
 from studio.exchange.yaml_text import parse_yaml, read_yaml
-from studio.scoring.recipes import PRESETS, weighted
+from studio.scoring.entries import is_judged
+from studio.scoring.recipes import PRESETS, weighted, with_common_checks_shared
 
 _READ_KEYS = {"description", "prompts", "providers", "targets", "tests", "defaultTest", "$schema"}
 _TEST_KEYS = {"description", "vars", "metadata", "assert", "providerOutput"}
@@ -87,10 +88,20 @@ class _Reader:
                 "Checks against an expected answer became one recipe for all cases, with a pass "
                 "mark of 0.8."
             )
+        elif any(case.checks for case in self._cases):
+            recipe = Recipe(())
         name = as_text(config.get("description")).strip()[:80] or self._path.stem
-        project = Project(
-            name, (Scenario(name, tuple(prompts), tuple(self._cases), recipe),), models
+        scenario = with_common_checks_shared(
+            Scenario(name, tuple(prompts), tuple(self._cases), recipe)
         )
+        if is_judged(scenario):
+            grader = as_map(default.get("options")).get("provider")
+            judge = next(self._models(grader), None) if grader else None
+            scenario = replace(
+                scenario, recipe=replace(scenario.recipe, judge=judge.spec if judge else "")
+            )
+            self._notes += ["Choose a model for the judge, on the Scoring page."] * (judge is None)
+        project = Project(name, (scenario,), models)
         return Source(project, notes=self._notes + left_out_note(self._left_out))
 
     def _files(self, reference: str) -> list[Path]:
@@ -172,12 +183,10 @@ class _Reader:
         self._notes += table.notes
         for case in cases_of(table, plain_roles(table), first_number=len(self._cases) + 1):
             test = {"description": case.name, "vars": case.values, "metadata": case.tags}
-            self._add_test(
-                test | {"providerOutput": case.answers.get("promptfoo")}, default, case.expected
-            )
+            self._add_test(test | {"providerOutput": case.answers.get("promptfoo")}, default, case)
 
     def _add_test(
-        self, test: dict[str, Any], default: dict[str, Any], known: tuple[str, ...] = ()
+        self, test: dict[str, Any], default: dict[str, Any], row: Case | None = None
     ) -> None:
         self._left_out.update(
             f"a test's {key}" for key in {**default, **test} if key not in _TEST_KEYS
@@ -207,18 +216,21 @@ class _Reader:
         output = test.get("providerOutput")
         for combination in product(*options.values()):
             values = dict(zip(options, combination, strict=True))
-            assertions = (
-                (as_text(c.get("type")) or "$ref", self._filled(c.get("value"), values))
-                for c in checks
+            assertions = (self._assertion(each, values) for each in checks)
+            expected, own = sorted_out(assertions, self._metrics, self._left_out)
+            own = tuple(
+                {(c.metric, c.options): c for c in (*(row.checks if row else ()), *own)}.values()
             )
-            expected = expected_answer(assertions, self._metrics, self._left_out)
+            if "threshold" in {**default, **test}:  # then promptfoo goes by the weighted mean alone
+                own = tuple(replace(check, must_pass=False) for check in own)
             self._cases.append(
                 Case(
                     as_text(test.get("description")) or f"Case {len(self._cases) + 1}",
                     values,
-                    known or (expected,) * bool(expected),
+                    (row and row.expected) or (expected,) * bool(expected),
                     tags={name: as_text(group) for name, group in tags.items()},
                     answers={"promptfoo": as_text(output)} if output else {},
+                    checks=own,
                 )
             )
 
@@ -229,12 +241,20 @@ class _Reader:
         return "" if self._is_code(text) else read_text(self._files(text)[0]).strip()
 
     @staticmethod
-    def _filled(given: object, values: dict[str, str]) -> str:
-        value = "" if isinstance(given, list) else as_text(given)
+    def _assertion(fields: dict[str, Any], values: dict[str, str]) -> Assertion:
+        def filled(value: object) -> object:
+            if isinstance(value, list):
+                return list(map(filled, value))
+            has_variables = isinstance(value, str) and "{{" in value
+            return logic_template(as_text(value)).fill(values) if has_variables else value
+
+        kind = as_text(fields.get("type")) or "$ref"
+        if "transform" in fields:  # code, without which the check would read another text
+            return Assertion(f"{kind} with a transform", "")
         try:
-            return logic_template(value).fill(values) if "{{" in value else value
-        except InputError:
-            return ""  # which has the assertion listed as left out
+            return Assertion(kind, filled(fields.get("value")), float(fields.get("weight", 1)))
+        except (InputError, TypeError, ValueError):
+            return Assertion(f"an unreadable {kind}", "")
 
     def _models(self, entry: object) -> Iterator[Model]:
         fields = as_map(entry)

@@ -3,9 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
 
+from studio.core.recipe import WeightedMetric
 from studio.core.wording import count
+from studio.exchange.entry_text import checks_cell
+from studio.exchange.promptfoo_checks import check_for
 from studio.exchange.tables.header_row import Cell
+from studio.exchange.tables.json_rows import as_text
 from studio.exchange.tables.sheet import Table
 
 # The assertions that compare with an expected answer, and our nearest metric for each.
@@ -25,28 +31,42 @@ TEST_COLUMN = re.compile("__(expected|description|metadata|provideroutput|prefix
 _ASSERTION = re.compile(rf"(?P<type>(not-)?({_TYPES}))(\([\d.]+\))?(:(?P<value>.*))?", re.DOTALL)
 
 
-def parsed_assertion(cell: str) -> tuple[str, str]:
-    """The type and the value."""
+class Assertion(NamedTuple):
+    kind: str
+    value: object
+    weight: float = 1
+
+
+def _parsed(cell: str) -> Assertion:
     if cell.startswith("file://"):
-        return "script", cell
+        return Assertion("script", cell)
     match = _ASSERTION.fullmatch(cell)
-    return (match["type"], (match["value"] or "").strip()) if match else ("equals", cell)
+    return (
+        Assertion(match["type"], (match["value"] or "").strip())
+        if match
+        else Assertion("equals", cell)
+    )
 
 
-def expected_answer(
-    assertions: Iterable[tuple[str, str]], kept: Counter[str], left_out: Counter[str]
-) -> str:
-    """Each assertion must hold by itself, so a second value is no alternative and is left out."""
-    expected = ""
-    for kind, value in assertions:
-        if kind not in COMPARISONS or not value or value.startswith("file://"):
-            left_out[kind] += 1
-        elif expected in ("", value):
-            expected = value
+def sorted_out(
+    assertions: Iterable[Assertion], kept: Counter[str], left_out: Counter[str]
+) -> tuple[str, tuple[WeightedMetric, ...]]:
+    """The expected answer and the checks. Each assertion must hold by itself, so a second value to
+    compare with is no alternative."""
+    expected, checks = "", {}
+    for kind, value, weight in assertions:
+        text = "" if isinstance(value, list) else as_text(value)
+        compares = kind in COMPARISONS and text and not text.startswith("file://")
+        if compares and expected in ("", text):
+            expected = text
             kept[COMPARISONS[kind]] += 1
-        else:
+        elif compares:
             left_out[f"a second {kind}"] += 1
-    return expected
+        elif check := check_for(kind, value):
+            checks[check] = replace(check, weight=weight, must_pass=weight > 0)
+        else:
+            left_out[kind] += 1
+    return expected, tuple(checks.values())
 
 
 def left_out_note(left_out: Counter[str]) -> list[str]:
@@ -84,11 +104,10 @@ def from_test_columns(table: Table, kept: Counter[str]) -> Table:
             left_out[f"the column {header}"] = 1
     rows: list[list[Cell]] = []
     for row in table.rows:
-        assertions = (
-            parsed_assertion(text) for at in checks if (text := str(row[at] or "").strip())
-        )
-        expected = expected_answer(assertions, kept, left_out)
-        rows.append([*(row[at] for at in headers), expected])
-    return Table(
-        table.name, [*headers.values(), "expected"], rows, table.notes + left_out_note(left_out)
-    )
+        assertions = (_parsed(text) for at in checks if (text := str(row[at] or "").strip()))
+        expected, own = sorted_out(assertions, kept, left_out)
+        rows.append([*(row[at] for at in headers), expected, checks_cell(own)])
+    names = [*headers.values(), "expected", "case:checks"]
+    if not any(row[-1] for row in rows):
+        names, rows = names[:-1], [row[:-1] for row in rows]
+    return Table(table.name, names, rows, table.notes + left_out_note(left_out))

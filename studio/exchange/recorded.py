@@ -10,13 +10,16 @@ from studio.core.answer import Answer, Measurement, Status, Timing
 from studio.core.limits import MAX_REPEATS
 from studio.core.model import Model, Settings, labels
 from studio.core.project import Project
+from studio.core.rating import Grade, Rater, Rating
 from studio.core.run import Slot
 from studio.core.wording import count
 from studio.exchange.answer_lines import comparison_for, fingerprint
 from studio.exchange.files import numbered_lines, parse_json
-from studio.exchange.project_shape import SettingsShape, shaped
+from studio.exchange.project_shape import SettingsShape
+from studio.exchange.shape import shaped
 from studio.models.registry import checked_spec
 from studio.running.readiness import runnable_part
+from studio.scoring.entries import entries_for
 from studio.scoring.metrics import METRICS
 from studio.scoring.multiple_choice import measure_choice
 from studio.store.project_file import ProjectFile
@@ -42,6 +45,9 @@ class _Line(BaseModel):
     matched: dict[str, NonNegativeInt] = {}
     size: NonNegativeInt | None = None
     note: str = ""
+    reasons: dict[str, str] = {}
+    rating: Grade | None = None
+    rated_by: Rater = "user"
     loglikelihoods: tuple[FiniteFloat | None, ...] | None = None
     settings: SettingsShape | None = None
     fingerprint: str = ""
@@ -74,10 +80,13 @@ def add_recorded_run(file: ProjectFile, path: Path) -> list[str]:
         )
         for slot, each in placed.items():
             file.runs.add_answer(run_id, slot, each.answer, None)
-            if each.line.note:
-                scenario = setup.scenarios[slot.scenario]
-                file.notes.put(
-                    scenario.id, scenario.cases[slot.case].id, each.answer.text, each.line.note
+            scenario, line, text = setup.scenarios[slot.scenario], each.line, each.answer.text
+            case_id = scenario.cases[slot.case].id
+            if line.note:
+                file.notes.put(scenario.id, case_id, text, line.note)
+            if line.rating:
+                file.ratings.put(
+                    scenario.id, Rating(case_id, text, line.rating, source=line.rated_by)
                 )
             if not each.answer.status.failed and each.line.metrics:
                 file.runs.link_measurements(run_id, [(slot, _keep_values(file, setup, slot, each))])
@@ -139,10 +148,21 @@ def _keep_values(file: ProjectFile, setup: Project, slot: Slot, each: _Recorded)
     if scenario.choosing:
         measured = measure_choice(each.answer, scenario.cases[slot.case], scenario.choosing)
         return file.measurements.put(None, measured)
-    values = {n: v for n, v in ((line.metrics or {}) | line.raw).items() if v is not None}
-    if not line.fingerprint:
-        # Nothing shows what these values were measured against, so no later run may reuse them.
-        return file.measurements.put(None, Measurement(values, line.truncated, line.matched))
-    raw = {n: v for n, v in values.items() if n in METRICS and not METRICS[n].stretched_from}
+    entries = entries_for(scenario.recipe, scenario.cases[slot.case])
+    # A stretched value keeps its own name, beside the raw one.
+    places = {
+        n: place for n, (e, place) in entries.items() if place != METRICS[e.metric].stretched_from
+    }
+    values = {
+        places.get(n, n): v for n, v in ((line.metrics or {}) | line.raw).items() if v is not None
+    }
+    reasons = {places.get(name, name): reason for name, reason in line.reasons.items()}
+    shareable = all(n in METRICS and METRICS[n].compares for n in (*entries, *values))
+    if not (line.fingerprint and shareable):
+        # Nothing shows all that these values depend on, so no later run may reuse them.
+        return file.measurements.put(
+            None, Measurement(values, line.truncated, line.matched, reasons)
+        )
+    raw = {name: value for name, value in values.items() if not METRICS[name].stretched_from}
     key = comparison_for(setup, slot, each.answer).key
     return file.measurements.put(key, Measurement(raw, line.truncated, line.matched))

@@ -10,10 +10,11 @@ from studio.core.errors import InputError
 from studio.core.model import Servers
 from studio.core.wording import listing
 from studio.exchange.benchmarks.harness_log import log_files, read_logs
-from studio.exchange.project_shape import ProjectShape, shaped
+from studio.exchange.project_shape import ProjectShape
 from studio.exchange.project_yaml import read_project
 from studio.exchange.prompty import read_prompty
 from studio.exchange.recorded import add_recorded_run
+from studio.exchange.shape import shaped
 from studio.exchange.source import Source
 from studio.exchange.yaml_text import read_yaml
 from studio.running import runner

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from studio.core.answer import Answer, Status, Timing
 from studio.core.control import Control
@@ -18,6 +18,7 @@ class Request:
     seed: int
     given: str | None = None  # the answer, if it was produced elsewhere
     options: tuple[str, ...] = ()  # continuations to weigh; then the one message is plain text
+    form: dict[str, Any] | None = None  # the JSON schema of the reply: texts and choices
 
 
 OnAnswer = Callable[[int, Answer], None]  # with its request's position

@@ -77,9 +77,11 @@ class Builtin:
             "folder": str(model_folder(request.model)),
             "messages": [asdict(message) for message in request.messages],
             "settings": asdict(request.settings),
-            "seed": request.seed,
         }
-        reply = self._engine.call("chat", arguments, control, on_text)
+        job, more = (
+            ("form", {"form": request.form}) if request.form else ("chat", {"seed": request.seed})
+        )
+        reply = self._engine.call(job, {**arguments, **more}, control, on_text)
         if reply.get("too_long"):
             return too_long(request.settings.context, reply["trained_context"])
         timing = Timing(load_seconds=reply["load_seconds"], **reply["timing"])

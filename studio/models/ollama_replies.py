@@ -28,7 +28,7 @@ def chat_body(request: Request, think: bool) -> dict[str, Any]:
         "truncate": False,
         "shift": False,
         "options": {"seed": request.seed, **options(request.settings)},
-    }
+    } | ({"format": request.form} if request.form else {})
 
 
 def options(settings: Settings) -> dict[str, float]:

@@ -1,23 +1,25 @@
 """Deciding what a Run will do, and what it needs first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, field, replace
 
 from pydantic_core import to_json
 
-from studio.core.case_problems import has_expected
 from studio.core.control import Control
 from studio.core.errors import StudioError, Unsupported
 from studio.core.ids import digest
 from studio.core.model import IMPORTED, Model, Servers
 from studio.core.posing import pose
-from studio.core.project import Message, Method, Project
+from studio.core.project import Case, Message, Method, Project
+from studio.core.recipe import Recipe
 from studio.core.run import FrozenRun, Slot
 from studio.engine import hub
 from studio.models.backend import Request
 from studio.models.registry import BACKENDS
-from studio.scoring.recipes import encoder_of
+from studio.running.readiness import runnable_part
+from studio.scoring.entries import is_judged
+from studio.scoring.recipes import scoring_models
 from studio.store.project_file import ProjectFile
 
 
@@ -84,7 +86,11 @@ def interrupted_run(file: ProjectFile, project: Project) -> FrozenRun | None:
     if not runs or runs[0].finished:
         return None
     latest = file.runs.get(runs[0].id)
-    return latest if latest.project_digest == project_digest(project) else None
+    # A later release has more fields in a project, and so another digest for the same one.
+    same = latest.setup == runnable_part(project) or latest.project_digest == project_digest(
+        project
+    )
+    return latest if same else None
 
 
 @dataclass(slots=True)
@@ -99,12 +105,17 @@ class Needs:
 
 def needs(setup: Project, servers: Servers, control: Control) -> Needs:
     found = Needs()
-    for model in {model.spec: model for model in setup.models}.values():
+    methods: dict[str, list[Method]] = {
+        each.recipe.judge: [] for each in setup.scenarios if each.recipe.judge and is_judged(each)
+    }
+    used = list(dict.fromkeys(each.method for each in setup.scenarios))
+    methods |= {model.spec: used for model in setup.models}
+    for model in map(Model, methods):
         try:
             try:
                 with closing(BACKENDS[model.backend](servers)) as backend:
                     backend.identity(model.name, control)
-                    for method in dict.fromkeys(each.method for each in setup.scenarios):
+                    for method in methods[model.spec]:
                         try:
                             backend.require_method(model.name, method, control)
                         except Unsupported as error:
@@ -113,13 +124,24 @@ def needs(setup: Project, servers: Servers, control: Control) -> Needs:
                 found.downloads.append(hub.plan_download(missing.repo, control))
         except StudioError as error:
             found.unavailable[model.spec] = str(error)
-    scorable = (each for each in setup.scenarios if any(map(has_expected, each.cases)))
-    encoders = filter(None, (encoder_of(scenario.recipe) for scenario in scorable))
-    for repo in dict.fromkeys(encoder.repo for encoder in encoders):
-        if hub.downloaded_folder(repo) is None:
-            download = hub.plan_download(repo, control)
-            found.downloads.append(replace(download, purpose="(scores the meaning of answers)"))
+    wanted = {
+        repo: purpose
+        for each in setup.scenarios
+        for repo, purpose in scoring_models(each.recipe, each.cases).items()
+    }
+    found.downloads += _downloads(wanted, control)
     return found
+
+
+def scoring_downloads(
+    recipe: Recipe, cases: Sequence[Case], control: Control
+) -> list[hub.Download]:
+    return _downloads(scoring_models(recipe, cases), control)
+
+
+def _downloads(purposes: dict[str, str], control: Control) -> list[hub.Download]:
+    missing = (repo for repo in purposes if hub.downloaded_folder(repo) is None)
+    return [replace(hub.plan_download(repo, control), purpose=purposes[repo]) for repo in missing]
 
 
 def expected_seconds(file: ProjectFile, setup: Project) -> float | None:

@@ -13,6 +13,8 @@ from studio.core.prompt_advice import filled_variables, lookalike
 from studio.core.template import render, variables
 from studio.core.wording import count
 from studio.scoring.choice_methods import METHODS, fitting_metrics
+from studio.scoring.entries import all_entries, is_judged, unscorable, variables_in
+from studio.scoring.entry_words import title_of
 
 Part = Literal["prompts", "cases", "scoring", "models"]
 
@@ -47,7 +49,7 @@ def gaps(setup: Project) -> list[Gap]:
         where = f"{scenario.name}: " if len(setup.scenarios) > 1 else ""
         found += [
             replace(gap, message=where + gap.message, scenario_id=scenario.id)
-            for check in (_prompt_gaps, _case_gaps, _scoring_gaps)
+            for check in (_prompt_gaps, _case_gaps, scoring_gaps)
             if (gap := next(check(scenario), None))
         ]
     if not setup.models:
@@ -102,7 +104,7 @@ def _case_gaps(scenario: Scenario) -> Iterator[Gap]:
     for name in variables(prompt for prompt in scenario.prompts if not prompt.logic):
         if lacking := [case for case in scenario.cases if name not in case.values]:
             yield _lacking(lacking, f"no value for “{name}”")
-    if lacking := [case for case in scenario.cases if not has_expected(case)]:
+    if lacking := unscorable(scenario):
         yield replace(_lacking(lacking, "no expected answer"), blocks=False)
 
 
@@ -116,10 +118,17 @@ def _lacking(cases: list[Case], what: str) -> Gap:
     return Gap("cases", f"{who} {what}.", item_id=first.id)
 
 
-def _scoring_gaps(scenario: Scenario) -> Iterator[Gap]:
-    if not scenario.recipe.shares:
+def scoring_gaps(scenario: Scenario) -> Iterator[Gap]:
+    entries, fitting = all_entries(scenario), fitting_metrics(scenario.choosing)
+    if not any(entry.counts for entry in entries):
         yield Gap("scoring", "Give at least one metric a weight.")
-    fitting = fitting_metrics(scenario.choosing)
-    if odd := [entry.metric for entry in scenario.recipe.metrics if entry.metric not in fitting]:
+    if odd := sorted(entry.metric for entry in entries if entry.metric not in fitting):
         how = f"the method “{METHODS[scenario.method].title}”" if scenario.choosing else "free text"
         yield Gap("scoring", f"The metric “{odd[0]}” cannot be measured with {how}.")
+    if is_judged(scenario) and not scenario.recipe.judge:
+        yield Gap("scoring", "Choose a model for the judge.")
+    for case in scenario.cases if any(entry.options.given for entry in entries) else ():
+        for entry in (*scenario.recipe.metrics, *case.checks):
+            if lacking := [name for name in variables_in(entry.options) if name not in case.values]:
+                message = f"{title_of(entry)}: “{case.name}” has no value for “{lacking[0]}”."
+                yield Gap("scoring", message)

@@ -8,13 +8,14 @@ from typing import TypeVar
 from studio.core.case_problems import has_expected
 from studio.core.control import Control
 from studio.core.errors import InputError
+from studio.core.model import Servers
 from studio.core.project import Case, Project, Scenario, find
 from studio.core.recipe import Recipe
 from studio.core.run import FrozenRun, Slot
+from studio.running.grader import Grader
 from studio.running.progress import Progress, Report
-from studio.running.readiness import runnable_part
+from studio.running.readiness import runnable_part, scoring_gaps
 from studio.running.scorer import measure
-from studio.scoring.measure import Measurer
 from studio.scoring.metrics import METRICS
 from studio.scoring.recipes import stored_metrics
 from studio.store.project_file import ProjectFile
@@ -50,9 +51,13 @@ def asks_differently(frozen: Project, project: Project) -> bool:
 
 def measures_suffice(then: Recipe, now: Recipe) -> bool:
     """Whether the values measured for `then` are all that scoring by `now` takes."""
-    if all(METRICS[entry.metric].kind == "choice" for entry in then.metrics):
-        return bool(then.metrics)  # a pick is always measured in every way that it can be
-    alike = (set(then.cleanup), then.encoder) == (set(now.cleanup), now.encoder)
+    if any(METRICS[entry.metric].kind == "choice" for entry in then.metrics):
+        return True  # a pick is always measured in every way that it can be
+    alike = (set(then.cleanup), then.encoder, then.judge) == (
+        set(now.cleanup),
+        now.encoder,
+        now.judge,
+    )
     return alike and stored_metrics(now) <= stored_metrics(then)
 
 
@@ -77,19 +82,32 @@ def _rescored_case(then: Case, now: Case) -> Case:
     asked_the_same = now.choices == then.choices and all(
         now.values.get(name, value) == value for name, value in then.values.items()
     )
-    if now == then or not asked_the_same or not has_expected(now):
+    emptied = has_expected(then) and not (has_expected(now) or now.checks)
+    if now == then or not asked_the_same or emptied:
         return then
-    return replace(then, expected=now.expected, wrong=now.wrong, tags=now.tags, right=now.right)
+    return replace(
+        then,
+        expected=now.expected,
+        wrong=now.wrong,
+        tags=now.tags,
+        right=now.right,
+        checks=now.checks,
+    )
 
 
 def rescore(
-    file: ProjectFile, parent: FrozenRun, project: Project, control: Control, report: Report
+    file: ProjectFile,
+    parent: FrozenRun,
+    project: Project,
+    control: Control,
+    report: Report,
+    servers: Servers | None = None,
 ) -> int:
     """Add a run that points at `parent`'s answers, and return its id. If stopped, none is added."""
     setup = rescored_setup(parent.setup, project)
     for scenario in setup.scenarios:
-        if not scenario.recipe.shares:
-            raise InputError(f"Give at least one metric of “{scenario.name}” a weight.")
+        if gap := next(scoring_gaps(scenario), None):
+            raise InputError(f"{scenario.name}: {gap.message}")
     places = [{case.id: at for at, case in enumerate(each.cases)} for each in setup.scenarios]
 
     def carried_over(pairs: Iterable[tuple[Slot, T]]) -> Iterator[tuple[Slot, T]]:
@@ -101,8 +119,8 @@ def rescore(
     texts = list(carried_over(file.runs.answers_to_score(parent.run.id, again=True)))
     measured: list[tuple[Slot, int]] = []
     report(Progress("scoring", 0, len(texts)))
-    with closing(Measurer(control)) as measurer:
-        for links in measure(file, measurer, setup, texts):
+    with closing(Grader(file.measurements, servers or Servers(), control)) as grader:
+        for links in measure(file, grader, setup, texts):
             measured += links
             report(Progress("scoring", len(measured), len(texts)))
     with file.transaction():

@@ -15,10 +15,11 @@ from studio.core.project import Project
 from studio.core.run import Slot
 from studio.models.backend import Backend
 from studio.models.registry import BACKENDS
+from studio.running.grader import Grader
 from studio.running.plan import Question, interrupted_run, project_digest, questions
 from studio.running.progress import Pace, Progress, Report
 from studio.running.scorer import measure
-from studio.scoring.measure import Measurer
+from studio.scoring.entries import is_judged
 from studio.store.project_file import ProjectFile
 
 # Scoring takes turns with the model, so that results fill in and timings stay the model's own.
@@ -78,8 +79,8 @@ def run(
             setup, identities, project_digest(project), sizes=sizes, parent=parent, probe=kind
         )
 
-    with closing(Measurer(control)) as measurer:
-        runner = _Runner(file, setup, Outcome(run_id), measurer, control, report)
+    with closing(Grader(file.measurements, servers, control)) as grader:
+        runner = _Runner(file, setup, Outcome(run_id), grader, control, report)
         runner.reuse(identities)
         for position, model in enumerate(setup.models):
             if position in absent:
@@ -87,6 +88,7 @@ def run(
                 continue
             with closing(BACKENDS[model.backend](servers)) as backend:
                 runner.ask_all(position, backend, identities[position])
+        runner.judge()
     if runner.outcome.scoring_error is None:
         file.runs.finish(run_id)
     return runner.outcome
@@ -107,7 +109,7 @@ class _Runner:
         file: ProjectFile,
         setup: Project,
         outcome: Outcome,
-        measurer: Measurer,
+        grader: Grader,
         control: Control,
         report: Report,
     ) -> None:
@@ -115,7 +117,7 @@ class _Runner:
         self._runs = file.runs
         self._setup = setup
         self.outcome = outcome
-        self._measurer = measurer
+        self._grader = grader
         self._control = control
         self._report = report
         self._total = setup.answer_count
@@ -127,6 +129,8 @@ class _Runner:
         self._scored_before = False
         self._slow_failures: list[str] = []
         self._last_model = True
+        # A judge would take turns in memory with the model that is being timed, so it waits.
+        self._judged = {at for at, scenario in enumerate(setup.scenarios) if is_judged(scenario)}
 
     def reuse(self, identities: list[str]) -> None:
         """Fill every slot that has a stored answer first, so that the time left counts the rest."""
@@ -167,6 +171,22 @@ class _Runner:
                 self._weigh(backend, batch, identity)
         self._unscored = self._runs.answers_to_score(self.outcome.run_id)
         self._score()
+
+    def judge(self) -> None:
+        """Once the models are done."""
+        waiting = self._runs.answers_to_score(self.outcome.run_id) if self._judged else []
+        pace, done, began = Pace(), 0, monotonic()
+        try:
+            self._report(Progress("judging", 0, len(waiting)))
+            for links in measure(self._file, self._grader, self._setup, waiting):
+                self._runs.link_measurements(self.outcome.run_id, links)
+                pace.record(len(links), monotonic() - began)
+                done, began = done + len(links), monotonic()
+                self._report(
+                    Progress("judging", done, len(waiting), pace.seconds_for(len(waiting) - done))
+                )
+        except StudioError as error:
+            self.outcome.scoring_error = error
 
     def _ask_repeats(self, backend: Backend, question: Question, identity: str) -> None:
         slots = [s for s in question.slots() if s not in self._filled]
@@ -251,12 +271,13 @@ class _Runner:
             self._asking.record(1, answer.timing.total_seconds)
 
     def _score(self) -> None:
-        texts, self._unscored = self._unscored, []
+        texts = [each for each in self._unscored if each[0].scenario not in self._judged]
+        self._unscored = []
         if texts and self.outcome.scoring_error is None:
             started = monotonic()
             self._tell("scoring" if self._scored_before else "getting ready to score")
             try:
-                for links in measure(self._file, self._measurer, self._setup, texts):
+                for links in measure(self._file, self._grader, self._setup, texts):
                     self._runs.link_measurements(self.outcome.run_id, links)
                     self._tell("scoring")
             except StudioError as error:

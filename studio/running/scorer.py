@@ -3,40 +3,52 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from studio.core.answer import Answer, Measurement
+from studio.core.answer import Answer
 from studio.core.ids import digest
-from studio.core.project import Project
+from studio.core.project import Project, Scenario
 from studio.core.run import Slot
-from studio.scoring.measure import Comparison, Measurer, batches
+from studio.running.grader import Graded, Grader
 from studio.scoring.multiple_choice import measure_choice
 from studio.store.project_file import ProjectFile
 
+Links = list[tuple[Slot, int]]
+
 
 def measure(
-    file: ProjectFile, measurer: Measurer, setup: Project, answers: Iterable[tuple[Slot, Answer]]
-) -> Iterator[list[tuple[Slot, int]]]:
+    file: ProjectFile, grader: Grader, setup: Project, answers: Iterable[tuple[Slot, Answer]]
+) -> Iterator[Links]:
     """Yields the slots with their measurements' ids, a stored batch at a time."""
-    by_scenario: dict[int, dict[Comparison, list[Slot]]] = defaultdict(lambda: defaultdict(list))
-    picks: dict[str, tuple[Measurement, list[Slot]]] = {}
+    by_scenario: dict[int, list[tuple[Slot, Answer]]] = defaultdict(list)
     for slot, answer in answers:
-        scenario = setup.scenarios[slot.scenario]
-        case = scenario.cases[slot.case]
-        if scenario.choosing:
-            measurement = measure_choice(answer, case, scenario.choosing)
-            picks.setdefault(digest(measurement.values), (measurement, []))[1].append(slot)
-        else:
-            comparison = Comparison.of(answer.text, case.expected, scenario.recipe)
-            by_scenario[slot.scenario][comparison].append(slot)
-
-    if picks:
-        with file.transaction():
-            kept = [(file.measurements.put(key, each), its) for key, (each, its) in picks.items()]
-        yield [(slot, measurement_id) for measurement_id, its in kept for slot in its]
-
-    for position, slots in by_scenario.items():
-        for batch in batches(slots):
-            known = {comparison: file.measurements.get(comparison.key) for comparison in batch}
-            measured = measurer.complete(known, setup.scenarios[position].recipe)
+        by_scenario[slot.scenario].append((slot, answer))
+    for position, its in by_scenario.items():
+        scenario = setup.scenarios[position]
+        for batch in (
+            _picks(scenario, its) if scenario.choosing else _texts(file, grader, scenario, its)
+        ):
             with file.transaction():
-                ids = {each: file.measurements.put(each.key, measured[each]) for each in batch}
-            yield [(slot, ids[comparison]) for comparison in batch for slot in slots[comparison]]
+                kept = [(file.measurements.put(*graded), slots) for graded, slots in batch]
+            yield [(slot, measurement_id) for measurement_id, slots in kept for slot in slots]
+
+
+def _picks(
+    scenario: Scenario, answers: list[tuple[Slot, Answer]]
+) -> Iterator[list[tuple[Graded, list[Slot]]]]:
+    assert scenario.choosing
+    picks: dict[str, tuple[Graded, list[Slot]]] = {}
+    for slot, answer in answers:
+        measurement = measure_choice(answer, scenario.cases[slot.case], scenario.choosing)
+        key = digest(measurement.values)
+        picks.setdefault(key, (Graded(key, measurement), []))[1].append(slot)
+    yield list(picks.values())
+
+
+def _texts(
+    file: ProjectFile, grader: Grader, scenario: Scenario, answers: list[tuple[Slot, Answer]]
+) -> Iterator[list[tuple[Graded, list[Slot]]]]:
+    alike: dict[tuple[int, str], list[Slot]] = defaultdict(list)
+    for slot, answer in answers:
+        alike[slot.case, answer.text].append(slot)
+    texts, slots = [(scenario.cases[case], text) for case, text in alike], iter(alike.values())
+    for batch in grader.grade(scenario.recipe, texts, file.ratings.graded(scenario.id)):
+        yield [(graded, next(slots)) for graded in batch]

@@ -82,3 +82,8 @@ def clean(text: str, steps: Collection[str]) -> str:
         if name in steps:
             text = STEPS[name].apply(text)
     return text
+
+
+def trimmed(text: str, steps: Collection[str]) -> str:
+    """What checks and judges read: its words are as they were written."""
+    return clean(text, [step for step in steps if step not in ("split-identifiers", "ignore-case")])

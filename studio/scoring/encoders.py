@@ -1,4 +1,4 @@
-"""The language models that BERTScore can read with."""
+"""The language models that read answers for their meaning."""
 
 from dataclasses import dataclass
 
@@ -35,3 +35,6 @@ ENCODERS = {
         (0.53, 0.91),
     ),
 }
+
+# Finds contradictions. docs/scoring.md says what it catches, and why it was chosen.
+INFERENCE_MODEL = "cross-encoder/nli-deberta-v3-small"

@@ -1,7 +1,8 @@
 """Measuring answers against their expected answers."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from studio.core.answer import Measurement
 from studio.core.control import Control
@@ -10,9 +11,8 @@ from studio.core.recipe import Recipe
 from studio.engine import hub
 from studio.engine.process import Engine
 from studio.scoring.cleanup import clean
-from studio.scoring.encoders import ENCODERS
-from studio.scoring.metrics import METRICS, RAW_BERTSCORES
-from studio.scoring.recipes import stored_metrics
+from studio.scoring.encoders import ENCODERS, INFERENCE_MODEL
+from studio.scoring.metrics import METRICS, NO_CONTRADICTION, RAW_BERTSCORES
 
 # Raise this when a metric's values change, so that stored ones are no longer reused.
 METRICS_VERSION = 1
@@ -40,12 +40,6 @@ class Comparison:
         return digest(METRICS_VERSION, self.answer, self.expected, self.encoder)
 
 
-def batches(comparisons: Iterable[Comparison]) -> Iterator[list[Comparison]]:
-    """The distinct comparisons, a few at a time."""
-    distinct = list(dict.fromkeys(comparisons))
-    return (distinct[at : at + BATCH_SIZE] for at in range(0, len(distinct), BATCH_SIZE))
-
-
 class Measurer:
     """Keeps the encoder loaded between calls, until it is closed."""
 
@@ -54,23 +48,22 @@ class Measurer:
         self._engine = Engine()
 
     def complete(
-        self, known: Mapping[Comparison, Measurement], recipe: Recipe
+        self, known: Mapping[Comparison, Measurement], needed: set[str]
     ) -> dict[Comparison, Measurement]:
-        """Add to each measurement whatever the recipe needs and it lacks."""
-        needed = stored_metrics(recipe)
+        """Add to each measurement those of the `needed` values that it lacks."""
         measured = {}
         for comparison, measurement in known.items():
             self._control.checkpoint()
             values = _without_encoder(comparison, needed - measurement.values.keys())
             measured[comparison] = _extended(measurement, values)
-
-        waiting = [c for c, m in measured.items() if c.expected and needed - m.values.keys()]
-        if waiting:
-            for comparison, (scores, cut) in zip(waiting, self._encode(waiting), strict=True):
-                values = dict(zip(RAW_BERTSCORES, scores, strict=True))
-                measured[comparison] = replace(
-                    _extended(measured[comparison], values), truncated=cut
-                )
+        for names, read in ((RAW_BERTSCORES, self._encode), ((NO_CONTRADICTION,), self._infer)):
+            wanted = needed.intersection(names)
+            waiting = [c for c, m in measured.items() if c.expected and wanted - m.values.keys()]
+            for comparison, (scores, cut) in zip(
+                waiting, read(waiting) if waiting else (), strict=True
+            ):
+                extended = _extended(measured[comparison], dict(zip(names, scores, strict=True)))
+                measured[comparison] = replace(extended, truncated=cut or extended.truncated)
         return measured
 
     def close(self) -> None:
@@ -78,15 +71,20 @@ class Measurer:
 
     def _encode(self, comparisons: list[Comparison]) -> list[tuple[list[list[float]], bool]]:
         encoder = ENCODERS[comparisons[0].encoder]
-        folder = hub.downloaded_folder(encoder.repo)
+        return self._call("bertscore", encoder.repo, comparisons, layer=encoder.layer)
+
+    def _infer(self, comparisons: list[Comparison]) -> list[tuple[list[list[float]], bool]]:
+        found = self._call("consistency", INFERENCE_MODEL, comparisons)
+        return [([values], cut) for values, cut in found]
+
+    def _call(self, job: str, repo: str, comparisons: list[Comparison], **more: int) -> list[Any]:
+        folder = hub.downloaded_folder(repo)
         if folder is None:
-            raise hub.NotDownloaded(encoder.repo)
-        arguments = {
-            "folder": str(folder),
-            "layer": encoder.layer,
-            "pairs": [(each.answer, each.expected) for each in comparisons],
-        }
-        return list(self._engine.call("bertscore", arguments, self._control))
+            raise hub.NotDownloaded(repo)
+        pairs = [(each.answer, each.expected) for each in comparisons]
+        return list(
+            self._engine.call(job, {"folder": str(folder), "pairs": pairs, **more}, self._control)
+        )
 
 
 def _extended(known: Measurement, against_each: Mapping[str, list[float]]) -> Measurement:

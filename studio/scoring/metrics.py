@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from studio.scoring import overlap
+from studio.scoring import checks, overlap
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,13 +14,28 @@ class Metric:
     explanation: str
     compare: Callable[[str, str], float] | None = None  # for the kind "words"
     stretched_from: str = ""  # the raw metric that the recipe's bounds turn into this one
-    kind: Literal["words", "meaning", "choice"] = "words"
+    kind: Literal["words", "meaning", "inference", "check", "judge", "rating", "choice"] = "words"
+    check: checks.Check | None = None  # for the kind "check"
+    options: tuple[str, ...] = ()
+    passes_from: float | None = None  # as a must-pass entry; None: from the recipe's threshold
+
+    @property
+    def compares(self) -> bool:
+        """Its value depends on the cleaned-up answer and expected answers, and on nothing else."""
+        return self.kind in ("words", "meaning", "inference")
 
     @property
     def full_title(self) -> str:
         return f"{self.title} ({self.technical_name})"
 
 
+def _check(title: str, explanation: str, check: checks.Check, *options: str) -> Metric:
+    return Metric(
+        title, "check", explanation, kind="check", check=check, options=options, passes_from=1
+    )
+
+
+NO_CONTRADICTION = "no-contradiction"
 RAW_BERTSCORES = ("bert-p-raw", "bert-r-raw", "bert-f-raw")
 _RAW = "The plain value, before the bounds: even unrelated texts get about 0.8."
 
@@ -83,6 +98,80 @@ METRICS = {
         "exact match",
         "1 if the answer is an expected one, else 0. Suits labels such as “billing”.",
         overlap.exact,
+    ),
+    NO_CONTRADICTION: Metric(
+        "No contradiction",
+        "natural-language inference",
+        "Flags the opposite, such as “delete” for “add”. In English tests it caught 45 of 48 "
+        "opposite names, 14 of 20 opposite sentences and 23 of 44 off-topic answers, and wrongly "
+        "flagged 2 of 176 right ones.",
+        kind="inference",
+        passes_from=0.5,
+    ),
+    "contains": _check(
+        "Contains",
+        "Looks for words that must be there, such as “refund”, or must not, such as “sorry”.",
+        checks.contains,
+        *("any", "all", "none", "match_case", "whole_words"),
+    ),
+    "starts-with": _check(
+        "Starts with",
+        "The answer begins with one of the texts that you give, such as “Dear”.",
+        checks.starts_with,
+        *("any", "match_case", "reverse"),
+    ),
+    "one-of": _check(
+        "Is one of a list",
+        "The whole answer is one of your labels, such as “billing” or “returns”, right or not.",
+        checks.one_of,
+        *("any", "match_case", "reverse"),
+    ),
+    "length": _check(
+        "Length in words",
+        "The answer is neither too short nor too long, such as 5 to 20 words.",
+        checks.length,
+        *("min", "max"),
+    ),
+    "number": _check(
+        "A number",
+        "The last number in the answer is near enough: “about 41.9” can count as 42.",
+        checks.number,
+        *("value", "tolerance", "percent"),
+    ),
+    "valid-json": _check(
+        "Valid JSON",
+        'A program could read the answer as data, such as {"team": "billing"}.',
+        checks.valid_json,
+        *("anywhere", "reverse"),
+    ),
+    "json-fields": _check(
+        "JSON fields equal",
+        "The share of the fields that have the right value: 0.5 if “team” has and “urgent” has "
+        "not.",
+        checks.json_fields,
+        *("fields", "match_case"),
+    ),
+    "pattern": _check(
+        "Fits a pattern",
+        "Some part of the answer has a certain form, such as a date or an e-mail address.",
+        checks.pattern,
+        *("pattern", "reverse"),
+    ),
+    "judge": Metric(
+        "A judge",
+        "a model grades",
+        "A model grades each answer by a rule in your own words, such as “It is polite”: yes is 1, "
+        "partly 0.5 and no 0. Very small models judge badly.",
+        kind="judge",
+        options=("rubric",),
+        passes_from=1,
+    ),
+    "rating": Metric(
+        "Your rating",
+        "from the Rate page",
+        "Good is 1, acceptable 0.8 and bad 0. An answer that you have not rated gets no score.",
+        kind="rating",
+        passes_from=0.5,
     ),
     "bert-f-raw": Metric("Same meaning, raw", "BERTScore F1", _RAW, kind="meaning"),
     "bert-p-raw": Metric("Nothing extra, raw", "BERTScore precision", _RAW, kind="meaning"),

@@ -10,13 +10,13 @@ from typing import Any
 import regex
 from rapidfuzz.distance import LCSseq, Levenshtein
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ーｰ]"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ーｰ]"
 _LETTER = r"[\p{L}\p{M}\p{N}]"
 _WORD = regex.compile(
-    rf"[{_UNSPACED}&&{_LETTER}]\p{{M}}*|[{_LETTER}--{_UNSPACED}]+|[\p{{So}}--\p{{ASCII}}]", regex.V1
+    rf"[{UNSPACED}&&{_LETTER}]\p{{M}}*|[{_LETTER}--{UNSPACED}]+|[\p{{So}}--\p{{ASCII}}]", regex.V1
 )
 # sacrebleu's usual tokeniser sets apart ASCII punctuation only.
-_STANDS_ALONE = regex.compile(rf"[{_UNSPACED}[[\p{{P}}\p{{S}}]--\p{{ASCII}}]]\p{{M}}*", regex.V1)
+_STANDS_ALONE = regex.compile(rf"[{UNSPACED}[[\p{{P}}\p{{S}}]--\p{{ASCII}}]]\p{{M}}*", regex.V1)
 
 
 def words(text: str) -> list[str]:

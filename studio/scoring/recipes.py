@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from studio.core.case_problems import has_expected
 from studio.core.errors import InputError
-from studio.core.project import Case
+from studio.core.project import Case, Scenario
 from studio.core.recipe import Recipe, WeightedMetric
 from studio.core.wording import listing
 from studio.scoring.cleanup import STEPS, clean
-from studio.scoring.encoders import ENCODERS, Encoder
+from studio.scoring.encoders import ENCODERS, INFERENCE_MODEL, Encoder
+from studio.scoring.entries import checked_entry, stored_name
 from studio.scoring.metrics import METRICS
 from studio.scoring.overlap import words
 
@@ -52,7 +54,8 @@ PRESETS = {
 
 def matching_preset(recipe: Recipe) -> str | None:
     def essence(recipe: Recipe) -> object:
-        return set(recipe.metrics), set(recipe.cleanup), recipe.threshold
+        metrics = {entry for entry in recipe.metrics if not is_extra(entry)}
+        return metrics, set(recipe.cleanup), recipe.threshold
 
     return next(
         (n for n, preset in PRESETS.items() if essence(preset.recipe) == essence(recipe)), None
@@ -60,14 +63,52 @@ def matching_preset(recipe: Recipe) -> str | None:
 
 
 def stored_metrics(recipe: Recipe) -> set[str]:
-    """What must be measured for the recipe; stretching and weights are applied on reading."""
-    return {METRICS[entry.metric].stretched_from or entry.metric for entry in recipe.metrics}
+    """What must be measured for the recipe."""
+    return set(map(stored_name, recipe.metrics))
 
 
 def encoder_of(recipe: Recipe) -> Encoder | None:
     """The recipe's encoder, if any of its metrics needs one."""
     needed = any(METRICS[entry.metric].kind == "meaning" for entry in recipe.metrics)
     return ENCODERS[recipe.encoder] if needed else None
+
+
+def scoring_models(recipe: Recipe, cases: Sequence[Case]) -> dict[str, str]:
+    """The hub models that scoring these cases takes, each with what it is for."""
+    entries = {*recipe.metrics, *(check for case in cases for check in case.checks)}
+    kinds = {METRICS[entry.metric].kind for entry in entries if any(map(has_expected, cases))}
+    models = {
+        "meaning": (ENCODERS[recipe.encoder].repo, "(scores the meaning of answers)"),
+        "inference": (INFERENCE_MODEL, "(finds answers that say the opposite)"),
+    }
+    return dict(model for kind, model in models.items() if kind in kinds)
+
+
+def with_preset(recipe: Recipe, name: str) -> Recipe:
+    """The preset's comparisons, with the recipe's own checks, judges and gates kept."""
+    preset = PRESETS[name].recipe
+    metrics = (*preset.metrics, *filter(is_extra, recipe.metrics))
+    return replace(
+        preset, metrics=metrics, encoder=recipe.encoder, bounds=recipe.bounds, judge=recipe.judge
+    )
+
+
+def with_common_checks_shared(scenario: Scenario) -> Scenario:
+    """The checks that every case has, moved into the recipe."""
+    cases, recipe = scenario.cases, scenario.recipe
+    # Its checks are all that gives a case without an expected answer a score.
+    if len(cases) < 2 or (recipe.metrics and not all(map(has_expected, cases))):
+        return scenario
+    common = [check for check in cases[0].checks if all(check in case.checks for case in cases)]
+    cases = tuple(replace(c, checks=tuple(e for e in c.checks if e not in common)) for c in cases)
+    return replace(
+        scenario, cases=cases, recipe=replace(recipe, metrics=(*recipe.metrics, *common))
+    )
+
+
+def is_extra(entry: WeightedMetric) -> bool:
+    """It is of a kind that no preset has."""
+    return METRICS[entry.metric].kind not in ("words", "meaning", "choice")
 
 
 def misfit(recipe: Recipe, cases: Sequence[Case]) -> str:
@@ -88,12 +129,18 @@ def require_known(kind: str, names: Iterable[str], known: Collection[str]) -> No
             raise InputError(f"There is no {kind} “{name}”. Choose from {listing(known)}.")
 
 
-def checked_recipe(recipe: Recipe) -> Recipe:
-    names = Counter(entry.metric for entry in recipe.metrics)
-    require_known("metric", names, METRICS)
-    require_known("clean-up step", recipe.cleanup, STEPS)
-    require_known("encoder", [recipe.encoder], ENCODERS)
-    for name, times in names.items():
+def checked_entries(entries: tuple[WeightedMetric, ...]) -> tuple[WeightedMetric, ...]:
+    require_known("metric", (entry.metric for entry in entries), METRICS)
+    for (name, _), times in Counter(
+        (e.metric, e.options) for e in map(checked_entry, entries)
+    ).items():
         if times > 1:
             raise InputError(f"The metric “{name}” is listed more than once.")
+    return entries
+
+
+def checked_recipe(recipe: Recipe) -> Recipe:
+    checked_entries(recipe.metrics)
+    require_known("clean-up step", recipe.cleanup, STEPS)
+    require_known("encoder", [recipe.encoder], ENCODERS)
     return recipe

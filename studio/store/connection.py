@@ -9,6 +9,7 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from studio.core.errors import InputError, StudioError
+from studio.store.backups import back_up
 from studio.store.schema import APPLICATION_ID, FORMAT_VERSION, migrations
 
 _ADVICE = {
@@ -20,6 +21,10 @@ _ADVICE = {
     "SQLITE_NOTADB": "it is not an Eval Studio project",
     "SQLITE_READONLY": "it or its folder is read-only, or it was moved",
 }
+
+
+def _kind(error: sqlite3.DatabaseError) -> str:
+    return "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
 
 
 class Connection:
@@ -38,11 +43,32 @@ class Connection:
                 # The default rollback journal keeps the project in one file, fit for mailing.
                 for setting in ("synchronous = FULL", "foreign_keys = ON", "trusted_schema = OFF"):
                     self._db.execute(f"PRAGMA {setting}")
-                if migrations.pending(self._db):
+                if new:
                     migrations.apply(self._db)
+                elif self._pragma("user_version") < FORMAT_VERSION:
+                    self._upgrade()
         except BaseException:
             raw.close()
             raise
+
+    def _upgrade(self) -> None:
+        back_up(self._db.conn, self.path, f"format {self._pragma('user_version')}")
+        try:
+            migrations.apply(self._db)
+        except sqlite3.OperationalError as error:
+            if _kind(error) not in ("SQLITE_READONLY", "SQLITE_CANTOPEN"):
+                raise
+            # A file that cannot be written is still read: through an upgraded copy.
+            copy = sqlite3.connect("", check_same_thread=False)
+            self._db.conn.backup(copy)
+            self._db.close()
+            self._db = Database(copy, execute_plugins=False)
+            self._db.execute("PRAGMA trusted_schema = OFF")
+            migrations.apply(self._db)
+            self._db.execute("PRAGMA query_only = ON")
+
+    def _pragma(self, name: str) -> int:
+        return int(self._db.execute(f"PRAGMA {name}").fetchone()[0])
 
     @contextmanager
     def transaction(self) -> Iterator[Database]:
@@ -63,9 +89,9 @@ class Connection:
             self._db.close()
 
     def _check_format(self) -> None:
-        if self._db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        if self._pragma("application_id") != APPLICATION_ID:
             raise self._unusable(_ADVICE["SQLITE_NOTADB"])
-        if self._db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
+        if self._pragma("user_version") > FORMAT_VERSION:
             raise self._unusable("it was saved by a newer Eval Studio. Update the app to open it")
 
     def _unusable(self, reason: str, details: str = "") -> StudioError:
@@ -77,7 +103,6 @@ class Connection:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            kind = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-            if kind not in _ADVICE:
+            if (kind := _kind(error)) not in _ADVICE:
                 raise
             raise self._unusable(_ADVICE[kind], str(error)) from error

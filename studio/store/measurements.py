@@ -1,24 +1,32 @@
 """Metric values, kept once for each distinct comparison and shared by the runs that meet it."""
 
 import json
+from contextlib import AbstractContextManager
 
 from studio.core.answer import Measurement
 from studio.store.connection import Connection
 
+MEASUREMENT = '"values", truncated, matched, reasons'
 
-def measurement_of(values: str, truncated: int, matched: str) -> Measurement:
-    return Measurement(json.loads(values), bool(truncated), json.loads(matched))
+
+def measurement_of(values: str, truncated: int, matched: str, reasons: str) -> Measurement:
+    return Measurement(
+        json.loads(values), bool(truncated), json.loads(matched), json.loads(reasons)
+    )
 
 
 class Measurements:
     def __init__(self, connection: Connection) -> None:
         self._transaction = connection.transaction
 
+    def together(self) -> AbstractContextManager[object]:
+        return self._transaction()
+
     def get(self, comparison: str) -> Measurement:
         """What is known so far, which may be nothing."""
         with self._transaction() as db:
             row = db.execute(
-                'SELECT "values", truncated, matched FROM measurements WHERE comparison = ?',
+                f"SELECT {MEASUREMENT} FROM measurements WHERE comparison = ?",
                 [comparison],
             ).fetchone()
         return measurement_of(*row) if row else Measurement()
@@ -27,7 +35,7 @@ class Measurements:
         """Store the values that are new, and return the measurement's id."""
         with self._transaction() as db:
             cursor = db.execute(
-                "INSERT INTO measurements VALUES (NULL, ?, ?, ?, ?) "
+                "INSERT INTO measurements VALUES (NULL, ?, ?, ?, ?, ?) "
                 "ON CONFLICT (comparison) DO UPDATE "
                 'SET "values" = json_patch(excluded."values", "values"), '
                 "matched = json_patch(excluded.matched, matched), "
@@ -37,6 +45,7 @@ class Measurements:
                     json.dumps(measurement.values),
                     measurement.truncated,
                     json.dumps(measurement.matched),
+                    json.dumps(measurement.reasons),
                 ),
             )
             return int(cursor.fetchall()[0][0])

@@ -10,6 +10,7 @@ from studio.core.project import Project
 from studio.store.connection import Connection
 from studio.store.measurements import Measurements
 from studio.store.notes import Notes
+from studio.store.ratings import Ratings
 from studio.store.runs import Runs
 from studio.store.setup import read_project, revision, write_changes
 
@@ -23,6 +24,7 @@ class ProjectFile:
         self.path = connection.path
         self.runs = Runs(connection)
         self.measurements = Measurements(connection)
+        self.ratings = Ratings(connection)
         self.notes = Notes(connection)
 
     @classmethod

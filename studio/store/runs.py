@@ -9,10 +9,10 @@ from typing import Any
 from studio.core.answer import Answer, Status, Timing
 from studio.core.errors import InputError
 from studio.core.project import Project
-from studio.core.run import FrozenRun, Result, Run, Slot
+from studio.core.run import Distinct, FrozenRun, Result, Run, Slot
 from studio.store.columns import Columns, pack_columns, read_columns
 from studio.store.connection import Connection
-from studio.store.measurements import measurement_of
+from studio.store.measurements import MEASUREMENT, measurement_of
 from studio.store.setup import PROJECT
 
 _RUN = "id, created, finished, parent, recorded, name, note, probe"
@@ -220,10 +220,36 @@ class Runs:
                 (run_id, scenario, cases.start, cases.stop),
             ).fetchall()
 
+    def distinct_answers(self, run_id: int, scenario: int, cases: Sequence[int]) -> list[Distinct]:
+        """Of those that did not fail."""
+        with self._transaction() as db:
+            rows = db.execute(
+                f'SELECT "case", prompt, model, text, count(*), {MEASUREMENT} '
+                f"FROM {_WITH_ANSWERS} "
+                "LEFT JOIN measurements ON measurements.id = measurement_id WHERE run_id = ? AND "
+                'scenario = ? AND "case" IN (SELECT value FROM json_each(?)) AND '
+                f"status NOT IN ({_FAILED}) GROUP BY 1, 2, 3, 4",
+                (run_id, scenario, json.dumps(cases)),
+            )
+            return [Distinct._make((*row[:5], row[5] and measurement_of(*row[5:]))) for row in rows]
+
+    def answer_counts(
+        self, run_id: int, scenario: int, model: int, prompt: int
+    ) -> list[tuple[int, str, int]]:
+        """Each case's position with the start of an answer, and how often that was given."""
+        with self._transaction() as db:
+            return db.execute(
+                f'SELECT "case", substr(text, 1, 1000), count(*) FROM {_WITH_ANSWERS} '
+                "WHERE run_id = ? "
+                f"AND scenario = ? AND model = ? AND prompt = ? AND status NOT IN ({_FAILED}) "
+                "GROUP BY 1, 2",
+                (run_id, scenario, model, prompt),
+            ).fetchall()
+
     def _results(self, condition: str, *parameters: int) -> list[Result]:
         with self._transaction() as db:
             rows = db.execute(
-                f'SELECT {_SLOT}, {_ANSWER}, "values", truncated, matched FROM {_WITH_ANSWERS} '
+                f"SELECT {_SLOT}, {_ANSWER}, {MEASUREMENT} FROM {_WITH_ANSWERS} "
                 "LEFT JOIN measurements ON measurements.id = measurement_id "
                 f"WHERE run_id = ? AND scenario = ? {condition} "
                 'ORDER BY "case", prompt, model, results.repeat',
@@ -244,9 +270,9 @@ def _numbers(stored: str | None) -> tuple[float | None, ...] | None:
 
 
 def _result(row: tuple[Any, ...]) -> Result:
-    status, text, thinking, problem, weighed, *timing, values, truncated, matched = row[5:]
+    status, text, thinking, problem, weighed, *timing = row[5:-4]
     return Result(
         Slot(*row[:5]),
         Answer(Status(status), text, thinking, problem, Timing(*timing), _numbers(weighed)),
-        None if values is None else measurement_of(values, truncated, matched),
+        None if row[-4] is None else measurement_of(*row[-4:]),
     )

@@ -3,7 +3,7 @@
 from sqlite_utils import Database, Migrations
 
 APPLICATION_ID = int.from_bytes(b"EvSt")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 migrations = Migrations("eval-studio")
 
@@ -156,10 +156,26 @@ CREATE TABLE ratings (
 """
 
 
+_FORMAT_2 = """
+ALTER TABLE cases ADD COLUMN checks TEXT /* on top of the recipe */ NOT NULL DEFAULT '[]';
+ALTER TABLE measurements ADD COLUMN reasons TEXT /* a judge's or a check's */ NOT NULL DEFAULT '{}'
+"""
+
+
+def _execute(db: Database, script: str) -> None:
+    # Not executescript, which would commit in the middle of the migration.
+    for statement in script.split(";\n"):
+        db.execute(statement)
+
+
 @migrations()
 def format_1(db: Database) -> None:
-    # Not executescript, which would commit in the middle of the migration.
-    for statement in _FORMAT_1.split(";\n"):
-        db.execute(statement)
+    _execute(db, _FORMAT_1)
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     db.execute("PRAGMA user_version = 1")
+
+
+@migrations()
+def format_2(db: Database) -> None:
+    _execute(db, _FORMAT_2)
+    db.execute("PRAGMA user_version = 2")

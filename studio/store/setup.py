@@ -29,6 +29,7 @@ _JSON_COLUMNS = {
     "right",
     "mc1",
     "shots",
+    "checks",
 }
 _CHILD_TABLES = ("prompts", "cases", "slices", "examples")
 _EXAMPLE_FIELDS = ["id", "name", "values", "expected", "choices", "right"]

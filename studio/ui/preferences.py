@@ -5,6 +5,7 @@ from pathlib import Path
 import platformdirs
 from PySide6.QtCore import QByteArray, QSettings
 
+from studio.core.folders import settings_folder
 from studio.core.model import Servers
 
 RECENT_PROJECTS = 8
@@ -12,7 +13,7 @@ RECENT_PROJECTS = 8
 
 class Preferences:
     def __init__(self, folder: Path | None = None) -> None:
-        folder = folder or platformdirs.user_config_path("eval-studio", appauthor=False)
+        folder = folder or settings_folder()
         self._settings = QSettings(str(folder / "preferences.ini"), QSettings.Format.IniFormat)
 
     def _text(self, key: str, default: str = "") -> str:

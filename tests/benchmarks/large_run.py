@@ -66,7 +66,7 @@ def build(path, size, models):
             ),
         )
         db.executemany(
-            "INSERT INTO measurements VALUES (?, ?, ?, 0, '{}')",
+            "INSERT INTO measurements VALUES (?, ?, ?, 0, '{}', '{}')",
             (
                 (n, f"{n:064}", json.dumps(dict(zip(METRICS, v, strict=True))))
                 for n, v in enumerate(values, 1)

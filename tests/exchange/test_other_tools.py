@@ -11,7 +11,7 @@ from studio.core.template import render
 from studio.exchange.case_table import read_cases
 from studio.exchange.exports import export_prompty
 from studio.exchange.sources import read_source
-from tests.support.projects import echo_project, json_lines, with_scenario
+from tests.support.projects import check, echo_project, json_lines, with_scenario
 
 DEV_PROXY = Path(__file__).parents[3] / "shared" / "data" / "prompty"
 
@@ -192,7 +192,6 @@ def test_a_promptfoo_config(read, tmp_path):
         "make.py",
         "openai:gpt-4o",
         "javascript",
-        "icontains",
         "python",
         "a second equals",
         "__threshold",
@@ -233,3 +232,44 @@ def test_cases_and_new_with_cases_and_answers_produced_elsewhere(cli):
         0.5,
         2,
     )
+
+
+ASSERTIONS = """
+prompts: ["{{text}}"]
+defaultTest:
+  options: {provider: "ollama:judge"}
+  assert: [{type: not-icontains, value: sorry}]
+tests:
+  - vars: {text: a, item: lamp}
+    assert:
+      - {type: contains-any, value: ["{{item}}", light], weight: 2}
+      - {type: icontains-all, value: 'one, "two, three"'}
+      - {type: not-starts-with, value: As an AI}
+      - {type: regex, value: "[0-9]+"}
+      - {type: contains-json}
+      - {type: word-count, value: {max: 9}}
+      - {type: llm-rubric, value: Is kind}
+      - {type: is-json, value: {type: object}}
+      - {type: contains, value: x, transform: output.trim()}
+  - {vars: {text: b}, assert: [{type: not-equals, value: b}]}
+"""
+
+
+def test_promptfoo_assertions_become_checks(read):
+    source = read(ASSERTIONS, "promptfooconfig.yaml")
+    [scenario] = source.project.scenarios
+    assert scenario.recipe.metrics == (check("contains", 1, True, none=("sorry",)),)
+    assert scenario.recipe.judge == "ollama:judge"
+    assert scenario.cases[0].checks == (
+        check("contains", 2, True, any=("lamp", "light"), match_case=True),
+        check("contains", 1, True, all=("one", "two, three")),
+        check("starts-with", 1, True, any=("As an AI",), match_case=True, reverse=True),
+        check("pattern", 1, True, pattern="[0-9]+"),
+        check("valid-json", 1, True, anywhere=True),
+        check("length", 1, True, max=9),
+        check("judge", 1, True, rubric="Is kind"),
+    )
+    assert scenario.cases[1].checks == (
+        check("one-of", 1, True, any=("b",), match_case=True, reverse=True),
+    )
+    assert "is-json, contains with a transform" in source.notes[-1]

@@ -11,7 +11,7 @@ from studio.core.recipe import Recipe
 from studio.scoring.encoders import ENCODERS
 from studio.scoring.measure import Comparison, Measurer
 from studio.scoring.metrics import METRICS, RAW_BERTSCORES
-from studio.scoring.recipes import PRESETS, weighted
+from studio.scoring.recipes import PRESETS, stored_metrics, weighted
 from studio.scoring.weigh import score_of
 from tests.support.projects import reference
 
@@ -52,7 +52,9 @@ def measure(default_encoder):
 
         def measurements(rows, recipe):
             comparisons = [Comparison.of(answer, expected, recipe) for answer, expected in rows]
-            measured = measurer.complete(dict.fromkeys(comparisons, Measurement()), recipe)
+            measured = measurer.complete(
+                dict.fromkeys(comparisons, Measurement()), stored_metrics(recipe)
+            )
             return [measured[comparison] for comparison in comparisons]
 
         yield measurements

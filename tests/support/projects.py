@@ -10,7 +10,7 @@ from studio.analysis.standings import Scores
 from studio.core.control import Control
 from studio.core.model import Model, Servers
 from studio.core.project import Case, Choosing, Message, Project, Prompt, Scenario
-from studio.core.recipe import Recipe
+from studio.core.recipe import Options, Recipe, WeightedMetric
 from studio.running import runner
 from studio.running.readiness import runnable_part
 from studio.scoring.choice_methods import RIGHT_CHOICE
@@ -30,6 +30,10 @@ def echo_project(words=("one", "two", "three"), models=("ollama:alpha",), repeat
     prompt = Prompt("Plain", (Message("user", "{{text}}"),))
     scenario = Scenario("Echo", (prompt,), cases, recipe)
     return Project("Test", (scenario,), tuple(Model(spec) for spec in models), repeats)
+
+
+def check(metric, weight=1.0, must_pass=False, **options):
+    return WeightedMetric(metric, weight, must_pass, Options(**options))
 
 
 def choice_project(size=3, models=("ollama:alpha",)):

@@ -137,8 +137,8 @@ class User:
         grid.scrollTo(index)
         QTest.mouseClick(grid.viewport(), LEFT, modifier, grid.visualRect(index).center())
 
-    def tab(self, title):
-        bar = self.find("Charts")
+    def tab(self, title, bar="Charts"):
+        bar = self.find(bar)
         at = next(n for n in range(bar.count()) if bar.tabText(n) == title)
         QTest.mouseClick(bar, LEFT, pos=bar.tabRect(at).center())
         self.settle()

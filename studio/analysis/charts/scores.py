@@ -22,7 +22,7 @@ from studio.analysis.standings import Standing
 from studio.core.marks import Mark
 from studio.core.wording import count, when
 from studio.scoring.choice_methods import METHODS
-from studio.scoring.metrics import METRICS
+from studio.scoring.entry_words import full_title_of, part_in_words, title_of
 
 MOST_BARS_IN_A_GROUP = 4
 
@@ -107,11 +107,14 @@ def by_scenario(board: Leaderboard) -> Grid | None:
 
 
 def by_metric(figures: Figures) -> Bars | Grid:
-    shares = figures.scores.recipe.shares
-    names, ranking = list(shares), figures.ranking
+    shares, entries = figures.scores.recipe.shares, figures.scores.recipe.entries
+    names, ranking = [name for name, entry in entries.items() if entry.counts], figures.ranking
     tables = [np.where(figures.chosen, figures.scores.of_metric(name), np.nan) for name in names]
     means = [[figures.scores.mean(table[n]) for n in ranking] for table in tables]
-    rows = [Heading(METRICS[n].title, note=f"{shares[n]:.0%} of the score") for n in names]
+    rows = [
+        Heading(title_of(entries[n]), note=part_in_words(entries[n], shares.get(n, 0)))
+        for n in names
+    ]
 
     def focus(row: int, entrant: int) -> Focus:
         cases = np.flatnonzero(figures.chosen)
@@ -120,10 +123,14 @@ def by_metric(figures: Figures) -> Bars | Grid:
 
     def spot(row: int, column: int) -> Spot:
         who = figures.entrants[ranking[column]].name
-        about = f"{METRICS[names[row]].full_title}\n{who}: {exact_text(means[row][column])}."
+        about = f"{full_title_of(entries[names[row]])}\n{who}: {exact_text(means[row][column])}."
         return Spot(about, partial(focus, row, ranking[column]))
 
-    title, about = "What the score is made of", "Each metric's mean, before it is weighted."
+    title, about = (
+        "What the score is made of",
+        "Each metric's mean, before it is weighted."
+        + when(figures.data.checked, " The cases' own checks are not shown."),
+    )
     legend = entrant_headings(figures)
     if len(ranking) <= MOST_BARS_IN_A_GROUP:
         bars = [

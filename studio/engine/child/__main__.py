@@ -16,6 +16,8 @@ JOBS = {
     "plan-dataset": ("downloads", "plan_dataset"),
     "download": ("downloads", "fetch"),
     "chat": ("chat", "answer"),
+    "form": ("form", "fill"),
+    "consistency": ("inference", "consistency"),
     "weigh": ("likelihood", "weigh"),
     "gguf-architectures": ("likelihood", "gguf_architectures"),
     "bertscore": ("bertscore", "compare"),

@@ -4,17 +4,17 @@ The bert-score package is not used because on transformers 5 it silently tokenis
 word differently, which shifts every score, and raises on empty text.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import torch
 from transformers import AutoModel, AutoTokenizer
 
+from studio.engine.child.batching import batches_of_similar_length
 from studio.engine.child.device import best_device
 
 TOKEN_LIMIT = 512
-BATCH_TOKENS = 2048
 
 
 class Encoded(NamedTuple):
@@ -44,7 +44,7 @@ class Encoder:
         cut = {text for text, row in zip(texts, rows, strict=True) if len(row) > TOKEN_LIMIT}
         marks = torch.tensor([self.tokenizer.cls_token_id, self.tokenizer.sep_token_id])
         encoded = {}
-        for batch in _batches_of_similar_length(tokens):
+        for batch in batches_of_similar_length({text: len(row) for text, row in tokens.items()}):
             padded = self.tokenizer.pad(
                 {"input_ids": [tokens[text] for text in batch]}, return_tensors="pt"
             )
@@ -55,19 +55,6 @@ class Encoder:
                 counted = ~torch.isin(torch.tensor(tokens[text]), marks)
                 encoded[text] = Encoded(vectors, counted, text in cut)
         return encoded
-
-
-def _batches_of_similar_length(tokens: dict[str, list[int]]) -> Iterator[list[str]]:
-    batch: list[str] = []
-    for text in sorted(tokens, key=lambda text: len(tokens[text])):
-        length = len(tokens[text])
-        if batch and (
-            length * (len(batch) + 1) > BATCH_TOKENS or length > 1.25 * len(tokens[batch[0]]) + 2
-        ):
-            yield batch
-            batch = []
-        batch.append(text)
-    yield batch
 
 
 def _precision_recall_f1(answer: Encoded, expected: Encoded) -> tuple[float, float, float]:

@@ -45,6 +45,13 @@ class ChatModel:
             eos_token_id=self.ends, pad_token_id=self.ends[0]
         )
 
+    def prompt(self, messages: list[dict[str, str]], *, thinking: bool) -> str:
+        return str(
+            self.tokenizer.apply_chat_template(
+                messages, tokenize=False, add_generation_prompt=True, enable_thinking=thinking
+            )
+        )
+
     def answer(
         self,
         emit: Callable[[str], None],
@@ -53,9 +60,7 @@ class ChatModel:
         seed: int,
     ) -> dict[str, Any]:
         started = time.perf_counter()
-        prompt = self.tokenizer.apply_chat_template(
-            messages, tokenize=False, add_generation_prompt=True, enable_thinking=settings.thinking
-        )
+        prompt = self.prompt(messages, thinking=settings.thinking)
         inputs = self.tokenizer(prompt, add_special_tokens=False, return_tensors="pt")
         prompt_tokens = inputs["input_ids"].shape[1]
         room = self.loaded.room(settings.context) - prompt_tokens

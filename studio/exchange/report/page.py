@@ -23,9 +23,10 @@ from studio.core.run import FrozenRun
 from studio.core.slices import Slice
 from studio.core.wording import count, shortened
 from studio.exchange.report import pictures
+from studio.scoring import entry_words
 from studio.scoring.choice_methods import METHODS
 from studio.scoring.cleanup import STEPS
-from studio.scoring.metrics import METRICS
+from studio.scoring.entries import is_judged
 from studio.scoring.recipes import encoder_of
 from studio.store.project_file import ProjectFile
 
@@ -86,7 +87,9 @@ def _section(assessment: Assessment) -> _Section:
         choices.favoured_positions(figures),
         choices.normalisation(figures),
         cases.by_case(figures, MOST_CASES),
-        scores.by_metric(figures) if len(figures.scenario.recipe.shares) > 1 else None,
+        scores.by_metric(figures)
+        if sum(e.counts for e in figures.scenario.recipe.metrics) > 1
+        else None,
         consistency.pass_rates(figures),
     ]
     if any(each.seconds for each in speeds):
@@ -120,7 +123,8 @@ def _templates() -> Environment:
         "cell_colours": _cell_colours,
         "kind_of": lambda chart: type(chart).__name__,
         "pictures": pictures,
-        "METRICS": METRICS,
+        "entry_words": entry_words,
+        "is_judged": is_judged,
         "STEPS": STEPS,
         "SPEAKERS": SPEAKERS,
         "MOST_COLUMNS": MOST_COLUMNS,

@@ -12,10 +12,10 @@ from studio.core.wording import told_apart, when
 from studio.ui.answers.choice_bars import ChoiceBars
 from studio.ui.answers.details import show_details
 from studio.ui.answers.reading import Reading
-from studio.ui.answers.score_working import ScoreWorking
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import Elided, Tone, badge, label, tip
 from studio.ui.widgets.layout import GAP, NEAR, STRETCH, add, column, row
+from studio.ui.widgets.score_working import ScoreWorking
 from studio.ui.widgets.text import TextBlock
 
 _STATUSES: dict[Status, tuple[str, Tone, str]] = {
@@ -54,6 +54,7 @@ class AnswerCard(QFrame):
         remarks = [
             when(answer.text, answer.problem),
             when(folded.truncated, "Only the start of a long text was judged for meaning."),
+            *(folded.reasons if answer.text else ()),
         ]
         add(layout, *(label(remark, "small", wrap=True) for remark in remarks if remark))
         if note := reading.notes.get(answer.text):
@@ -70,7 +71,7 @@ class AnswerCard(QFrame):
             about = f"{score:.4f} against a pass mark of {threshold:.2f}"
             add(top, badge(text, "good" if folded.passed else "bad", about))
         elif not status.failed:
-            about = "It is waiting to be scored, or its case has no expected answer."
+            about = "It is waiting to be scored, or one of its metrics could not be measured."
             add(top, badge("Not scored", "neutral", about))
         if status in _STATUSES:
             add(top, badge(*_STATUSES[status]))
@@ -106,8 +107,12 @@ class AnswerCard(QFrame):
         folded, reading, links = self.folded, self._reading, row(spacing=0)
         answer, bench = folded.answer, reading.bench
         if folded.score.total is not None:
-            recipe = reading.data.scenario.recipe
-            add(links, self._disclosure("Why this score", lambda: ScoreWorking(folded, recipe)))
+            add(
+                links,
+                self._disclosure(
+                    "Why this score", lambda: ScoreWorking(folded.score, *folded.working)
+                ),
+            )
         if answer.thinking:
             add(
                 links,

@@ -51,7 +51,7 @@ class QuestionCard(QFrame):
         self._toggle.set_text("Show the question only" if self._whole else whole)
         self._toggle.setVisible(messages != bare)
         self._expectation.setVisible(
-            scenario.method == "ask"
+            scenario.method == "ask" and any(case.expected)
         )  # otherwise ticks mark the right choices
         expected = list(filter(None, case.expected))
         if scenario.choosing:

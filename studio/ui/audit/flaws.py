@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QStringListModel
 from PySide6.QtWidgets import QBoxLayout, QFrame, QListView
 
-from studio.analysis.audit import Check, Flaw
+from studio.analysis.audit import WRONG_ANSWER_PASSES, Check, Flaw
 from studio.core.wording import count
 from studio.running.readiness import Gap
 from studio.ui.state.workbench import Workbench
@@ -14,6 +14,12 @@ from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.labels import Glyph, label, one_line
 from studio.ui.widgets.layout import GAP, ROOM, STRETCH, column, heading, refill, row
 
+_FAILED, _PASSED, _PENDING = (
+    ("alert-outline", "warning"),
+    ("check", "good"),
+    ("timer-sand", "muted"),
+)
+
 
 class FlawsCard(QFrame):
     def __init__(self, bench: Workbench) -> None:
@@ -21,20 +27,32 @@ class FlawsCard(QFrame):
         self.setObjectName("card")
         self._bench = bench
         self._list = column(label("Looking through the cases…", "muted"), spacing=GAP)
-        title = heading("Flaws in the cases", "What could make a score mislead. No model is asked.")
+        title = heading("Flaws in the cases", "What could make a score mislead.")
         self.setLayout(column(title, self._list, spacing=GAP, margin=ROOM))
 
-    def display(self, checks: dict[str, Check], flaws: list[Flaw]) -> None:
+    def display(self, checks: dict[str, Check], flaws: list[Flaw], pending: dict[str, str]) -> None:
+        """`pending` says of some checks why they have no outcome yet."""
         failed = {flaw.check for flaw in flaws}
-        found = [self._entry(checks[flaw.check].title, flaw.message, flaw) for flaw in flaws]
-        passed = [
-            self._entry(c.title, c.passed) for name, c in checks.items() if name not in failed
+        found = [
+            self._entry(checks[f.check].title, f.message, _FAILED, f)
+            for f in flaws
+            if f.check in checks
         ]
-        refill(self._list, *found, *passed)
+        others = [
+            self._entry(
+                check.title,
+                pending.get(name, check.passed),
+                _PENDING if name in pending else _PASSED,
+            )
+            for name, check in checks.items()
+            if name not in failed
+        ]
+        refill(self._list, *found, *others)
 
-    def _entry(self, title: str, text: str, flaw: Flaw | None = None) -> QBoxLayout:
-        sign = Glyph("alert-outline", "warning") if flaw else Glyph("check", "good")
-        top = row(label(title, "strong"), STRETCH)
+    def _entry(
+        self, title: str, text: str, look: tuple[str, str], flaw: Flaw | None = None
+    ) -> QBoxLayout:
+        sign, top = Glyph(*look), row(label(title, "strong"), STRETCH)
         if flaw:
             show = Button(
                 f"See the {count(len(flaw.cases), 'case')}",
@@ -45,6 +63,13 @@ class FlawsCard(QFrame):
             top.addWidget(show)
             sign.setFixedHeight(28)
         words = column(top, label(text, "" if flaw else "small", wrap=True), spacing=0)
+        if flaw and flaw.check == WRONG_ANSWER_PASSES:
+            mend = Button(
+                "Mend it on the Scoring page",
+                partial(self._bench.document.show_page, "scoring"),
+                look="link",
+            )
+            words.addLayout(row(mend, STRETCH))
         return row(column(sign, STRETCH), words, grow=1)
 
     def _list_cases(self, title: str, flaw: Flaw) -> None:

@@ -2,7 +2,15 @@
 
 from functools import partial
 
-from studio.analysis.audit import Flaw, audit, checks_for, group_members
+from studio.analysis.audit import (
+    WRONG_ANSWER_PASSES,
+    Flaw,
+    audit,
+    checks_for,
+    group_members,
+    has_wrong_answers,
+    recipe_flaws,
+)
 from studio.analysis.charts.choices import group_sizes
 from studio.analysis.comparison import Comparison, probe_comparisons
 from studio.core.project import Case, Scenario
@@ -26,6 +34,7 @@ class AuditPage(Page):
         self._comparisons: dict[str, Comparison] = {}
         self._groups: Groups = {}
         self._tag = ""
+        self._found: list[Flaw] | None = None
         self._flaws = FlawsCard(bench)
         self._probes = {name: ProbeCard(bench, name) for name in PROBES}
         self._tags = Choice("Tag to count by", self._draw_sizes)
@@ -37,14 +46,17 @@ class AuditPage(Page):
         self.setLayout(column(scrolling(halves)))
         for signal in (self.document.changed, bench.review.changed, bench.job.changed):
             signal.connect(self.redraw)
+        bench.proving.changed.connect(self._draw_flaws)
 
     def draw(self) -> None:
         scenario, now = self.document.scenario, self.bench.review.now
+        if has_wrong_answers(scenario):
+            self.bench.proving.update()
         if scenario is not self._audited:
             self._audited = scenario
             self.document.thinking.submit(
                 lambda: (audit(scenario), group_members([c for c in scenario.cases if c.enabled])),
-                lambda found: self._draw_audit(scenario, *found),
+                lambda found: self._draw_audit(*found),
                 replaces="audit",
             )
         if (figures := now.figures) is not self._compared_for:
@@ -56,10 +68,18 @@ class AuditPage(Page):
             )
         self._draw_probes(self._comparisons)
 
-    def _draw_audit(self, scenario: Scenario, flaws: list[Flaw], groups: Groups) -> None:
-        self._flaws.display(checks_for(scenario), flaws)
-        self._groups = groups
+    def _draw_audit(self, flaws: list[Flaw], groups: Groups) -> None:
+        self._found, self._groups = flaws, groups
+        self._draw_flaws()
         self._draw_sizes(self._tag)
+
+    def _draw_flaws(self) -> None:
+        checks, proving = checks_for(self.document.scenario), self.bench.proving
+        if self._found is None or not self.isVisible():
+            return
+        flaws = [*self._found, *(recipe_flaws(proving.proof) if proving.proof else ())]
+        pending = "Scoring them…" if proving.working else "Not tried yet. See the Scoring page."
+        self._flaws.display(checks, flaws, {} if proving.proof else {WRONG_ANSWER_PASSES: pending})
 
     def _draw_sizes(self, tag: str) -> None:
         self._tag = tag = tag if tag in self._groups else next(iter(self._groups), "")

@@ -13,7 +13,9 @@ from studio.core.case_columns import Column, with_cells
 from studio.core.errors import InputError
 from studio.core.posing import pose
 from studio.core.project import Case, Message, Prompt, find
+from studio.core.recipe import WeightedMetric
 from studio.ui.cases.answer_list import AnswerList
+from studio.ui.cases.check_list import CheckList
 from studio.ui.cases.table_model import CaseTable, column_title
 from studio.ui.cases.trial_panel import TrialPanel
 from studio.ui.state.workbench import Workbench
@@ -71,6 +73,7 @@ class CaseForm(QFrame):
             ("Optional: one that must not pass", "Another one"),
             partial(self._set_list, "wrong"),
         )
+        self._checks = CheckList(self._set_checks)
         self._prompt_choice = Choice("Prompt to show", self._choose_prompt)
         self.conversation = Conversation(most_lines=60)
         self.trial = TrialPanel(bench, self._adopt)
@@ -79,6 +82,7 @@ class CaseForm(QFrame):
             self._above,
             self._expected,
             self._wrong,
+            self._checks,
             self._below,
             rule(),
             row(label("What the models are sent", "caption"), STRETCH, self._prompt_choice),
@@ -116,9 +120,10 @@ class CaseForm(QFrame):
             problem = self._table.problem(case, each) if case.id else None
             words.setText(problem.title if problem else "")
             words.setVisible(problem is not None)
-        for answers in (self._expected, self._wrong):
+        for answers in (self._expected, self._wrong, self._checks):
             answers.setVisible(not self._table.has_choices)
         self._expected.display(tuple(filter(None, case.expected)), afresh=afresh)
+        self._checks.display(case)
         self._wrong.display(tuple(filter(None, case.wrong)), afresh=afresh)
 
         prompts = self._document.scenario.prompts
@@ -145,7 +150,7 @@ class CaseForm(QFrame):
             (below if each.kind in ("tag", "answer") else above).append(block)
         refill(self._above, *above)
         refill(self._below, *below)
-        tab_after(self._name, [*above, self._expected, self._wrong, *below])
+        tab_after(self._name, [*above, self._expected, self._wrong, self._checks, *below])
 
     def _change(self, text: str, change: Callable[[Case], Case], merge: str = "") -> None:
         if (position := self._position) is not None:
@@ -168,6 +173,9 @@ class CaseForm(QFrame):
             ),
             kind,
         )
+
+    def _set_checks(self, checks: tuple[WeightedMetric, ...]) -> None:
+        self._change("change checks", lambda case: replace(case, checks=checks))
 
     def _adopt(self, text: str) -> None:
         self._change(

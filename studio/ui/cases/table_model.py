@@ -15,6 +15,7 @@ from studio.core.case_problems import Problem, Survey, cell_problem, survey
 from studio.core.choices import LETTERS, right_positions
 from studio.core.project import Case
 from studio.core.template import variables
+from studio.scoring.entries import wants_expected
 from studio.ui.state.document import CASES_AT_ONCE, Document
 from studio.ui.theme import theme
 from studio.ui.widgets.labels import one_line, tip
@@ -63,6 +64,7 @@ class CaseTable(QAbstractTableModel):
         self._scenario_id = ""
         self._added: list[Column] = []  # by the user, and still empty
         self._found: set[str] | None = None
+        self._needs_answer = True
         self.search = ""
         self.used: list[str] = []
         self.cases: tuple[Case, ...] = ()
@@ -82,6 +84,7 @@ class CaseTable(QAbstractTableModel):
         scenario = self._document.scenario
         if scenario.id != self._scenario_id:
             self._added, self._found, self.search = [], None, ""
+        self._needs_answer = wants_expected(scenario.recipe.metrics)
         self.used = variables(scenario.prompts)
         cases, found = scenario.cases, self._found
         if len(cases) <= CASES_AT_ONCE:
@@ -160,10 +163,15 @@ class CaseTable(QAbstractTableModel):
 
     def problem(self, case: Case, column: Column) -> Problem | None:
         twin = self.survey.twin_of(case, self.used)
-        return None if case is _BLANK else cell_problem(case, column, self.used, twin)
+        return (
+            None
+            if case is _BLANK
+            else cell_problem(case, column, self.used, twin, needs_answer=self._needs_answer)
+        )
 
     def _survey(self) -> None:
         cases, used, choices = self.cases, self.used, self.has_choices
+        needed = self._needs_answer
 
         def show(found: Survey) -> None:
             if cases is self.cases:
@@ -171,7 +179,9 @@ class CaseTable(QAbstractTableModel):
                 self._show(self._scenario_id, cases, found.columns, self.positions)
 
         self._document.thinking.submit(
-            lambda: survey(cases, used, choices=choices), show, replaces="survey"
+            lambda: survey(cases, used, choices=choices, needs_answer=needed),
+            show,
+            replaces="survey",
         )
 
     def rowCount(self, parent: Index = _TOP) -> int:

@@ -39,6 +39,7 @@ _ROLE_TITLES = {
     "choice": "A choice",
     "id": "Which case it is",
     "off": "Switched off",
+    "checks": "The case's own checks",
     "unfilled": "Not filled in yet",
 }
 

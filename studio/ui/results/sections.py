@@ -7,10 +7,11 @@ from typing import ClassVar
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from studio.analysis.assessment import Assessment
-from studio.analysis.charts import cases, choices, consistency, scores, speed
+from studio.analysis.charts import cases, choices, consistency, labels, scores, speed
 from studio.analysis.charts.shapes import blank
 from studio.analysis.flags import flagged
 from studio.core.project import Scenario
+from studio.core.slices import Who
 from studio.ui.charts.card import ChartCard
 from studio.ui.results.findings import FindingsCard
 from studio.ui.state.workbench import Workbench
@@ -131,6 +132,38 @@ class Choices(Section):
         self._lengths.display(choices.normalisation(assessment.figures))
 
 
+class Labels(Section):
+    title = "Labels"
+
+    @staticmethod
+    def suits(scenario: Scenario) -> bool:
+        return bool(labels.labels_of(scenario))
+
+    def build(self, bench: Workbench) -> None:
+        self._tasks = bench.review.tasks
+        self._who: Who | None = None
+        self._entrants = Choice("Model to look at", self._choose)
+        self._entrants.setMaximumWidth(380)
+        self._matrix = ChartCard(bench, self._entrants)
+        self.arrange((self._matrix,))
+
+    def fill(self, assessment: Assessment) -> None:
+        figures = assessment.figures
+        entrant = next(
+            (n for n in figures.ranking if figures.entrants[n].who == self._who), figures.ranking[0]
+        )
+        self._entrants.display(
+            ((e.who, e.name) for e in figures.entrants), figures.entrants[entrant].who
+        )
+        self._tasks.submit(
+            partial(labels.confusion, figures, entrant), self._matrix.display, replaces="labels"
+        )
+
+    def _choose(self, who: Who) -> None:
+        self._who = who
+        self.refill()
+
+
 class Metrics(Section):
     title = "Metrics"
 
@@ -177,4 +210,12 @@ class Speed(Section):
         self.refill()
 
 
-SECTIONS: tuple[type[Section], ...] = (Overview, Cases, Choices, Metrics, Consistency, Speed)
+SECTIONS: tuple[type[Section], ...] = (
+    Overview,
+    Cases,
+    Choices,
+    Labels,
+    Metrics,
+    Consistency,
+    Speed,
+)

@@ -12,7 +12,7 @@ from studio.analysis.slice_words import PARTS, STATUS_WORDS
 from studio.analysis.slicing import KINDS
 from studio.core.limits import MAX_TEXT_CHARACTERS
 from studio.core.slices import Condition, Kind
-from studio.scoring.metrics import METRICS
+from studio.scoring.entry_words import title_of
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import Choice, Line, Number
 from studio.ui.widgets.labels import label
@@ -69,9 +69,7 @@ class ConditionRow(QWidget):
         self._condition, tags = c, figures.data.tags
         self._first_groups = {name: tag.groups[0] for name, tag in tags.items()}
         models = [(entrant.who, entrant.name) for entrant in figures.entrants]
-        metrics = [
-            (each.metric, METRICS[each.metric].title) for each in figures.scenario.recipe.metrics
-        ]
+        metrics = [(name, title_of(each)) for name, each in figures.scenario.recipe.entries.items()]
         groups = sorted(tags[c.subject].groups) if c.subject in tags and c.kind == "tag" else []
         shown: dict[str, tuple[Iterable[tuple[Any, str]], object] | tuple[object]] = {
             "tag": (((name, name) for name in tags), c.subject),

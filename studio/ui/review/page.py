@@ -11,11 +11,13 @@ from studio.ui.widgets.notices import EmptyState
 
 
 class ReviewPage(Page):
-    def __init__(self, bench: Workbench, icon: str, purpose: str) -> None:
+    def __init__(self, bench: Workbench, icon: str, purpose: str, *, toolbar: bool = True) -> None:
         super().__init__(bench)
         self.review = bench.review
         self._purpose = purpose
         self.toolbar = Toolbar(bench)
+        if not toolbar:
+            self.toolbar.hide()
         self.empty = EmptyState(icon)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)

@@ -3,6 +3,8 @@
 from PySide6.QtWidgets import QFrame
 
 from studio.analysis.charts.scores import overall
+from studio.analysis.stability import stability
+from studio.scoring.entries import is_judged
 from studio.ui.charts.view import ChartView
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
@@ -19,12 +21,13 @@ class EffectCard(QFrame):
         self._title = label(look="heading")
         self._about = label(look="small", wrap=True)
         self.chart = ChartView(bench.review.open)
+        self._stability = label(look="small", wrap=True)
         self._apply = Button("Re-score", bench.runs.rescore, look="primary")
         title = row(column(self._title, self._about, STRETCH, spacing=2), self._apply, grow=0)
-        self.setLayout(column(title, self.chart, spacing=NEAR, margin=ROOM))
+        self.setLayout(column(title, self.chart, self._stability, spacing=NEAR, margin=ROOM))
 
     def display(self) -> None:
-        review, recipe = self._bench.review, self._bench.document.scenario.recipe
+        review = self._bench.review
         figures, changed = review.now.figures, review.now.scoring_changed
         self.setVisible(figures is not None)
         if figures is None:
@@ -37,10 +40,16 @@ class EffectCard(QFrame):
             about = "This change needs the answers measured again. No model is asked."
         else:
             about = "Re-score keeps this as a new run. No model is asked."
+        if changed and is_judged(self._bench.document.scenario):
+            about = about.replace("No model is", "Only the judge is")
         self._about.setText(about)
         self._apply.setVisible(changed)
-        self._apply.setEnabled(not self._bench.job.busy and bool(recipe.shares))
+        self._apply.setEnabled(not self._bench.job.busy)
         self.chart.setVisible(preview is not None)
+        self._stability.setVisible(preview is not None and len(preview.scores.recipe.shares) > 1)
         if preview and preview is not self._drawn:
             self._drawn = preview
             self.chart.display(overall(preview))
+            review.tasks.submit(
+                lambda: stability(preview), self._stability.setText, replaces="stability"
+            )

@@ -3,19 +3,38 @@
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtGui import QShowEvent
+
+from studio.core.case_problems import has_expected
 from studio.core.recipe import Recipe
+from studio.running.readiness import Gap
 from studio.scoring.cleanup import STEPS
-from studio.scoring.recipes import PRESETS, matching_preset, misfit
+from studio.scoring.entries import needs_expected
+from studio.scoring.recipes import PRESETS, matching_preset, misfit, with_preset
 from studio.ui.scoring.effect import EffectCard
+from studio.ui.scoring.fit_dialog import FitDialog
+from studio.ui.scoring.judge import JudgeCard
 from studio.ui.scoring.meaning import MeaningCard
 from studio.ui.scoring.method import MethodCard
+from studio.ui.scoring.proof_card import ProofCard
 from studio.ui.scoring.weights import Weights
 from studio.ui.shell.page import Page
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import Number, Tick, setting
 from studio.ui.widgets.labels import label, tip
-from studio.ui.widgets.layout import MARGIN, ROOM, STRETCH, card, column, heading, row, scrolling
+from studio.ui.widgets.layout import (
+    MARGIN,
+    NEAR,
+    ROOM,
+    STRETCH,
+    add,
+    card,
+    column,
+    heading,
+    row,
+    scrolling,
+)
 from studio.ui.widgets.notices import Notice
 
 
@@ -29,12 +48,16 @@ class ScoringPage(Page):
             button.setToolTip(tip(preset.explanation))
         self._preset_note = label(look="small", wrap=True)
         self._misfit = Notice()
-        self._weights = Weights(self._change)
+        self._weights = Weights(
+            self._change, Button("Fit my weights…", partial(FitDialog, bench), look="link")
+        )
         self._threshold = Number("Pass mark", 0, 1, 0.05, self._set_threshold)
         self._steps = {
             name: Tick(step.title, partial(self._switch_step, name)) for name, step in STEPS.items()
         }
         self._meaning = MeaningCard(self._change)
+        self._judge = JudgeCard(bench, self._change)
+        self._proof = ProofCard(bench)
         self.effect = EffectCard(bench)
 
         self._method = MethodCard(self.document)
@@ -48,8 +71,8 @@ class ScoringPage(Page):
             card(
                 heading(
                     "What the score is made of",
-                    "Each metric gives an answer 0 to 1 against the closest expected answer. "
-                    "The sliders set how much each one counts.",
+                    "Each metric or check gives an answer 0 to 1. The sliders set how much each "
+                    "one counts.",
                 ),
                 self._weights,
             ),
@@ -57,6 +80,7 @@ class ScoringPage(Page):
         left = column(
             self._method,
             *self._for_text,
+            self._judge,
             card(
                 setting(
                     "Pass mark",
@@ -64,7 +88,6 @@ class ScoringPage(Page):
                     self._threshold,
                 )
             ),
-            STRETCH,
             spacing=ROOM,
         )
         steps = []
@@ -76,17 +99,35 @@ class ScoringPage(Page):
             heading("Clean-up", "Done to the answer and the expected answers alike."), *steps
         )
         self._for_text += [cleanup]
-        right = column(self.effect, cleanup, self._meaning, STRETCH, spacing=ROOM)
-        layout = row(spacing=ROOM, margin=MARGIN)
-        layout.addLayout(left, 7)
-        layout.addLayout(right, 5)
-        self.setLayout(column(scrolling(layout)))
-        for signal in (self.document.changed, bench.review.changed, bench.job.changed):
+        add(left, cleanup, self._meaning, STRETCH)
+        right = column(self._proof, self.effect, STRETCH, spacing=ROOM)
+        left.setContentsMargins(MARGIN, MARGIN, NEAR, MARGIN)
+        right.setContentsMargins(NEAR, MARGIN, MARGIN, MARGIN)
+        # Each side scrolls by itself, so that the effect of a change stays on view.
+        self._left, halves = scrolling(left), row(spacing=0)
+        halves.addWidget(self._left, 7)
+        halves.addWidget(scrolling(right), 5)
+        self.setLayout(halves)
+        for signal in (
+            self.document.changed,
+            bench.review.changed,
+            bench.job.changed,
+            bench.library.changed,
+        ):
             signal.connect(self.redraw)
 
     @property
     def _recipe(self) -> Recipe:
         return self.document.scenario.recipe
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.bench.library.refresh()  # for the judge
+        super().showEvent(event)
+
+    def point_at(self, gap: Gap) -> None:
+        if self._judge.isVisible() and not self._recipe.judge:
+            self._left.ensureWidgetVisible(self._judge)
+            self._judge.choice.setFocus()
 
     def draw(self) -> None:
         recipe = self._recipe
@@ -98,15 +139,30 @@ class ScoringPage(Page):
         preset = matching_preset(recipe)
         for name, button in self._presets.items():
             button.setChecked(name == preset)
-        own = "You have a recipe of your own. Choosing a kind replaces it."
+        own = "You have a recipe of your own. Choosing a kind replaces its comparisons."
         self._preset_note.setText(PRESETS[preset].explanation if preset else own)
-        self._misfit.say(misfit(recipe, self.document.scenario.cases), "warning")
-        self._weights.display(recipe)
+        self._draw_misfit()
+        self._weights.display(self.document.scenario)
+        self._judge.display()
+        self._proof.display()
         self._threshold.display(recipe.threshold)
         for name, tick in self._steps.items():
             tick.setChecked(name in recipe.cleanup)
         self._meaning.display(recipe)
         self.effect.display()
+
+    def _draw_misfit(self) -> None:
+        recipe, cases = self._recipe, self.document.scenario.cases
+        rest = tuple(entry for entry in recipe.metrics if not needs_expected(entry))
+        if cases and rest != recipe.metrics and not any(map(has_expected, cases)):
+            text = (
+                "No case has an expected answer, which some of these metrics compare with. Checks "
+                "and a judge work without one."
+            )
+            remove = partial(self._change, "remove metrics", replace(recipe, metrics=rest))
+            self._misfit.say(text, "warning", ("Remove those metrics", remove))
+        else:
+            self._misfit.say(misfit(recipe, cases), "warning")
 
     def _change(self, text: str, recipe: Recipe, merge: str = "") -> None:
         self.document.edit_scenario(
@@ -114,10 +170,7 @@ class ScoringPage(Page):
         )
 
     def _use_preset(self, name: str) -> None:
-        recipe = replace(
-            PRESETS[name].recipe, encoder=self._recipe.encoder, bounds=self._recipe.bounds
-        )
-        self._change("choose kind of answer", recipe)
+        self._change("choose kind of answer", with_preset(self._recipe, name))
         self.draw()  # a click on the chosen one has unticked it
 
     def _set_threshold(self, threshold: float) -> None:

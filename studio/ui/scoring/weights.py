@@ -1,4 +1,4 @@
-"""The recipe's metrics, each with a slider for its weight."""
+"""The recipe's entries, each with a slider for its weight."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,83 +7,136 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from studio.core.project import Case, Scenario
 from studio.core.recipe import Recipe, WeightedMetric
+from studio.scoring.entry_words import explanation_of, title_of
 from studio.scoring.metrics import METRICS
+from studio.scoring.recipes import is_extra
+from studio.ui.scoring.entry_form import EntryForm, fill_menu, new_entry
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.fields import Slider
+from studio.ui.widgets.fields import Slider, Tick
 from studio.ui.widgets.labels import Elided, label, tip
-from studio.ui.widgets.layout import GAP, STRETCH, column, refill, row, tab_after
+from studio.ui.widgets.layout import GAP, STRETCH, add, column, refill, row, tab_after
 
-Change = Callable[
-    [str, Recipe, str], None
-]  # what the step is called, the recipe, what it merges by
+# What the step is called, the recipe, and what the step merges by.
+Change = Callable[[str, Recipe, str], None]
 
 
 class Weights(QWidget):
-    def __init__(self, change: Change) -> None:
+    def __init__(self, change: Change, fit: Button) -> None:
         super().__init__()
         self._change = change
-        self._recipe = Recipe(())
-        self._rows: dict[str, _Row] = {}
+        self._entries: list[WeightedMetric] = []
+        self._recipe, self._case = Recipe(()), Case("")
+        self._rows: list[_Row] = []
         self._list = column(spacing=GAP)
-        self._add_button = add = Button("Add a metric", icon="plus")
-        self._menu = add.with_menu()
-        self._menu.setToolTipsVisible(True)
+        metric, self._check = (
+            Button("Add a metric", icon="plus"),
+            Button("Add a check", icon="plus"),
+        )
+        self._menu = metric.with_menu()
         self._menu.aboutToShow.connect(self._list_unused)
-        self.setLayout(column(self._list, row(add, STRETCH), spacing=GAP))
+        fill_menu(self._check.with_menu(), [n for n, m in METRICS.items() if m.options], self._add)
+        self.setLayout(column(self._list, row(metric, self._check, STRETCH, fit), spacing=GAP))
 
-    def display(self, recipe: Recipe) -> None:
-        self._recipe = recipe
-        weights = self._slider_weights()
-        if list(weights) != list(self._rows):
-            self._rows = {
-                name: _Row(name, partial(self._weigh, name), partial(self._remove, name))
-                for name in weights
-            }
-            refill(self._list, *self._rows.values())
-            tab_after(self._add_button, self._rows.values())
-        for name, each in self._rows.items():
-            each.slider.display(weights[name])
-            each.share.setText(f"{recipe.shares.get(name, 0):.0%}")
+    def display(self, scenario: Scenario) -> None:
+        self._recipe = recipe = scenario.recipe
+        self._case = next(iter(scenario.cases), Case(""))
+        # Project text may hold weights above 1; only their proportions matter.
+        scale = max([1.0, *(entry.weight for entry in recipe.metrics)])
+        self._entries = [replace(entry, weight=entry.weight / scale) for entry in recipe.metrics]
+        if [(e.metric, e.options) for e in self._entries] != [each.subject for each in self._rows]:
+            self._rows = [
+                _Row(
+                    entry,
+                    partial(self._update, at),
+                    partial(self._edit, at),
+                    partial(self._remove, at),
+                )
+                for at, entry in enumerate(self._entries)
+            ]
+            refill(self._list, *self._rows)
+            tab_after(self._check, self._rows)
+        for each, name, entry in zip(self._rows, recipe.entries, self._entries, strict=True):
+            each.display(entry, recipe.shares.get(name, 0))
 
-    def _slider_weights(self) -> dict[str, float]:
-        """Project text may hold weights above 1; only their proportions matter."""
-        scale = max([1.0, *(entry.weight for entry in self._recipe.metrics)])
-        return {entry.metric: entry.weight / scale for entry in self._recipe.metrics}
-
-    def _store(self, text: str, weights: dict[str, float], merge: str = "") -> None:
-        metrics = tuple(WeightedMetric(name, weight) for name, weight in weights.items())
+    def _store(self, text: str, at: int, entries: list[WeightedMetric], merge: str = "") -> None:
+        """With `entries` in the place of the one at `at`."""
+        metrics = (*self._entries[:at], *entries, *self._entries[at + 1 :])
         self._change(text, replace(self._recipe, metrics=metrics), merge)
 
-    def _weigh(self, name: str, weight: float) -> None:
-        self._store("change weight", self._slider_weights() | {name: weight}, name)
+    def _update(self, at: int, weight: float, must_pass: bool) -> None:
+        entry = replace(self._entries[at], weight=weight, must_pass=must_pass)
+        moved = must_pass == self._entries[at].must_pass
+        self._store("change weight" if moved else "change must-pass", at, [entry], f"{at}{moved}")
 
-    def _remove(self, name: str) -> None:
-        self._store("remove metric", {n: w for n, w in self._slider_weights().items() if n != name})
+    def _remove(self, at: int) -> None:
+        self._store("remove metric", at, [])
 
     def _add(self, name: str) -> None:
-        self._store("add metric", self._slider_weights() | {name: 0.25})
+        entry = new_entry(name, 0.25 if self._recipe.shares else 1)
+        if METRICS[name].options:
+            self._edit(len(self._entries), entry)
+        else:
+            self._store("add metric", len(self._entries), [entry])
+
+    def _edit(self, at: int, new: WeightedMetric | None = None) -> None:
+        others, text = (
+            (*self._entries[:at], *self._entries[at + 1 :]),
+            "add check" if new else "change check",
+        )
+        EntryForm(
+            self,
+            new or self._entries[at],
+            others,
+            self._case,
+            lambda entry: self._store(text, at, [entry]),
+        )
 
     def _list_unused(self) -> None:
         self._menu.clear()
-        for name, metric in METRICS.items():
-            if name not in self._rows and metric.kind != "choice":
-                action = self._menu.addAction(metric.full_title, partial(self._add, name))
-                action.setToolTip(tip(metric.explanation))
+        unused = (n for n, m in METRICS.items() if m.kind != "choice" and not m.options)
+        fill_menu(
+            self._menu, [name for name in unused if name not in self._recipe.entries], self._add
+        )
 
 
 class _Row(QWidget):
     def __init__(
-        self, name: str, weigh: Callable[[float], None], remove: Callable[[], None]
+        self,
+        entry: WeightedMetric,
+        update: Callable[[float, bool], None],
+        edit: Callable[[], None],
+        remove: Callable[[], None],
     ) -> None:
         super().__init__()
-        metric = METRICS[name]
-        self.slider = Slider(f"Weight of {metric.title}", weigh)
-        self.slider.setFixedWidth(150)
-        self.share = label(look="strong")
-        self.share.setFixedWidth(self.fontMetrics().horizontalAdvance("100%") + 8)
-        self.share.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        title = row(label(metric.title, "strong"), Elided(metric.technical_name, "small"), grow=1)
-        words = column(title, label(metric.explanation, "small", wrap=True), spacing=1)
-        drop = Button(f"Remove {metric.title}", remove, icon="close", look="icon")
-        self.setLayout(row(words, 4, self.slider, self.share, drop, grow=0))
+        self.subject, self._entry = (entry.metric, entry.options), entry
+        metric, title = METRICS[entry.metric], title_of(entry)
+        self._slider = Slider(
+            f"Weight of {title}", lambda weight: update(weight, self._entry.must_pass)
+        )
+        self._slider.setFixedWidth(130)
+        self._share = label(look="strong")
+        self._share.setFixedWidth(self.fontMetrics().horizontalAdvance("100%") + 8)
+        self._share.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._gate = Tick("Must pass", lambda on: update(self._entry.weight, on))
+        self._gate.setAccessibleName(f"{title} must pass")
+        self._gate.setToolTip(tip("An answer that fails this scores 0, whatever else it does."))
+        top = row(Elided(title, "strong"))
+        if metric.options:
+            change = Button("Edit", edit, look="link")
+            change.setAccessibleName(f"Edit {title}")
+            add(top, change, STRETCH)
+        else:
+            top.addWidget(Elided(metric.technical_name, "small"), 1)
+        words = column(top, label(explanation_of(entry), "small", wrap=True), spacing=1)
+        controls = column(STRETCH, row(self._slider, self._share), self._gate, STRETCH, spacing=2)
+        drop = Button(f"Remove {title}", remove, icon="close", look="icon")
+        self.setLayout(row(words, 4, controls, drop, grow=0))
+
+    def display(self, entry: WeightedMetric, share: float) -> None:
+        self._entry = entry
+        self._slider.display(entry.weight)
+        self._share.setText(f"{share:.0%}")
+        self._gate.setChecked(entry.must_pass)
+        self._gate.setVisible(is_extra(entry) or entry.must_pass)

@@ -16,6 +16,7 @@ PAGES = {
     "models": PageEntry("Models", "cube-outline", "Set up"),
     "results": PageEntry("Results", "chart-bar", "Review"),
     "answers": PageEntry("Answers", "view-column-outline", "Review"),
+    "rate": PageEntry("Rate", "thumbs-up-down-outline", "Review"),
     "history": PageEntry("History", "history", "Review"),
     "audit": PageEntry("Test the test", "shield-search", "Review"),
 }

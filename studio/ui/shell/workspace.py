@@ -12,6 +12,7 @@ from studio.ui.cases.page import CasesPage
 from studio.ui.history.page import HistoryPage
 from studio.ui.models.page import ModelsPage
 from studio.ui.prompts.page import PromptsPage
+from studio.ui.rate.page import RatePage
 from studio.ui.results.page import ResultsPage
 from studio.ui.scoring.page import ScoringPage
 from studio.ui.shell.page import Page
@@ -29,6 +30,7 @@ _PAGE_CLASSES: dict[str, Callable[[Workbench], Page]] = {
     "models": ModelsPage,
     "results": ResultsPage,
     "answers": AnswersPage,
+    "rate": RatePage,
     "history": HistoryPage,
     "audit": AuditPage,
 }

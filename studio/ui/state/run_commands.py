@@ -146,7 +146,7 @@ class RunCommands(QObject):
         )
         if figures is None:
             return
-        parent = figures.run.id
+        parent, servers = figures.run.id, self._bench.library.servers
 
         def done(run_id: int) -> None:
             self._refresh()
@@ -163,7 +163,9 @@ class RunCommands(QObject):
 
         self._bench.job.start(
             "Scoring",
-            lambda control, report: rescore(file, file.runs.get(parent), project, control, report),
+            lambda control, report: rescore(
+                file, file.runs.get(parent), project, control, report, servers
+            ),
             done,
             failed,
         )

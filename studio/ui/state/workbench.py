@@ -20,6 +20,7 @@ from studio.ui.state.document import Document
 from studio.ui.state.job import Job
 from studio.ui.state.library import Library
 from studio.ui.state.outlook import Outlook
+from studio.ui.state.proving import Proving
 from studio.ui.state.review import Review
 from studio.ui.state.run_commands import RunCommands
 from studio.ui.tasks import Failure
@@ -40,6 +41,7 @@ class Workbench(QObject):
         self.outlook = Outlook(self.document)
         self.library = Library(self.document, preferences)
         self.job = Job(self)
+        self.proving = Proving(self.document, self.library, self.job)
         self.runs = RunCommands(self)
         self._backends = OpenBackends(self.library.servers)
         self.document.store.failed.connect(self.failed)
@@ -49,6 +51,7 @@ class Workbench(QObject):
     def close(self) -> None:
         self.runs.close()
         self.job.close()
+        self.proving.close()
         self._backends.close()
         self.library.close()
         self.review.tasks.close()
@@ -72,12 +75,21 @@ class Workbench(QObject):
         if not models:
             self.ask_for_a_model()
             return
-        setup, servers = Project("", (), tuple(models)), self.library.servers
+        self._with_needs_of(Project("", (), tuple(models)), then, failed or self.report)
+
+    def with_scoring_models(self, then: Callable[[], object]) -> None:
+        """Go on once all that the scenario's recipe reads with is on this computer."""
+        self._with_needs_of(Project("", (self.document.scenario,)), then, self.report)
+
+    def _with_needs_of(
+        self, setup: Project, then: Callable[[], object], failed: Callable[[Failure], object]
+    ) -> None:
+        servers = self.library.servers
         self.job.start(
             "Getting ready",
             lambda control, _: needs(setup, servers, control),
             lambda needed: self.offer_downloads(needed.downloads, then),
-            failed or self.report,
+            failed,
         )
 
     def ask_for_a_model(self) -> None:

@@ -22,7 +22,7 @@ _ICONS = {
 }
 
 
-class _ActionButton(Button):
+class ActionButton(Button):
     def __init__(self, look: str) -> None:
         super().__init__("", lambda: self._action and self._action[1](), look=look)
         self._action: Action | None = None
@@ -43,7 +43,7 @@ class Notice(QFrame):
         self.words = label(wrap=True)
         self.words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.words.setMinimumHeight(26)
-        self._buttons = [_ActionButton("link"), _ActionButton("link")]
+        self._buttons = [ActionButton("link"), ActionButton("link")]
         layout = row(self._glyph, self.words, *self._buttons, grow=1)
         if closable:
             layout.addWidget(Button("Dismiss", self.hide, icon="close", look="icon"))
@@ -72,7 +72,7 @@ class EmptyState(QWidget):
         self._words = label(look="muted", wrap=True)
         self._words.setFixedWidth(440)
         self._words.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._button = _ActionButton("primary")
+        self._button = ActionButton("primary")
         self.buttons = row(self._button)
         parts = (Glyph(icon, "faint", 48), self.title, self._words, self.buttons)
         centred = [row(STRETCH, part, STRETCH) for part in parts]

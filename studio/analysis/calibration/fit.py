@@ -1,0 +1,184 @@
+"""Fitting a recipe to rated and known answers, and saying honestly whether that helps."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from studio.analysis.calibration.regression import Labelled, Rule, fitted
+from studio.analysis.calibration.specimens import Scored
+from studio.analysis.statistics import FEWEST_CASES, RISK, Flags, paired
+from studio.core.recipe import Recipe
+from studio.core.wording import count, when
+from studio.scoring.entries import stands_alone
+from studio.scoring.weigh import Floats, Score
+
+FEWEST = 20
+FEWEST_OF_A_KIND = 5
+FOLDS = 10
+NOTABLE_GAIN = 0.03
+
+Gain = Literal["clear", "unsure", "none"]
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    """With one source of labels. `after` is measured on cases that the fit had not seen."""
+
+    rated: bool
+    size: int
+    before: float
+    after: float
+    gain: Gain
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    recipe: Recipe
+    agreements: list[Agreement]  # the first decides
+    alone: dict[str, float]  # by entry: its held-out agreement with the best threshold of its own
+    differing: list[tuple[Scored, float]]  # with the score under the fitted recipe
+    caution: str
+
+    @property
+    def helps(self) -> bool:
+        return self.agreements[0].gain != "none"
+
+    @property
+    def headline(self) -> str:
+        main = self.agreements[0]
+        whom = "your ratings" if main.rated else "the known answers"
+        if main.gain == "none":
+            return f"No improvement: other weights would not agree better with {whom}."
+        change = f"Agreement with {whom} goes from {main.before:.0%} to {main.after:.0%}"
+        return change + ("." if main.gain == "clear" else ", though that could be luck.")
+
+
+def _usable(each: Scored) -> bool:
+    case, scores = each.specimen.case, filter(None, (each.score, each.rival))
+    # Weights of a case's own are no part of the recipe.
+    plain = not (stands_alone(case) or any(check.weight for check in case.checks))
+    measured = all(
+        score.total is not None and None not in score.metrics.values() for score in scores
+    )
+    return plain and measured and not each.specimen.is_its_own_standard
+
+
+def shortage(answers: Sequence[Scored]) -> str:
+    """What is lacking for a fit, if anything."""
+    specimens = [each.specimen for each in answers if _usable(each)]
+    if (lacking := FEWEST - len(specimens)) > 0:
+        return (
+            f"Rate {count(lacking, 'more answer')} first: a fit needs {FEWEST}, and 60 are better."
+        )
+    for right, kind in ((False, "bad"), (True, "good or acceptable")):
+        if (
+            lacking := FEWEST_OF_A_KIND - sum(s.right == right for s in specimens if not s.rival)
+        ) > 0:
+            return (
+                f"A fit needs {count(lacking, 'more answer')} rated {kind}, to learn where the "
+                "line is."
+            )
+    if (lacking := FEWEST_CASES - len({each.case.id for each in specimens})) > 0:
+        return (
+            f"Rate answers of {count(lacking, 'more case')}, so that a fit can be tested on cases "
+            "that it has not seen."
+        )
+    return ""
+
+
+def fit(answers: Sequence[Scored], recipe: Recipe) -> Fit:
+    """`answers` must have no shortage, and the recipe an entry with a weight."""
+    usable = list(filter(_usable, answers))
+    names = [name for name, entry in recipe.entries.items() if entry.weight or not entry.must_pass]
+    rows, shares = _labelled(usable, names), recipe.shares
+    start = Rule(np.array([shares.get(name, 0) for name in names]), recipe.threshold)
+    numbers: dict[str, int] = {}
+    case = np.array([numbers.setdefault(each.specimen.case.id, len(numbers)) for each in usable])
+    fold = np.random.default_rng(0).permutation(len(numbers))[case] % FOLDS
+    before, after = rows.outcomes(start), _held_out(rows, fold, lambda seen: fitted(seen, start))
+
+    rated = np.array([each.specimen.rated for each in usable])
+    sources = (
+        [True, False] if rated.sum() >= FEWEST or rated.sum() > (~rated).sum() else [False, True]
+    )
+    agreements = [
+        _agreement(source, *(part[its] for part in (before, after, rows.right, case)))
+        for source in sources
+        if (its := rated == source).any()
+    ]
+    alone = {}
+    for name in recipe.entries:
+        one = _labelled(usable, [name])._replace(settled=np.full(len(usable), np.nan))
+        alone[name] = float(np.mean(_held_out(one, fold, _best_threshold) == rows.right))
+
+    rule = start if agreements[0].gain == "none" else fitted(rows, start)
+    scores = np.where(rows.settled == 0, 0, rows.values @ rule.weights)
+    differing = [
+        (usable[at], float(scores[at])) for at in np.flatnonzero(rows.outcomes(rule) != rows.right)
+    ]
+    unbounded = not (np.isnan(rows.settled) & ~rows.right & ~rows.paired).any()
+    caution = when(
+        unbounded,
+        "The must-pass checks stop every wrong answer here, so nothing shows how low the pass mark "
+        "may safely go. Rating some real answers would.",
+    )
+    return Fit(_with_rule(recipe, names, rule), agreements, alone, differing, caution)
+
+
+def _labelled(answers: Sequence[Scored], names: Sequence[str]) -> Labelled:
+    def values(score: Score | None) -> Floats:
+        return np.array([score.parts[name].value if score else 0 for name in names], dtype=float)
+
+    def settled(each: Scored) -> float:
+        return 0 if each.score.barred else 1 if each.rival and each.rival.barred else np.nan
+
+    return Labelled(
+        np.array([values(each.score) - values(each.rival) for each in answers]),
+        np.array([each.specimen.right for each in answers]),
+        np.array([each.rival is not None for each in answers]),
+        np.array([settled(each) for each in answers], dtype=float),
+    )
+
+
+def _held_out(rows: Labelled, fold: Floats, learn: Callable[[Labelled], Rule]) -> Flags:
+    outcomes = np.zeros(len(fold), dtype=bool)
+    for number in np.unique(fold):
+        unseen = fold == number
+        outcomes[unseen] = rows.only(unseen).outcomes(learn(rows.only(~unseen)))
+    return outcomes
+
+
+def _best_threshold(rows: Labelled) -> Rule:
+    """For one metric."""
+    single, levels = rows.only(~rows.paired), np.linspace(0.01, 1, 100)
+    hits = ((single.values >= levels) == single.right[:, None]).sum(axis=0)
+    best = np.flatnonzero(hits == hits.max())
+    return Rule(np.ones(1), float(levels[best[len(best) // 2]]))
+
+
+def _agreement(rated: bool, before: Flags, after: Flags, right: Flags, case: Floats) -> Agreement:
+    from scipy.stats import hypergeom
+
+    hits_before, hits_after = before == right, after == right
+    gains = np.bincount(np.unique(case, return_inverse=True)[1], hits_after * 1.0 - hits_before)
+    # Passing everything "agrees" with ratings that are mostly good, even with random ones.
+    luck = hypergeom.sf((after & right).sum() - 1, len(right), right.sum(), after.sum())
+    telling = luck <= RISK / 2 and hits_after.mean() - hits_before.mean() >= NOTABLE_GAIN
+    sure = paired(gains.astype(float), np.ones(len(gains))).chance <= RISK
+    gain: Gain = "none" if not telling else "clear" if sure else "unsure"
+    return Agreement(rated, len(right), float(hits_before.mean()), float(hits_after.mean()), gain)
+
+
+def _with_rule(recipe: Recipe, names: Sequence[str], rule: Rule) -> Recipe:
+    total = sum(entry.weight for entry in recipe.metrics)
+    weights = dict(zip(names, np.round(rule.weights * total, 6).tolist(), strict=True))
+    metrics = (replace(e, weight=weights.get(name, e.weight)) for name, e in recipe.entries.items())
+    return replace(recipe, metrics=tuple(metrics), threshold=rule.threshold)
+
+
+def applied(fitted_recipe: Recipe, recipe: Recipe) -> Recipe:
+    """`recipe` with the fit's weights and threshold, and with its entries that took no part."""
+    entries = recipe.entries | fitted_recipe.entries
+    return replace(recipe, metrics=tuple(entries.values()), threshold=fitted_recipe.threshold)

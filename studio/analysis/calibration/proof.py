@@ -1,0 +1,104 @@
+"""What a recipe makes of the cases' known right and wrong answers, and what to do about it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from studio.analysis.calibration.fit import shortage
+from studio.analysis.calibration.specimens import Scored
+from studio.core.project import Case
+from studio.core.recipe import Recipe, WeightedMetric
+from studio.core.wording import count, quoted, when
+from studio.scoring.metrics import METRICS, NO_CONTRADICTION
+
+Remedy = Literal["contradiction", "fit", ""]
+
+
+@dataclass(frozen=True, slots=True)
+class Proof:
+    passing_wrong: list[Scored]
+    failing_right: list[Scored]
+    wrong: int  # of those that got a score
+    right: int
+    unscored: int
+    remedy: Remedy
+    advice: str
+
+    @property
+    def headline(self) -> str:
+        wrong, right = len(self.passing_wrong), len(self.failing_right)
+        return (
+            f"{count(wrong, 'wrong answer') if wrong else 'No wrong answer'} would pass, "
+            f"{count(right, 'right one') if right else 'no right one'} would fail"
+        )
+
+    @property
+    def basis(self) -> str:
+        return (
+            f"Of {count(self.wrong, 'known-wrong answer')} and "
+            f"{count(self.right, 'expected one')}, "
+            "each scored against its case's other expected answers."
+            + when(self.unscored, f" {self.unscored:,} more got no score.")
+        )
+
+    @property
+    def fooled_cases(self) -> list[Case]:
+        return list(
+            {each.specimen.case.id: each.specimen.case for each in self.passing_wrong}.values()
+        )
+
+
+def prove(known: Sequence[Scored], recipe: Recipe) -> Proof:
+    counted = [each for each in known if each.score.total is not None]
+    off = [each for each in counted if each.score.passes(recipe.threshold) != each.specimen.right]
+    passing = sorted(
+        (each for each in off if not each.specimen.right), key=lambda each: -(each.score.total or 0)
+    )
+    failing = sorted(
+        (each for each in off if each.specimen.right), key=lambda each: each.score.total or 0
+    )
+    right = sum(each.specimen.right for each in counted)
+    advice = _advice(passing, failing, counted, recipe)
+    return Proof(passing, failing, len(counted) - right, right, len(known) - len(counted), *advice)
+
+
+def _advice(
+    passing: list[Scored], failing: list[Scored], counted: list[Scored], recipe: Recipe
+) -> tuple[Remedy, str]:
+    if listed := [each for each in passing if each.specimen.is_its_own_standard]:
+        return "", f"{quoted([listed[0].specimen.text])} is listed both as expected and as wrong."
+    compared = [
+        each
+        for each in passing
+        if any(METRICS[p.entry.metric].compares for p in each.score.parts.values())
+    ]
+    gated = any(entry.metric == NO_CONTRADICTION and entry.must_pass for entry in recipe.metrics)
+    if compared and not gated:
+        example = compared[0].specimen
+        return "contradiction", (
+            f"{quoted([example.text])} passes because it looks like the expected answer. A higher "
+            "pass mark would fail right answers too; a check for contradictions tells them apart."
+        )
+    by_score = [each for each in failing if not each.score.barred]
+    graded = any(
+        e.weight and e.metric != "exact" and METRICS[e.metric].compares for e in recipe.metrics
+    )
+    if graded and (passing or len(by_score) > len(counted) / 20) and not shortage(counted):
+        what = "lets wrong answers through" if passing else "is too strict with other wordings"
+        return (
+            "fit",
+            f"The recipe {what}. Its weights and pass mark can be fitted to these answers.",
+        )
+    if passing:
+        return "", "Give those cases a check of their own, such as a word that must not appear."
+    if not any(not each.specimen.right for each in counted):
+        return "", "Give some cases a known-wrong answer, to see whether the recipe can be fooled."
+    return "", when(failing, "A wording that is not among the expected answers can still fail.")
+
+
+def with_contradiction_gate(recipe: Recipe) -> Recipe:
+    weight = sum(entry.weight for entry in recipe.metrics if entry.metric == NO_CONTRADICTION)
+    others = (entry for entry in recipe.metrics if entry.metric != NO_CONTRADICTION)
+    return replace(
+        recipe, metrics=(*others, WeightedMetric(NO_CONTRADICTION, weight, must_pass=True))
+    )

@@ -1,0 +1,83 @@
+"""Answers whose worth is known: from the cases, or from ratings."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from studio.core.answer import Measurement
+from studio.core.project import Case, Scenario
+from studio.core.rating import Rating
+from studio.core.recipe import Recipe
+from studio.scoring.metrics import METRICS
+from studio.scoring.weigh import Score, score_of
+
+
+@dataclass(frozen=True, slots=True)
+class Specimen:
+    case: Case  # an expected answer is left out of it, or it would only be compared with itself
+    text: str
+    right: bool  # it should pass or, where there is a rival, score higher than that
+    rated: bool = False
+    rival: str = ""
+
+    @property
+    def is_its_own_standard(self) -> bool:
+        """A case's only expected answer, which nothing but a check can fail."""
+        return not self.rival and self.text in self.case.expected
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    specimen: Specimen
+    score: Score
+    rival: Score | None = None
+
+
+def known_answers(scenario: Scenario) -> list[Specimen]:
+    found = []
+    checked = not all(METRICS[entry.metric].compares for entry in scenario.recipe.metrics)
+    for case in () if scenario.choosing else scenario.cases:
+        expected = list(dict.fromkeys(filter(str.strip, case.expected))) if case.enabled else []
+        for text in expected if len(expected) > 1 or checked or case.checks else ():
+            others = tuple(each for each in expected if each != text)
+            found.append(Specimen(replace(case, expected=others or (text,)), text, True))
+        if case.enabled:
+            found += [
+                Specimen(case, text, False) for text in dict.fromkeys(filter(str.strip, case.wrong))
+            ]
+    return found
+
+
+def rated_answers(scenario: Scenario, ratings: Iterable[Rating]) -> list[Specimen]:
+    """Without those that their case has since come to list as expected or as wrong."""
+    cases = {case.id: case for case in scenario.cases if case.enabled}
+    return [
+        Specimen(case, r.text, r.rating not in ("bad", "worse"), True, r.other_text)
+        for r in ratings
+        if (case := cases.get(r.case_id)) and r.rating != "tie"
+        if r.other_text or r.text not in (*case.expected, *case.wrong)
+    ]
+
+
+def automatic(recipe: Recipe) -> Recipe:
+    """Without ratings as a metric, which would agree with the ratings whatever they are."""
+    return replace(recipe, metrics=tuple(e for e in recipe.metrics if e.metric != "rating"))
+
+
+def texts_of(specimens: Iterable[Specimen]) -> list[tuple[Case, str]]:
+    """What is to be measured."""
+    return [
+        (each.case, text)
+        for each in specimens
+        for text in (each.text, *[each.rival] * bool(each.rival))
+    ]
+
+
+def scored(
+    specimens: Sequence[Specimen], measurements: Iterable[Measurement], recipe: Recipe
+) -> list[Scored]:
+    """`measurements` are of `texts_of(specimens)`."""
+    scores = (
+        score_of(m, recipe, case)
+        for m, (case, _) in zip(measurements, texts_of(specimens), strict=True)
+    )
+    return [Scored(each, next(scores), next(scores) if each.rival else None) for each in specimens]

@@ -1,0 +1,87 @@
+"""For a task of sorting into labels: which label a model gives in place of which."""
+
+from functools import cache, partial
+
+import numpy as np
+
+from studio.analysis.charts.shapes import Chart, Grid, Heading, Spot, blank
+from studio.analysis.figures import Figures
+from studio.core.project import Scenario
+from studio.core.wording import count, shortened, when
+from studio.scoring.cleanup import clean
+
+TITLE = "Which labels get confused"
+MOST_LABELS = 30
+LONGEST_LABEL = 60
+CASES_LOOKED_AT = 2000
+
+
+def labels_of(scenario: Scenario, cases: int | None = CASES_LOOKED_AT) -> dict[str, str]:
+    """Each label as it is written, by its cleaned-up form. Nothing, if it is no such task."""
+    recipe, some = scenario.recipe, scenario.cases[:cases]
+    lists = [
+        e.options.any for e in recipe.metrics if e.metric == "one-of" and not e.options.reverse
+    ]
+    if scenario.choosing or not (lists or "exact" in recipe.shares):
+        return {}
+    written = dict.fromkeys(
+        [
+            *(label for each in lists for label in each),
+            *(text for case in some for text in case.expected[:1]),
+        ]
+    )
+    if len(written) > 4 * MOST_LABELS or any(len(text) > LONGEST_LABEL for text in written):
+        return {}
+    labels = {clean(text, recipe.cleanup): text for text in reversed(written) if text.strip()}
+    recur = bool(lists) or len(labels) < len(some)
+    return dict(sorted(labels.items())) if recur and 1 < len(labels) <= MOST_LABELS else {}
+
+
+def confusion(figures: Figures, entrant: int) -> Chart:
+    scenario, who = figures.scenario, figures.entrants[entrant]
+    if not (labels := labels_of(scenario, None)):
+        return blank(TITLE, f"There are more than {MOST_LABELS} labels.")
+    places, names = (
+        {label: at for at, label in enumerate(labels)},
+        [*labels.values(), "anything else"],
+    )
+    place_of = cache(lambda text: places.get(clean(text, scenario.recipe.cleanup), len(labels)))
+    counts = np.zeros((len(labels), len(names)), dtype=int)
+    cases: dict[tuple[int, int], list[int]] = {}
+    for at, text, times in figures.run.file.runs.answer_counts(
+        figures.run.id, figures.data.position, who.model, who.prompt
+    ):
+        right = [
+            place for place in map(place_of, scenario.cases[at].expected) if place < len(labels)
+        ]
+        if figures.chosen[at] and right:
+            given = place_of(text)
+            cell = (given if given in right else right[0], given)
+            counts[cell] += times
+            cases.setdefault(cell, []).append(at)
+    shares = counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
+    heat = (0.2 + 0.8 * shares) * np.where(np.eye(*counts.shape), 1, -1)
+
+    def spot(row: int, column: int) -> Spot:
+        given = f"“{names[column]}”" if column < len(labels) else "something that is no label"
+        about = (
+            f"Where “{names[row]}” is right, {who.name} gave {given} "
+            f"{count(counts[row, column], 'time')}"
+        )
+        title = f"Expected “{names[row]}”, got {given}"
+        opens = partial(figures.focus_on, title, np.unique(cases.get((row, column), [])), entrant)
+        return Spot(f"{about} ({shares[row, column]:.0%}).", opens if counts[row, column] else None)
+
+    return Grid(
+        title=TITLE,
+        about="A row is the right label, a column what the model gave. Click a number to read "
+        "those answers.",
+        rows=[
+            Heading(name, note=when(total, f"{shares[at, at]:.0%} right of {total:,}"))
+            for at, (name, total) in enumerate(zip(names, counts.sum(axis=1), strict=False))
+        ],
+        columns=[Heading(shortened(name, 24)) for name in names],
+        heat=np.where(counts, heat, np.nan),
+        text=lambda row, column: f"{counts[row, column]:,}",
+        spot=spot,
+    )

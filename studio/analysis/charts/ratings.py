@@ -1,0 +1,123 @@
+"""How the models rank by ratings, beside how they rank by the recipe."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from studio.analysis.charts.shapes import Grid, Heading, Spot, entrant_rows, heat_of, score_text
+from studio.analysis.figures import Figures
+from studio.core.rating import POINTS, Rating
+from studio.core.run import Distinct
+from studio.core.wording import count, when
+
+
+@dataclass(slots=True)
+class _Tally:
+    answers: Counter[str] = field(default_factory=Counter)  # "known", "rated" and "open"
+    points: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    won: float = 0
+    compared: int = 0
+    cases: set[int] = field(default_factory=set)
+
+    @property
+    def score(self) -> float:
+        """The rated answers stand for the unrated ones too. The known ones stand for themselves,
+        or a model that is often exactly right would be judged by its other answers alone."""
+        rated, unrated = self.answers["rated"], self.answers["open"]
+        if not self.answers.total() or (unrated and not rated):
+            return np.nan
+        others = self.points["rated"] * (rated + unrated) / max(1, rated)
+        return (self.points["known"] + others) / self.answers.total()
+
+
+def _tallies(
+    figures: Figures, answers: Sequence[Distinct], ratings: Sequence[Rating]
+) -> list[_Tally]:
+    tallies = [_Tally() for _ in figures.entrants]
+    grades = {(r.case_id, r.text): POINTS[r.rating] for r in ratings if not r.other_text}
+    authors: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for each in (each for each in answers if figures.chosen[each.case]):
+        case, entrant = (
+            figures.scenario.cases[each.case],
+            each.model * len(figures.scenario.prompts) + each.prompt,
+        )
+        key, tally = (case.id, each.text), tallies[entrant]
+        known = not each.text or each.text in (*case.expected, *case.wrong)
+        kind = "known" if known else "rated" if key in grades else "open"
+        tally.answers[kind] += each.times
+        tally.points[kind] += each.times * (
+            bool(each.text) and each.text in case.expected if known else grades.get(key, 0)
+        )
+        tally.cases |= {each.case} if kind == "rated" else set()
+        authors[key].add(entrant)
+    for pair in (each for each in ratings if each.other_text):
+        first, second = (authors[pair.case_id, text] for text in (pair.text, pair.other_text))
+        won = {"better": 1.0, "worse": 0.0}.get(pair.rating, 0.5)
+        for entrant in first ^ second:
+            tallies[entrant].compared += 1
+            tallies[entrant].won += won if entrant in first else 1 - won
+    return tallies
+
+
+def by_ratings(figures: Figures, answers: Sequence[Distinct], ratings: Sequence[Rating]) -> Grid:
+    tallies, headings = (
+        _tallies(figures, answers, ratings),
+        dict(zip(figures.ranking, entrant_rows(figures), strict=True)),
+    )
+    order = sorted(figures.ranking, key=lambda n: -np.nan_to_num(tallies[n].score, nan=-1))
+    scores = np.array([[tallies[n].score, figures.standings[n].score] for n in order], dtype=float)
+    any_pairs = any(tally.compared for tally in tallies)
+
+    def text(row: int, column: int) -> str:
+        tally = tallies[order[row]]
+        if column < 2:
+            place = 1 + np.count_nonzero(scores[:, column] > scores[row, column])
+            return score_text(scores[row, column]) + when(
+                not np.isnan(scores[row, column]), f"  (#{place})"
+            )
+        if column == 2:
+            return (
+                f"{tally.answers['rated']:,} of {tally.answers['rated'] + tally.answers['open']:,}"
+            )
+        return f"{tally.won:g} of {tally.compared:,}" if tally.compared else "–"
+
+    def spot(row: int, column: int) -> Spot:
+        entrant, tally = order[row], tallies[order[row]]
+        name, cases = (
+            figures.entrants[entrant].name,
+            np.isin(range(len(figures.chosen)), list(tally.cases)),
+        )
+        about = (
+            f"{name}: {count(tally.answers['rated'], 'rated answer')}, {tally.answers['open']:,} "
+            f"unrated, and {tally.answers['known']:,} that are expected, known wrong or empty."
+        )
+        return Spot(
+            about,
+            partial(figures.focus, "Cases with a rated answer", entrant, cases)
+            if tally.cases
+            else None,
+        )
+
+    by_model = sum(each.source == "model" for each in ratings)
+    titles = [
+        "By the ratings",
+        "By the recipe",
+        "Answers rated",
+        *["Preferred in pairs"] * any_pairs,
+    ]
+    return Grid(
+        title="Ranking by ratings",
+        about="Good counts 1, acceptable 0.8 and bad 0; an expected answer is good. Rated answers "
+        "stand in for unrated ones, so this is rough until most are rated, and names no winner."
+        + when(by_model, f" {by_model:,} of the ratings are model-labelled."),
+        rows=[headings[n] for n in order],
+        columns=list(map(Heading, titles)),
+        heat=np.column_stack(
+            [heat_of(scores, figures.threshold), np.full((len(order), len(titles) - 2), np.nan)]
+        ),
+        text=text,
+        spot=spot,
+    )

@@ -1,0 +1,178 @@
+"""Measuring texts by everything in a recipe: comparisons, checks, judges and ratings.
+
+What takes a model is remembered apart from the rest, so a changed check never repeats it.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import asdict, replace
+from typing import NamedTuple, Protocol
+
+from studio.core.answer import Answer, Measurement, Status
+from studio.core.case_problems import has_expected
+from studio.core.control import Control
+from studio.core.errors import InputError, StudioError, Unresponsive
+from studio.core.ids import digest
+from studio.core.model import Model, Servers
+from studio.core.project import Case, Message
+from studio.core.rating import POINTS, Rating
+from studio.core.recipe import Recipe, WeightedMetric
+from studio.models.backend import Request
+from studio.models.registry import OpenBackends
+from studio.scoring import judge
+from studio.scoring.checks import Outcome
+from studio.scoring.cleanup import trimmed
+from studio.scoring.entries import entries_for, filled, stored_name, wants_expected
+from studio.scoring.measure import BATCH_SIZE, Comparison, Measurer
+from studio.scoring.metrics import METRICS
+from studio.scoring.weigh import known, value_of
+
+JUDGED_AT_A_TIME = 4  # each takes seconds
+
+Text = tuple[Case, str]
+Ratings = Mapping[tuple[str, str], Rating]  # by case id and text
+
+
+class Memory(Protocol):
+    def get(self, key: str, /) -> Measurement: ...
+
+    def put(self, key: str, measurement: Measurement, /) -> object: ...
+
+    def together(self) -> AbstractContextManager[object]: ...
+
+
+class Scratch:
+    """A memory that ends with the command."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, Measurement] = {}
+
+    def get(self, key: str) -> Measurement:
+        return self._kept.get(key, Measurement())
+
+    def put(self, key: str, measurement: Measurement) -> None:
+        self._kept[key] = measurement
+
+    def together(self) -> AbstractContextManager[object]:
+        return nullcontext()
+
+
+class Graded(NamedTuple):
+    key: str  # equal for measurements that may share a place in the memory
+    measurement: Measurement
+
+
+class Grader:
+    """Keeps its models loaded between calls, until it is closed."""
+
+    def __init__(self, memory: Memory, servers: Servers, control: Control) -> None:
+        self._memory, self._control = memory, control
+        self._measurer = Measurer(control)
+        self._backends = OpenBackends(servers)
+        self._identities: dict[str, str] = {}
+
+    def close(self) -> None:
+        self._measurer.close()
+        self._backends.close()
+
+    def grade(
+        self, recipe: Recipe, texts: Sequence[Text], ratings: Ratings
+    ) -> Iterator[list[Graded]]:
+        """In the order of `texts`, a batch at a time."""
+        own = {check.metric for case, _ in texts for check in case.checks}
+        slow = "judge" in own | {entry.metric for entry in recipe.metrics}
+        size = JUDGED_AT_A_TIME if slow else BATCH_SIZE
+        for start in range(0, len(texts), size):
+            batch = texts[start : start + size]
+            compared = self._compare(recipe, batch)
+            yield [
+                self._extended(each, recipe, case, text, ratings)
+                for each, (case, text) in zip(compared, batch, strict=True)
+            ]
+
+    def _compare(self, recipe: Recipe, batch: Sequence[Text]) -> list[Graded]:
+        comparisons = [Comparison.of(text, case.expected, recipe) for case, text in batch]
+        entries = {*recipe.metrics, *(check for case, _ in batch for check in case.checks)}
+        needed = {stored_name(entry) for entry in entries if METRICS[entry.metric].compares}
+        keys = {each: each.key for each in comparisons}
+        before = {each: self._memory.get(key) for each, key in keys.items()}
+        after = self._measurer.complete(before, needed)
+        with self._memory.together():
+            for each, key in keys.items():
+                if after[each] != before[each]:
+                    self._memory.put(key, after[each])
+        return [Graded(keys[each], after[each]) for each in comparisons]
+
+    def _extended(
+        self, compared: Graded, recipe: Recipe, case: Case, text: str, ratings: Ratings
+    ) -> Graded:
+        if not case.checks and all(METRICS[entry.metric].compares for entry in recipe.metrics):
+            return compared
+        entries = entries_for(recipe, case).values()
+        if not has_expected(case) and wants_expected(entry for entry, _ in entries):
+            return compared  # or only the answers that fail a must-pass check would count
+        values, reasons = dict(compared.measurement.values), {}
+        for entry, kept_as in entries:
+            self._control.checkpoint()
+            if METRICS[entry.metric].compares:
+                if kept_as == stored_name(entry):
+                    continue
+                outcome = Outcome(known(value_of(compared.measurement.values, entry, recipe)))
+            elif entry.metric == "rating":
+                outcome = _rated(case, text, ratings)
+            else:
+                outcome = self._checked(entry, recipe, case, text)
+            if outcome.value is not None:
+                values[kept_as] = outcome.value
+            if outcome.reason:
+                reasons[kept_as] = outcome.reason
+        whole = replace(compared.measurement, values=values, reasons=reasons)
+        return Graded(digest(asdict(whole)), whole)
+
+    def _checked(self, entry: WeightedMetric, recipe: Recipe, case: Case, text: str) -> Outcome:
+        if not (answer := trimmed(text, recipe.cleanup)):
+            return Outcome(0.0, "The answer is empty.")
+        options = filled(entry.options, case.values)
+        expected = list(filter(None, (trimmed(each, recipe.cleanup) for each in case.expected)))
+        if check := METRICS[entry.metric].check:
+            ignoring = "ignore-case" in recipe.cleanup
+            return check(
+                answer, replace(options, match_case=False) if ignoring else options, expected
+            )
+        return self._judged(
+            recipe.judge, judge.judge_messages(options.rubric, case.values, expected, answer)
+        )
+
+    def _judged(self, spec: str, messages: tuple[Message, ...]) -> Outcome:
+        if not spec:
+            raise InputError("The judge has no model. Choose one on the Scoring page.")
+        model = Model(spec)
+        backend = self._backends.of(model)
+        if model.spec not in self._identities:
+            self._identities[model.spec] = backend.identity(model.name, self._control)
+        key = digest("judge", self._identities[model.spec], [each.content for each in messages])
+        if (kept := self._memory.get(key)).values:
+            return Outcome(kept.values["judge"], kept.reasons["judge"])
+        request = Request(model.name, messages, judge.SETTINGS, 0, form=judge.FORM)
+        try:
+            reply = backend.answer(request, self._control, lambda piece: None)
+        except Unresponsive:
+            raise
+        except StudioError as error:
+            backend.identity(model.name, self._control)  # raises if more is wrong than this reply
+            reply = Answer(Status.ERROR, problem=str(error))
+        outcome = judge.read_grade(reply)
+        if outcome.value is not None:
+            self._memory.put(
+                key, Measurement({"judge": outcome.value}, reasons={"judge": outcome.reason})
+            )
+        return outcome
+
+
+def _rated(case: Case, text: str, ratings: Ratings) -> Outcome:
+    if rating := ratings.get((case.id, text)):
+        by = " by a model" if rating.source == "model" else ""
+        return Outcome(POINTS[rating.rating], f"Rated {rating.rating}{by}.")
+    if not text or text in case.wrong:
+        return Outcome(0.0)
+    return Outcome(1.0) if text in case.expected else Outcome(None, "It has not been rated yet.")

@@ -1,0 +1,150 @@
+"""Checks: rules that an answer keeps or breaks. Each gives a value, and why if that is below 1."""
+
+from collections.abc import Callable, Sequence
+from math import prod
+from typing import NamedTuple
+
+import regex
+
+from studio.core.errors import InputError
+from studio.core.limits import MAX_PATTERN_SECONDS, MAX_PATTERN_SIZE
+from studio.core.recipe import Options
+from studio.core.wording import count, quoted, shortened
+from studio.scoring.overlap import UNSPACED, words
+from studio.scoring.values import NOTHING, json_field, json_in, numbers_in, same_value
+
+
+class Outcome(NamedTuple):
+    value: float | None  # None: it could not be decided
+    reason: str = ""
+
+
+Check = Callable[[str, Options, Sequence[str]], Outcome]  # the last are the expected answers
+
+_KEPT = Outcome(1.0)
+_SPACED_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]"
+
+
+def _unless(*faults: str) -> Outcome:
+    return Outcome(0.0, " ".join(filter(None, faults))) if any(faults) else _KEPT
+
+
+def _folded(text: str, options: Options) -> str:
+    return text if options.match_case else text.casefold()
+
+
+def contains(answer: str, options: Options, expected: Sequence[str]) -> Outcome:
+    answer = _folded(answer, options)
+
+    def found(part: str) -> bool:
+        part = _folded(part, options)
+        if part not in answer or not options.whole_words:
+            return part in answer
+        edge = rf"(?!(?<={_SPACED_LETTER}){_SPACED_LETTER})"
+        return bool(regex.search(edge + regex.escape(part) + edge, answer, regex.V1))
+
+    lacking = [part for part in options.all if not found(part)]
+    unwanted = list(filter(found, options.none))
+    none_found = options.any and not any(map(found, options.any))
+    return _unless(
+        f"It lacks {quoted(options.any, 'or')}." if none_found else "",
+        f"It lacks {quoted(lacking)}." if lacking else "",
+        f"It contains {quoted(unwanted)}." if unwanted else "",
+    )
+
+
+def starts_with(answer: str, options: Options, expected: Sequence[str]) -> Outcome:
+    starts = tuple(_folded(start, options) for start in options.any)
+    return _either(_folded(answer, options).startswith(starts), options, answer)
+
+
+def one_of(answer: str, options: Options, expected: Sequence[str]) -> Outcome:
+    labels = {_folded(label, options) for label in options.any}
+    return _either(_folded(answer, options) in labels, options, answer)
+
+
+def _either(holds: bool, options: Options, answer: str) -> Outcome:
+    return _KEPT if holds != options.reverse else Outcome(0.0, f"It reads {quoted([answer])}.")
+
+
+def length(answer: str, options: Options, expected: Sequence[str]) -> Outcome:
+    size = sum(
+        len(words(part)) if regex.search(UNSPACED, part) else bool(words(part))
+        for part in answer.split()
+    )
+    fits = (options.min or 0) <= size and (options.max is None or size <= options.max)
+    return _KEPT if fits else Outcome(0.0, f"It has {count(size, 'word')}.")
+
+
+def number(answer: str, options: Options, expected: Sequence[str]) -> Outcome:
+    """By the answer's last number, since the working comes before the result."""
+    sources = [options.value] if options.value else expected
+    targets = [found[-1] for found in map(numbers_in, sources) if found]
+    if not targets:
+        return Outcome(None, "There is no number to compare with.")
+    if not (found := numbers_in(answer)):
+        return Outcome(0.0, "It has no number.")
+    for target in targets:
+        allowed = options.tolerance * (abs(target) / 100 if options.percent else 1)
+        if abs(found[-1] - target) <= allowed + 1e-12 * abs(target):
+            return _KEPT
+    return Outcome(0.0, f"Its last number is {found[-1]:,.12g}, not {targets[0]:,.12g}.")
+
+
+def valid_json(answer: str, options: Options, expected: Sequence[str]) -> Outcome:
+    valid = json_in(answer, anywhere=options.anywhere) is not NOTHING
+    return _unless("" if valid != options.reverse else f"It is {'' if valid else 'not '}JSON.")
+
+
+def json_fields(answer: str, options: Options, expected: Sequence[str]) -> Outcome:
+    """The share of the fields that have the right value."""
+    data = json_in(answer, anywhere=True)
+    models = [model for text in expected if isinstance(model := json_in(text, anywhere=True), dict)]
+    outcomes = []
+    for model in models or [{}]:
+        wanted = {name: value or json_field(model, name) for name, value in options.fields} or model
+        if wanted and NOTHING not in wanted.values():
+            wrong = [
+                n
+                for n, v in wanted.items()
+                if not same_value(json_field(data, n), v, options.match_case)
+            ]
+            fault = (
+                "It holds no JSON."
+                if data is NOTHING
+                else wrong and f"Wrong or missing: {quoted(wrong)}."
+            )
+            outcomes.append(Outcome(1 - len(wrong) / len(wanted), fault or ""))
+    unknown = Outcome(None, "No expected answer is JSON with these fields.")
+    return max(outcomes, default=unknown)
+
+
+def compiled(text: str) -> regex.Pattern[str]:
+    # The library writes out each counted repeat, so nested ones could fill the memory.
+    repeats = [
+        (before, int(times[:9]) or 1) for before, times in regex.findall(r"(\)\s*)?\{(\d+)", text)
+    ]
+    size = prod(n for group, n in repeats if group) * max(
+        (n for group, n in repeats if not group), default=1
+    )
+    if size + len(text) > MAX_PATTERN_SIZE:
+        raise InputError(f"Written out, the pattern is over {MAX_PATTERN_SIZE:,} characters long.")
+    try:
+        return regex.compile(text)
+    except (regex.error, RecursionError, ValueError) as error:
+        raise InputError(f"“{shortened(text, 60)}” is not a pattern: {error}.") from error
+
+
+def pattern(answer: str, options: Options, expected: Sequence[str]) -> Outcome:
+    try:
+        match = compiled(options.pattern).search(answer, timeout=MAX_PATTERN_SECONDS)
+    except TimeoutError:
+        return Outcome(None, f"The pattern took longer than {MAX_PATTERN_SECONDS} s. Simplify it.")
+    except InputError as error:  # a case's value has spoilt it
+        return Outcome(None, str(error))
+    if bool(match) != options.reverse:
+        return _KEPT
+    return Outcome(
+        0.0,
+        f"{quoted([match[0]])} fits the pattern." if match else "Nothing in it fits the pattern.",
+    )

@@ -1,0 +1,148 @@
+"""What follows from one entry of a recipe, or of a case's own checks."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import lru_cache
+
+import regex
+
+from studio.core.case_problems import has_expected
+from studio.core.errors import InputError
+from studio.core.ids import digest
+from studio.core.project import Case, Scenario
+from studio.core.recipe import Options, Recipe, WeightedMetric, named
+from studio.core.template import VARIABLE
+from studio.core.wording import listing
+from studio.scoring.checks import compiled
+from studio.scoring.metrics import METRICS
+from studio.scoring.values import numbers_in
+
+OWN = "case:"  # starts the name of a case's own check
+
+
+def stored_name(entry: WeightedMetric) -> str:
+    """What its value is kept under. Stretching and weights are applied on reading."""
+    metric = METRICS[entry.metric]
+    if metric.options:
+        return f"{entry.metric}:{digest(entry.options.given)[:12]}"
+    return metric.stretched_from or entry.metric
+
+
+def own_stored_name(position: int) -> str:
+    """By position, so that a run has a column for each position and not for each check."""
+    return f"{OWN}{position + 1}"
+
+
+def needs_expected(entry: WeightedMetric) -> bool:
+    options = entry.options
+    if entry.metric == "number":
+        return not options.value
+    if entry.metric == "json-fields":
+        return not (options.fields and all(value for _, value in options.fields))
+    return METRICS[entry.metric].compares
+
+
+def stands_alone(case: Case) -> bool:
+    """It is scored by its own checks, and by what else needs no expected answer."""
+    return bool(case.checks) and not has_expected(case)
+
+
+def entries_for(recipe: Recipe, case: Case | None) -> dict[str, tuple[WeightedMetric, str]]:
+    """By name, each entry that bears on the case, with what its value is kept under."""
+    alone = case is not None and stands_alone(case)
+    shared = {
+        n: (e, stored_name(e))
+        for n, e in recipe.entries.items()
+        if not (alone and needs_expected(e))
+    }
+    own = enumerate(named(case.checks if case else ()).items())
+    return shared | {OWN + name: (entry, own_stored_name(at)) for at, (name, entry) in own}
+
+
+def wants_expected(entries: Iterable[WeightedMetric]) -> bool:
+    """Whether these give no score without an expected answer."""
+    counting = [entry for entry in entries if entry.counts]
+    return not counting or any(map(needs_expected, counting))
+
+
+def unscorable(scenario: Scenario) -> list[Case]:
+    """The cases that lack an expected answer and need one."""
+    plain = wants_expected(scenario.recipe.metrics)
+    return [
+        case
+        for case in scenario.cases
+        if not has_expected(case)
+        and (
+            wants_expected(e for e, _ in entries_for(scenario.recipe, case).values())
+            if case.checks
+            else plain
+        )
+    ]
+
+
+def all_entries(scenario: Scenario) -> set[WeightedMetric]:
+    return {*scenario.recipe.metrics, *(check for case in scenario.cases for check in case.checks)}
+
+
+def is_judged(scenario: Scenario) -> bool:
+    return any(entry.metric == "judge" for entry in all_entries(scenario))
+
+
+def passing_level(entry: WeightedMetric, recipe: Recipe) -> float:
+    """The value from which a must-pass entry passes."""
+    level = METRICS[entry.metric].passes_from
+    return recipe.threshold if level is None else level
+
+
+def filled(options: Options, values: Mapping[str, str]) -> Options:
+    """With the case's values for the variables, and accents stored as the clean-up stores them."""
+
+    def fill(text: str, escaped: bool = False) -> str:
+        def value(use: re.Match[str]) -> str:
+            found = values.get(use[1], use[0])
+            return str(regex.escape(found) if escaped else found)
+
+        return unicodedata.normalize("NFC", VARIABLE.sub(value, text))
+
+    return replace(options.mapped(fill), pattern=fill(options.pattern, escaped=True))
+
+
+@lru_cache(maxsize=1000)
+def variables_in(o: Options) -> list[str]:
+    pairs = (text for pair in o.fields for text in pair)
+    texts = (*o.any, *o.all, *o.none, *pairs, o.value, o.pattern, o.rubric)
+    return [name for text in texts for name in VARIABLE.findall(text)]
+
+
+def checked_entry(entry: WeightedMetric) -> WeightedMetric:
+    """Raises `InputError` for options that are missing, unusable or not this metric's."""
+    metric, options = METRICS[entry.metric], entry.options
+    if odd := [name for name in options.given if name not in metric.options]:
+        keys = [name.replace("_", "-") for name in (odd[0], *metric.options)]
+        takes = f"It takes {listing(keys[1:])}." if metric.options else "It takes none."
+        raise InputError(f"The metric “{entry.metric}” has no option “{keys[0]}”. {takes}")
+    if fault := _fault(entry.metric, options):
+        raise InputError(f"“{metric.title}” {fault}.")
+    if options.pattern:
+        compiled(VARIABLE.sub("x", options.pattern))
+    return entry
+
+
+def _fault(metric: str, o: Options) -> str:
+    no_number = o.value and not (numbers_in(o.value) or VARIABLE.search(o.value))
+    faults = {
+        "needs at least one text to look for": metric in ("contains", "starts-with")
+        and not any((*o.any, *o.all, *o.none)),
+        "needs at least one label": metric == "one-of" and not any(o.any),
+        "needs a least or a most number of words": metric == "length" and not (o.min or o.max),
+        "has a least number of words that is above the most": o.max is not None
+        and (o.min or 0) > o.max,
+        f"needs a number, not “{o.value[:40]}”": no_number,
+        "needs a tolerance of 0 or more": o.tolerance < 0,
+        "has a field without a name": not all(name for name, _ in o.fields),
+        "needs a pattern": metric == "pattern" and not o.pattern,
+        "needs a rubric: say what a good answer does": metric == "judge" and not o.rubric.strip(),
+    }
+    return next((fault for fault, found in faults.items() if found), "")

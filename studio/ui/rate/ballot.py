@@ -1,0 +1,78 @@
+"""One answer to grade, or two to choose between. Nothing on it tells a model or a score."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QWidget
+
+from studio.analysis.calibration.asking import Ask
+from studio.core.project import Scenario
+from studio.core.rating import Grade, Preference
+from studio.ui.answers.question_card import QuestionCard
+from studio.ui.rate.sitting import Sitting
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import label
+from studio.ui.widgets.layout import GAP, ROOM, STRETCH, column, framed, row
+from studio.ui.widgets.text import TextBlock
+
+# The rating, the button's text and icon, and its keys. The first key is the one shown.
+Option = tuple[Grade | Preference, str, str, tuple[str, ...]]
+GRADES: tuple[Option, ...] = (
+    ("good", "Good", "thumb-up-outline", ("1", "G")),
+    ("acceptable", "Acceptable", "approximately-equal", ("2", "A")),
+    ("bad", "Bad", "thumb-down-outline", ("3", "B")),
+)
+PREFERENCES: tuple[Option, ...] = (
+    ("better", "Left is better", "arrow-left", ("1", "Left")),
+    ("tie", "About the same", "approximately-equal", ("2", "Down")),
+    ("worse", "Right is better", "arrow-right", ("3", "Right")),
+)
+
+
+class Ballot(QWidget):
+    def __init__(self, sitting: Sitting, *, pair: bool) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._question = QuestionCard()
+        names = ("Left answer", "Right answer") if pair else ("Answer to rate",)
+        self._texts = [TextBlock(name=name, most_lines=10) for name in names]
+        answers = row(spacing=GAP)
+        for name, text in zip(names, self._texts, strict=True):
+            text.setProperty("large", True)
+            answers.addWidget(
+                framed(column(label(name, "caption"), text, STRETCH, margin=ROOM), "card"), 1
+            )
+        buttons = []
+        for rating, title, icon, keys in PREFERENCES if pair else GRADES:
+            buttons.append(self._button(title, icon, keys, partial(sitting.rate, rating)))
+        skip = self._button("Skip", "debug-step-over", ("S",), sitting.skip)
+        prompt = label(
+            "Which is the better answer?" if pair else "Would you accept this answer?", "heading"
+        )
+        # The buttons come first, so that they stay put whatever the length of the texts.
+        self.setLayout(
+            column(
+                row(prompt, STRETCH, *buttons, GAP, skip),
+                self._question,
+                answers,
+                STRETCH,
+                spacing=GAP,
+            )
+        )
+
+    def _button(
+        self, title: str, icon: str, keys: tuple[str, ...], do: Callable[[], None]
+    ) -> QWidget:
+        button = Button(f"{title}  ({keys[0]})", do, icon=icon)
+        button.setAccessibleName(title)
+        for key in keys:
+            shortcut = QShortcut(QKeySequence(key), self, do)
+            shortcut.setAutoRepeat(False)
+        return button
+
+    def display(self, scenario: Scenario, ask: Ask) -> None:
+        self._question.display(scenario, ask.case, scenario.prompts[0], named=False)
+        for block, text in zip(self._texts, ask.texts, strict=True):
+            block.display(text)

@@ -1,0 +1,108 @@
+"""Rating answers blind, and what the ratings show."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QStackedWidget, QTabBar
+
+from studio.analysis.assessment import Assessment
+from studio.analysis.charts.ratings import by_ratings
+from studio.analysis.figures import Figures
+from studio.core.wording import count
+from studio.ui.charts.card import ChartCard
+from studio.ui.rate.ballot import Ballot
+from studio.ui.rate.sitting import Sitting
+from studio.ui.review.page import ReviewPage
+from studio.ui.scoring.fit_dialog import FitDialog
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import Elided
+from studio.ui.widgets.layout import GAP, MARGIN, STRETCH, column, framed, row, scrolling
+from studio.ui.widgets.notices import Action, EmptyState
+
+_TABS = ("One at a time", "The better of two", "Ranking")
+_PAIRS, _RANKING = 1, 2
+
+
+class RatePage(ReviewPage):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(
+            bench,
+            "thumbs-up-down-outline",
+            "After a run, you can rate answers here without knowing whose they are. That shows "
+            "whether the scores agree with you.",
+            toolbar=False,
+        )
+        self.sitting = Sitting(bench, self)
+        self.sitting.changed.connect(self.redraw)
+        self._tabs = QTabBar(drawBase=False, expanding=False)
+        self._tabs.setAccessibleName("Ways to rate")
+        for title in _TABS:
+            self._tabs.addTab(title)
+        self._tabs.currentChanged.connect(self.redraw)
+        self._ballots = [Ballot(self.sitting, pair=pair) for pair in (False, True)]
+        self._ranking = ChartCard(bench)
+        self._done = EmptyState("check-circle-outline")
+        self._views = QStackedWidget()
+        for view in (*self._ballots, framed(column(self._ranking, STRETCH)), self._done):
+            self._views.addWidget(view)
+        self._tally = Elided(look="small")
+        self._undo = Button("Undo", self.document.history.undo, icon="undo", look="link")
+        self._rescore = Button("Re-score with these ratings", bench.runs.rescore)
+        self._fit = Button("Fit my weights…", partial(FitDialog, bench), icon="tune-variant")
+        content = column(
+            row(self._tabs, STRETCH, self._rescore, self._fit),
+            scrolling(column(self._views)),
+            row(self._tally, self._undo, grow=0),
+            spacing=GAP,
+            grow=1,
+        )
+        content.setContentsMargins(MARGIN, GAP, MARGIN, GAP)
+        self.set_content(content)
+
+    def draw_run(self, assessment: Assessment) -> None:
+        figures, sitting, tab = assessment.figures, self.sitting, self._tabs.currentIndex()
+        scenario, history = figures.scenario, self.document.history
+        for part in (self._tabs, self._fit, self._tally):
+            part.setVisible(scenario.choosing is None)
+        self._rescore.setVisible("rating" in self.document.scenario.recipe.entries)
+        self._rescore.setEnabled(not self.bench.job.busy)
+        self._undo.setVisible(history.undoText() == "rate answer")
+        if scenario.choosing:
+            self._say("Nothing to rate", "A pick among choices is right or wrong by itself.")
+            return
+        sitting.follow(figures.data, pairs=tab == _PAIRS)
+        if sitting.waiting:
+            return
+        left = (
+            f" · {count(sitting.ask.left, 'answer')} of run {figures.run.id} still open"
+            if sitting.ask
+            else ""
+        )
+        self._tally.setText(
+            f"{count(len(sitting.ratings), 'rating')}{left} · Models and scores "
+            "are hidden, and the most telling answers come first"
+        )
+        if tab == _RANKING:
+            self._ranking.display(
+                by_ratings(Figures(figures.scores), sitting.answers, sitting.ratings)
+            )
+            self._views.setCurrentIndex(tab)
+        elif sitting.ask:
+            self._ballots[tab].display(scenario, sitting.ask)
+            self._views.setCurrentIndex(tab)
+        else:
+            again = (
+                ("Ask the skipped ones again", sitting.ask_skipped_again)
+                if sitting.skipped
+                else None
+            )
+            text = (
+                "No case has two different answers that are still unrated."
+                if tab == _PAIRS
+                else "The others are rated already, or empty, expected or known to be wrong."
+            )
+            self._say("Nothing left to rate", text, again)
+
+    def _say(self, title: str, text: str, action: Action | None = None) -> None:
+        self._done.say(title, text, action)
+        self._views.setCurrentWidget(self._done)

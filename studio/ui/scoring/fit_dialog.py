@@ -1,0 +1,181 @@
+"""Fitting the weights and the pass mark to ratings and known answers."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QGridLayout
+
+from studio.analysis.calibration.fit import Fit, applied, fit, shortage
+from studio.analysis.calibration.specimens import (
+    automatic,
+    known_answers,
+    rated_answers,
+    scored,
+    texts_of,
+)
+from studio.core.errors import StudioError
+from studio.core.recipe import Recipe
+from studio.core.wording import count, when
+from studio.engine.hub import NotDownloaded
+from studio.scoring.entry_words import title_of
+from studio.ui.scoring.misjudged import MisjudgedList
+from studio.ui.state.proving import Measure
+from studio.ui.state.workbench import Workbench
+from studio.ui.tasks import Failure
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.dialogs import Dialog
+from studio.ui.widgets.labels import Elided, label
+from studio.ui.widgets.layout import GAP, MARGIN, STRETCH, Part, column, refill, rule, scrolling
+
+MOST_KNOWN = 2000  # beyond that they teach nothing more, and would drown the ratings
+
+
+def _table(*rows: tuple[str, ...]) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(MARGIN + GAP)
+    grid.setVerticalSpacing(3)
+    grid.setColumnStretch(0, 1)
+    for line, (first, *others) in enumerate(rows):
+        grid.addWidget(Elided(first, "" if line else "caption"), line, 0)
+        for place, text in enumerate(others, 1):
+            grid.addWidget(
+                label(text, "" if line else "caption"), line, place, Qt.AlignmentFlag.AlignRight
+            )
+    return grid
+
+
+class FitDialog(Dialog):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench.window, "Fit my weights", 720)
+        self._bench, self._scenario = bench, bench.document.scenario
+        self._fit: Fit | None = None
+        self._headline = label("Scoring the rated and known answers…", "heading", wrap=True)
+        self._body = column(STRETCH, spacing=GAP)
+        self._ticking = QTimer(self, interval=500)
+        self._ticking.timeout.connect(
+            lambda: self._headline.setText(
+                f"Scoring the rated and known answers… {bench.proving.progress}"
+            )
+        )
+        self._ticking.start()
+        self.setMinimumHeight(600)
+        rate = Button("Rate answers", self._go_to_rate, icon="thumbs-up-down-outline")
+        self.present([self._headline, scrolling(self._body)], "Apply", extra=[rate], grow=1)
+        self.accept_button.setEnabled(False)
+        self.accepted.connect(self._apply)
+        self.finished.connect(self._end)
+        self._waiting = True
+        if bench.job.busy:
+            self._show("Wait until the work under way has ended.")
+        else:
+            bench.proving.submit(self._work, self._show, self._failed, replaces="fit")
+
+    def _work(self, measure: Measure) -> Fit | str:
+        scenario, recipe = self._scenario, automatic(self._scenario.recipe)
+        if not recipe.shares:
+            return "There are no weights to fit. Give a metric a weight first."
+        rated = rated_answers(scenario, self._bench.document.file.ratings.of(scenario.id))
+        known = known_answers(scenario)
+        specimens = [*rated, *known[:: len(known) // MOST_KNOWN + 1]]
+        answers = scored(specimens, measure(recipe, texts_of(specimens)), recipe)
+        return shortage(answers) or fit(answers, recipe)
+
+    def _failed(self, failure: Failure) -> None:
+        if self._waiting and isinstance(failure, NotDownloaded):
+            bench, self._waiting = self._bench, False
+            self.reject()
+            bench.with_scoring_models(lambda: FitDialog(bench))
+        else:
+            self._show(str(failure) if isinstance(failure, StudioError) else "Stopped.")
+
+    def _show(self, result: Fit | str) -> None:
+        if not self._waiting:
+            return
+        self._waiting = False
+        self._ticking.stop()
+        if isinstance(result, str):
+            self._headline.setText(result)
+            about = (
+                "A fit finds the weights and the pass mark that agree best with your ratings, "
+                "and with the cases' expected and known-wrong answers."
+            )
+            refill(self._body, label(about, "muted", wrap=True), STRETCH)
+            self.setMinimumHeight(0)
+            self.resize(self.width(), 260)
+            return
+        self._fit = result
+        self._headline.setText(result.headline)
+        refill(self._body, *self._parts(result, automatic(self._scenario.recipe)))
+        self.accept_button.setEnabled(result.helps)
+
+    def _parts(self, result: Fit, before: Recipe) -> list[Part]:
+        agreements = _table(
+            ("Pass or fail agrees with", "Now", "Fitted"),
+            *(
+                (
+                    count(a.size, "rating" if a.rated else "known answer"),
+                    f"{a.before:.0%}",
+                    f"{a.after:.0%}",
+                )
+                for a in result.agreements
+            ),
+        )
+        method = "“Fitted” is measured on cases that were held out of the fit." + when(
+            any(each.rated for each in result.agreements),
+            " You are mostly asked about doubtful answers, so agreement on all answers is likely "
+            "higher.",
+        )
+        after = result.recipe if result.helps else before
+
+        def share(recipe: Recipe, name: str) -> str:
+            entry = recipe.entries[name]
+            return (
+                "must pass"
+                if entry.must_pass and not entry.weight
+                else f"{recipe.shares.get(name, 0):.0%}"
+            )
+
+        rows = [
+            ("Metric", "Agrees on its own", "Weight now", "Fitted"),
+            *(
+                (title_of(e), f"{result.alone[n]:.0%}", share(before, n), share(after, n))
+                for n, e in before.entries.items()
+            ),
+            ("Pass mark", "", f"{before.threshold:.2f}", f"{after.threshold:.2f}"),
+        ]
+        weights = _table(*(each if result.helps else each[:-1] for each in rows))
+        advice = (
+            result.caution
+            if result.helps
+            else "Keep the recipe as it is, rate more answers, or add a metric or a "
+            "check that sees what these miss."
+        )
+        parts: list[Part] = [
+            agreements,
+            label(f"{method} {advice}", "small", wrap=True),
+            rule(),
+            weights,
+        ]
+        if not result.differing:
+            return [*parts, STRETCH]
+        title = (
+            f"Where the recipe {when(result.helps, 'still ')}differs: "
+            f"{count(len(result.differing), 'answer')}"
+        )
+        return [*parts, label(title, "strong"), MisjudgedList(result.differing, 130)]
+
+    def _end(self) -> None:
+        if self._waiting:
+            self._waiting = False
+            self._bench.proving.stop()
+
+    def _go_to_rate(self) -> None:
+        self.reject()
+        self._bench.document.show_page("rate")
+
+    def _apply(self) -> None:
+        document = self._bench.document
+        if self._fit:
+            recipe = applied(self._fit.recipe, document.scenario.recipe)
+            document.show_page("scoring")
+            document.edit_scenario("fit weights", replace(document.scenario, recipe=recipe))

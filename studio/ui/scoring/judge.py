@@ -1,0 +1,59 @@
+"""Choosing the model that grades by the rubrics."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QFrame
+
+from studio.core.model import IMPORTED, Model, short_labels
+from studio.scoring.entries import is_judged
+from studio.scoring.judge import self_judging
+from studio.ui.scoring.weights import Change
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.fields import Choice
+from studio.ui.widgets.layout import GAP, ROOM, column, heading
+from studio.ui.widgets.notices import Notice
+
+
+class JudgeCard(QFrame):
+    def __init__(self, bench: Workbench, change: Change) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._bench, self._change = bench, change
+        self.choice = Choice("Model that judges", self._choose)
+        self.choice.setPlaceholderText("Choose a model")
+        self._warning = Notice()
+        about = (
+            "It grades after the other models have answered. Choose the ablest that you have, and "
+            "rate some answers yourself to see whether it agrees with you."
+        )
+        self.setLayout(
+            column(
+                heading("The judge", about), self.choice, self._warning, spacing=GAP, margin=ROOM
+            )
+        )
+
+    def display(self) -> None:
+        document, library = self._bench.document, self._bench.library
+        scenario, models = document.scenario, document.project.models
+        self.setVisible(is_judged(scenario))
+        listed = [info for infos in library.listed.values() for info in infos if info.usable]
+        listed.sort(key=lambda info: (info.downloadable, -(info.parameters or 0)))
+        used = (model.spec for model in models if model.backend != IMPORTED)
+        specs = list(
+            filter(None, dict.fromkeys([*(i.spec for i in listed), *used, scenario.recipe.judge]))
+        )
+        self.choice.display(
+            zip(specs, short_labels(list(map(Model, specs))), strict=True), scenario.recipe.judge
+        )
+        info = library.info(scenario.recipe.judge)
+        leaves = (
+            "The cases and answers leave this computer to be judged."
+            if info and info.leaves_computer
+            else ""
+        )
+        self._warning.say(
+            f"{self_judging(scenario, [m for m in models if m.ticked])} {leaves}".strip(), "warning"
+        )
+
+    def _choose(self, spec: str) -> None:
+        self._change("choose judge", replace(self._bench.document.scenario.recipe, judge=spec), "")

@@ -1,0 +1,129 @@
+"""Typing any answer, and seeing its score build up."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from studio.analysis.calibration.specimens import automatic
+from studio.core.errors import StudioError
+from studio.core.project import Case, find
+from studio.core.wording import quoted, told_apart, when
+from studio.scoring.entries import is_judged
+from studio.scoring.weigh import Score, score_of
+from studio.ui.state.workbench import Workbench
+from studio.ui.tasks import Failure
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.fields import Choice
+from studio.ui.widgets.labels import Elided, badge, label, restyle
+from studio.ui.widgets.layout import column, refill, row
+from studio.ui.widgets.score_working import ScoreWorking
+from studio.ui.widgets.text import TextField
+
+MOST_CASES = 500
+
+
+class TypedAnswer(QWidget):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self._bench, self._case = bench, Case("")
+        self._scored: object = None
+        self._cases = Choice("Case to try", self._choose)
+        self._cases.setMaximumWidth(170)
+        self._expected = Elided(look="small")
+        self._text = TextField(
+            "Answer to try", lambda _: self._pause.start(), "Type any answer to see its score"
+        )
+        self._pause = QTimer(self, singleShot=True, interval=250)
+        self._pause.timeout.connect(self.display)
+        self._ask = Button("Score it", self._score)
+        self._verdict = badge("", "neutral")
+        self._working = column()
+        self.setLayout(
+            column(
+                row(self._cases, self._expected, grow=1),
+                row(self._text, self._ask, self._verdict, grow=0),
+                self._working,
+                spacing=6,
+            )
+        )
+
+    def show_answer(self, case: Case, text: str) -> None:
+        """`case` may lack the expected answer that is being tried."""
+        self._case = case
+        self._text.display(text)
+        self._draw(asked=True)
+
+    def display(self) -> None:
+        cases = self._bench.document.scenario.cases
+        now = find(cases, self._case.id) or next(iter(cases), Case(""))
+        without_itself = tuple(text for text in now.expected if text and text != self._text.text())
+        if (self._case.id, self._case.expected, self._case.checks) != (
+            now.id,
+            without_itself,
+            now.checks,
+        ):
+            self._case = now
+        self._draw()
+
+    def _choose(self, case_id: str) -> None:
+        self._case = Case("", id=case_id)
+        self.display()
+
+    def _draw(self, *, asked: bool = False) -> None:
+        scenario, case = self._bench.document.scenario, self._case
+        listed = {each.id: each.name for each in (*scenario.cases[:MOST_CASES], case)}
+        self._cases.display(listed.items(), case.id)
+        expected = list(filter(None, case.expected))
+        self._expected.setText(
+            f"against {quoted(expected, 'or')}" if expected else "has no expected answer"
+        )
+        slow, busy = is_judged(scenario), self._bench.job.busy
+        self._ask.setVisible(slow)
+        self._ask.setEnabled(not busy)
+        if (subject := (case, self._text.text().strip(), scenario.recipe, busy)) != self._scored:
+            self._scored = subject
+            if subject[1] and not busy and (asked or not slow):
+                self._score()
+            else:
+                self._show(
+                    None,
+                    when(subject[1] and busy, "It is scored when the work under way has ended."),
+                )
+
+    def _score(self) -> None:
+        case, text, subject = self._case, self._text.text().strip(), self._scored
+        recipe = automatic(self._bench.document.scenario.recipe)
+
+        def failed(failure: Failure) -> None:
+            self._show(None, str(failure) if isinstance(failure, StudioError) else "")
+
+        self._say("Scoring…", "neutral")
+        self._bench.proving.submit(
+            lambda measure: score_of(measure(recipe, [(case, text)])[0], recipe, case),
+            lambda score: self._show(score) if subject == self._scored else None,
+            failed,
+            replaces="typed",
+        )
+
+    def _show(self, score: Score | None, remark: str = "") -> None:
+        threshold = self._bench.document.scenario.recipe.threshold
+        if score is None or score.total is None:
+            self._say(when(score, "No score"), "neutral")
+        else:
+            passes = score.passes(threshold)
+            self._say(
+                f"{'Pass' if passes else 'Fail'} {told_apart(score.total, threshold)[0]}",
+                "good" if passes else "bad",
+            )
+        parts = (
+            [ScoreWorking(score)]
+            if score
+            else [label(remark, "small", wrap=True)]
+            if remark
+            else []
+        )
+        refill(self._working, *parts)
+
+    def _say(self, text: str, tone: str) -> None:
+        self._verdict.setText(text)
+        self._verdict.setVisible(bool(text))
+        restyle(self._verdict, "tone", tone)

@@ -1,0 +1,51 @@
+"""How an answer's score comes about."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from studio.scoring.entry_words import explanation_of, full_title_of, title_of
+from studio.scoring.weigh import Score
+from studio.ui.widgets.labels import Elided, label, tip
+from studio.ui.widgets.layout import NEAR, column, rule
+
+_RIGHT = Qt.AlignmentFlag.AlignRight
+
+
+class ScoreWorking(QWidget):
+    def __init__(self, score: Score, *remarks: str) -> None:
+        super().__init__()
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(4)
+        grid.setVerticalSpacing(0)
+        grid.setColumnStretch(0, 1)
+        for part in (each for each in score.parts.values() if each.entry.counts):
+            line, value = grid.rowCount(), part.value
+            title = Elided(title_of(part.entry), "small")
+            title.setToolTip(tip(f"{full_title_of(part.entry)}. {explanation_of(part.entry)}"))
+            grid.addWidget(title, line, 0)
+            if value is not None and part.share and not part.bars:
+                texts = (f"{value:.2f} ×", f"{part.share:.0%}", f"= {value * part.share:.2f}")
+                for place, text in enumerate(texts, 1):
+                    grid.addWidget(label(text, "small"), line, place, _RIGHT)
+            else:
+                words = "unknown" if value is None else "fails, so 0" if part.bars else "passes"
+                grid.addWidget(
+                    label(words, "caption" if part.bars else "small"), line, 1, 1, 3, _RIGHT
+                )
+            if part.reason:
+                reason = label(part.reason, "small", wrap=True)
+                reason.setIndent(NEAR)
+                grid.addWidget(reason, line + 1, 0, 1, 4)
+        line = grid.rowCount()
+        grid.addWidget(label("Score", "caption"), line, 0)
+        grid.addWidget(
+            label("none" if score.total is None else f"{score.total:.2f}", "caption"),
+            line,
+            3,
+            _RIGHT,
+        )
+        layout = column(
+            rule(), grid, *(label(each, "small", wrap=True) for each in remarks if each), spacing=4
+        )
+        layout.setContentsMargins(0, 0, 4, NEAR)
+        self.setLayout(layout)
