@@ -12,6 +12,7 @@ from studio.store.project_file import ProjectFile
 from tests.support.real_ollama import RealOllama
 from tests.support.scripted_hub import ScriptedHub
 from tests.support.scripted_ollama import ScriptedOllama
+from tests.support.scripted_openai import ScriptedOpenAi
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -52,6 +53,12 @@ def own_folders(monkeypatch, tmp_path_factory):
 def server(monkeypatch, no_default_ollama):
     with ScriptedOllama() as scripted:
         monkeypatch.setenv("OLLAMA_HOST", scripted.address)
+        yield scripted
+
+
+@pytest.fixture
+def openai():
+    with ScriptedOpenAi() as scripted:
         yield scripted
 
 

@@ -11,7 +11,7 @@ from studio.core.project import Case
 from studio.core.recipe import Recipe
 from studio.core.run import Result
 from studio.core.wording import listing, shortened, when
-from studio.scoring.entries import stored_name
+from studio.scoring.entries import needs_expected, stored_name
 from studio.scoring.entry_words import title_of
 from studio.scoring.measure import Comparison
 from studio.scoring.metrics import METRICS
@@ -35,6 +35,13 @@ class Folded:
     @property
     def times(self) -> int:
         return len(self.results)
+
+    @property
+    def breaks_a_rule(self) -> bool:
+        """It would fail even as an expected answer."""
+        return any(
+            part.bars and not needs_expected(part.entry) for part in self.score.parts.values()
+        )
 
     @property
     def reasons(self) -> list[str]:

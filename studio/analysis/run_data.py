@@ -17,6 +17,7 @@ from studio.core.project import Case
 from studio.core.run import FrozenRun
 from studio.core.slices import Who
 from studio.scoring.multiple_choice import NORMALISED_PICK, PICK
+from studio.scoring.repeats import strand_weights
 from studio.scoring.weigh import Floats
 from studio.store.columns import Columns
 from studio.store.project_file import ProjectFile
@@ -87,6 +88,11 @@ class ScenarioData:
         """A row an entrant, a column a case."""
         sums = np.bincount(self._cell, by_answer, minlength=self.shape[0] * self.shape[1])
         return sums.reshape(self.shape).astype(float, copy=False)
+
+    def answer_weights(self, known: Flags) -> NDArray[Any]:
+        """How much each answer counts within its case: equally, unless the repeats were uneven."""
+        uneven = self.run.frozen.setup.stop_when_clear
+        return strand_weights(self._cell, self.columns.repeat, known) if uneven else known
 
     @cached_property
     def tags(self) -> dict[str, Tag]:

@@ -66,6 +66,10 @@ def setup_changes(old: ScenarioData, new: ScenarioData) -> list[Change]:
     repeats = [each.run.frozen.setup.repeats for each in (old, new)]
     if repeats[0] != repeats[1]:
         changes.append(Change("Repeats", "From {} to {}.".format(*repeats)))
+    if (stops := new.run.frozen.setup.stop_when_clear) != old.run.frozen.setup.stop_when_clear:
+        changes.append(
+            Change("Repeats", f"“Stop when it is clear” is now {'on' if stops else 'off'}.")
+        )
     return changes
 
 

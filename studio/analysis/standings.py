@@ -52,7 +52,8 @@ class Scores:
         )
         self.of_answers = np.broadcast_to(scores, columns.case.shape)
         eligible = (columns.status != STATUSES.index(Status.EMPTY)) & ~self.barred
-        self.passed = data.totals((self.of_answers >= self.recipe.threshold) & eligible)
+        self.passing = (self.of_answers >= self.recipe.threshold) & eligible
+        self.passed = data.totals(self.passing)
         self.repeats = data.totals(~np.isnan(self.of_answers))
         self.of_cases = self.by_case(self.of_answers)
 
@@ -94,6 +95,7 @@ class Scores:
 
     def by_case(self, by_answer: Floats) -> Floats:
         known = ~np.isnan(by_answer)
-        counts = self.data.totals(known)
-        sums = self.data.totals(np.where(known, by_answer, 0))
+        weights = self.data.answer_weights(known)
+        counts = self.data.totals(weights)
+        sums = self.data.totals(np.where(known, by_answer * weights, 0))
         return np.round(sums / np.where(counts, counts, np.nan), 12)

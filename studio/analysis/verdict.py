@@ -58,6 +58,14 @@ def _contest(figures: Figures) -> Verdict:
         return Verdict("No case is in this slice.", "")
     if figures.leader is None:
         return Verdict("No answer has been scored.", "")
+    rating = figures.scores.recipe.entries.get("rating")
+    if rating and rating.counts and (unrated := sum(each.unscored for each in figures.standings)):
+        return Verdict(
+            f"No verdict until {count(unrated, 'more answer')} {'is' if unrated == 1 else 'are'} "
+            "rated.",
+            "Unrated answers are left out and expected ones are not, which flatters a weak model. "
+            "Rate them on the Rate page, then re-score.",
+        )
     leader = figures.entrants[figures.leader]
     if not figures.duels:
         score = figures.standings[figures.leader].score

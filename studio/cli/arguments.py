@@ -65,9 +65,29 @@ def build_parser() -> argparse.ArgumentParser:
         "--model",
         action="append",
         metavar="SPEC",
-        help="ollama:NAME or builtin:HUB_ID_OR_PATH, instead of the ticked models; may be repeated",
+        help="ollama:NAME, builtin:HUB_ID_OR_PATH or openai:NAME@BASE_URL, instead of the ticked "
+        "models; may be repeated",
     )
     run.add_argument("--repeats", type=int, metavar="N", help="answers for each case, 1 to 100")
+    run.add_argument(
+        "--stop-when-clear",
+        action="store_true",
+        help="spend repeats only where they could change the ranking",
+    )
+    run.add_argument("--parallel", type=int, metavar="N", help="requests at a time to each server")
+    run.add_argument(
+        "--allow-server",
+        action="append",
+        default=[],
+        metavar="URL",
+        help="agree to use a server that the project names; may be repeated",
+    )
+    run.add_argument(
+        "--key-variable",
+        default="",
+        metavar="NAME",
+        help="the environment variable with the key for the servers named here",
+    )
     run.add_argument("--limit", type=int, metavar="N", help="only each scenario's first N cases")
     run.add_argument("--temperature", type=float, metavar="T", help="for every model, 0 to 2")
     run.add_argument("--max-tokens", type=int, metavar="N", help="the length limit of an answer")

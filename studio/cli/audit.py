@@ -3,17 +3,17 @@
 import json
 from argparse import Namespace
 from contextlib import closing
-from itertools import chain
 
 from studio.analysis import audit as checks
 from studio.analysis.calibration.proof import prove
-from studio.analysis.calibration.specimens import automatic, known_answers, scored, texts_of
 from studio.cli.downloads import fetch
 from studio.cli.terminal import DONE, say
 from studio.core.control import Control
 from studio.core.errors import StudioError
-from studio.core.model import Servers
+from studio.core.folders import settings_folder
 from studio.core.project import Scenario
+from studio.core.server_list import read_servers
+from studio.core.servers import Servers
 from studio.core.wording import some_of
 from studio.running.grader import Grader, Scratch
 from studio.running.plan import scoring_downloads
@@ -49,13 +49,19 @@ def audit(arguments: Namespace) -> int:
 def _recipe_flaws(scenario: Scenario) -> list[checks.Flaw]:
     if not checks.has_wrong_answers(scenario):
         return []
-    recipe, known, control = automatic(scenario.recipe), known_answers(scenario), Control()
+    control, servers = Control(), Servers(added=read_servers(settings_folder()))
     try:
-        fetch(scoring_downloads(recipe, scenario.cases, control), control)
-        with closing(Grader(Scratch(), Servers(), control)) as grader:
-            graded = chain.from_iterable(grader.grade(recipe, texts_of(known), {}))
-            answers = scored(known, (each.measurement for each in graded), recipe)
+        fetch(scoring_downloads(scenario.recipe, scenario.cases, control), control)
+        with closing(Grader(Scratch(), servers, control)) as grader:
+            proof = prove(
+                scenario,
+                lambda recipe, texts: [
+                    m for batch in grader.grade(recipe, texts, {}) for _, m in batch
+                ],
+            )
     except StudioError as error:
         say(f"{scenario.name}: {checks.WRONG_ANSWER_PASSES} was not checked. {error}")
         return []
-    return checks.recipe_flaws(prove(answers, recipe))
+    if proof.doubt:
+        say(f"{scenario.name}: {proof.doubt}")
+    return checks.recipe_flaws(proof)

@@ -17,9 +17,13 @@ from studio.analysis.verdict import verdict
 from studio.cli.downloads import fetch
 from studio.cli.terminal import BELOW_THRESHOLD, DONE, SOME_FAILED, StatusLine, say
 from studio.core.control import Control
-from studio.core.limits import MAX_CASES, require_between
-from studio.core.model import Model, Servers, labels
+from studio.core.errors import InputError
+from studio.core.folders import settings_folder
+from studio.core.limits import MAX_CASES, MAX_PARALLEL, require_between
+from studio.core.model import Model, labels
 from studio.core.project import Project
+from studio.core.server_list import read_servers
+from studio.core.servers import Server, Servers, checked_address, server_named_by
 from studio.core.wording import count, listing
 from studio.models.registry import checked_spec
 from studio.running import runner
@@ -35,13 +39,20 @@ def run(arguments: Namespace) -> int:
         for gap in require_ready(setup):
             say(f"{gap.message} Such a case is answered but not scored.")
         control = Control()
-        needed = needs(setup, Servers(), control)
+        servers = _servers(arguments)
+        needed = needs(setup, servers, control)
+        if addresses := sorted(server.address for server in needed.not_allowed):
+            flags_needed = " ".join(f"--allow-server {address}" for address in addresses)
+            raise InputError(
+                f"The project would send its cases to {listing(addresses)}. To agree to that, add "
+                f"{flags_needed}"
+            )
         for reason in needed.unsupported.values():
             say(reason)
         fetch(needed.downloads, control)
         with closing(StatusLine()) as line:
             outcome = runner.run(
-                file, file.project, setup, Servers(), control, lambda p: line.show(p.summary)
+                file, file.project, setup, servers, control, lambda p: line.show(p.summary)
             )
         data = RunData(file, file.runs.get(outcome.run_id), (), labels(setup.models))
         board = leaderboard(data, None)
@@ -78,6 +89,30 @@ def run(arguments: Namespace) -> int:
     return BELOW_THRESHOLD if arguments.check and below else DONE
 
 
+def _servers(arguments: Namespace) -> Servers:
+    """Those added in the window, and those that the command names."""
+    named = [server_named_by(Model(checked_spec(spec))) for spec in arguments.model or ()]
+    named += [
+        Server(backend, checked_address(backend, url))
+        for url in arguments.allow_server
+        for backend in ("openai", "ollama")
+    ]
+    known = {server.id: server for server in read_servers(settings_folder())}
+    for server in (each for each in named if each.address):
+        server = known.get(server.id, server)
+        known[server.id] = replace(
+            server, key_variable=arguments.key_variable or server.key_variable
+        )
+    if arguments.parallel is None:
+        return Servers(added=tuple(known.values()))
+    require_between("--parallel", arguments.parallel, 1, MAX_PARALLEL)
+    return Servers(
+        "",
+        arguments.parallel,
+        tuple(replace(each, parallel=arguments.parallel) for each in known.values()),
+    )
+
+
 def _setup(file: ProjectFile, arguments: Namespace) -> Project:
     """The project as the options change it, for this run alone."""
     project = file.project
@@ -86,7 +121,10 @@ def _setup(file: ProjectFile, arguments: Namespace) -> Project:
         for name in ("temperature", "max_tokens")
         if (value := getattr(arguments, name)) is not None
     }
-    plain = not settings and (arguments.model, arguments.repeats, arguments.limit) == (None,) * 3
+    plain = (
+        not (settings or arguments.stop_when_clear)
+        and (arguments.model, arguments.repeats, arguments.limit) == (None,) * 3
+    )
     if plain and (interrupted := interrupted_run(file, project)):
         setup = interrupted.setup
         names = listing(labels(setup.models))
@@ -103,15 +141,16 @@ def _setup(file: ProjectFile, arguments: Namespace) -> Project:
         entries = {model.spec: model for model in reversed((*setup.models, *project.models))}
         models = tuple(
             replace(
-                entries.get(spec) or Model(checked_spec(spec), settings=project.settings),
+                entries.get(spec) or Model(spec, settings=project.settings),
                 ticked=True,
             )
-            for spec in dict.fromkeys(arguments.model)
+            for spec in dict.fromkeys(map(checked_spec, arguments.model))
         )
     return replace(
         setup,
         models=tuple(replace(m, settings=replace(m.settings, **settings)) for m in models),
         repeats=project.repeats if arguments.repeats is None else arguments.repeats,
+        stop_when_clear=project.stop_when_clear or arguments.stop_when_clear,
     )
 
 

@@ -9,9 +9,9 @@ from studio.cli.downloads import fetch
 from studio.cli.terminal import DONE, say
 from studio.core.control import Control
 from studio.core.errors import InputError
-from studio.core.model import Servers
 from studio.core.project import Case
 from studio.core.recipe import Recipe, WeightedMetric
+from studio.core.servers import Servers
 from studio.exchange.answer_table import read_answers
 from studio.running.grader import Grader, Scratch
 from studio.running.plan import scoring_downloads

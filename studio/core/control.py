@@ -33,6 +33,12 @@ class Control:
             if self.stopped:
                 raise Cancelled
 
+    def sleep(self, seconds: float) -> None:
+        """Ends early with `Cancelled`."""
+        with self._changed:
+            if self._changed.wait_for(lambda: self.stopped, seconds):
+                raise Cancelled
+
     @contextmanager
     def interruptible(self, interrupt: Callable[[], object]) -> Iterator[None]:
         """Have `stop` call `interrupt`, to end a blocking call inside the block at once."""

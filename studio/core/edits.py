@@ -1,6 +1,8 @@
 """Edits of scenarios and prompts that take more than replacing one field."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from studio.core.errors import InputError
 from studio.core.ids import new_id
@@ -74,6 +76,24 @@ def with_tag_renamed(scenario: Scenario, old: str, new: str) -> Scenario:
     return replace(scenario, cases=cases, average_by=average_by, slices=slices)
 
 
+def with_sweep(
+    project: Project, models: Iterable[Model], setting: str, values: Sequence[Any]
+) -> Project:
+    """With a ticked entry for each of the models at each value. Those that exist are used."""
+    for model in models:
+        for value in values:
+            settings = replace(model.settings, **{setting: value})
+            alike = (
+                each
+                for each in project.models
+                if (each.spec, each.settings) == (model.spec, settings)
+            )
+            project = project.with_model(
+                replace(next(alike, Model(model.spec, settings=settings)), ticked=True)
+            )
+    return project
+
+
 def with_imported_models(project: Project) -> Project:
     """With an entry for each model whose answers the cases bring along."""
     names = dict.fromkeys(
@@ -99,7 +119,9 @@ def restored(project: Project, setup: Project) -> Project:
         # A model named on the command line has an id of its own in every run.
         alike = (m for m in models if replace(model, id=m.id, ticked=False) == m)
         models = put(models, replace(model, id=(find(models, model.id) or next(alike, model)).id))
-    return replace(project, models=models, repeats=setup.repeats)
+    return replace(
+        project, models=models, repeats=setup.repeats, stop_when_clear=setup.stop_when_clear
+    )
 
 
 def with_answer_accepted(scenario: Scenario, asked: Case, text: str) -> Scenario:

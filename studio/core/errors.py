@@ -21,5 +21,9 @@ class Unresponsive(StudioError):
     """A model hung or its process died. That takes long, and will most likely happen again."""
 
 
+class Unreachable(StudioError):
+    """Nothing answers at a server's address."""
+
+
 class Cancelled(Exception):
     """The user stopped the work."""

@@ -1,5 +1,6 @@
 """A model entry: which model, where it runs, and its settings."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -44,14 +45,19 @@ class Model:
 
     @property
     def name(self) -> str:
-        return self.spec.partition(":")[2]
+        return self._parts[0]
 
+    @property
+    def address(self) -> str:
+        """Of its server, where the spec names one."""
+        return self._parts[1]
 
-@dataclass(frozen=True, slots=True)
-class Servers:
-    """Addresses belong to the computer, not to a project: opening one contacts nobody new."""
-
-    ollama: str = ""  # empty: OLLAMA_HOST, or Ollama's default
+    @property
+    def _parts(self) -> tuple[str, str]:
+        backend, _, rest = self.spec.partition(":")
+        starts = {"ollama": "(?=https?://)", "openai": "(?=https?://|[^@]*$)"}.get(backend)
+        name, *address = re.split(f"@{starts}", rest, maxsplit=1) if starts else (rest,)
+        return name, "".join(address)
 
 
 SETTING_WORDS: dict[str, Callable[[Any], str]] = {
@@ -76,10 +82,14 @@ def short_labels(models: Sequence[Model]) -> list[str]:
     """As `labels`, without the back end and the publisher where those tell nothing apart."""
     short = {model.spec: short_name(model.name) for model in models}
     specs_named = Counter(short.values())
-    stems = [
-        model.label or (short[model.spec] if specs_named[short[model.spec]] == 1 else model.spec)
-        for model in models
-    ]
+
+    def stem(model: Model) -> str:
+        if specs_named[short[model.spec]] == 1:
+            return short[model.spec]
+        host = model.address.rpartition("://")[2].partition("/")[0]
+        return f"{model.name} on {host}" if host else model.spec
+
+    stems = [model.label or stem(model) for model in models]
     return _told_apart(models, stems)
 
 

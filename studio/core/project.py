@@ -127,6 +127,7 @@ class Project:
     models: tuple[Model, ...] = ()
     repeats: int = 5
     settings: Settings = Settings()  # what a model starts with
+    stop_when_clear: bool = False  # `repeats` is then the most
 
     def __post_init__(self) -> None:
         require_between("Repeats", self.repeats, 1, MAX_REPEATS)

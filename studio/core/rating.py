@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from studio.core.ids import digest
+from studio.core.project import Case
+
 Grade = Literal["good", "acceptable", "bad"]
 Preference = Literal["better", "worse", "tie"]  # of `text`, against `other_text`
 Rater = Literal["user", "model"]
@@ -18,3 +21,15 @@ class Rating:
     rating: Grade | Preference
     other_text: str = ""
     source: Rater = "user"
+    asked: str = ""  # `question_digest` of the case as it was then; empty if that is not known
+
+
+def question_digest(case: Case) -> str:
+    return digest(sorted(filter(None, map(str.strip, case.values.values()))))[:12]
+
+
+def known_worth(case: Case, text: str) -> float | None:
+    """Of an answer that needs no rating."""
+    return (
+        1.0 if text and text in case.expected else 0.0 if not text or text in case.wrong else None
+    )

@@ -55,6 +55,13 @@ def downloaded_folder(repo: str) -> Path | None:
     return folder if has_weights(folder) and any(folder.glob("tokenizer*")) else None
 
 
+def remove(repo: str) -> None:
+    """From the hub's cache, which other programs may share."""
+    cache = huggingface_hub.scan_cache_dir()
+    found = (each for each in cache.repos if (each.repo_id, each.repo_type) == (repo, "model"))
+    cache.delete_revisions(*(r.commit_hash for each in found for r in each.revisions)).execute()
+
+
 def has_weights(folder: Path) -> bool:
     for pattern in _WEIGHTS:
         present = {file.name for file in folder.glob(pattern)}

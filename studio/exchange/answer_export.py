@@ -37,7 +37,7 @@ def _rows(file: ProjectFile, frozen: FrozenRun) -> Iterator[list[Cell]]:
     after = ("method", "choice", *_AFTER) if any(s.choosing for s in scenarios) else _AFTER
     if any(is_extra(entry) for scenario in scenarios for entry in all_entries(scenario)):
         after += ("reasons",)
-    if any(file.ratings.of(scenario.id) for scenario in scenarios):
+    if any(file.ratings.of(scenario) for scenario in scenarios):
         after += ("rating", "rated_by")
     yield [*_BEFORE, *metrics, "question", "expected", *(f"tag:{tag}" for tag in tags), *after]
     for line in answer_lines(file, frozen):

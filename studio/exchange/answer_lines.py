@@ -43,7 +43,7 @@ def write_answers(file: ProjectFile, frozen: FrozenRun, path: Path) -> None:
 def answer_lines(file: ProjectFile, frozen: FrozenRun) -> Iterator[dict[str, Any]]:
     setup = frozen.setup
     notes = [file.notes.of(scenario.id) for scenario in setup.scenarios]
-    ratings = [file.ratings.graded(scenario.id) for scenario in setup.scenarios]
+    ratings = [file.ratings.graded(scenario) for scenario in setup.scenarios]
     names = labels(setup.models)
     for result in file.runs.results(frozen):
         slot, answer, measurement = result.slot, result.answer, result.measurement

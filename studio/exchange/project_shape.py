@@ -123,5 +123,6 @@ class ProjectShape(Shape):
     scenarios: Annotated[list[ScenarioShape], Field(min_length=1)]
     models: list[Annotated[ModelShape, BeforeValidator(_as_model)]] = []
     repeats: int = 5
+    stop_when_clear: bool = False
     settings: SettingsShape = SettingsShape()
     recorded: str = ""

@@ -56,7 +56,12 @@ def read_project(path: Path) -> Source:
         _require_distinct("scenarios", "name", (scenario.name for scenario in scenarios))
         _require_distinct("scenarios", "id", (scenario.id for scenario in scenarios))
         project = Project(
-            shape.name, scenarios, models, shape.repeats, Settings(**shape.settings.model_dump())
+            shape.name,
+            scenarios,
+            models,
+            shape.repeats,
+            Settings(**shape.settings.model_dump()),
+            shape.stop_when_clear,
         )
     return Source(project, path.parent / shape.recorded if shape.recorded else None, notes)
 
@@ -178,6 +183,7 @@ def write_project(project: Project, out: TextIO) -> None:
         {
             "name": project.name,
             "repeats": project.repeats,
+            **({"stop-when-clear": True} if project.stop_when_clear else {}),
             "settings": _settings_data(project.settings),
             "models": models,
             "scenarios": scenarios,

@@ -15,6 +15,7 @@ from studio.core.logic_template import logic_template
 from studio.core.model import Model
 from studio.core.project import Case, Message, Project, Prompt, Scenario
 from studio.core.recipe import Recipe
+from studio.core.servers import Server
 from studio.core.template import from_jinja
 from studio.core.wording import unused_name
 from studio.exchange.case_table import cases_of
@@ -26,11 +27,12 @@ from studio.exchange.tables import read_sheet
 from studio.exchange.tables.json_rows import as_text
 from studio.exchange.tables.sheet import guessed_header, table_of
 from studio.exchange.yaml_text import parse_yaml, read_yaml
+from studio.models.registry import checked_spec
 from studio.scoring.entries import is_judged
 from studio.scoring.recipes import PRESETS, weighted, with_common_checks_shared
 
 _READ_KEYS = {"description", "prompts", "providers", "targets", "tests", "defaultTest", "$schema"}
-_TEST_KEYS = {"description", "vars", "metadata", "assert", "providerOutput"}
+_TEST_KEYS = {"description", "vars", "metadata", "assert", "providerOutput", "threshold"}
 _SCRIPT = re.compile(r"^(exec|python|golang|ruby|package):|\.(py|[cm]?js|ts|rb|go|sh)(:[\w.]+)?$")
 _DATA = (".yaml", ".yml", ".json")
 
@@ -48,6 +50,7 @@ class _Reader:
         self._path = path
         self._left_out: Counter[str] = Counter()
         self._metrics: Counter[str] = Counter()
+        self._thresholds: set[str] = set()
         self._notes: list[str] = []
         self._cases: list[Case] = []
 
@@ -84,12 +87,15 @@ class _Reader:
             recipe = Recipe(
                 weighted({name: round(n / total, 2) or 0.01 for name, n in self._metrics.items()})
             )
-            self._notes.append(
-                "Checks against an expected answer became one recipe for all cases, with a pass "
-                "mark of 0.8."
-            )
+            self._notes.append("Checks against an expected answer became one recipe for all cases.")
         elif any(case.checks for case in self._cases):
             recipe = Recipe(())
+        if len(self._thresholds) == 1 and re.fullmatch(
+            r"0?\.\d+|1|1\.0", shared := min(self._thresholds)
+        ):
+            recipe = replace(recipe, threshold=float(shared))
+        elif any(self._thresholds):
+            self._notes.append("The tests' own thresholds gave way to one pass mark, of 0.8.")
         name = as_text(config.get("description")).strip()[:80] or self._path.stem
         scenario = with_common_checks_shared(
             Scenario(name, tuple(prompts), tuple(self._cases), recipe)
@@ -223,6 +229,7 @@ class _Reader:
             )
             if "threshold" in {**default, **test}:  # then promptfoo goes by the weighted mean alone
                 own = tuple(replace(check, must_pass=False) for check in own)
+            self._thresholds.add(as_text({**default, **test}.get("threshold")))
             self._cases.append(
                 Case(
                     as_text(test.get("description")) or f"Case {len(self._cases) + 1}",
@@ -262,9 +269,13 @@ class _Reader:
             [(key, inner)] = fields.items()
             fields = as_map(inner) | {"id": key}
         provider = as_text(fields.get("id") if fields else entry)
-        if name := re.fullmatch(r"ollama:(?!embedding)(?:chat:|completion:)?(.+)", provider):
-            settings, unknown = foreign_settings(as_map(fields.get("config")))
+        config = dict(as_map(fields.get("config")))
+        name = re.fullmatch(r"(ollama|openai):(?!embedding)(?:chat:|completion:)?(.+)", provider)
+        address = as_text(config.pop("apiBaseUrl", "")) if name and name[1] == "openai" else ""
+        if name and (name[1] == "ollama" or (address and "{{" not in address)):
+            settings, unknown = foreign_settings(config)
             self._left_out.update(f"the setting {key}" for key in unknown)
-            yield Model(f"ollama:{name[1]}", as_text(fields.get("label")), settings)
+            spec = checked_spec(Server(name[1], address).spec(name[2]))
+            yield Model(spec, as_text(fields.get("label")), settings)
         else:
             self._left_out[f"the provider {provider}"] = 1

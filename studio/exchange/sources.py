@@ -7,7 +7,7 @@ from studio.core.bundled import EXAMPLES
 from studio.core.control import Control
 from studio.core.edits import with_imported_models
 from studio.core.errors import InputError
-from studio.core.model import Servers
+from studio.core.servers import Servers
 from studio.core.wording import listing
 from studio.exchange.benchmarks.harness_log import log_files, read_logs
 from studio.exchange.project_shape import ProjectShape

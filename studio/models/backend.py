@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from studio.core.answer import Answer, Status, Timing
 from studio.core.control import Control
+from studio.core.errors import StudioError, Unreachable, Unresponsive
 from studio.core.model import Settings
 from studio.core.project import Message, Method
 
@@ -32,9 +33,14 @@ class ModelInfo:
     size: int | None = None  # bytes on disk, or of the download
     description: str = ""
     downloadable: bool = False  # and not downloaded yet
-    usable: bool = True
+    trouble: str = ""  # why it cannot be used, in a word or two
     leaves_computer: bool = False
     parameters: float | None = None
+    quantisation: str = ""
+    context: int | None = None
+    thinks: bool = False
+    memory: int | None = None  # that its weights take on this computer
+    removable: bool = False
 
 
 class Backend(Protocol):
@@ -48,6 +54,9 @@ class Backend(Protocol):
 
     def size(self, name: str, control: Control) -> int | None:
         """Bytes on disk, if that is known."""
+
+    def warm_up(self, request: Request, control: Control) -> float | None:
+        """Get the model ready for requests like this one. Returns the seconds that loading took."""
 
     def answer(self, request: Request, control: Control, on_text: Callable[[str], None]) -> Answer:
         """Ask once, passing on the text as it arrives. Raises `StudioError` if that fails."""
@@ -64,8 +73,36 @@ class Backend(Protocol):
         """Give back connections and memory. The back end stays usable."""
 
 
+@runtime_checkable
+class Batching(Protocol):
+    """A back end that answers the repeats of a question faster together."""
+
+    def answer_together(
+        self,
+        requests: Sequence[Request],
+        control: Control,
+        on_text: Callable[[str], None],
+        on_answer: OnAnswer,
+    ) -> None:
+        """The requests differ only in their seeds."""
+
+
+def one_by_one(
+    ask: Callable[[Request], Answer], requests: Sequence[Request], on_answer: OnAnswer
+) -> None:
+    """A failure ends the others too only if it is the server's as a whole."""
+    for at, request in enumerate(requests):
+        try:
+            answer = ask(request)
+        except (Unreachable, Unresponsive):
+            raise
+        except StudioError as error:
+            answer = Answer(Status.ERROR, problem=str(error))
+        on_answer(at, answer)
+
+
 def finished_answer(
-    text: str, thinking: str, cut_off: bool, timing: Timing, settings: Settings
+    text: str, thinking: str, cut_off: bool, timing: Timing, context: int | None = None
 ) -> Answer:
     """The answer for a reply that the model ended, or that hit the length limit."""
     text = text.strip()
@@ -75,7 +112,7 @@ def finished_answer(
     status = Status.EMPTY if not text else Status.CUT_OFF if cut_off else Status.OK
     tokens = (timing.prompt_tokens or 0) + (timing.answer_tokens or 0)
     problem = ""
-    if cut_off and tokens >= settings.context:
+    if cut_off and context and tokens >= context:
         problem = "The prompt and the answer filled the context size. Raise it in the settings."
     elif cut_off:
         problem = "It hit the length limit. Raise that in the settings to let it finish."

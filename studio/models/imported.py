@@ -22,8 +22,11 @@ class Imported:
     def size(self, name: str, control: Control) -> int | None:
         return None
 
+    def warm_up(self, request: Request, control: Control) -> float | None:
+        return None
+
     def answer(self, request: Request, control: Control, on_text: Callable[[str], None]) -> Answer:
-        return finished_answer(request.given or "", "", False, Timing(), request.settings)
+        return finished_answer(request.given or "", "", False, Timing())
 
     def require_method(self, name: str, method: Method, control: Control) -> None:
         pass

@@ -10,7 +10,7 @@ from studio.core.control import Control
 from studio.core.errors import Unsupported
 from studio.core.wording import file_size
 from studio.engine.process import Engine
-from studio.models.ollama_connection import ollama
+from studio.models.ollama_package import ollama
 
 # Every weight is expanded to 32 bits, and loading holds part of them twice.
 BYTES_A_PARAMETER = 6

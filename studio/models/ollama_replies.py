@@ -1,7 +1,5 @@
 """What is sent to Ollama for an answer, and reading what comes back."""
 
-import time
-from collections.abc import AsyncIterator, Callable
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -10,10 +8,11 @@ from pydantic_core import from_json
 
 from studio.core.answer import Answer, Status, Timing
 from studio.core.errors import StudioError
-from studio.core.limits import MAX_TEXT_CHARACTERS
 from studio.core.model import TOP_K, Settings
 from studio.models.backend import Request, finished_answer
-from studio.models.ollama_connection import ollama
+from studio.models.connection import Refused
+from studio.models.ollama_package import ollama
+from studio.models.streaming import Reply, lines
 
 TOP_TOKENS = 20  # the most that Ollama reports
 
@@ -46,30 +45,16 @@ def options(settings: Settings) -> dict[str, float]:
     }
 
 
-async def read_reply(
-    response: httpx.Response, settings: Settings, on_text: Callable[[str], None]
-) -> Answer:
-    if not response.is_success:
-        raise ollama.ResponseError((await response.aread()).decode(errors="replace")[:2000])
-    text: list[str] = []
-    thinking: list[str] = []
-    first_token_at = last = None
-    size = 0
-    async for line in _lines(response):
+async def read_reply(response: httpx.Response, reply: Reply, settings: Settings) -> Answer:
+    last = None
+    async for line in lines(response):
         fields = from_json(line)
         if isinstance(fields, dict):
             if "error" in fields:
-                raise ollama.ResponseError(str(fields["error"]))
+                raise Refused(str(fields["error"]))
             fields.setdefault("message", {"role": "assistant"})
         chunk = ollama.ChatResponse.model_validate(fields)
-        text.append(chunk.message.content or "")
-        thinking.append(chunk.message.thinking or "")
-        if piece := thinking[-1] + text[-1]:
-            first_token_at = first_token_at or time.perf_counter()
-            on_text(piece)
-        size += len(piece)
-        if size > MAX_TEXT_CHARACTERS:
-            raise StudioError(f"The reply passed the limit of {MAX_TEXT_CHARACTERS:,} characters.")
+        reply.add(chunk.message.content or "", chunk.message.thinking or "")
         if chunk.done:
             last = chunk
     if last is None:
@@ -77,9 +62,9 @@ async def read_reply(
             "Ollama's reply ended before the answer was complete. It does that when it is closed, "
             "and when a model repeats one word without end."
         )
-    timing = _timing(last, response.elapsed.total_seconds(), first_token_at)
+    timing = _timing(last, reply.seconds, reply.first_token_seconds)
     return finished_answer(
-        "".join(text), "".join(thinking), last.done_reason == "length", timing, settings
+        reply.text, reply.thinking, last.done_reason == "length", timing, settings.context
     )
 
 
@@ -98,8 +83,6 @@ def letter_body(request: Request) -> dict[str, Any]:
 
 
 def read_letters(response: httpx.Response, letters: tuple[str, ...]) -> Answer:
-    if not response.is_success:
-        raise ollama.ResponseError(response.text[:2000])
     reply = ollama.GenerateResponse.model_validate_json(response.content)
     if not (reply.logprobs and reply.logprobs[0].top_logprobs):
         problem = (
@@ -116,30 +99,17 @@ def read_letters(response: httpx.Response, letters: tuple[str, ...]) -> Answer:
     )
 
 
-async def _lines(response: httpx.Response) -> AsyncIterator[bytes]:
-    rest = b""
-    async for received in response.aiter_bytes():
-        *lines, rest = (rest + received).split(b"\n")
-        if len(rest) > 8 * MAX_TEXT_CHARACTERS:
-            raise ValueError("a line without an end")
-        for line in filter(bytes.strip, lines):
-            yield line
-    if rest.strip():
-        yield rest
-
-
 def _timing(
     last: ollama.ChatResponse | ollama.GenerateResponse,
     elapsed: float,
-    first_token_at: float | None,
+    first_token: float | None,
 ) -> Timing:
     load = (last.load_duration or 0) / 1e9
     total = max(0.0, elapsed - load)
-    since_first = None if first_token_at is None else time.perf_counter() - first_token_at
     tokens, nanoseconds = last.eval_count, last.eval_duration
     return Timing(
         total_seconds=total,
-        first_token_seconds=None if since_first is None else max(0.0, total - since_first),
+        first_token_seconds=None if first_token is None else max(0.0, first_token - load),
         load_seconds=load if last.load_duration else None,
         tokens_per_second=tokens / nanoseconds * 1e9 if tokens and nanoseconds else None,
         prompt_tokens=last.prompt_eval_count,

@@ -3,18 +3,32 @@
 from collections.abc import Callable
 
 from studio.core.errors import InputError
-from studio.core.model import IMPORTED, Model, Servers
+from studio.core.model import IMPORTED, Model
+from studio.core.servers import Server, Servers, server_named_by
 from studio.core.wording import listing
 from studio.models.backend import Backend
 from studio.models.builtin import Builtin
 from studio.models.imported import Imported
 from studio.models.ollama import Ollama
+from studio.models.openai import OpenAiCompatible
 
-BACKENDS: dict[str, Callable[[Servers], Backend]] = {
-    "ollama": lambda servers: Ollama(servers.ollama),
-    "builtin": lambda servers: Builtin(),
-    IMPORTED: lambda servers: Imported(),
+BACKENDS: dict[str, Callable[[Server, Servers], Backend]] = {
+    "ollama": lambda server, servers: Ollama(server, servers.ollama),
+    "builtin": lambda server, servers: Builtin(),
+    "openai": lambda server, servers: OpenAiCompatible(server),
+    IMPORTED: lambda server, servers: Imported(),
 }
+
+
+def backend_on(server: Server, servers: Servers) -> Backend:
+    if server.backend not in BACKENDS or (server.backend == "openai" and not server.address):
+        raise InputError(f"A model that starts with “{server.backend}:” names no place to run.")
+    return BACKENDS[server.backend](server, servers)
+
+
+def backend_for(model: Model, servers: Servers) -> Backend:
+    """Raises `NotAllowed` if the model is on a server that the user has not added."""
+    return backend_on(servers.of(model), servers)
 
 
 class OpenBackends:
@@ -22,12 +36,12 @@ class OpenBackends:
 
     def __init__(self, servers: Servers) -> None:
         self.servers = servers
-        self._open: dict[str, Backend] = {}
+        self._open: dict[Server, Backend] = {}
 
     def of(self, model: Model) -> Backend:
-        if model.backend not in self._open:
-            self._open[model.backend] = BACKENDS[model.backend](self.servers)
-        return self._open[model.backend]
+        if (server := self.servers.of(model)) not in self._open:
+            self._open[server] = backend_on(server, self.servers)
+        return self._open[server]
 
     def close(self) -> None:
         while self._open:
@@ -35,10 +49,13 @@ class OpenBackends:
 
 
 def checked_spec(spec: str) -> str:
-    backend, _, name = spec.partition(":")
-    if backend not in BACKENDS or not name.strip():
+    """With its address, if it has one, in the usual spelling."""
+    model = Model(spec)
+    if model.backend not in BACKENDS or not model.name.strip():
         starts = listing((f"“{known}:”" for known in BACKENDS if known != IMPORTED), "or")
         raise InputError(
             f"“{spec}” does not name a model. Start with {starts}, as in ollama:smollm2:360m."
         )
-    return spec
+    if model.backend == "openai" and not model.address:
+        raise InputError(f"“{spec}” lacks its server, as in openai:NAME@http://127.0.0.1:8080/v1.")
+    return server_named_by(model).spec(model.name)

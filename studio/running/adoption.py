@@ -3,10 +3,12 @@
 from contextlib import closing
 
 from studio.core.control import Control
-from studio.core.model import Model, Servers, settings_text
+from studio.core.model import Model, settings_text
 from studio.core.project import SPEAKERS, Prompt
+from studio.core.servers import Servers
 from studio.core.template import render, variables
 from studio.models.ollama import Ollama
+from studio.models.ollama_library import derive
 
 
 def as_text(model: Model, prompt: Prompt) -> str:
@@ -32,5 +34,12 @@ def why_not_in_ollama(model: Model, prompt: Prompt) -> str:
 def save_in_ollama(
     name: str, model: Model, prompt: Prompt, servers: Servers, control: Control
 ) -> None:
-    with closing(Ollama(servers.ollama)) as ollama:
-        ollama.derive(name, model.name, render(_opening(prompt), {}), model.settings, control)
+    with closing(Ollama(servers.of(model), servers.ollama)) as ollama:
+        derive(
+            ollama.connection,
+            name,
+            model.name,
+            render(_opening(prompt), {}),
+            model.settings,
+            control,
+        )

@@ -13,16 +13,17 @@ from studio.core.case_problems import has_expected
 from studio.core.control import Control
 from studio.core.errors import InputError, StudioError, Unresponsive
 from studio.core.ids import digest
-from studio.core.model import Model, Servers
+from studio.core.model import Model
 from studio.core.project import Case, Message
-from studio.core.rating import POINTS, Rating
+from studio.core.rating import POINTS, Rating, known_worth
 from studio.core.recipe import Recipe, WeightedMetric
+from studio.core.servers import Servers
+from studio.core.wording import when
 from studio.models.backend import Request
 from studio.models.registry import OpenBackends
 from studio.scoring import judge
 from studio.scoring.checks import Outcome
-from studio.scoring.cleanup import trimmed
-from studio.scoring.entries import entries_for, filled, stored_name, wants_expected
+from studio.scoring.entries import as_read, entries_for, outcome_of, stored_name, wants_expected
 from studio.scoring.measure import BATCH_SIZE, Comparison, Measurer
 from studio.scoring.metrics import METRICS
 from studio.scoring.weigh import known, value_of
@@ -130,15 +131,9 @@ class Grader:
         return Graded(digest(asdict(whole)), whole)
 
     def _checked(self, entry: WeightedMetric, recipe: Recipe, case: Case, text: str) -> Outcome:
-        if not (answer := trimmed(text, recipe.cleanup)):
-            return Outcome(0.0, "The answer is empty.")
-        options = filled(entry.options, case.values)
-        expected = list(filter(None, (trimmed(each, recipe.cleanup) for each in case.expected)))
-        if check := METRICS[entry.metric].check:
-            ignoring = "ignore-case" in recipe.cleanup
-            return check(
-                answer, replace(options, match_case=False) if ignoring else options, expected
-            )
+        answer, options, expected = as_read(entry, recipe, case, text)
+        if entry.metric != "judge" or not answer:
+            return outcome_of(entry, recipe, case, text)
         return self._judged(
             recipe.judge, judge.judge_messages(options.rubric, case.values, expected, answer)
         )
@@ -173,6 +168,5 @@ def _rated(case: Case, text: str, ratings: Ratings) -> Outcome:
     if rating := ratings.get((case.id, text)):
         by = " by a model" if rating.source == "model" else ""
         return Outcome(POINTS[rating.rating], f"Rated {rating.rating}{by}.")
-    if not text or text in case.wrong:
-        return Outcome(0.0)
-    return Outcome(1.0) if text in case.expected else Outcome(None, "It has not been rated yet.")
+    worth = known_worth(case, text)
+    return Outcome(worth, when(worth is None, "It has not been rated yet."))

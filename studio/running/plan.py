@@ -1,26 +1,32 @@
 """Deciding what a Run will do, and what it needs first."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
 
 from pydantic_core import to_json
 
 from studio.core.control import Control
 from studio.core.errors import StudioError, Unsupported
 from studio.core.ids import digest
-from studio.core.model import IMPORTED, Model, Servers
+from studio.core.model import IMPORTED, Model
 from studio.core.posing import pose
-from studio.core.project import Case, Message, Method, Project
+from studio.core.project import Case, Message, Method, Project, Prompt
 from studio.core.recipe import Recipe
 from studio.core.run import FrozenRun, Slot
+from studio.core.servers import NotAllowed, Server, Servers
+from studio.core.template import variables
 from studio.engine import hub
 from studio.models.backend import Request
-from studio.models.registry import BACKENDS
+from studio.models.registry import backend_for
 from studio.running.readiness import runnable_part
 from studio.scoring.entries import is_judged
 from studio.scoring.recipes import scoring_models
 from studio.store.project_file import ProjectFile
+
+SHARE_OF_A_BATCHED_REPEAT = 0.1  # of one answer's time, on the built-in engine
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,13 +65,13 @@ class Question:
         return [(message.role, message.content) for message in self.messages]
 
 
-def questions(setup: Project, model: int) -> Iterator[Question]:
-    """Prompt by prompt, so that a server finds each question's start in its cache."""
+def questions(setup: Project, model: int, method: Method | None = None) -> Iterator[Question]:
+    """In an order in which a server finds each question's start in its cache."""
     entry = setup.models[model]
     imported = entry.backend == IMPORTED
     for s, scenario in enumerate(setup.scenarios):
-        for p, prompt in enumerate(scenario.prompts):
-            for c, case in enumerate(scenario.cases):
+        for p, prompt in enumerate(scenario.prompts if method in (None, scenario.method) else ()):
+            for c, case in _by_first_value(scenario.cases, prompt):
                 given = case.answers.get(entry.name) if imported else None
                 if given is not None or not imported:
                     posed, repeats = pose(scenario, prompt, case), setup.repeats_of(entry, scenario)
@@ -73,6 +79,14 @@ def questions(setup: Project, model: int) -> Iterator[Question]:
                     yield Question(
                         slot, entry, posed.messages, repeats, given, scenario.method, posed.options
                     )
+
+
+def _by_first_value(cases: Sequence[Case], prompt: Prompt) -> Iterator[tuple[int, Case]]:
+    """Cases that ask about the same document come together. Otherwise their order is kept."""
+    first, groups = next(iter(variables([prompt])), ""), defaultdict(list)
+    for at, case in enumerate(cases):
+        groups[case.values.get(first)].append((at, case))
+    return chain.from_iterable(groups.values())
 
 
 def project_digest(project: Project) -> str:
@@ -98,6 +112,7 @@ class Needs:
     """What the user should hear of before a run starts."""
 
     downloads: list[hub.Download] = field(default_factory=list)
+    not_allowed: set[Server] = field(default_factory=set)
     unavailable: dict[str, str] = field(default_factory=dict)  # the reason, by spec
     # Models that cannot be used with a scenario's method: the reason, by spec and method.
     unsupported: dict[tuple[str, Method], str] = field(default_factory=dict)
@@ -113,7 +128,7 @@ def needs(setup: Project, servers: Servers, control: Control) -> Needs:
     for model in map(Model, methods):
         try:
             try:
-                with closing(BACKENDS[model.backend](servers)) as backend:
+                with closing(backend_for(model, servers)) as backend:
                     backend.identity(model.name, control)
                     for method in methods[model.spec]:
                         try:
@@ -122,6 +137,8 @@ def needs(setup: Project, servers: Servers, control: Control) -> Needs:
                             found.unsupported[model.spec, method] = str(error)
             except hub.NotDownloaded as missing:
                 found.downloads.append(hub.plan_download(missing.repo, control))
+        except NotAllowed as refusal:
+            found.not_allowed.add(refusal.server)
         except StudioError as error:
             found.unavailable[model.spec] = str(error)
     wanted = {
@@ -144,14 +161,22 @@ def _downloads(purposes: dict[str, str], control: Control) -> list[hub.Download]
     return [replace(hub.plan_download(repo, control), purpose=purposes[repo]) for repo in missing]
 
 
-def expected_seconds(file: ProjectFile, setup: Project) -> float | None:
+def expected_seconds(file: ProjectFile, setup: Project, servers: Servers) -> float | None:
     """How long the models would take over every answer, if all of them have been timed."""
-    paces = file.runs.seconds_per_answer()
-    asked = [model for model in setup.models if model.backend != IMPORTED]
-    pairs = [(model, scenario) for model in asked for scenario in setup.scenarios]
-    if not (pairs and all((model.spec, each.id) in paces for model, each in pairs)):
-        return None
-    return sum(
-        paces[model.spec, each.id] * replace(setup, scenarios=(each,)).answer_count_of(model)
-        for model, each in pairs
-    )
+    paces, by_server = file.runs.seconds_per_answer(), defaultdict[str, float](float)
+    for model in (each for each in setup.models if each.backend != IMPORTED):
+        try:
+            server = servers.of(model)
+        except StudioError:
+            return None
+        for scenario in setup.scenarios:
+            if (pace := paces.get((model.spec, scenario.id))) is None:
+                return None
+            repeats = setup.repeats_of(model, scenario)
+            batched = model.backend == "builtin"
+            alone = 1 + (repeats - 1) * SHARE_OF_A_BATCHED_REPEAT if batched else repeats
+            lane = server.id if server.address and not server.takes_turns else ""
+            by_server[lane] += (
+                pace * alone * len(scenario.prompts) * len(scenario.cases) / server.parallel
+            )
+    return max(by_server.values(), default=None)

@@ -19,6 +19,7 @@ class Progress:
     in_bytes: bool = False
     at_least: bool = False  # models that may be slower are still to come
     text: str = ""  # the end of the answer that is arriving
+    trouble: str = ""  # what the work is waiting to see mended
 
     @property
     def summary(self) -> str:
@@ -26,6 +27,7 @@ class Progress:
         parts = [
             f"{amount(self.done)} of {amount(self.total)}" if self.total else "",
             self.activity,
+            self.trouble,
         ]
         if self.seconds_left is not None:
             parts.append(
@@ -51,18 +53,28 @@ class Pace:
         return units * sum(seconds for _, seconds in self._recent) / done if done else None
 
 
+def bytes_reporter(activity: str, report: Report) -> Callable[[int, int], None]:
+    """To be given the bytes so far and in all."""
+    recent: deque[tuple[float, int]] = deque(maxlen=30)
+
+    def on_bytes(done: int, total: int) -> None:
+        # A download that goes on from where it stopped leaps ahead at first.
+        if done and (not recent or monotonic() - recent[-1][0] > 0.5):
+            recent.append((monotonic(), done))
+        then, had = recent[0] if len(recent) > 2 else (0, done)
+        left = (total - done) * (monotonic() - then) / (done - had) if done > had else None
+        report(Progress(activity, done, total, left, in_bytes=True))
+
+    return on_bytes
+
+
 def download_all(downloads: Iterable[hub.Download], control: Control, report: Report) -> None:
     for download in downloads:
-        _download(download, control, report)
+        _download(download, control, bytes_reporter(f"downloading {download.repo}", report))
 
 
-def _download(download: hub.Download, control: Control, report: Report) -> None:
-    started = monotonic()
-
-    def on_bytes(done: int) -> None:
-        elapsed = monotonic() - started
-        left = (download.size - done) * elapsed / done if done > download.size / 50 else None
-        report(Progress(f"downloading {download.repo}", done, download.size, left, in_bytes=True))
-
-    on_bytes(0)
-    hub.download(download, control, on_bytes)
+def _download(
+    download: hub.Download, control: Control, on_bytes: Callable[[int, int], None]
+) -> None:
+    on_bytes(0, download.size)
+    hub.download(download, control, lambda done: on_bytes(done, download.size))

@@ -121,7 +121,12 @@ def _lacking(cases: list[Case], what: str) -> Gap:
 def scoring_gaps(scenario: Scenario) -> Iterator[Gap]:
     entries, fitting = all_entries(scenario), fitting_metrics(scenario.choosing)
     if not any(entry.counts for entry in entries):
-        yield Gap("scoring", "Give at least one metric a weight.")
+        yield Gap(
+            "scoring",
+            "Give at least one metric a weight."
+            if entries
+            else "Add a metric, a check or a judge.",
+        )
     if odd := sorted(entry.metric for entry in entries if entry.metric not in fitting):
         how = f"the method “{METHODS[scenario.method].title}”" if scenario.choosing else "free text"
         yield Gap("scoring", f"The metric “{odd[0]}” cannot be measured with {how}.")

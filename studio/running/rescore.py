@@ -8,10 +8,10 @@ from typing import TypeVar
 from studio.core.case_problems import has_expected
 from studio.core.control import Control
 from studio.core.errors import InputError
-from studio.core.model import Servers
 from studio.core.project import Case, Project, Scenario, find
 from studio.core.recipe import Recipe
 from studio.core.run import FrozenRun, Slot
+from studio.core.servers import Servers
 from studio.running.grader import Grader
 from studio.running.progress import Progress, Report
 from studio.running.readiness import runnable_part, scoring_gaps
@@ -44,7 +44,12 @@ def asks_differently(frozen: Project, project: Project) -> bool:
             )
             for each in setup.scenarios
         ]
-        return scenarios, [(model.spec, model.settings) for model in setup.models], setup.repeats
+        return (
+            scenarios,
+            [(model.spec, model.settings) for model in setup.models],
+            setup.repeats,
+            setup.stop_when_clear,
+        )
 
     return asked(frozen) != asked(runnable_part(project))
 

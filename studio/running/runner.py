@@ -1,33 +1,35 @@
-"""Carrying out a run: reuse what is stored, ask for the rest, score as it goes."""
+"""Carrying out a run: reuse what is stored, have the rest asked, and store it as it arrives."""
 
-from collections import deque
-from collections.abc import Callable
-from contextlib import closing
-from dataclasses import dataclass
-from itertools import groupby, islice
+import queue
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from time import monotonic
 
 from studio.core.answer import Answer, Status
 from studio.core.control import Control
-from studio.core.errors import StudioError, Unresponsive
-from studio.core.model import Servers, short_labels
-from studio.core.project import Project
+from studio.core.errors import StudioError
+from studio.core.model import short_labels
+from studio.core.project import Method, Project
 from studio.core.run import Slot
-from studio.models.backend import Backend
-from studio.models.registry import BACKENDS
+from studio.core.servers import Servers
+from studio.core.wording import some_of
+from studio.models.registry import backend_for
+from studio.running.asker import Shared
 from studio.running.grader import Grader
-from studio.running.plan import Question, interrupted_run, project_digest, questions
+from studio.running.lanes import lanes
+from studio.running.plan import interrupted_run, project_digest, questions
 from studio.running.progress import Pace, Progress, Report
-from studio.running.scorer import measure
-from studio.scoring.entries import is_judged
+from studio.running.rounds import Wanted, wanted_slots
+from studio.running.run_scorer import RunScorer
+from studio.running.work import Item, Work
 from studio.store.project_file import ProjectFile
 
-# Scoring takes turns with the model, so that results fill in and timings stay the model's own.
-SECONDS_BETWEEN_SCORING = 4.0
-# A model that runs out of memory, or hangs, would cost its loading or its time-out at every answer.
-SLOW_FAILURES_IN_A_ROW = 3
-# The engine weighs neighbouring questions together, and reports each as soon as it is done.
-QUESTIONS_AT_A_TIME = 32
+# For a server that has gone away, where nobody is watching who could start it or stop the run.
+UNATTENDED_PATIENCE = 20.0
+SECONDS_BETWEEN_REPORTS = 0.05
 
 
 @dataclass(slots=True)
@@ -51,6 +53,8 @@ def run(
     control: Control,
     report: Report,
     probe: tuple[str, int] | None = None,
+    *,
+    patience: float = UNATTENDED_PATIENCE,
 ) -> Outcome:
     """Run `setup`, which was drawn from `project`, or finish its interrupted run. With `probe`,
     it is that probe of the run with that id.
@@ -62,12 +66,12 @@ def run(
     sizes: list[int | None] = [None] * len(setup.models)
     absent: dict[int, StudioError] = {}
     for position, model in enumerate(setup.models):
-        with closing(BACKENDS[model.backend](servers)) as backend:
-            try:
+        try:
+            with closing(backend_for(model, servers)) as backend:
                 identities[position] = backend.identity(model.name, control)
                 sizes[position] = backend.size(model.name, control)
-            except StudioError as error:
-                absent[position] = error
+        except StudioError as error:
+            absent[position] = error
 
     earlier = None if probe else interrupted_run(file, project)
     if earlier and _same_work(earlier.setup, setup) and earlier.identities == identities:
@@ -79,25 +83,25 @@ def run(
             setup, identities, project_digest(project), sizes=sizes, parent=parent, probe=kind
         )
 
-    with closing(Grader(file.measurements, servers, control)) as grader:
-        runner = _Runner(file, setup, Outcome(run_id), grader, control, report)
-        runner.reuse(identities)
-        for position, model in enumerate(setup.models):
-            if position in absent:
-                runner.fail_all(position, absent[position])
-                continue
-            with closing(BACKENDS[model.backend](servers)) as backend:
-                runner.ask_all(position, backend, identities[position])
-        runner.judge()
-    if runner.outcome.scoring_error is None:
-        file.runs.finish(run_id)
+    shared = Shared(control, patience)
+    with (
+        closing(Grader(file.measurements, servers, control)) as grader,
+        closing(RunScorer(file, run_id, setup, grader, shared)) as scorer,
+    ):
+        runner = _Runner(file, run_id, setup, identities, servers, shared, scorer, report)
+        for wanted in wanted_slots(setup, lambda at: file.runs.columns(run_id, at)):
+            runner.fill(wanted, absent)
+            scorer.finish(report)
+            if scorer.error:
+                return replace(runner.outcome, scoring_error=scorer.error)
+    file.runs.finish(run_id)
     return runner.outcome
 
 
 def _same_work(one: Project, other: Project) -> bool:
     """Ids aside: a model named on the command line gets a new one each time."""
     first, second = (
-        (setup.scenarios, setup.repeats, [(m.spec, m.label, m.settings) for m in setup.models])
+        replace(setup, name="", models=tuple(replace(model, id="") for model in setup.models))
         for setup in (one, other)
     )
     return first == second
@@ -107,193 +111,158 @@ class _Runner:
     def __init__(
         self,
         file: ProjectFile,
+        run_id: int,
         setup: Project,
-        outcome: Outcome,
-        grader: Grader,
-        control: Control,
+        identities: list[str],
+        servers: Servers,
+        shared: Shared,
+        scorer: RunScorer,
         report: Report,
     ) -> None:
-        self._file = file
-        self._runs = file.runs
-        self._setup = setup
-        self.outcome = outcome
-        self._grader = grader
-        self._control = control
-        self._report = report
-        self._total = setup.answer_count
-        self._labels = short_labels(setup.models)
-        self._filled: set[Slot] = set()
-        self._unscored: list[tuple[Slot, Answer]] = []
-        self._scored_at = monotonic()
-        self._asking, self._scoring = Pace(), Pace()
-        self._scored_before = False
-        self._slow_failures: list[str] = []
-        self._last_model = True
-        # A judge would take turns in memory with the model that is being timed, so it waits.
-        self._judged = {at for at, scenario in enumerate(setup.scenarios) if is_judged(scenario)}
-
-    def reuse(self, identities: list[str]) -> None:
-        """Fill every slot that has a stored answer first, so that the time left counts the rest."""
-        run_id = self.outcome.run_id
-        for position, identity in enumerate(identities):
-            links = [
-                link
-                for question in questions(self._setup, position)
-                for link in self._stored(question, identity).items()
-            ]
-            self._runs.link_answers(run_id, links)
+        self._file, self._runs, self._run_id = file, file.runs, run_id
+        self._setup, self._identities, self._servers = setup, identities, servers
+        self._shared, self._scorer, self._report = shared, scorer, report
         self._filled = set(self._runs.answer_ids(run_id))
-        self.outcome.reused = len(self._filled)
-        self._unscored = self._runs.answers_to_score(run_id)
-        self._score()
+        self.outcome = Outcome(run_id, reused=len(self._filled))
+        self._labels = short_labels(setup.models)
+        self._pace = Pace()
+        self._left = [0] * len(setup.models)
 
-    def fail_all(self, position: int, error: StudioError) -> None:
-        answer = Answer(Status.ERROR, problem=str(error))
-        with self._file.transaction():
-            for question in questions(self._setup, position):
-                for slot in question.slots():
-                    self._keep(slot, answer, None)
-
-    def ask_all(self, position: int, backend: Backend, identity: str) -> None:
-        self._last_model = position == len(self._setup.models) - 1
-        by_scenario = groupby(
-            questions(self._setup, position), lambda q: (q.first_slot.scenario, q.method)
-        )
-        for (_, method), asked in by_scenario:
-            self._slow_failures = []
-            if method == "ask":
-                for question in asked:
-                    self._ask_repeats(backend, question, identity)
-                continue
-            self._score()  # what waits from an earlier scenario must not run beside the engine
-            waiting = (each for each in asked if each.first_slot not in self._filled)
-            while batch := list(islice(waiting, QUESTIONS_AT_A_TIME)):
-                self._weigh(backend, batch, identity)
-        self._unscored = self._runs.answers_to_score(self.outcome.run_id)
-        self._score()
-
-    def judge(self) -> None:
-        """Once the models are done."""
-        waiting = self._runs.answers_to_score(self.outcome.run_id) if self._judged else []
-        pace, done, began = Pace(), 0, monotonic()
-        try:
-            self._report(Progress("judging", 0, len(waiting)))
-            for links in measure(self._file, self._grader, self._setup, waiting):
-                self._runs.link_measurements(self.outcome.run_id, links)
-                pace.record(len(links), monotonic() - began)
-                done, began = done + len(links), monotonic()
-                self._report(
-                    Progress("judging", done, len(waiting), pace.seconds_for(len(waiting) - done))
+    def fill(self, wanted: Wanted, absent: dict[int, StudioError]) -> None:
+        for position, error in absent.items():
+            answer = Answer(Status.ERROR, problem=str(error))
+            self._store(
+                [(item, answer) for items in self._items(position, wanted) for item in items]
+            )
+        # Identical questions are asked once, and other servers help. The second time round is for
+        # the twins of those that failed, and for what a helper left.
+        for first_time in (True, False):
+            self._reuse(wanted)
+            if not any(self._left):
+                return
+            asked: set[tuple[str, int]] = set()
+            works = [
+                Work(
+                    model,
+                    self._labels[at],
+                    self._identities[at],
+                    method,
+                    self._items(at, wanted, method, asked if first_time else None),
                 )
-        except StudioError as error:
-            self.outcome.scoring_error = error
+                for at, model in enumerate(self._setup.models)
+                for method in dict.fromkeys(each.method for each in self._setup.scenarios)
+                if self._left[at]
+            ]
+            self._collect(works, helped=first_time)
+            if not any(self._left):
+                return
 
-    def _ask_repeats(self, backend: Backend, question: Question, identity: str) -> None:
-        slots = [s for s in question.slots() if s not in self._filled]
-        # An identical question earlier in this run has answered this one too.
-        stored = self._stored(question, identity) if slots else {}
-        for slot in slots:
-            self._control.checkpoint()
-            if slot in stored:
-                self._link(slot, stored[slot])
-            else:
-                self._keep(slot, self._ask(backend, question, slot), question.key(identity))
-            self._score_now_and_then()
+    def _items(
+        self,
+        position: int,
+        wanted: Wanted,
+        method: Method | None = None,
+        asked: set[tuple[str, int]] | None = None,
+    ) -> Iterator[list[Item]]:
+        """Each question's open slots. Those in `asked` are left out, and the rest added to it."""
+        for question in questions(self._setup, position, method):
+            slots = [slot for slot in question.slots() if slot not in self._filled and wanted(slot)]
+            key = question.key(self._identities[position]) if slots else ""
+            if asked is not None:
+                slots = [slot for slot in slots if (key, slot.repeat) not in asked]
+                asked.update((key, slot.repeat) for slot in slots)
+            if slots:
+                yield [Item(question, slot, key) for slot in slots]
 
-    def _weigh(self, backend: Backend, batch: list[Question], identity: str) -> None:
-        label, waiting = self._labels[batch[0].first_slot.model], dict(enumerate(batch))
+    def _reuse(self, wanted: Wanted) -> None:
+        """Fill every slot that has a stored answer first, so that the time left counts the rest."""
+        for position in range(len(self._setup.models)):
+            links: list[tuple[Slot, int]] = []
+            self._left[position] = 0
+            for items in self._items(position, wanted):
+                self._shared.control.checkpoint()
+                stored = self._runs.reusable_answers(items[0].key)
+                links += [
+                    (item.slot, stored[item.slot.repeat])
+                    for item in items
+                    if item.slot.repeat in stored
+                ]
+                self._left[position] += len(items)
+            self._runs.link_answers(self._run_id, links)
+            self._filled.update(slot for slot, _ in links)
+            self._left[position] -= len(links)
+            self.outcome.reused += len(links)
 
-        def on_answer(at: int, answer: Answer) -> None:
-            question = waiting.pop(at)
-            self._keep(question.first_slot, answer, question.key(identity))
-            self._slow_failures = []
-            self._tell(label)
-            self._score_now_and_then()
-            self._control.checkpoint()
-
-        self._control.checkpoint()
-        self._tell(label)
-        requests = [question.request(1) for question in batch]
-        failure = self._attempt(
-            lambda: backend.weigh(batch[0].method, requests, self._control, on_answer)
-        )
-        with self._file.transaction():
-            while failure and waiting:
-                self._keep(waiting.popitem()[1].first_slot, failure, None)
-
-    def _attempt(self, call: Callable[[], Answer | None]) -> Answer | None:
-        """What `call` gives, or its failure as an answer."""
-        if len(self._slow_failures) >= SLOW_FAILURES_IN_A_ROW:
-            return Answer(Status.ERROR, problem=self._slow_failures[-1])
+    def _collect(self, works: list[Work], *, helped: bool) -> None:
+        shared, drivers = self._shared, lanes(works, self._servers, self._shared, helped=helped)
+        self._scorer.add(self._runs.answers_to_score(self._run_id))
         try:
-            answer = call()
-        except StudioError as error:
-            if isinstance(error, Unresponsive):
-                self._slow_failures.append(str(error))
-            return Answer(Status.ERROR, problem=str(error))
-        self._slow_failures = []
-        return answer
+            with ThreadPoolExecutor(len(drivers), thread_name_prefix="studio-lane") as pool:
+                try:
+                    running = [pool.submit(shared.guarded, each) for each in drivers]
+                    for each in running:
+                        each.add_done_callback(
+                            lambda lane: shared.arrivals.put(partial(running.remove, lane))
+                        )
+                    self._follow(running)
+                except BaseException:
+                    shared.control.stop()
+                    raise
+        except KeyboardInterrupt:
+            self._store([each for each in self._arrived(0) if not callable(each)])
+            raise
+        if shared.failure:
+            raise shared.failure
+        shared.control.checkpoint()
 
-    def _score_now_and_then(self) -> None:
-        if monotonic() - self._scored_at > SECONDS_BETWEEN_SCORING:
-            self._score()
-
-    def _stored(self, question: Question, identity: str) -> dict[Slot, int]:
-        ids = self._runs.reusable_answers(question.key(identity))
-        return {s: ids[s.repeat] for s in question.slots() if s.repeat in ids}
-
-    def _link(self, slot: Slot, answer_id: int) -> None:
-        self._runs.link_answers(self.outcome.run_id, [(slot, answer_id)])
-        self.outcome.reused += 1
-
-    def _ask(self, backend: Backend, question: Question, slot: Slot) -> Answer:
-        label = self._labels[slot.model]
-        latest: deque[str] = deque(maxlen=30)
-
-        def on_text(piece: str) -> None:
-            latest.append(piece)
-            self._tell(label, "".join(latest))
-
-        self._tell(label)
-        request = question.request(slot.repeat)
-        answer = self._attempt(lambda: backend.answer(request, self._control, on_text))
-        assert answer
-        return answer
-
-    def _keep(self, slot: Slot, answer: Answer, request_key: str | None) -> None:
-        self._runs.add_answer(self.outcome.run_id, slot, answer, request_key)
-        if answer.status.failed:
-            self.outcome.failed += 1
-        else:
-            self.outcome.generated += 1
-            self._unscored.append((slot, answer))
-        if answer.timing.total_seconds is not None:
-            self._asking.record(1, answer.timing.total_seconds)
-
-    def _score(self) -> None:
-        texts = [each for each in self._unscored if each[0].scenario not in self._judged]
-        self._unscored = []
-        if texts and self.outcome.scoring_error is None:
-            started = monotonic()
-            self._tell("scoring" if self._scored_before else "getting ready to score")
-            try:
-                for links in measure(self._file, self._grader, self._setup, texts):
-                    self._runs.link_measurements(self.outcome.run_id, links)
-                    self._tell("scoring")
-            except StudioError as error:
-                # Answers are the slow part, so they go on; the next Run scores them.
-                self.outcome.scoring_error = error
-            # The first time includes loading the encoder, and a pause may have fallen within it.
-            if self._scored_before and monotonic() - started < 10 * SECONDS_BETWEEN_SCORING:
-                self._scoring.record(len(texts), monotonic() - started)
-            self._scored_before = self.outcome.generated > 0
-        self._scored_at = monotonic()
-
-    def _tell(self, activity: str, text: str = "") -> None:
-        total, done = self._total, self.outcome.done
-        left = self._asking.seconds_for(total - done) if done < total else None
-        if left is not None:
-            left += self._scoring.seconds_for(total - done) or 0
-        self._report(
-            Progress(activity, done, total, left, text=text, at_least=not self._last_model)
+    def _follow(self, lanes_at_work: list[Future[None]]) -> None:
+        since: float | None = (
+            None  # the last answer, unless the time since says nothing of the next
         )
+        while lanes_at_work:
+            arrived = self._arrived(SECONDS_BETWEEN_REPORTS)
+            if answers := [each for each in arrived if not callable(each)]:
+                if since and not any(
+                    (answer.timing.load_seconds or 0) > 1 for _, answer in answers
+                ):
+                    self._pace.record(len(answers), monotonic() - since)
+                since = monotonic()
+            if self._shared.control.paused or self._shared.waiting:
+                since = None
+            self._store(answers)
+            for then in (each for each in arrived if callable(each)):
+                then()
+            self._scorer.add(
+                [(item.slot, answer) for item, answer in answers if not answer.status.failed]
+            )
+            self._report(self._progress())
+
+    def _arrived(self, seconds: float) -> list[tuple[Item, Answer] | Callable[[], object]]:
+        found = []
+        with suppress(queue.Empty):
+            found.append(self._shared.arrivals.get(timeout=seconds))
+            for _ in range(self._shared.arrivals.qsize()):
+                found.append(self._shared.arrivals.get_nowait())
+        return found
+
+    def _store(self, answers: list[tuple[Item, Answer]]) -> None:
+        if not answers:
+            return
+        with self._file.transaction():
+            for item, answer in answers:
+                self._runs.add_answer(self._run_id, item.slot, answer, item.key)
+        for item, answer in answers:
+            self._filled.add(item.slot)
+            self._left[item.slot.model] -= 1
+            self.outcome.failed += answer.status.failed
+            self.outcome.generated += not answer.status.failed
+
+    def _progress(self) -> Progress:
+        shared, done, left = self._shared, self.outcome.done, sum(self._left)
+        if reasons := list(shared.waiting.values()):
+            return Progress("waiting", done, done + left, trouble=reasons[0])
+        labels = list(dict.fromkeys(list(shared.asking.values())))
+        activity = "scoring" if shared.turns.scoring else some_of(labels or ["starting"], 2)
+        more = self._setup.stop_when_clear or sum(map(bool, self._left)) > len(labels)
+        seconds = self._pace.seconds_for(left) if left else None
+        return Progress(activity, done, done + left, seconds, text=shared.text, at_least=more)

@@ -50,5 +50,5 @@ def _texts(
     for slot, answer in answers:
         alike[slot.case, answer.text].append(slot)
     texts, slots = [(scenario.cases[case], text) for case, text in alike], iter(alike.values())
-    for batch in grader.grade(scenario.recipe, texts, file.ratings.graded(scenario.id)):
+    for batch in grader.grade(scenario.recipe, texts, file.ratings.graded(scenario)):
         yield [(graded, next(slots)) for graded in batch]

@@ -15,7 +15,8 @@ from studio.core.project import Case, Scenario
 from studio.core.recipe import Options, Recipe, WeightedMetric, named
 from studio.core.template import VARIABLE
 from studio.core.wording import listing
-from studio.scoring.checks import compiled
+from studio.scoring.checks import Outcome, compiled
+from studio.scoring.cleanup import trimmed
 from studio.scoring.metrics import METRICS
 from studio.scoring.values import numbers_in
 
@@ -96,7 +97,30 @@ def passing_level(entry: WeightedMetric, recipe: Recipe) -> float:
     return recipe.threshold if level is None else level
 
 
-def filled(options: Options, values: Mapping[str, str]) -> Options:
+def as_read(
+    entry: WeightedMetric, recipe: Recipe, case: Case, text: str
+) -> tuple[str, Options, list[str]]:
+    """The answer, the options and the expected answers, as a check or a judge gets them."""
+    options = _filled(entry.options, case.values)
+    options = replace(
+        options, match_case=options.match_case and "ignore-case" not in recipe.cleanup
+    )
+    expected = (trimmed(each, recipe.cleanup) for each in case.expected)
+    return trimmed(text, recipe.cleanup), options, list(filter(None, expected))
+
+
+def outcome_of(entry: WeightedMetric, recipe: Recipe, case: Case, text: str) -> Outcome:
+    """Of a check, or of anything on an empty answer."""
+    answer, options, expected = as_read(entry, recipe, case, text)
+    check = METRICS[entry.metric].check
+    return (
+        check(answer, options, expected)
+        if check and answer
+        else Outcome(0.0, "The answer is empty.")
+    )
+
+
+def _filled(options: Options, values: Mapping[str, str]) -> Options:
     """With the case's values for the variables, and accents stored as the clean-up stores them."""
 
     def fill(text: str, escaped: bool = False) -> str:

@@ -17,7 +17,7 @@ _STATUS_CODE = " ".join(f"WHEN '{status}' THEN {code}" for code, status in enume
 _TIMES = ("total_seconds", "first_token_seconds", "load_seconds", "tokens_per_second")
 _ROW = np.dtype(
     [
-        *(("prompt", "i2"), ("model", "i2"), ("case", "i4"), ("status", "i1")),
+        *(("prompt", "i2"), ("model", "i2"), ("case", "i4"), ("repeat", "i2"), ("status", "i1")),
         *(("characters", "i4"), ("measurement", "i8")),
         *((name, "f4") for name in _TIMES),
     ]
@@ -31,6 +31,7 @@ class Columns:
     prompt: NDArray[np.int16]
     model: NDArray[np.int16]
     case: NDArray[np.int32]
+    repeat: NDArray[np.int16]
     status: NDArray[np.int8]  # a position in STATUSES
     truncated: NDArray[np.bool_]
     characters: NDArray[np.int32]
@@ -50,6 +51,8 @@ def read_columns(db: Database, run_id: int, scenario: int) -> Columns:
         try:
             with np.load(BytesIO(packed[0]), allow_pickle=False) as stored:
                 arrays = dict(stored)
+            # Format 1 packed no repeats, and had no run whose figures depend on them.
+            arrays.setdefault("repeat", np.ones_like(arrays["model"]))
             return Columns(**{name: arrays.pop(name) for name in _PLAIN}, values=arrays)
         except (BadZipFile, EOFError, KeyError, ValueError):
             pass  # only a copy is damaged
@@ -71,7 +74,8 @@ def pack_columns(db: Database, run_id: int) -> None:
 def _from_rows(db: Database, run_id: int, scenario: int) -> Columns:
     rows = np.fromiter(
         db.execute(
-            f'SELECT prompt, model, "case", CASE status {_STATUS_CODE} END, length(text), '
+            f'SELECT prompt, model, "case", results.repeat, CASE status {_STATUS_CODE} END, '
+            "length(text), "
             f"coalesce(measurement_id, 0), {', '.join(_TIMES)} "
             "FROM results JOIN answers ON answers.id = answer_id WHERE run_id = ? AND scenario = ?",
             (run_id, scenario),

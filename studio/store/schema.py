@@ -157,6 +157,8 @@ CREATE TABLE ratings (
 
 
 _FORMAT_2 = """
+ALTER TABLE ratings ADD COLUMN asked TEXT /* digest of the case's values */ NOT NULL DEFAULT '';
+ALTER TABLE project ADD COLUMN stop_when_clear INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE cases ADD COLUMN checks TEXT /* on top of the recipe */ NOT NULL DEFAULT '[]';
 ALTER TABLE measurements ADD COLUMN reasons TEXT /* a judge's or a check's */ NOT NULL DEFAULT '{}'
 """

@@ -54,8 +54,8 @@ def revision(db: Database) -> int:
 
 def write_changes(db: Database, old: Project | None, new: Project) -> None:
     """Make the file, which holds `old`, hold `new`."""
-    row = (new.name, new.repeats, _cell(new, "settings"), revision(db) + 1)
-    db.execute("INSERT OR REPLACE INTO project VALUES (1, ?, ?, ?, ?)", row)
+    row = (new.name, new.repeats, _cell(new, "settings"), revision(db) + 1, new.stop_when_clear)
+    db.execute("INSERT OR REPLACE INTO project VALUES (1, ?, ?, ?, ?, ?)", row)
     _sync(db, "models", old.models if old else (), new.models)
     _sync(db, "scenarios", old.scenarios if old else (), new.scenarios)
     before = {scenario.id: scenario for scenario in old.scenarios} if old else {}

@@ -6,14 +6,15 @@ import platformdirs
 from PySide6.QtCore import QByteArray, QSettings
 
 from studio.core.folders import settings_folder
-from studio.core.model import Servers
+from studio.core.server_list import read_servers, write_servers
+from studio.core.servers import Servers
 
 RECENT_PROJECTS = 8
 
 
 class Preferences:
     def __init__(self, folder: Path | None = None) -> None:
-        folder = folder or settings_folder()
+        self._folder = folder = folder or settings_folder()
         self._settings = QSettings(str(folder / "preferences.ini"), QSettings.Format.IniFormat)
 
     def _text(self, key: str, default: str = "") -> str:
@@ -29,11 +30,15 @@ class Preferences:
 
     @property
     def servers(self) -> Servers:
-        return Servers(ollama=self._text("ollama"))
+        return Servers(
+            self._text("ollama"), int(self._text("parallel", "1")), read_servers(self._folder)
+        )
 
     @servers.setter
     def servers(self, servers: Servers) -> None:
+        write_servers(self._folder, servers.added)
         self._settings.setValue("ollama", servers.ollama)
+        self._settings.setValue("parallel", servers.parallel)
 
     @property
     def projects_folder(self) -> Path:

@@ -11,12 +11,13 @@ from studio.analysis.charts.ratings import by_ratings
 from studio.analysis.figures import Figures
 from studio.analysis.stability import stability
 from studio.analysis.standings import Scores
+from studio.analysis.verdict import verdict
 from studio.core.answer import Measurement
-from studio.core.rating import Rating
+from studio.core.rating import Rating, question_digest
 from studio.core.recipe import Recipe
 from studio.scoring.recipes import weighted
 from tests.support.made_up import made_up
-from tests.support.projects import echo_project, figures_of, run
+from tests.support.projects import check, echo_project, figures_of, run
 from tests.support.rating_simulation import averages
 from tests.support.scripted_ollama import question, says
 
@@ -71,11 +72,7 @@ def test_too_few_ratings_say_how_many_more_are_needed():
 
 def test_choices_between_two_answers_move_the_weights():
     scenario, chance = echo_project("abcdefgh").scenarios[0], np.random.default_rng(0)
-    ratings = [
-        model_labelled(c, text, g)
-        for c in scenario.cases
-        for text, g in (("1 1", "good"), ("0 0", "bad"))
-    ]
+    ratings = []
     for n, (one, other) in enumerate(chance.random((60, 2, 2))):
         texts = [f"{a} {b}" for a, b in (one, other)]
         ratings.append(
@@ -88,7 +85,7 @@ def test_choices_between_two_answers_move_the_weights():
         )
     result = fit(labelled(ratings, scenario), TWO)
     assert result.helps
-    assert result.recipe.shares["rouge-1"] > 0.8
+    assert (result.recipe.shares["rouge-1"] > 0.8, result.recipe.threshold) == (True, 0.8)
     assert result.alone["rouge-1"] == 1 > result.alone["edit"]
 
 
@@ -164,3 +161,37 @@ def test_ratings_serve_as_a_metric_in_later_runs_and_leave_earlier_ones_alone(fi
         [1, None],
         [1, 0.8],
     ]
+    assert verdict(figures_of(file, rated)).headline == "No verdict until 8 more answers are rated."
+
+
+def test_a_rating_does_not_outlive_its_question(figures):
+    ratings, scenario = figures.run.file.ratings, figures.scenario
+    case = scenario.cases[0]
+    ratings.put(
+        scenario.id, replace(model_labelled(case, "x", "good"), asked=question_digest(case))
+    )
+    renamed, rewritten = (
+        replace(scenario, cases=(replace(case, values=v),)) for v in ({"t": "a"}, {"text": "b"})
+    )
+    assert [len(ratings.of(each)) for each in (renamed, rewritten)] == [1, 0]
+
+
+def test_a_cases_own_weights_count_in_the_fit_as_in_the_score():
+    scenario = echo_project("abcdefgh").scenarios[0]
+    scenario = replace(
+        scenario, cases=tuple(replace(c, checks=(check("length", max=5),)) for c in scenario.cases)
+    )
+    ratings = [
+        model_labelled(c, f"{n} {n}", "good" if n > 0.3 else "bad")
+        for c in scenario.cases
+        for n in (0.1, 0.2, 0.4, 0.5)
+    ]
+    specimens = rated_answers(scenario, ratings)
+    values = [
+        Measurement(dict.fromkeys(TWO.shares, float(s.text[:3])) | {"case:1": 1}) for s in specimens
+    ]
+    recipe = fit(scored(specimens, values, TWO), TWO).recipe
+    assert all(
+        each.score.passes(recipe.threshold) == each.specimen.right
+        for each in scored(specimens, values, recipe)
+    )

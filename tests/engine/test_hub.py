@@ -49,3 +49,25 @@ def test_a_model_in_another_format_is_explained(empty_hub_cache):
     empty_hub_cache.files = {"model.gguf": b"x"}
     with pytest.raises(StudioError, match="runs in Ollama"):
         hub.plan_download(REPO, Control())
+
+
+def test_a_stopped_download_goes_on_within_a_file_and_can_be_deleted(empty_hub_cache):
+    weights = bytes(range(256)) * 100_000
+    empty_hub_cache.files["model.safetensors"] = weights
+    empty_hub_cache.stall_on, empty_hub_cache.stall_at, control = (
+        "model.safetensors",
+        22_000_000,
+        Control(),
+    )
+    with pytest.raises(Cancelled):
+        hub.download(
+            hub.plan_download(REPO, Control()),
+            control,
+            lambda done: done > 15_000_000 and control.stop(),
+        )
+    empty_hub_cache.stall_on = None
+    hub.download(hub.plan_download(REPO, Control()), Control(), lambda done: None)
+    assert empty_hub_cache.starts["model.safetensors"] > 10_000_000
+    assert (hub.downloaded_folder(REPO) / "model.safetensors").read_bytes() == weights
+    hub.remove(REPO)
+    assert hub.downloaded_folder(REPO) is None

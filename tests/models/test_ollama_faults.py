@@ -13,7 +13,7 @@ from studio.core.model import Settings
 from studio.core.project import Message
 from studio.models.backend import Request
 from studio.models.ollama import Ollama
-from studio.models.ollama_connection import server_url
+from studio.models.ollama_package import server_url
 from tests.support.scripted_ollama import HANG, ScriptedOllama, chunk, done, says
 
 
@@ -52,8 +52,8 @@ def test_statuses(server, reply, status, text, thinking):
         ([chunk("hello"), {"error": "runner died"}], "runner died"),
         ([chunk("hello")], "ended before the answer was complete"),
         ([], "ended before the answer was complete"),
-        ([chunk("hello"), "{broken"], "not Ollama's"),
-        (["[1, 2]"], "not Ollama's"),
+        ([chunk("hello"), "{broken"], "not in the expected form"),
+        (["[1, 2]"], "not in the expected form"),
         ((404, "model 'alpha' not found"), "not found"),
         ((500, "context deadline exceeded"), "deadline"),
         ([chunk("x" * 600_000)] * 2, "limit"),

@@ -20,7 +20,10 @@ STORY = "Tell a long story about a fox."
 @pytest.fixture(scope="module", params=["ollama", "builtin"])
 def ask(request, small_model):
     if request.param == "ollama":
-        backend, name = Ollama(request.getfixturevalue("ollama_process").address), "smollm2:135m"
+        backend, name = (
+            Ollama(address=request.getfixturevalue("ollama_process").address),
+            "smollm2:135m",
+        )
     else:
         backend, name = Builtin(), small_model
 

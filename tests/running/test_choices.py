@@ -5,8 +5,9 @@ import pytest
 from studio.analysis.flags import flags
 from studio.core.answer import Status
 from studio.core.control import Control
-from studio.core.model import Servers, Settings
+from studio.core.model import Settings
 from studio.core.project import Choosing
+from studio.core.servers import Servers
 from studio.running.plan import needs
 from tests.support.projects import choice_project, run, standings_of, with_scenario
 

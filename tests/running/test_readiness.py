@@ -19,7 +19,7 @@ from tests.support.projects import echo_project, with_scenario
         ({"cases": (Case("A", {"text": ""}, (" ",)),)}, "cases", "no expected answer"),
         ({"recipe": RIGHT_CHOICE}, "scoring", "cannot be measured with free text"),
         ({"recipe": RIGHT_CHOICE, "choosing": Choosing()}, "cases", "fewer than two choices"),
-        ({"recipe": Recipe(())}, "scoring", "weight"),
+        ({"recipe": Recipe(())}, "scoring", "Add a metric"),
     ],
 )
 def test_each_gap_is_named(change, part, message):

@@ -1,6 +1,7 @@
 import threading
 from dataclasses import replace
 
+import httpx
 import pytest
 
 from studio.core.answer import Status
@@ -8,7 +9,6 @@ from studio.core.control import Control
 from studio.core.errors import Cancelled
 from studio.core.model import Model, Settings
 from studio.core.project import Case, Message, Prompt
-from studio.running import runner
 from studio.scoring.recipes import PRESETS
 from tests.support.projects import EXACT, echo_project, run, standings_of, with_scenario
 from tests.support.scripted_ollama import HANG, chunk, done, question, says
@@ -159,11 +159,16 @@ def test_pause_holds_the_next_question_back(server, make_file):
 
 
 def test_scores_and_time_left_come_during_the_run(server, make_file, monkeypatch):
-    monkeypatch.setattr(runner, "SECONDS_BETWEEN_SCORING", 0)
-    file, scored, reports = make_file(echo_project()), [], []
-    server.reply = lambda body: scored.append(standings_of(file, 1)[0].scored) or says("x")
-    run(file, report=reports.append)
-    assert scored == [0, 1, 2, 3, 4, 5]
+    monkeypatch.setattr("studio.running.run_scorer.SECONDS_BETWEEN_SCORING", 0)
+    file, reports = make_file(echo_project()), []
+
+    def reply(body):
+        while standings_of(file, 1)[0].scored < len(server.chats) - 1:
+            assert not server.closing.wait(0.01)
+        return says("x")
+
+    server.reply = reply
+    assert totals(run(file, report=reports.append)) == (6, 0, 0)
     assert any(p.seconds_left is not None and 0 < p.done < p.total == 6 for p in reports)
 
 
@@ -177,7 +182,7 @@ def test_answers_are_kept_when_they_cannot_be_scored(server, make_file, empty_hu
 
 
 def test_a_model_that_hangs_is_given_up_on(server, make_file, monkeypatch):
-    monkeypatch.setattr("studio.models.ollama.PATIENT", 0.2)
+    monkeypatch.setattr("studio.models.connection.PATIENT", httpx.Timeout(0.2))
     server.reply = lambda body: [HANG]
     assert totals(run(make_file(echo_project(repeats=10)))) == (0, 0, 30)
     assert len(server.chats) == 3

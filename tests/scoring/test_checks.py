@@ -6,9 +6,9 @@ import pytest
 
 from studio.core.control import Control
 from studio.core.errors import InputError
-from studio.core.model import Servers
 from studio.core.project import Case
 from studio.core.recipe import Recipe
+from studio.core.servers import Servers
 from studio.running.grader import Grader, Scratch
 from studio.scoring.entry_words import title_of
 from studio.scoring.metrics import METRICS

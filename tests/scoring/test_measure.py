@@ -15,7 +15,8 @@ from studio.scoring.recipes import PRESETS, stored_metrics, weighted
 from studio.scoring.weigh import score_of
 from tests.support.projects import reference
 
-EVERY_METRIC = Recipe(weighted(dict.fromkeys(METRICS, 1)))
+SIMILARITIES = [name for name, each in METRICS.items() if each.kind in ("words", "meaning")]
+EVERY_METRIC = Recipe(weighted(dict.fromkeys(SIMILARITIES, 1)))
 
 PAIRS = [
     ("get Users", "get User"),
@@ -87,7 +88,7 @@ def test_reference_averages(measure):
 def test_empty_gets_0_and_equal_gets_1_on_every_metric(measure, answer, value):
     [measured] = measure([(answer, ["yes", "🙂", "?"])], EVERY_METRIC)
     score = score_of(measured, EVERY_METRIC)
-    assert (score.metrics, score.total) == (dict.fromkeys(METRICS, value), value)
+    assert (score.metrics, score.total) == (dict.fromkeys(SIMILARITIES, value), value)
 
 
 def test_nothing_to_compare_with_is_unscored_rather_than_0(measure):

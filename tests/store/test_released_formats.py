@@ -50,7 +50,7 @@ def assert_whole(file):
         ("Run 2", True, 1),
         ("First", True, None),
     ]
-    assert [(r.rating, r.source) for r in file.ratings.of(echo.id)] == [
+    assert [(r.rating, r.source) for r in file.ratings.of(echo)] == [
         (g, "model") for g in ("acceptable", "bad", "better")
     ]
     assert list(file.notes.of(echo.id).values()) == ["Too wordy"]

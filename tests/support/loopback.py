@@ -2,8 +2,20 @@
 
 import contextlib
 import json
+import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Server(ThreadingHTTPServer):
+    request_queue_size = 64
+    daemon_threads = False
 
 
 class Exchange(BaseHTTPRequestHandler):
@@ -12,7 +24,7 @@ class Exchange(BaseHTTPRequestHandler):
         with contextlib.suppress(ConnectionError):  # the client may have cancelled
             self.server.owner.respond(self)
 
-    do_POST = do_HEAD = do_GET
+    do_POST = do_DELETE = do_HEAD = do_GET
 
     def begin(self, status=200, headers=()):
         self.send_response(status)
@@ -29,11 +41,13 @@ class Exchange(BaseHTTPRequestHandler):
 
 
 class LoopbackServer:
+    port = 0  # any; after the first time, the same again
+
     def __enter__(self):
         self.closing = threading.Event()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Exchange)
+        self._server = Server(("127.0.0.1", self.port), Exchange)
+        self.port = self._server.server_port
         self._server.owner = self
-        self._server.daemon_threads = False
         self.address = f"127.0.0.1:{self._server.server_port}"
         self._thread = threading.Thread(target=self._server.serve_forever, args=(0.01,))
         self._thread.start()

@@ -29,16 +29,27 @@ def _setup(models, prompts, groups, average_by):
     )
 
 
-def made_up(scores, groups="", average_by="", chosen=None, seconds=np.nan, sizes=None):
+def made_up(
+    scores, groups="", average_by="", chosen=None, seconds=np.nan, sizes=None, uneven=False
+):
     """`scores` goes by model, prompt, case and repeat; `seconds` and `sizes` by model."""
     scores = np.array(scores, dtype=float)
     models, prompts, cases, _ = scores.shape
-    model, prompt, case, _ = np.indices(scores.shape).reshape(4, -1)
+    model, prompt, case, repeat = np.indices(scores.shape).reshape(4, -1)
     zeros, taken = np.zeros(scores.size, dtype=int), np.broadcast_to(seconds, models)[model]
     columns = Columns(
-        prompt, model, case, zeros, zeros > 0, zeros, *[taken] * 4, {"exact": scores.ravel()}
+        prompt,
+        model,
+        case,
+        repeat + 1,
+        zeros,
+        zeros > 0,
+        zeros,
+        *[taken] * 4,
+        {"exact": scores.ravel()},
     )
     setup = _setup(models, prompts, tuple(groups or "x" * cases), average_by)
+    setup = replace(setup, stop_when_clear=True) if uneven else setup
     run = Run(1, datetime.now(UTC), True, None, False)
     frozen = FrozenRun(run, setup, [""] * models, "", sizes or [None] * models)
     file = SimpleNamespace(runs=SimpleNamespace(columns=lambda *_: columns))

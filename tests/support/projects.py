@@ -8,9 +8,10 @@ from studio.analysis.figures import Figures
 from studio.analysis.run_data import RunData
 from studio.analysis.standings import Scores
 from studio.core.control import Control
-from studio.core.model import Model, Servers
+from studio.core.model import Model
 from studio.core.project import Case, Choosing, Message, Project, Prompt, Scenario
 from studio.core.recipe import Options, Recipe, WeightedMetric
+from studio.core.servers import Servers
 from studio.running import runner
 from studio.running.readiness import runnable_part
 from studio.scoring.choice_methods import RIGHT_CHOICE

@@ -1,12 +1,14 @@
 """A real Ollama server on a free loopback port, with a model folder of its own."""
 
 import os
+import re
 import shutil
-import socket
 import subprocess
 import time
 
 import httpx
+
+from tests.support.loopback import free_port
 
 CHATML = '''TEMPLATE """{{- range .Messages }}<|im_start|>{{ .Role }}
 {{ .Content }}<|im_end|>
@@ -19,9 +21,7 @@ PARAMETER stop <|im_end|>
 class RealOllama:
     def __init__(self, folder):
         self._folder = folder
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.address = f"127.0.0.1:{probe.getsockname()[1]}"
+        self.address = f"127.0.0.1:{free_port()}"
         self._environment = os.environ | {
             "HOME": str(folder),
             "OLLAMA_HOST": self.address,
@@ -52,6 +52,10 @@ class RealOllama:
         copy = shutil.copytree(hub_folder, self._folder / "import")
         self.create(name, f"FROM {copy}\n{CHATML}", "-q", "q8_0")
         shutil.rmtree(copy)
+
+    def file_of(self, name):
+        shown = httpx.post(f"http://{self.address}/api/show", json={"model": name}, trust_env=False)
+        return re.search("^FROM (.+)$", shown.json()["modelfile"], re.MULTILINE)[1]
 
     def create(self, name, modelfile, *options):
         path = self._folder / "Modelfile"

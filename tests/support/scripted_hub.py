@@ -21,7 +21,8 @@ class ScriptedHub(LoopbackServer):
         }
         self.datasets = {}  # the files of each, by its name
         self.fetched = []
-        self.stall_on = None
+        self.stall_on, self.stall_at = None, 0
+        self.starts = {}
         self.stalled = threading.Event()
 
     def respond(self, exchange):
@@ -45,15 +46,22 @@ class ScriptedHub(LoopbackServer):
             self._send_file(exchange, name, files[name])
 
     def _send_file(self, exchange, name, data):
-        headers = {"X-Repo-Commit": REVISION, "ETag": _hash(data), "Content-Length": len(data)}
-        exchange.begin(200, headers)
+        start = int((exchange.headers["Range"] or "bytes=0-").removeprefix("bytes=").rstrip("-"))
+        headers = {
+            "X-Repo-Commit": REVISION,
+            "ETag": _hash(data),
+            "Content-Length": len(data) - start,
+        }
+        ranged = {"Content-Range": f"bytes {start}-{len(data) - 1}/{len(data)}"} if start else {}
+        exchange.begin(206 if start else 200, headers | ranged)
         if exchange.command == "GET":
             self.fetched.append(name)
-            if name == self.stall_on:
+            self.starts[name] = start
+            stalls = name == self.stall_on
+            exchange.wfile.write(data[start : self.stall_at if stalls else None])
+            if stalls:
                 self.stalled.set()
                 self.closing.wait(60)
-            else:
-                exchange.wfile.write(data)
 
 
 def _hash(data):

@@ -36,6 +36,8 @@ class ScriptedOllama(LoopbackServer):
         self.facts = {"general.architecture": "llama", "llama.context_length": 8192}
         self.modelfile = ""
         self.chats = []
+        self.warm_ups = []
+        self.pulls, self._pulled, self.stall_pull_at = [], 0, None
         self.headers = []
         self.hanging = threading.Event()
 
@@ -46,7 +48,16 @@ class ScriptedOllama(LoopbackServer):
             exchange.send_json({"models": models})
         elif exchange.path == "/api/show":
             shown = {"model_info": self.facts, "modelfile": self.modelfile}
-            exchange.send_json({"capabilities": self.capabilities} | shown)
+            can = self.capabilities
+            can = can[json.loads(exchange.body)["model"]] if isinstance(can, dict) else can
+            exchange.send_json({"capabilities": can} | shown)
+        elif exchange.path == "/api/pull":
+            self._chat(exchange, self._pull(json.loads(exchange.body)["model"]))
+        elif exchange.path == "/api/delete":
+            exchange.send_json(self.models.pop(json.loads(exchange.body)["model"]))
+        elif exchange.path == "/api/generate" and not json.loads(exchange.body)["logprobs"]:
+            self.warm_ups.append(json.loads(exchange.body))
+            exchange.send_json({"response": "", "done": True, "load_duration": 2 * 10**9})
         elif exchange.path == "/api/generate":
             tops = [
                 {"token": t, "logprob": v}
@@ -57,6 +68,27 @@ class ScriptedOllama(LoopbackServer):
         else:
             self.chats.append(json.loads(exchange.body))
             self._chat(exchange, self.reply(self.chats[-1]))
+
+    def _pull(self, name):
+        """As Ollama does, it keeps what a broken download had fetched."""
+        yield {"status": "pulling manifest"}
+        if name == "nonsense":
+            yield {"error": "pull model manifest: file does not exist"}
+        self.pulls.append(self._pulled)
+        while self._pulled < 800_000_000:
+            self._pulled += 100_000_000
+            yield {
+                "status": "pulling 1",
+                "digest": "1",
+                "total": 800_000_000,
+                "completed": self._pulled,
+            }
+            if name == "broken":
+                return
+            if self._pulled == self.stall_pull_at:
+                yield HANG
+        self.models[name] = {"digest": "p1", "size": self._pulled}
+        yield {"status": "success"}
 
     def _chat(self, exchange, reply):
         if isinstance(reply, tuple):

@@ -41,7 +41,7 @@ def cards(user):
 def test_every_chart_opens_its_answers_by_click_and_by_keys(example):
     user, opened = example, set()
     tabs = user.page.tabs
-    assert tabs.tabRect(3).left() == tabs.tabRect(1).right() + 1  # no gap where Choices is hidden
+    assert tabs.tabRect(5).left() == tabs.tabRect(2).right() + 1  # no gap where Choices is hidden
     for tab in TABS:
         user.tab(tab)
         for view in [each for each in user.page.findChildren(ChartView) if each.isVisible()]:
@@ -234,7 +234,7 @@ def test_the_winner_is_copied_and_saved_as_prompty(example, tmp_path):
 
 
 def test_the_winner_becomes_a_model_in_a_real_ollama(user, ollama, make_file):
-    from studio.models.ollama_connection import ollama as package
+    from studio.models.ollama_package import ollama as package
 
     turns = (("system", "Be brief."), ("user", "Hi"), ("assistant", "Hello"), ("user", "{{text}}"))
     project = echo_project(("one",), ("ollama:smollm2:135m",), 1)

@@ -6,8 +6,8 @@ from pathlib import Path
 import yaml
 
 from studio.core.control import Control
-from studio.core.model import Servers
 from studio.core.recipe import Recipe
+from studio.core.servers import Servers
 from studio.running.grader import Grader
 from studio.scoring.recipes import PRESETS, weighted
 from studio.scoring.weigh import score_of
@@ -40,7 +40,7 @@ def test_following_the_advice_stops_opposite_verbs_and_lets_rewordings_pass(
     user.click("Fit the weights…")
     user.sees("Agreement with the known answers goes from 62% to 9")
     user.click("Apply")
-    user.sees("No wrong answer would pass, 2 right ones would fail")
+    user.sees("An incomplete answer may still pass")
 
     written = yaml.safe_load(REWORDINGS.read_text())["Operation ID"]
     right = [(case, text) for case in user.scenario.cases for text in written[case.name][0]]
@@ -64,7 +64,7 @@ def test_checks_are_set_up_by_forms_for_a_scenario_and_for_a_case(user, server, 
     user.fill("An answer to try it on", "Alas!")
     user.sees("Fails. It contains “alas”.")
     user.click("Save")
-    user.sees("1 right one would fail")
+    user.sees("1 right answer would fail")
     user.fill("Answer to try", "one")
     user.sees("Pass 1.00")
     user.fill("Answer to try", "sorry")
@@ -189,3 +189,41 @@ def test_the_better_of_two_is_chosen_with_the_arrow_keys(user, server, make_file
         "beta": "1 of 1",
         "alpha": "0 of 1",
     }
+
+
+def test_arrows_on_the_tabs_rate_nothing_and_pairs_leave_no_dead_end(user, server, make_file):
+    server.reply = lambda body: says(f"{question(body)} {len(body['model'])}")
+    user.open(make_file(echo_project(["one"], ("ollama:alpha", "ollama:beta"))))
+    user.run()
+    user.click("Rate")
+    user.settle()
+    user.find("Ways to rate").setFocus()
+    for key in ("Right", "Right", "Left"):
+        user.press(key)
+        user.settle()
+    assert user.page.sitting.ratings == []
+    user.press("2")
+    user.tab("One at a time", "Ways to rate")
+    user.click("Grade the compared ones too")
+    assert user.find("Answer to rate").text() in ("one 4", "one 5")
+
+
+def test_a_judge_that_cannot_be_read_gives_no_all_clear(user, server, make_file):
+    project = echo_project(recipe=Recipe((check("judge", rubric="Kind"),), judge="ollama:beta"))
+    cases = tuple(replace(case, wrong=("no",)) for case in project.scenarios[0].cases)
+    user.open(make_file(with_scenario(project, cases=cases)))
+    user.click("Scoring")
+    user.click("Find out")
+    for page in ("Scoring", "Test the test"):
+        user.click(page)
+        user.sees("3 known-wrong answers could not be scored. The judge's reply could not be read")
+        assert "wrong answer would pass" not in user.text()
+
+
+def test_the_form_tries_a_check_as_the_recipe_would(user, make_file):
+    user.open(make_file(echo_project(recipe=PRESETS["label"].recipe)))
+    user.click("Scoring")
+    user.choose("Is one of a list…", within="Add a check")
+    user.fill("At least one of these", "billing")
+    user.fill("An answer to try it on", "Billing.")
+    user.sees("Passes.")

@@ -11,7 +11,7 @@ from studio.analysis.calibration.regression import Labelled, Rule, fitted
 from studio.analysis.calibration.specimens import automatic
 from studio.analysis.run_data import ScenarioData
 from studio.core.project import Case
-from studio.core.rating import Rating
+from studio.core.rating import Rating, known_worth
 from studio.core.run import Distinct
 from studio.scoring.weigh import Floats, weighed
 
@@ -51,7 +51,7 @@ class Pool:
         self._authors: dict[Key, set[tuple[int, int]]] = defaultdict(set)
         for each in answers:
             case = cases[each.case]
-            if each.text and each.text not in (*case.expected, *case.wrong):
+            if known_worth(case, each.text) is None:
                 distinct[case.id, each.text] = each
                 self._authors[case.id, each.text].add((each.model, each.prompt))
         self._keys = list(distinct)

@@ -7,15 +7,26 @@ from typing import Literal
 import numpy as np
 
 from studio.analysis.calibration.regression import Labelled, Rule, fitted
-from studio.analysis.calibration.specimens import Scored
+from studio.analysis.calibration.specimens import (
+    Measure,
+    Scored,
+    automatic,
+    known_answers,
+    rated_answers,
+    scored,
+    texts_of,
+)
 from studio.analysis.statistics import FEWEST_CASES, RISK, Flags, paired
+from studio.core.project import Scenario
+from studio.core.rating import Rating
 from studio.core.recipe import Recipe
 from studio.core.wording import count, when
-from studio.scoring.entries import stands_alone
+from studio.scoring.entries import OWN, stands_alone
 from studio.scoring.weigh import Floats, Score
 
 FEWEST = 20
 FEWEST_OF_A_KIND = 5
+MOST_KNOWN = 2000  # beyond that they teach nothing more, and would drown the ratings
 FOLDS = 10
 NOTABLE_GAIN = 0.03
 
@@ -56,29 +67,33 @@ class Fit:
 
 
 def _usable(each: Scored) -> bool:
-    case, scores = each.specimen.case, filter(None, (each.score, each.rival))
-    # Weights of a case's own are no part of the recipe.
-    plain = not (stands_alone(case) or any(check.weight for check in case.checks))
-    measured = all(
-        score.total is not None and None not in score.metrics.values() for score in scores
-    )
-    return plain and measured and not each.specimen.is_its_own_standard
+    scores = filter(None, (each.score, each.rival))
+    measured = all(s.total is not None and None not in s.metrics.values() for s in scores)
+    return measured and not (stands_alone(each.specimen.case) or each.specimen.is_its_own_standard)
 
 
 def shortage(answers: Sequence[Scored]) -> str:
     """What is lacking for a fit, if anything."""
     specimens = [each.specimen for each in answers if _usable(each)]
+    unused = sum(each.specimen.rated for each in answers) - sum(each.rated for each in specimens)
+    aside = when(
+        unused,
+        f" Left out: {count(unused, 'rating')} of answers that the recipe could not measure.",
+    )
     if (lacking := FEWEST - len(specimens)) > 0:
         return (
-            f"Rate {count(lacking, 'more answer')} first: a fit needs {FEWEST}, and 60 are better."
+            f"Rate {count(lacking, 'more answer')} first: a fit needs {FEWEST}, and 60 are "
+            f"better.{aside}"
         )
+    singles = [each.right for each in specimens if not each.rival]
     for right, kind in ((False, "bad"), (True, "good or acceptable")):
-        if (
-            lacking := FEWEST_OF_A_KIND - sum(s.right == right for s in specimens if not s.rival)
-        ) > 0:
+        # Choices between two can fit the weights by themselves.
+        if (lacking := FEWEST_OF_A_KIND - singles.count(right)) > 0 and len(specimens) - len(
+            singles
+        ) < FEWEST:
             return (
                 f"A fit needs {count(lacking, 'more answer')} rated {kind}, to learn where the "
-                "line is."
+                f"line is.{aside}"
             )
     if (lacking := FEWEST_CASES - len({each.case.id for each in specimens})) > 0:
         return (
@@ -86,6 +101,16 @@ def shortage(answers: Sequence[Scored]) -> str:
             "that it has not seen."
         )
     return ""
+
+
+def fit_scenario(scenario: Scenario, ratings: Sequence[Rating], measure: Measure) -> Fit | str:
+    """Or what it lacks for one."""
+    recipe, known = automatic(scenario.recipe), known_answers(scenario)
+    if not recipe.shares:
+        return "There are no weights to fit. Give a metric a weight first."
+    specimens = [*rated_answers(scenario, ratings), *known[:: len(known) // MOST_KNOWN + 1]]
+    answers = scored(specimens, measure(recipe, texts_of(specimens)), recipe)
+    return shortage(answers) or fit(answers, recipe)
 
 
 def fit(answers: Sequence[Scored], recipe: Recipe) -> Fit:
@@ -110,8 +135,9 @@ def fit(answers: Sequence[Scored], recipe: Recipe) -> Fit:
     ]
     alone = {}
     for name in recipe.entries:
-        one = _labelled(usable, [name])._replace(settled=np.full(len(usable), np.nan))
-        alone[name] = float(np.mean(_held_out(one, fold, _best_threshold) == rows.right))
+        one = _labelled(usable, [name], alone=True)
+        hits = _held_out(one, fold, _best_threshold) == rows.right
+        alone[name] = float(hits[rated == agreements[0].rated].mean())
 
     rule = start if agreements[0].gain == "none" else fitted(rows, start)
     scores = np.where(rows.settled == 0, 0, rows.values @ rule.weights)
@@ -120,18 +146,29 @@ def fit(answers: Sequence[Scored], recipe: Recipe) -> Fit:
     ]
     unbounded = not (np.isnan(rows.settled) & ~rows.right & ~rows.paired).any()
     caution = when(
-        unbounded,
-        "The must-pass checks stop every wrong answer here, so nothing shows how low the pass mark "
-        "may safely go. Rating some real answers would.",
+        unbounded and rule.threshold < start.threshold,
+        "No wrong answer here gets past the must-pass checks, so nothing shows how low the pass "
+        "mark "
+        "may safely go: incomplete answers may pass. Rate some real answers, then fit again.",
     )
     return Fit(_with_rule(recipe, names, rule), agreements, alone, differing, caution)
 
 
-def _labelled(answers: Sequence[Scored], names: Sequence[str]) -> Labelled:
+def _labelled(answers: Sequence[Scored], names: Sequence[str], *, alone: bool = False) -> Labelled:
     def values(score: Score | None) -> Floats:
-        return np.array([score.parts[name].value if score else 0 for name in names], dtype=float)
+        found = np.array([score.parts[name].value if score else 0 for name in names], dtype=float)
+        # A case's own weights are not fitted. Mixed into each value, they count as in the score.
+        own = (
+            [part for name, part in score.parts.items() if name.startswith(OWN)]
+            if score and not alone
+            else []
+        )
+        fixed = sum(part.share * (part.value or 0) for part in own)
+        return np.asarray(found * (1 - sum(part.share for part in own)) + fixed)
 
     def settled(each: Scored) -> float:
+        if alone:
+            return np.nan
         return 0 if each.score.barred else 1 if each.rival and each.rival.barred else np.nan
 
     return Labelled(

@@ -1,17 +1,24 @@
 """What a recipe makes of the cases' known right and wrong answers, and what to do about it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from studio.analysis.calibration.fit import shortage
-from studio.analysis.calibration.specimens import Scored
-from studio.core.project import Case
+from studio.analysis.calibration.specimens import (
+    Measure,
+    Scored,
+    automatic,
+    known_answers,
+    scored,
+    texts_of,
+)
+from studio.core.project import Case, Scenario
 from studio.core.recipe import Recipe, WeightedMetric
 from studio.core.wording import count, quoted, when
+from studio.scoring.entry_words import title_of
 from studio.scoring.metrics import METRICS, NO_CONTRADICTION
 
-Remedy = Literal["contradiction", "fit", ""]
+Remedy = Literal["contradiction", "fit", "rate", ""]
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,16 +27,34 @@ class Proof:
     failing_right: list[Scored]
     wrong: int  # of those that got a score
     right: int
-    unscored: int
+    unscored: list[Scored]
     remedy: Remedy
     advice: str
 
     @property
     def headline(self) -> str:
         wrong, right = len(self.passing_wrong), len(self.failing_right)
-        return (
-            f"{count(wrong, 'wrong answer') if wrong else 'No wrong answer'} would pass, "
-            f"{count(right, 'right one') if right else 'no right one'} would fail"
+        passing = count(wrong, "wrong answer") if wrong else "no wrong answer"
+        kind = "right one" if self.wrong else "right answer"
+        failing = count(right, kind) if right else f"no {kind}"
+        parts = (
+            when(self.wrong, f"{passing} would pass"),
+            when(self.right, f"{failing} would fail"),
+        )
+        return ", ".join(filter(None, parts)).capitalize() or "The known answers got no score"
+
+    @property
+    def doubt(self) -> str:
+        """Why it is not known that no wrong answer passes, if it is not."""
+        if not (open_ := [each for each in self.unscored if not each.specimen.right]):
+            return ""
+        reason = next((p.reason for p in open_[0].score.parts.values() if p.value is None), "")
+        return f"{count(len(open_), 'known-wrong answer')} could not be scored. {reason}".strip()
+
+    @property
+    def is_clear(self) -> bool:
+        return bool(self.wrong) and not (
+            self.passing_wrong or self.doubt or self.remedy in ("contradiction", "fit")
         )
 
     @property
@@ -38,7 +63,7 @@ class Proof:
             f"Of {count(self.wrong, 'known-wrong answer')} and "
             f"{count(self.right, 'expected one')}, "
             "each scored against its case's other expected answers."
-            + when(self.unscored, f" {self.unscored:,} more got no score.")
+            + when(self.unscored, f" {len(self.unscored):,} more got no score.")
         )
 
     @property
@@ -48,7 +73,9 @@ class Proof:
         )
 
 
-def prove(known: Sequence[Scored], recipe: Recipe) -> Proof:
+def prove(scenario: Scenario, measure: Measure) -> Proof:
+    recipe, specimens = automatic(scenario.recipe), known_answers(scenario)
+    known = scored(specimens, measure(recipe, texts_of(specimens)), recipe)
     counted = [each for each in known if each.score.total is not None]
     off = [each for each in counted if each.score.passes(recipe.threshold) != each.specimen.right]
     passing = sorted(
@@ -59,7 +86,14 @@ def prove(known: Sequence[Scored], recipe: Recipe) -> Proof:
     )
     right = sum(each.specimen.right for each in counted)
     advice = _advice(passing, failing, counted, recipe)
-    return Proof(passing, failing, len(counted) - right, right, len(known) - len(counted), *advice)
+    return Proof(
+        passing,
+        failing,
+        len(counted) - right,
+        right,
+        [each for each in known if each.score.total is None],
+        *advice,
+    )
 
 
 def _advice(
@@ -93,7 +127,17 @@ def _advice(
         return "", "Give those cases a check of their own, such as a word that must not appear."
     if not any(not each.specimen.right for each in counted):
         return "", "Give some cases a known-wrong answer, to see whether the recipe can be fooled."
-    return "", when(failing, "A wording that is not among the expected answers can still fail.")
+    bars = [part for each in failing for part in each.score.parts.values() if part.bars]
+    stopped = f"Some right ones fail {quoted([title_of(bars[0].entry)])}. " if bars else ""
+    if graded and all(each.score.barred for each in counted if not each.specimen.right):
+        return (
+            "rate",
+            f"{stopped}Must-pass checks stop all these wrong answers, so none tests the pass "
+            "mark. An incomplete answer may still pass.",
+        )
+    return "", stopped or when(
+        failing, "A wording that is not among the expected answers can still fail."
+    )
 
 
 def with_contradiction_gate(recipe: Recipe) -> Recipe:

@@ -42,18 +42,18 @@ def fitted(labelled: Labelled, start: Rule) -> Rule:
     """In hundredths, as the window shows them."""
     open_rows = labelled.only(np.isnan(labelled.settled))
     single = open_rows.only(~open_rows.paired)
-    if not single.right.any():
-        return start
-    mixed = not single.right.all()
+    mixed = single.right.any() and not single.right.all()
     rule = _regressed(open_rows, start) if mixed or open_rows.paired.any() else start
     hundredths = np.round(rule.weights * 100)
     weights = hundredths / hundredths.sum()
     if mixed:
         return Rule(weights, float(np.clip(round(rule.threshold, 2), 0.01, 1)))
+    if not single.right.any():
+        return Rule(weights, start.threshold)
     # Nothing shows how low is too low, so go no lower than nearly all right answers need.
-    low = np.quantile(single.values @ weights, 0.02, method="lower")
+    low = np.quantile(single.values @ weights, 0.05, method="lower")
     return Rule(
-        weights, float(np.clip(np.floor(low * 100 - 1) / 100, 0.01, max(0.01, start.threshold)))
+        weights, float(np.clip(np.floor(low * 100 - 3) / 100, 0.01, max(0.01, start.threshold)))
     )
 
 
@@ -62,7 +62,7 @@ def _regressed(rows: Labelled, start: Rule) -> Rule:
     from scipy.special import expit
 
     single, sign = ~rows.paired, np.where(rows.right, 1, -1)
-    centre = rows.values[single].mean(axis=0)
+    centre = rows.values[single].sum(axis=0) / max(1, single.sum())
     design = np.column_stack([rows.values - np.outer(single, centre), single]) * sign[:, None]
     prior = _STEEPNESS * np.append(start.weights, start.weights @ centre - start.threshold)
     pull = np.append(np.full(len(centre), _PULL_ON_WEIGHTS), _PULL_ON_THRESHOLD)

@@ -1,14 +1,16 @@
 """Answers whose worth is known: from the cases, or from ratings."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from studio.core.answer import Measurement
 from studio.core.project import Case, Scenario
-from studio.core.rating import Rating
+from studio.core.rating import Rating, known_worth
 from studio.core.recipe import Recipe
 from studio.scoring.metrics import METRICS
 from studio.scoring.weigh import Score, score_of
+
+Measure = Callable[[Recipe, Sequence[tuple[Case, str]]], Sequence[Measurement]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +56,7 @@ def rated_answers(scenario: Scenario, ratings: Iterable[Rating]) -> list[Specime
         Specimen(case, r.text, r.rating not in ("bad", "worse"), True, r.other_text)
         for r in ratings
         if (case := cases.get(r.case_id)) and r.rating != "tie"
-        if r.other_text or r.text not in (*case.expected, *case.wrong)
+        if r.other_text or known_worth(case, r.text) is None
     ]
 
 

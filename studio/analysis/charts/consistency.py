@@ -17,11 +17,20 @@ from studio.analysis.charts.shapes import (
 )
 from studio.analysis.figures import Figures, Focus
 from studio.core.wording import count, when
+from studio.scoring.weigh import Floats
 
 BINS = 10
 
 
+def _answer_weights(figures: Figures) -> Floats:
+    """So that a case which got more repeats, for varying, does not count for more."""
+    known = ~np.isnan(figures.scores.of_answers) & figures.chosen[figures.data.columns.case]
+    return np.asarray(figures.data.answer_weights(known), dtype=float)
+
+
 def pass_rates(figures: Figures) -> Bars:
+    weights, uneven = _answer_weights(figures), figures.run.frozen.setup.stop_when_clear
+
     def bar(entrant: int) -> Bar:
         standing, name = figures.standings[entrant], figures.entrants[entrant].name
         passed, repeats = figures.scores.passed[entrant], figures.scores.repeats[entrant]
@@ -32,11 +41,20 @@ def pass_rates(figures: Figures) -> Bars:
             f"{standing.cases - always - never:,} and never {never:,}."
         )
         failing = passed < repeats if always < standing.cases else None
+        span = figures.data.spans[entrant]
+        rate = (
+            float(np.average(figures.scores.passing[span], weights=weights[span]))
+            if standing.scored
+            else None
+        )
         return Bar(
             figures.entrants[entrant].mark,
-            standing.passed / standing.scored if standing.scored else None,
+            rate,
             Spot(about, partial(figures.focus, f"Where {name} can fail", entrant, failing)),
-            text=when(standing.scored, f"{standing.passed:,} of {standing.scored:,}"),
+            text=when(
+                standing.scored,
+                f"{rate or 0:.0%}" if uneven else f"{standing.passed:,} of {standing.scored:,}",
+            ),
         )
 
     return Bars(
@@ -85,6 +103,11 @@ def spread(figures: Figures) -> Histograms:
         [np.bincount(bins[data.spans[n]], minlength=BINS + 1)[:BINS] for n in ranking]
     )
 
+    weights = _answer_weights(figures)
+    weighed = np.array(
+        [np.bincount(bins[data.spans[n]], weights[data.spans[n]], BINS + 1)[:BINS] for n in ranking]
+    )
+
     def focus(title: str, entrant: int, column: int) -> Focus:
         return figures.focus(title, entrant, data.totals(bins == column)[entrant] > 0)
 
@@ -98,7 +121,7 @@ def spread(figures: Figures) -> Histograms:
         title="Spread of scores",
         about="The same mean can come from middling answers, or from perfect and useless ones.",
         rows=entrant_rows(figures),
-        shares=counts / np.maximum(1, counts.sum(axis=1, keepdims=True)),
+        shares=weighed / np.maximum(1, weighed.sum(axis=1, keepdims=True)),
         spot=spot,
         threshold=figures.threshold,
     )

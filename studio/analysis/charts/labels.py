@@ -74,8 +74,7 @@ def confusion(figures: Figures, entrant: int) -> Chart:
 
     return Grid(
         title=TITLE,
-        about="A row is the right label, a column what the model gave. Click a number to read "
-        "those answers.",
+        about=f"A row is the right label, and a column what {who.name} gave.",
         rows=[
             Heading(name, note=when(total, f"{shares[at, at]:.0%} right of {total:,}"))
             for at, (name, total) in enumerate(zip(names, counts.sum(axis=1), strict=False))

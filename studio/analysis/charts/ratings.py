@@ -9,7 +9,7 @@ import numpy as np
 
 from studio.analysis.charts.shapes import Grid, Heading, Spot, entrant_rows, heat_of, score_text
 from studio.analysis.figures import Figures
-from studio.core.rating import POINTS, Rating
+from studio.core.rating import POINTS, Rating, known_worth
 from studio.core.run import Distinct
 from studio.core.wording import count, when
 
@@ -45,12 +45,10 @@ def _tallies(
             each.model * len(figures.scenario.prompts) + each.prompt,
         )
         key, tally = (case.id, each.text), tallies[entrant]
-        known = not each.text or each.text in (*case.expected, *case.wrong)
-        kind = "known" if known else "rated" if key in grades else "open"
+        worth = known_worth(case, each.text)
+        kind = "known" if worth is not None else "rated" if key in grades else "open"
         tally.answers[kind] += each.times
-        tally.points[kind] += each.times * (
-            bool(each.text) and each.text in case.expected if known else grades.get(key, 0)
-        )
+        tally.points[kind] += each.times * (worth or grades.get(key, 0) * (worth is None))
         tally.cases |= {each.case} if kind == "rated" else set()
         authors[key].add(entrant)
     for pair in (each for each in ratings if each.other_text):
@@ -67,7 +65,13 @@ def by_ratings(figures: Figures, answers: Sequence[Distinct], ratings: Sequence[
         _tallies(figures, answers, ratings),
         dict(zip(figures.ranking, entrant_rows(figures), strict=True)),
     )
-    order = sorted(figures.ranking, key=lambda n: -np.nan_to_num(tallies[n].score, nan=-1))
+    order = sorted(
+        figures.ranking,
+        key=lambda n: (
+            -np.nan_to_num(tallies[n].score, nan=-1),
+            -tallies[n].won / max(1, tallies[n].compared),
+        ),
+    )
     scores = np.array([[tallies[n].score, figures.standings[n].score] for n in order], dtype=float)
     any_pairs = any(tally.compared for tally in tallies)
 
@@ -105,7 +109,7 @@ def by_ratings(figures: Figures, answers: Sequence[Distinct], ratings: Sequence[
     titles = [
         "By the ratings",
         "By the recipe",
-        "Answers rated",
+        "Rated, with repeats",
         *["Preferred in pairs"] * any_pairs,
     ]
     return Grid(

@@ -89,6 +89,13 @@ def speed_table(figures: Figures, speeds: list[Speed]) -> Grid:
         "Typical (median) times, with loading counted apart. A token is about three quarters of "
         "a word. Reused answers keep the times of when they were made."
     )
+    setup = figures.run.frozen.setup
+    if setup.repeats > 1 and any(model.backend == "builtin" for model in setup.models):
+        about += (
+            " The built-in engine answers repeats together, and reports what each would take alone."
+        )
+    if any(model.address for model in setup.models):
+        about += " A server's times include the network, and its other requests at that moment."
     if figures.scenario.method == "likelihood":
         about += " Likelihoods are timed on the built-in engine, for Ollama's models too."
     return Grid(

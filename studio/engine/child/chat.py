@@ -1,32 +1,21 @@
 """Answering with a transformers chat model."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
-from transformers import GenerationConfig, TextStreamer
+from transformers import GenerationConfig
 
 from studio.core.errors import StudioError
 from studio.core.model import TOP_K, Settings
 from studio.engine.child.loading import Loaded, loaded_as
+from studio.engine.child.sampling import Sampler
 
 THINKING_MARKS = ("<think>", "</think>")
 
-
-class _Stream(TextStreamer):  # type: ignore[misc]
-    def __init__(self, tokenizer: Any, emit: Callable[[str], None]) -> None:
-        super().__init__(tokenizer, skip_prompt=True, skip_special_tokens=True)
-        self._emit = emit
-        self.first_token_at: float | None = None
-
-    def put(self, value: Any) -> None:
-        if not self.next_tokens_are_prompt and self.first_token_at is None:
-            self.first_token_at = time.perf_counter()
-        super().put(value)
-
-    def on_finalized_text(self, text: str, stream_end: bool = False) -> None:
-        self._emit(text)
+Emit = Callable[[dict[str, Any]], None]
+Written = tuple[int, list[int], dict[str, float | None]]  # a position, its tokens and their times
 
 
 class ChatModel:
@@ -44,6 +33,12 @@ class ChatModel:
         self.model.generation_config = GenerationConfig(
             eos_token_id=self.ends, pad_token_id=self.ends[0]
         )
+        self._hidden = set(self.ends) | {
+            token_id
+            for token_id, token in self.tokenizer.added_tokens_decoder.items()
+            if token.special and token.content not in THINKING_MARKS
+        }
+        self._sampler = Sampler(self.model, self.ends)
 
     def prompt(self, messages: list[dict[str, str]], *, thinking: bool) -> str:
         return str(
@@ -52,64 +47,91 @@ class ChatModel:
             )
         )
 
-    def answer(
-        self,
-        emit: Callable[[str], None],
-        messages: list[dict[str, str]],
-        settings: Settings,
-        seed: int,
-    ) -> dict[str, Any]:
-        started = time.perf_counter()
+    def answers(
+        self, emit: Emit, messages: list[dict[str, str]], settings: Settings, seeds: list[int]
+    ) -> Iterator[dict[str, Any]]:
+        """One for each seed, as they are finished."""
         prompt = self.prompt(messages, thinking=settings.thinking)
-        inputs = self.tokenizer(prompt, add_special_tokens=False, return_tensors="pt")
-        prompt_tokens = inputs["input_ids"].shape[1]
-        room = self.loaded.room(settings.context) - prompt_tokens
-        if room < 1:
-            return {"too_long": True, "trained_context": self.loaded.trained_context}
-
-        sampling = {"temperature": settings.temperature, "top_p": settings.top_p, "top_k": TOP_K}
-        stream = _Stream(self.tokenizer, emit)
-        torch.manual_seed(seed)
-        output = self.model.generate(
-            input_ids=inputs["input_ids"].to(self.model.device),
-            attention_mask=inputs["attention_mask"].to(self.model.device),
-            max_new_tokens=min(settings.max_tokens, room),
-            streamer=stream,
-            **({"do_sample": True, **sampling} if settings.temperature else {"do_sample": False}),
-        )
-        ended = time.perf_counter()
-        tokens = output[0, prompt_tokens:].tolist()
-        first = stream.first_token_at or ended
+        tokens = self.tokenizer(prompt, add_special_tokens=False)["input_ids"]
+        if (most := min(settings.max_tokens, self.loaded.room(settings.context) - len(tokens))) < 1:
+            yield from (
+                {"at": at, "too_long": True, "trained_context": self.loaded.trained_context}
+                for at in range(len(seeds))
+            )
+            return
         # Some templates open the thinking themselves, so the reply holds only its end.
         opening = THINKING_MARKS[0] if prompt.rstrip().endswith(THINKING_MARKS[0]) else ""
-        return {
-            "text": opening + self._decode(tokens),
-            "cut_off": tokens[-1] not in self.ends,
-            "timing": {
-                "total_seconds": ended - started,
-                "first_token_seconds": first - started,
-                "tokens_per_second": (len(tokens) - 1) / (ended - first) if tokens[1:] else None,
-                "prompt_tokens": prompt_tokens,
-                "answer_tokens": len(tokens),
-            },
-        }
+        write = self._together if self._sampler.works else self._one_by_one
+        for at, written, times in write(emit, tokens, seeds, settings, most):
+            yield {
+                "at": at,
+                "text": opening + self._decode(written),
+                "cut_off": written[-1] not in self.ends,
+                "timing": times | {"prompt_tokens": len(tokens), "answer_tokens": len(written)},
+            }
+
+    def _together(
+        self, emit: Emit, prompt: list[int], seeds: list[int], settings: Settings, most: int
+    ) -> Iterator[Written]:
+        began, shown = time.perf_counter(), 0
+        logits = self._sampler.read(prompt).cpu()
+        reading = time.perf_counter() - began
+        for at, written, done in self._sampler.sample(logits, seeds, settings, most):
+            if at == 0 and not (piece := self._decode(written[max(0, shown - 1) :])).endswith(
+                "\ufffd"
+            ):
+                # With the token before it, since a tokenizer may drop a text's first space.
+                emit(
+                    {"piece": piece.removeprefix(self._decode(written[max(0, shown - 1) : shown]))}
+                )
+                shown = len(written)
+            if done:
+                # What this answer would have taken alone, so that speeds compare with a server's.
+                each = self._sampler.seconds_per_token
+                times: dict[str, float | None] = {
+                    "total_seconds": reading + each * (len(written) - 1),
+                    "first_token_seconds": reading,
+                    "tokens_per_second": 1 / each if written[1:] else None,
+                }
+                yield at, written, times
+
+    def _one_by_one(
+        self, emit: Emit, prompt: list[int], seeds: list[int], settings: Settings, most: int
+    ) -> Iterator[Written]:
+        sampling = {"temperature": settings.temperature, "top_p": settings.top_p, "top_k": TOP_K}
+        inputs = torch.tensor([prompt], device=self.model.device)
+        for at, seed in enumerate(seeds):
+            began = time.perf_counter()
+            torch.manual_seed(seed)
+            output = self.model.generate(
+                input_ids=inputs,
+                attention_mask=torch.ones_like(inputs),
+                max_new_tokens=most,
+                **(
+                    {"do_sample": True, **sampling}
+                    if settings.temperature
+                    else {"do_sample": False}
+                ),
+            )
+            yield (
+                at,
+                output[0, len(prompt) :].tolist(),
+                {"total_seconds": time.perf_counter() - began},
+            )
 
     def _decode(self, tokens: list[int]) -> str:
-        hidden = set(self.ends) | {
-            token_id
-            for token_id, token in self.tokenizer.added_tokens_decoder.items()
-            if token.special and token.content not in THINKING_MARKS
-        }
-        return str(self.tokenizer.decode([token for token in tokens if token not in hidden]))
+        return str(self.tokenizer.decode([token for token in tokens if token not in self._hidden]))
 
 
 def answer(
-    emit: Callable[[str], None],
+    emit: Emit,
     folder: str,
     messages: list[dict[str, str]],
     settings: dict[str, Any],
-    seed: int,
-) -> dict[str, Any]:
+    seeds: list[int],
+) -> None:
+    """Emits the pieces of the first answer as they are written, and each answer when it is done."""
     chat, load_seconds = loaded_as(ChatModel, folder)
-    reply = chat.answer(emit, messages, Settings(**settings), seed)
-    return reply | {"load_seconds": load_seconds}
+    for reply in chat.answers(emit, messages, Settings(**settings), seeds):
+        emit(reply | {"load_seconds": load_seconds})
+        load_seconds = 0

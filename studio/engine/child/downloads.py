@@ -1,13 +1,20 @@
 """Fetching a model's files into the hub's cache."""
 
+import hashlib
 import io
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download
+from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
+from huggingface_hub.file_download import http_get, repo_folder_name
+from huggingface_hub.utils import WeakFileLock, build_hf_headers  # type: ignore[attr-defined]
 from huggingface_hub.utils.tqdm import tqdm
 
+from studio.core.errors import StudioError
 from studio.engine.hub import missing_dataset_files, missing_files
+
+WORTH_RESUMING = 10_000_000  # bytes
 
 
 def plan(emit: Callable[[object], None], repo: str) -> dict[str, int]:
@@ -33,6 +40,43 @@ def fetch(emit: Callable[[int], None], repo: str, files: dict[str, int], kind: s
             emit(finished + int(self.n))
 
     for name, size in files.items():
+        if size > WORTH_RESUMING:
+            _fetch_blob(repo, name, kind, Reporter)
         hf_hub_download(repo, name, repo_type=kind, tqdm_class=Reporter)
         finished += size
         emit(finished)
+
+
+def _fetch_blob(repo: str, name: str, kind: str, reporter: type[tqdm]) -> None:
+    """Put a file where the hub's client will find it. Its own download starts again from nothing
+    after a stop, and leaves what it had on the disk."""
+    url = hf_hub_url(repo, name, repo_type=kind)
+    facts = get_hf_file_metadata(url)
+    if not (facts.etag and facts.etag.isalnum()):
+        return
+    blobs = Path(constants.HF_HUB_CACHE, repo_folder_name(repo_id=repo, repo_type=kind), "blobs")
+    blobs.mkdir(parents=True, exist_ok=True)
+    blob, part = blobs / facts.etag, blobs / f"{facts.etag}.part"
+    with WeakFileLock(blobs / f"{facts.etag}.lock"):
+        if blob.exists():
+            return
+        with part.open("a+b") as file:
+            had, headers = file.tell(), build_hf_headers()
+            http_get(
+                url,
+                file,
+                resume_size=had,
+                headers=headers,
+                expected_size=facts.size,
+                tqdm_class=reporter,
+            )
+            file.seek(0)
+            # A large file's tag is its SHA-256.
+            whole = (
+                len(facts.etag) != 64
+                or hashlib.file_digest(file, "sha256").hexdigest() == facts.etag
+            )
+        if not whole:
+            part.unlink()
+            raise StudioError(f"{name} arrived damaged.")
+        part.replace(blob)

@@ -7,7 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from studio import __version__
 from studio.analysis.assessment import Assessment, assess
-from studio.analysis.charts import cases, choices, consistency, scores, speed
+from studio.analysis.charts import cases, choices, consistency, labels, scores, speed, sweeps
 from studio.analysis.charts.shapes import Chart, Grid, heat_colours, score_text
 from studio.analysis.examples import Example, telling_examples
 from studio.analysis.figures import Figures
@@ -83,6 +83,13 @@ def _section(assessment: Assessment) -> _Section:
     ]
     charts: list[Chart | None] = [
         scores.by_prompt(figures),
+        *(
+            sweeps.against_setting(figures, *each)
+            for each in sweeps.swept(figures.run.frozen.setup).items()
+        ),
+        labels.confusion(figures, figures.ranking[0])
+        if labels.labels_of(figures.scenario)
+        else None,
         *(cases.by_tag(figures, tag, MOST_GROUPS) for tag in tags[:MOST_TAGS]),
         choices.favoured_positions(figures),
         choices.normalisation(figures),

@@ -131,8 +131,14 @@ class AnswerCard(QFrame):
                     "Try again", "Ask again for the failed answers", bench.runs.retry
                 ),
             )
-        elif answer.text and not (
-            reading.case.choices or answer.text in reading.case.expected or folded.score.total == 1
+        elif (
+            answer.text
+            and not folded.breaks_a_rule
+            and not (
+                reading.case.choices
+                or answer.text in reading.case.expected
+                or folded.score.total == 1
+            )
         ):
             purpose = "Accept this answer as correct"
             add(links, self._for_idle_times("Accept", purpose, lambda: reading.accept(answer.text)))

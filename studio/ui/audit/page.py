@@ -79,7 +79,8 @@ class AuditPage(Page):
             return
         flaws = [*self._found, *(recipe_flaws(proving.proof) if proving.proof else ())]
         pending = "Scoring them…" if proving.working else "Not tried yet. See the Scoring page."
-        self._flaws.display(checks, flaws, {} if proving.proof else {WRONG_ANSWER_PASSES: pending})
+        pending = proving.proof.doubt if proving.proof else pending
+        self._flaws.display(checks, flaws, {WRONG_ANSWER_PASSES: pending} if pending else {})
 
     def _draw_sizes(self, tag: str) -> None:
         self._tag = tag = tag if tag in self._groups else next(iter(self._groups), "")

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from studio.core.project import Case
-from studio.core.recipe import WeightedMetric
+from studio.core.recipe import Recipe, WeightedMetric
 from studio.core.wording import when
 from studio.scoring.entry_words import title_of
 from studio.scoring.metrics import METRICS
@@ -20,6 +20,7 @@ class CheckList(QWidget):
     def __init__(self, on_change: Callable[[tuple[WeightedMetric, ...]], object]) -> None:
         super().__init__()
         self._on_change, self._case = on_change, Case("")
+        self._recipe = Recipe(())
         self._list = column(spacing=0)
         self._add = Button("Add a check", icon="plus", look="link")
         self._add.setAccessibleName("Add a check to this case")
@@ -33,7 +34,8 @@ class CheckList(QWidget):
             )
         )
 
-    def display(self, case: Case) -> None:
+    def display(self, case: Case, recipe: Recipe) -> None:
+        self._recipe = recipe
         shown, self._case = self._case.checks, case
         if case.checks != shown:
             rows = [self._row(at, check) for at, check in enumerate(case.checks)]
@@ -63,7 +65,7 @@ class CheckList(QWidget):
 
     def _edit(self, at: int, check: WeightedMetric) -> None:
         others = (*self._case.checks[:at], *self._case.checks[at + 1 :])
-        EntryForm(self, check, others, self._case, partial(self._store, at), own=True)
+        EntryForm(self, check, others, self._recipe, self._case, partial(self._store, at), own=True)
 
     def _store(self, at: int, *instead: WeightedMetric) -> None:
         self._on_change((*self._case.checks[:at], *instead, *self._case.checks[at + 1 :]))

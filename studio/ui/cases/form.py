@@ -123,7 +123,7 @@ class CaseForm(QFrame):
         for answers in (self._expected, self._wrong, self._checks):
             answers.setVisible(not self._table.has_choices)
         self._expected.display(tuple(filter(None, case.expected)), afresh=afresh)
-        self._checks.display(case)
+        self._checks.display(case, self._document.scenario.recipe)
         self._wrong.display(tuple(filter(None, case.wrong)), afresh=afresh)
 
         prompts = self._document.scenario.prompts

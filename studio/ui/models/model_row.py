@@ -7,23 +7,51 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame
 
 from studio.core.marks import Mark
-from studio.core.wording import file_size
+from studio.core.wording import file_size, when
 from studio.models.backend import ModelInfo
+from studio.models.memory import Room, room_for
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import Tick
-from studio.ui.widgets.labels import Elided, badge, restyle
+from studio.ui.widgets.labels import Elided, Tone, badge, restyle, tip
 from studio.ui.widgets.layout import NEAR, column, row
 from studio.ui.widgets.marks import Swatch
+
+_ROOMS: dict[Room, tuple[str, Tone]] = {
+    "fits": ("Fits in memory", "good"),
+    "tight": ("Tight on memory", "warning"),
+    "too large": ("Too large", "bad"),
+}
+
+
+def room_badge(room: Room, reason: str) -> tuple[str, Tone, str]:
+    return *_ROOMS[room], reason
+
+
+def _facts(info: ModelInfo) -> str:
+    size = info.parameters or 0
+    parts = [
+        when(
+            size,
+            f"{size / 1e9:.1f}B parameters" if size >= 1e9 else f"{size / 1e6:.0f}M parameters",
+        ),
+        info.quantisation,
+        when(info.context, f"reads {info.context or 0:,} tokens"),
+        when(info.thinks, "can think"),
+        when(info.size, file_size(info.size or 0)),
+        info.description,
+    ]
+    return " · ".join(filter(None, parts))
 
 
 @dataclass(frozen=True, slots=True)
 class RowState:
     title: str
-    info: ModelInfo | None  # None where its back end does not list it
+    info: ModelInfo | None  # None where its server does not list it
     ticked: bool
     selected: bool
     mark: Mark | None
     trouble: str  # why it cannot be used, in a word or two
+    downloadable: bool
 
 
 class ModelRow(QFrame):
@@ -32,6 +60,7 @@ class ModelRow(QFrame):
         on_tick: Callable[[bool], object],
         on_select: Callable[[], object],
         on_download: Callable[[], object],
+        on_delete: Callable[[], object],
     ) -> None:
         super().__init__()
         self.setObjectName("choice")
@@ -47,29 +76,46 @@ class ModelRow(QFrame):
         )
         self._trouble = badge("", "bad")
         self._download = Button("Download", on_download, icon="download-outline", look="link")
+        self._delete = Button("", on_delete, icon="trash-can-outline", look="icon")
         words = column(self._title, self._about, spacing=0)
         layout = row(
-            self.tick, words, self._leaves, self._trouble, self._download, self._swatch, grow=1
+            self.tick,
+            words,
+            self._leaves,
+            self._trouble,
+            self._download,
+            self._swatch,
+            self._delete,
+            grow=1,
         )
-        layout.setContentsMargins(NEAR, 6, NEAR, 6)
+        layout.setContentsMargins(NEAR, 6, 2, 6)
         self.setLayout(layout)
 
     def display(self, state: RowState, *, idle: bool) -> None:
-        info = state.info
+        info = state.info or ModelInfo("")
         restyle(self, "selected", state.selected)
         self.tick.setChecked(state.ticked)
+        self.tick.setEnabled(state.ticked or not info.trouble)
         self.tick.setAccessibleName(state.title)
         self._swatch.set_mark(state.mark if state.ticked else None)
         self._title.setText(state.title)
-        facts = [info.description, file_size(info.size) if info.size else ""] if info else []
-        self._about.setText(" · ".join(filter(None, facts)))
-        self._about.setVisible(any(facts))
-        self._leaves.setVisible(bool(info and info.leaves_computer))
-        self._trouble.setText(state.trouble)
-        self._trouble.setVisible(bool(state.trouble))
-        self._download.setVisible(bool(info and info.downloadable))
+        self._about.setText(_facts(info))
+        self._about.setVisible(bool(self._about.text()))
+        self._leaves.setVisible(info.leaves_computer)
+        text, tone, reason = (
+            room_badge(*room_for(info.memory))
+            if info.memory and not state.trouble
+            else (state.trouble, "bad", "")
+        )
+        self._trouble.setText(text)
+        self._trouble.setToolTip(tip(reason))
+        restyle(self._trouble, "tone", tone)
+        self._trouble.setVisible(bool(text) and (tone != "good" or info.downloadable))
         self._download.setAccessibleName(f"Download {state.title}")
-        self._download.setEnabled(idle)
+        self._delete.set_text(f"Delete {state.title} from the disk")
+        for button, shown in ((self._download, state.downloadable), (self._delete, info.removable)):
+            button.setVisible(shown)
+            button.setEnabled(idle)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._on_select()

@@ -1,22 +1,34 @@
 """Choosing the models to compare, their settings and the number of repeats."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
 
+from studio.core.edits import with_sweep
 from studio.core.ids import new_id
 from studio.core.limits import MAX_REPEATS
 from studio.core.marks import Mark
 from studio.core.model import IMPORTED, Model, short_labels, short_name
 from studio.core.project import without
+from studio.core.servers import Server
+from studio.models.backend import ModelInfo
+from studio.scoring.repeats import STRANDS
+from studio.ui.models.commands import ModelCommands
 from studio.ui.models.model_row import ModelRow, RowState
+from studio.ui.models.server_card import ServerCard
+from studio.ui.models.server_form import ServerForm
 from studio.ui.models.settings_card import SettingsCard
-from studio.ui.models.sources import BuiltinCard, ImportedCard, OllamaCard, SourceCard
+from studio.ui.models.sources import BuiltinCard, ImportedCard, SourceCard
+from studio.ui.models.sweep_dialog import SWEEPS, ask_for_values
 from studio.ui.shell.page import Page
+from studio.ui.state.library import BUILTIN, OLLAMA, server_of
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.buttons import commit_typing
-from studio.ui.widgets.fields import Number, setting
+from studio.ui.widgets.buttons import Button, commit_typing
+from studio.ui.widgets.fields import Number, Tick, setting
+from studio.ui.widgets.labels import label
 from studio.ui.widgets.layout import (
     MARGIN,
     ROOM,
@@ -39,12 +51,18 @@ class ModelsPage(Page):
         super().__init__(bench)
         self._library = bench.library
         self._selected: RowKey | None = None
+        self._commands = ModelCommands(bench, self._add)
         self._sources: dict[str, SourceCard] = {
-            "ollama": OllamaCard(self._library),
-            "builtin": BuiltinCard(self._add),
-            IMPORTED: ImportedCard(partial(self.document.show_page, "cases")),
+            OLLAMA.id: ServerCard(OLLAMA, self._commands),
+            BUILTIN.id: BuiltinCard(self._commands),
+            Server(IMPORTED).id: ImportedCard(partial(self.document.show_page, "cases")),
         }
-        self._rows: dict[str, dict[RowKey, ModelRow]] = {name: {} for name in self._sources}
+        self._fixed = list(self._sources)
+        self._added = column(spacing=ROOM)
+        self._rows: dict[str, dict[RowKey, ModelRow]] = defaultdict(dict)
+        self._stop = Tick("Stop when it is clear", self._set_stopping)
+        self._about_stop = label(look="small", wrap=True)
+        self._about_stop.setIndent(24)
         self._repeats = Number("Repeats", 1, MAX_REPEATS, 1, self._set_repeats)
         self._settings = SettingsCard(
             self._store,
@@ -52,6 +70,7 @@ class ModelsPage(Page):
             share=self._share,
             duplicate=self._duplicate,
             remove=self._remove,
+            sweep=self._sweep,
         )
         self._hint = card(
             heading(
@@ -61,8 +80,18 @@ class ModelsPage(Page):
         )
         about = "Answers vary, so each case is asked this many times and the scores are averaged."
         layout = row(spacing=ROOM, margin=MARGIN)
-        layout.addLayout(column(*self._sources.values(), STRETCH, spacing=ROOM), 6)
-        repeats = card(setting("Repeats", about, self._repeats))
+        others = heading(
+            "Another server", "LM Studio, llama.cpp, vLLM, or Ollama on another computer."
+        )
+        self._add_server = Button("Add a server…", partial(ServerForm, bench), icon="server-plus")
+        adding = card(row(others, self._add_server, grow=0))
+        layout.addLayout(
+            column(*self._sources.values(), self._added, adding, STRETCH, spacing=ROOM), 6
+        )
+        repeats = card(
+            setting("Repeats", about, self._repeats),
+            column(self._stop, self._about_stop, spacing=1),
+        )
         layout.addLayout(column(repeats, self._settings, self._hint, STRETCH, spacing=ROOM), 5)
         self.setLayout(column(scrolling(layout)))
         for signal in (self.document.changed, self._library.changed, bench.job.changed):
@@ -77,34 +106,68 @@ class ModelsPage(Page):
         titles = dict(zip(entries, short_labels(project.models), strict=True))
         if self._selected not in entries:
             self._selected = max(entries, key=lambda key: entries[key].ticked, default=None)
-        for backend, source in self._sources.items():
-            listed = [(info.spec, 0) for info in self._library.listed.get(backend, [])]
-            keys = sorted(
-                dict.fromkeys(listed + [key for key, m in entries.items() if m.backend == backend]),
-                key=lambda key: listed.index((key[0], 0)) if (key[0], 0) in listed else len(listed),
-            )
-            if keys != list(self._rows[backend]):
-                self._rows[backend] = {key: self._row(key) for key in keys}
-                refill(source.rows, *self._rows[backend].values())
-                tab_after(source.last_button, self._rows[backend].values())
-            for key, each in self._rows[backend].items():
-                model = entries.get(key)
-                state = RowState(
-                    title=titles.get(key) or short_name(Model(key[0]).name),
-                    info=self._library.info(key[0]),
-                    ticked=bool(model and model.ticked),
-                    selected=key == self._selected,
-                    mark=Mark(project.models.index(model)) if model else None,
-                    trouble=self._library.trouble(key[0]),
-                )
-                each.display(state, idle=not self.bench.job.busy)
+        self._follow_servers()
+        for server_id, source in self._sources.items():
+            self._draw_rows(server_id, entries, titles)
             source.display()
+        self._stop.setChecked(project.stop_when_clear)
+        few = project.stop_when_clear and project.repeats <= STRANDS
+        self._about_stop.setText(
+            f"This takes effect with more than {STRANDS} repeats. Try 20."
+            if few
+            else f"Asks {STRANDS} times, then only where answers vary and the ranking is open."
+        )
         self._repeats.display(project.repeats)
         selected = entries.get(self._selected) if self._selected else None
         self._settings.setVisible(selected is not None)
         self._hint.setVisible(selected is None)
         if self._selected and selected:
             self._settings.display(selected, titles, self._selected)
+
+    def _follow_servers(self) -> None:
+        """A card for each that was added, or that the project names."""
+        project = self.document.project
+        specs = [
+            *(model.spec for model in project.models),
+            *(s.recipe.judge for s in project.scenarios),
+        ]
+        named = [*self._library.servers.added, *map(server_of, specs)]
+        servers = {each.id: Server(each.backend, each.address) for each in named if each.address}
+        if [*self._fixed, *servers] != list(self._sources):
+            cards = {name: ServerCard(server, self._commands) for name, server in servers.items()}
+            self._sources = {name: self._sources[name] for name in self._fixed} | cards
+            self._rows = defaultdict(dict, {name: self._rows[name] for name in self._fixed})
+            refill(self._added, *cards.values())
+            tab_after(self._add_server, cards.values())
+
+    def _draw_rows(
+        self, server_id: str, entries: dict[RowKey, Model], titles: dict[RowKey, str]
+    ) -> None:
+        library, source = self._library, self._sources[server_id]
+        own = [key for key in entries if server_of(key[0]).id == server_id]
+        # An entry may leave out the ":latest" of the name that it is listed under.
+        stands_for = {spec: (library.info(spec) or ModelInfo(spec)).spec for spec, _ in own}
+        keys: list[RowKey] = []
+        for spec in dict.fromkeys(
+            [*(info.spec for info in library.listed.get(server_id, [])), *stands_for.values()]
+        ):
+            keys += [key for key in own if stands_for[key[0]] == spec] or [(spec, 0)]
+        if keys != list(self._rows[server_id]):
+            self._rows[server_id] = {key: self._row(key) for key in keys}
+            refill(source.rows, *self._rows[server_id].values())
+            tab_after(source.last_button, self._rows[server_id].values())
+        for key, each in self._rows[server_id].items():
+            model, info = entries.get(key), library.info(key[0])
+            state = RowState(
+                title=titles.get(key) or short_name(Model(key[0]).name),
+                info=info,
+                ticked=bool(model and model.ticked),
+                selected=key == self._selected,
+                mark=Mark(self.document.project.models.index(model)) if model else None,
+                trouble=library.trouble(key[0]),
+                downloadable=library.lacks(key[0]) or bool(info and info.downloadable),
+            )
+            each.display(state, idle=not self.bench.job.busy)
 
     def _entries(self) -> dict[RowKey, Model]:
         entries: dict[RowKey, Model] = {}
@@ -118,8 +181,12 @@ class ModelsPage(Page):
         return self._entries()[self._selected]
 
     def _row(self, key: RowKey) -> ModelRow:
-        download = partial(self.bench.download, Model(key[0]).name)
-        return ModelRow(partial(self._tick, key), partial(self._select, key), download)
+        def delete() -> None:
+            if info := self._library.info(key[0]):
+                self._commands.remove(info)
+
+        download = partial(self._commands.download, key[0])
+        return ModelRow(partial(self._tick, key), partial(self._select, key), download, delete)
 
     def _select(self, key: RowKey) -> None:
         if key != self._selected and key in self._entries():
@@ -153,6 +220,38 @@ class ModelsPage(Page):
         self.document.edit(
             "change repeats", replace(self.document.project, repeats=repeats), merge="repeats"
         )
+
+    def _set_stopping(self, on: bool) -> None:
+        self.document.edit(
+            "change when to stop", replace(self.document.project, stop_when_clear=on)
+        )
+
+    def _sweep(self, setting: str) -> None:
+        chosen = self._model
+
+        def add_entries(values: Sequence[object], everyone: bool = False) -> None:
+            project = self.document.project
+            others = [
+                each
+                for each in project.models
+                if everyone and each.ticked and each.backend != IMPORTED
+            ]
+            self.document.edit(
+                "try several settings", with_sweep(project, [chosen, *others], setting, values)
+            )
+
+        if setting in SWEEPS:
+            ask_for_values(self, chosen, setting, add_entries)
+        elif (
+            (info := self._library.info(chosen.spec))
+            and not info.thinks
+            and chosen.backend != "openai"
+        ):
+            self.bench.said.emit(
+                f"{short_name(chosen.name)} cannot think first, so both would be the same.", "info"
+            )
+        else:
+            add_entries((False, True))
 
     def _share(self) -> None:
         project = self.document.project

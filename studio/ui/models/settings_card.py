@@ -48,6 +48,7 @@ class SettingsCard(QFrame):
         share: Callable[[], object],
         duplicate: Callable[[], object],
         remove: Callable[[], object],
+        sweep: Callable[[str], object],
     ) -> None:
         super().__init__()
         self.setObjectName("card")
@@ -67,7 +68,15 @@ class SettingsCard(QFrame):
         menu = more.with_menu()
         menu.addAction("Add it again, to compare settings", duplicate)
         menu.addAction("Remove from this project", remove)
-        self._everywhere = everywhere = Button("Use these settings for all models", share)
+        self._everywhere = everywhere = Button("Use for all models", share)
+        self._several = Button("Try several", icon="chart-line")
+        sweeps = self._several.with_menu()
+        for name, title in (
+            ("temperature", "Temperatures…"),
+            ("top_p", "Top-p values…"),
+            ("thinking", "Thinking on and off"),
+        ):
+            sweeps.addAction(title, partial(sweep, name))
         everywhere.setToolTip(tip("Equal settings make for a fair comparison."))
         thinking = "For models that can reason before they answer. It uses up the length limit."
         self.setLayout(
@@ -76,7 +85,7 @@ class SettingsCard(QFrame):
                 *(setting(*_NUMBERS[name][:2], field) for name, field in self._numbers.items()),
                 setting("Think first", thinking, self._thinking),
                 setting("Name in results", "Such as “Careful”.", self._label),
-                row(everywhere, STRETCH),
+                row(self._several, everywhere, STRETCH),
                 spacing=GAP,
                 margin=ROOM,
             )
@@ -87,8 +96,10 @@ class SettingsCard(QFrame):
         self._title.display(titles.items(), selected)
         for name, field in self._numbers.items():
             field.display(getattr(model.settings, name))
-        for each in (*self._numbers.values(), self._thinking, self._everywhere):
+        for each in (*self._numbers.values(), self._thinking, self._everywhere, self._several):
             each.setEnabled(model.backend != IMPORTED)
+        # Such a server's context is set where it is started.
+        self._numbers["context"].setEnabled(model.backend not in (IMPORTED, "openai"))
         self._thinking.setChecked(model.settings.thinking)
         self._label.display(model.label)
 

@@ -1,18 +1,26 @@
-"""The cards that list each back end's models, with what is particular to that back end."""
+"""The cards that list each server's models. Those here need no server."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFrame, QLineEdit
+from PySide6.QtWidgets import QFrame
 
+from studio.core.model import Model, short_name
+from studio.core.wording import file_size, when
 from studio.engine.hub import repo_named
-from studio.ui.state.library import Library
+from studio.models.backend import ModelInfo
+from studio.ui.models.commands import GGUF_FILES, ModelCommands
+from studio.ui.state.library import BUILTIN
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import ask_text, choose_path
-from studio.ui.widgets.labels import label
-from studio.ui.widgets.layout import NEAR, ROOM, STRETCH, column, heading, row
-from studio.ui.widgets.notices import Notice
+from studio.ui.widgets.labels import Elided, literal
+from studio.ui.widgets.layout import NEAR, ROOM, STRETCH, Part, column, heading, row
+
+
+def disk_used(models: list[ModelInfo]) -> str:
+    total = sum(info.size or 0 for info in models if info.removable)
+    return when(total, f"{file_size(total)} on disk")
 
 
 class SourceCard(QFrame):
@@ -23,71 +31,45 @@ class SourceCard(QFrame):
         self.setObjectName("card")
         self.rows = column(spacing=2)
 
+    def arrange(self, *parts: Part) -> None:
+        self.setLayout(column(*parts, spacing=NEAR, margin=ROOM))
+
     def display(self) -> None:
         """Draw all but the rows."""
 
 
-class OllamaCard(SourceCard):
-    def __init__(self, library: Library) -> None:
+class BuiltinCard(SourceCard):
+    def __init__(self, commands: ModelCommands) -> None:
         super().__init__()
-        self._library = library
-        self._address = QLineEdit(library.servers.ollama)
-        self._address.setAccessibleName("Ollama's address")
-        self._address.setPlaceholderText(library.default_ollama_address)
-        self._address.returnPressed.connect(self._connect)
-        self._address.editingFinished.connect(self._connect_if_changed)
-        self.notice = Notice()
-        self.last_button = refresh = Button("Refresh", self._connect, icon="refresh")
-        self.setLayout(
-            column(
-                heading("Ollama", "A free program from ollama.com that runs models quickly."),
-                row(label("Address", "muted"), self._address, refresh),
-                self.notice,
-                self.rows,
-                spacing=NEAR,
-                margin=ROOM,
-            )
+        self._commands, self._library = commands, commands.bench.library
+        add = Button("Add a model", icon="plus")
+        menu = add.with_menu()
+        menu.addAction("From Hugging Face…", self._ask_for_name)
+        menu.addAction("A folder…", partial(self._ask_for_path, "A model's folder", ""))
+        menu.addAction(
+            "A GGUF file…", partial(self._ask_for_path, "A model's GGUF file", GGUF_FILES)
+        )
+        self._disk = Elided(look="small")
+        self.last_button = self._scoring = Button("", look="link")
+        self._scoring_menu = self._scoring.with_menu()
+        self._scoring_menu.aboutToShow.connect(self._list_scoring_models)
+        about = "Needs no other program. A model is downloaded once, after you have seen its size."
+        self.arrange(
+            heading("Built in", about), self.rows, row(add, STRETCH, self._disk, self._scoring)
         )
 
     def display(self) -> None:
-        library = self._library
-        if problem := library.problems.get("ollama"):
-            self.notice.say(f"{problem} The built-in models below work without it.", "warning")
-        elif "ollama" not in library.listed:
-            self.notice.say("Looking for Ollama…")
-        elif not library.listed["ollama"]:
-            self.notice.say("Ollama has no models yet. Download one in Ollama, then press Refresh.")
-        else:
-            self.notice.say("")
+        self._disk.setText(disk_used(self._library.listed.get(BUILTIN.id, [])))
+        scoring = sum(info.size or 0 for info in self._library.scoring_models)
+        self._scoring.set_text(f"and {file_size(scoring)} for scoring")
+        self._scoring.setVisible(scoring > 0)
+        self._scoring.setEnabled(not self._commands.bench.job.busy)
 
-    def _connect(self) -> None:
-        self._library.connect_to(
-            replace(self._library.servers, ollama=self._address.text().strip())
-        )
-
-    def _connect_if_changed(self) -> None:
-        if self._address.text().strip() != self._library.servers.ollama:
-            self._connect()
-
-
-class BuiltinCard(SourceCard):
-    def __init__(self, add: Callable[[str], object]) -> None:
-        super().__init__()
-        self._add = add
-        by_name = Button("Add from Hugging Face…", self._ask_for_name, icon="plus")
-        self.last_button = folder = Button(
-            "Add a folder…", self._ask_for_folder, icon="folder-outline"
-        )
-        about = "Needs no other program. A model is downloaded once, after you have seen its size."
-        self.setLayout(
-            column(
-                heading("Built in", about),
-                self.rows,
-                row(by_name, folder, STRETCH),
-                spacing=NEAR,
-                margin=ROOM,
-            )
-        )
+    def _list_scoring_models(self) -> None:
+        self._scoring_menu.clear()
+        for info in self._library.scoring_models:
+            text = f"Delete {short_name(Model(info.spec).name)} ({file_size(info.size or 0)})…"
+            self._scoring_menu.addAction(literal(text), partial(self._commands.remove, info))
 
     def _ask_for_name(self) -> None:
         ask_text(
@@ -95,13 +77,17 @@ class BuiltinCard(SourceCard):
             "Add a model from Hugging Face",
             "Paste a chat model's name or the address of its page, such as "
             "HuggingFaceTB/SmolLM2-360M-Instruct.",
-            lambda name: self._add(f"builtin:{repo_named(name)}"),
+            lambda name: self._commands.use(f"builtin:{repo_named(name)}"),
             accept="Add",
         )
 
-    def _ask_for_folder(self) -> None:
+    def _ask_for_path(self, title: str, kinds: str) -> None:
         choose_path(
-            self, "A model's folder", Path.home(), lambda path: self._add(f"builtin:{path}")
+            self,
+            title,
+            Path.home(),
+            lambda path: self._commands.use(f"builtin:{path}"),
+            kinds=kinds,
         )
 
 
@@ -110,8 +96,7 @@ class ImportedCard(SourceCard):
         super().__init__()
         self.last_button = Button("See them in Cases", show_cases, look="link")
         about = "Answers that came in with the cases. They are scored once each, like any model's."
-        title = row(heading("Answered elsewhere", about), self.last_button, grow=0)
-        self.setLayout(column(title, self.rows, spacing=NEAR, margin=ROOM))
+        self.arrange(row(heading("Answered elsewhere", about), self.last_button, grow=0), self.rows)
 
     def display(self) -> None:
         self.setVisible(self.rows.count() > 0)

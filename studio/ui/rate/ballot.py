@@ -70,6 +70,8 @@ class Ballot(QWidget):
         for key in keys:
             shortcut = QShortcut(QKeySequence(key), self, do)
             shortcut.setAutoRepeat(False)
+            if len(key) > 1:  # elsewhere the arrows move between the tabs
+                shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         return button
 
     def display(self, scenario: Scenario, ask: Ask) -> None:

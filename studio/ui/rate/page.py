@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from studio.analysis.assessment import Assessment
@@ -39,6 +41,9 @@ class RatePage(ReviewPage):
         for title in _TABS:
             self._tabs.addTab(title)
         self._tabs.currentChanged.connect(self.redraw)
+        self._tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._tabs.tabBarClicked.connect(self._enter)
+        self._entering = True
         self._ballots = [Ballot(self.sitting, pair=pair) for pair in (False, True)]
         self._ranking = ChartCard(bench)
         self._done = EmptyState("check-circle-outline")
@@ -59,6 +64,14 @@ class RatePage(ReviewPage):
         content.setContentsMargins(MARGIN, GAP, MARGIN, GAP)
         self.set_content(content)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._enter()
+        super().showEvent(event)
+
+    def _enter(self) -> None:
+        """Have the keys go to the next ballot that is drawn."""
+        self._entering = True
+
     def draw_run(self, assessment: Assessment) -> None:
         figures, sitting, tab = assessment.figures, self.sitting, self._tabs.currentIndex()
         scenario, history = figures.scenario, self.document.history
@@ -74,7 +87,7 @@ class RatePage(ReviewPage):
         if sitting.waiting:
             return
         left = (
-            f" · {count(sitting.ask.left, 'answer')} of run {figures.run.id} still open"
+            f" · {count(sitting.ask.left, 'different answer')} of run {figures.run.id} still open"
             if sitting.ask
             else ""
         )
@@ -90,6 +103,9 @@ class RatePage(ReviewPage):
         elif sitting.ask:
             self._ballots[tab].display(scenario, sitting.ask)
             self._views.setCurrentIndex(tab)
+            if self._entering:
+                self._entering = False
+                self._ballots[tab].setFocus()
         else:
             again = (
                 ("Ask the skipped ones again", sitting.ask_skipped_again)
@@ -101,6 +117,10 @@ class RatePage(ReviewPage):
                 if tab == _PAIRS
                 else "The others are rated already, or empty, expected or known to be wrong."
             )
+            if not (again or tab == _PAIRS or sitting.regrading) and any(
+                each.other_text for each in sitting.ratings
+            ):
+                again = ("Grade the compared ones too", sitting.grade_compared)
             self._say("Nothing left to rate", text, again)
 
     def _say(self, title: str, text: str, action: Action | None = None) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QUndoCommand
 
 from studio.analysis.calibration.asking import Ask, Key, Pool, drawn_answers
 from studio.analysis.run_data import ScenarioData
-from studio.core.rating import Grade, Preference, Rating
+from studio.core.rating import Grade, Preference, Rating, question_digest
 from studio.core.run import Distinct
 from studio.ui.state.workbench import Workbench
 
@@ -35,6 +35,7 @@ class Sitting(QObject):
         self._data: ScenarioData | None = None
         self._pool: tuple[ScenarioData, Pool, list[Distinct]] | None = None  # the thread's own
         self._pairs = False
+        self.regrading = False  # texts that have been in a pair are asked about singly too
         self.skipped: set[Key] = set()
         self.ask: Ask | None = None
         self.waiting = True  # for the next question, so that no key rates what is not on view yet
@@ -55,7 +56,13 @@ class Sitting(QObject):
 
     def rate(self, rating: Grade | Preference) -> None:
         if (ask := self.ask) and self._data and not self.waiting:
-            given = Rating(ask.case.id, ask.texts[0], rating, "".join(ask.texts[1:]))
+            given = Rating(
+                ask.case.id,
+                ask.texts[0],
+                rating,
+                "".join(ask.texts[1:]),
+                asked=question_digest(ask.case),
+            )
             store, scenario_id = self._document.file.ratings, self._data.scenario.id
 
             def undo() -> None:
@@ -80,18 +87,25 @@ class Sitting(QObject):
         self.skipped.clear()
         self._advance()
 
+    def grade_compared(self) -> None:
+        self.regrading = True
+        self._advance()
+
     def _advance(self, change: Callable[[], object] = lambda: None, ask: Ask | None = None) -> None:
         data, pairs, skipped = self._data, self._pairs, set(self.skipped)
         assert data
 
         def work() -> tuple[Ask | None, list[Rating], list[Distinct]]:
-            ratings = self._document.file.ratings.of(data.scenario.id)
+            ratings = self._document.file.ratings.of(data.scenario)
             if self._pool is None or self._pool[0] is not data:
                 answers = drawn_answers(data, ratings)
                 self._pool = (data, Pool(data, answers, np.random.default_rng()), answers)
             _, pool, answers = self._pool
+            counted = [
+                each for each in ratings if pairs or not (self.regrading and each.other_text)
+            ]
             return (
-                ask or (pool.next_pair if pairs else pool.next_answer)(ratings, skipped),
+                ask or (pool.next_pair if pairs else pool.next_answer)(counted, skipped),
                 ratings,
                 answers,
             )

@@ -71,7 +71,7 @@ class ResultsPage(ReviewPage):
     def _draw_charts(self, assessment: Assessment) -> None:
         for position, kind in enumerate(SECTIONS):
             # Qt forgets to lay the tabs out again if a later call changes nothing.
-            if kind.suits(assessment.figures.scenario) != self.tabs.isTabVisible(position):
+            if kind.suits(assessment.figures) != self.tabs.isTabVisible(position):
                 self.tabs.setTabVisible(position, not self.tabs.isTabVisible(position))
         at, anything = self.tabs.currentIndex(), assessment.figures.case_count > 0
         if at not in self._sections:

@@ -7,10 +7,10 @@ from typing import ClassVar
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from studio.analysis.assessment import Assessment
-from studio.analysis.charts import cases, choices, consistency, labels, scores, speed
+from studio.analysis.charts import cases, choices, consistency, labels, scores, speed, sweeps
 from studio.analysis.charts.shapes import blank
+from studio.analysis.figures import Figures
 from studio.analysis.flags import flagged
-from studio.core.project import Scenario
 from studio.core.slices import Who
 from studio.ui.charts.card import ChartCard
 from studio.ui.results.findings import FindingsCard
@@ -27,7 +27,7 @@ class Section(QWidget):
     title: ClassVar[str]
 
     @staticmethod
-    def suits(scenario: Scenario) -> bool:
+    def suits(figures: Figures) -> bool:
         return True
 
     def __init__(self, bench: Workbench) -> None:
@@ -119,8 +119,8 @@ class Choices(Section):
     title = "Choices"
 
     @staticmethod
-    def suits(scenario: Scenario) -> bool:
-        return scenario.choosing is not None
+    def suits(figures: Figures) -> bool:
+        return figures.scenario.choosing is not None
 
     def build(self, bench: Workbench) -> None:
         self._positions, self._lengths = ChartCard(bench), ChartCard(bench)
@@ -136,8 +136,8 @@ class Labels(Section):
     title = "Labels"
 
     @staticmethod
-    def suits(scenario: Scenario) -> bool:
-        return bool(labels.labels_of(scenario))
+    def suits(figures: Figures) -> bool:
+        return bool(labels.labels_of(figures.scenario))
 
     def build(self, bench: Workbench) -> None:
         self._tasks = bench.review.tasks
@@ -162,6 +162,28 @@ class Labels(Section):
     def _choose(self, who: Who) -> None:
         self._who = who
         self.refill()
+
+
+class Sweeps(Section):
+    title = "Settings"
+
+    @staticmethod
+    def suits(figures: Figures) -> bool:
+        return bool(sweeps.swept(figures.run.frozen.setup))
+
+    def build(self, bench: Workbench) -> None:
+        self._cards = {setting: ChartCard(bench) for setting in sweeps.TITLES}
+        self.arrange(list(self._cards.values()))
+
+    def fill(self, assessment: Assessment) -> None:
+        figures = assessment.figures
+        found = sweeps.swept(figures.run.frozen.setup)
+        for setting, each in self._cards.items():
+            each.display(
+                sweeps.against_setting(figures, setting, found[setting])
+                if setting in found
+                else None
+            )
 
 
 class Metrics(Section):
@@ -212,6 +234,7 @@ class Speed(Section):
 
 SECTIONS: tuple[type[Section], ...] = (
     Overview,
+    Sweeps,
     Cases,
     Choices,
     Labels,

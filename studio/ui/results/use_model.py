@@ -12,14 +12,9 @@ from studio.running import adoption
 from studio.ui.importing import exporting
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.dialogs import Dialog, ask_text
+from studio.ui.widgets.dialogs import Dialog, ask_text, ollama_name_objection
 from studio.ui.widgets.fields import Choice
 from studio.ui.widgets.labels import label
-
-
-def _objection(name: str) -> str:
-    fine = re.fullmatch(r"\w[\w.-]{0,79}(:\w[\w.-]{0,79})?", name, re.ASCII)
-    return "" if fine else "Use plain letters, digits and hyphens, without spaces."
 
 
 class UseModel(Dialog):
@@ -90,5 +85,5 @@ class UseModel(Dialog):
             save,
             text="-".join(re.findall("[a-z0-9]+", self._figures.scenario.name.lower()))[:60],
             accept="Save",
-            objection=_objection,
+            objection=ollama_name_objection,
         )

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.core.errors import InputError
 from studio.core.project import Case
-from studio.core.recipe import WeightedMetric
+from studio.core.recipe import Recipe, WeightedMetric
 from studio.core.template import placeholder
 from studio.core.wording import quoted
-from studio.scoring.entries import filled
+from studio.scoring.entries import outcome_of
 from studio.scoring.metrics import METRICS
 from studio.scoring.recipes import checked_entries
 from studio.ui.widgets.dialogs import Dialog
@@ -82,6 +82,7 @@ class EntryForm(Dialog):
         parent: QWidget,
         entry: WeightedMetric,
         others: tuple[WeightedMetric, ...],
+        recipe: Recipe,
         case: Case,
         save: Callable[[WeightedMetric], object],
         *,
@@ -90,6 +91,7 @@ class EntryForm(Dialog):
         metric = METRICS[entry.metric]
         super().__init__(parent, metric.title, 560)
         self._entry, self._others, self._case, self._own = entry, others, case, own
+        self._recipe = recipe
         self._weight = entry.weight or (1 if own else 0.25)
         self._fields: list[QWidget] = []
         self._fault = label(look="small", wrap=True)
@@ -197,9 +199,7 @@ class EntryForm(Dialog):
             fault = str(error)
         check, text = METRICS[self._entry.metric].check, self._sample.text().strip()
         if check and text and not fault:
-            value, reason = check(
-                text, filled(self._entry.options, self._case.values), self._case.expected
-            )
+            value, reason = outcome_of(self._entry, self._recipe, self._case, text)
             outcome = (
                 f"{'Passes.' if value == 1 else 'No score.' if value is None else 'Fails.'} "
                 f"{reason}"

@@ -5,13 +5,10 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout
 
-from studio.analysis.calibration.fit import Fit, applied, fit, shortage
+from studio.analysis.calibration.fit import Fit, applied, fit_scenario
 from studio.analysis.calibration.specimens import (
+    Measure,
     automatic,
-    known_answers,
-    rated_answers,
-    scored,
-    texts_of,
 )
 from studio.core.errors import StudioError
 from studio.core.recipe import Recipe
@@ -19,15 +16,13 @@ from studio.core.wording import count, when
 from studio.engine.hub import NotDownloaded
 from studio.scoring.entry_words import title_of
 from studio.ui.scoring.misjudged import MisjudgedList
-from studio.ui.state.proving import Measure
 from studio.ui.state.workbench import Workbench
 from studio.ui.tasks import Failure
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.labels import Elided, label
 from studio.ui.widgets.layout import GAP, MARGIN, STRETCH, Part, column, refill, rule, scrolling
-
-MOST_KNOWN = 2000  # beyond that they teach nothing more, and would drown the ratings
+from studio.ui.widgets.notices import Notice
 
 
 def _table(*rows: tuple[str, ...]) -> QGridLayout:
@@ -71,14 +66,8 @@ class FitDialog(Dialog):
             bench.proving.submit(self._work, self._show, self._failed, replaces="fit")
 
     def _work(self, measure: Measure) -> Fit | str:
-        scenario, recipe = self._scenario, automatic(self._scenario.recipe)
-        if not recipe.shares:
-            return "There are no weights to fit. Give a metric a weight first."
-        rated = rated_answers(scenario, self._bench.document.file.ratings.of(scenario.id))
-        known = known_answers(scenario)
-        specimens = [*rated, *known[:: len(known) // MOST_KNOWN + 1]]
-        answers = scored(specimens, measure(recipe, texts_of(specimens)), recipe)
-        return shortage(answers) or fit(answers, recipe)
+        ratings = self._bench.document.file.ratings.of(self._scenario)
+        return fit_scenario(self._scenario, ratings, measure)
 
     def _failed(self, failure: Failure) -> None:
         if self._waiting and isinstance(failure, NotDownloaded):
@@ -145,7 +134,7 @@ class FitDialog(Dialog):
         ]
         weights = _table(*(each if result.helps else each[:-1] for each in rows))
         advice = (
-            result.caution
+            ""
             if result.helps
             else "Keep the recipe as it is, rate more answers, or add a metric or a "
             "check that sees what these miss."
@@ -156,6 +145,9 @@ class FitDialog(Dialog):
             rule(),
             weights,
         ]
+        if result.caution:
+            parts.insert(0, caution := Notice())
+            caution.say(result.caution, "warning")
         if not result.differing:
             return [*parts, STRETCH]
         title = (

@@ -36,7 +36,7 @@ class JudgeCard(QFrame):
         document, library = self._bench.document, self._bench.library
         scenario, models = document.scenario, document.project.models
         self.setVisible(is_judged(scenario))
-        listed = [info for infos in library.listed.values() for info in infos if info.usable]
+        listed = [info for infos in library.listed.values() for info in infos if not info.trouble]
         listed.sort(key=lambda info: (info.downloadable, -(info.parameters or 0)))
         used = (model.spec for model in models if model.backend != IMPORTED)
         specs = list(

@@ -20,8 +20,6 @@ from studio.ui.widgets.labels import Glyph, label
 from studio.ui.widgets.layout import NEAR, ROOM, STRETCH, column, row, rule
 from studio.ui.widgets.notices import Action, ActionButton
 
-_REMEDIES = {"contradiction": "Fail answers that say the opposite", "fit": "Fit the weights…"}
-
 
 class ProofCard(QFrame):
     def __init__(self, bench: Workbench) -> None:
@@ -64,19 +62,24 @@ class ProofCard(QFrame):
         self._ticking.start() if proving.working else self._ticking.stop()
         self._see.setVisible(bool(proof and (proof.passing_wrong or proof.failing_right)))
         self._action.setEnabled(not self._bench.job.busy)
-        if proof and (proof.right or proof.wrong):
-            troubled = bool(proof.passing_wrong or proof.remedy)
-            self._sign.set_icon(*(("alert-outline", "warning") if troubled else ("check", "good")))
-            remedy = (
-                self._add_gate
-                if proof.remedy == "contradiction"
-                else partial(FitDialog, self._bench)
+        if proof and (proof.right or proof.wrong or proof.unscored):
+            self._sign.set_icon(
+                *(("check", "good") if proof.is_clear else ("alert-outline", "warning"))
+            )
+            remedies: dict[str, Action] = {
+                "contradiction": ("Fail answers that say the opposite", self._add_gate),
+                "fit": ("Fit the weights…", partial(FitDialog, self._bench)),
+                "rate": ("Rate real answers", partial(self._bench.document.show_page, "rate")),
+            }
+            rated = when(
+                "rating" in self._bench.document.scenario.recipe.entries,
+                " Your ratings are left out.",
             )
             self._say(
                 proof.headline,
-                proof.basis,
-                proof.advice,
-                (_REMEDIES[proof.remedy], remedy) if proof.remedy else None,
+                proof.basis + rated,
+                proof.doubt or proof.advice,
+                None if proof.doubt else remedies.get(proof.remedy),
             )
             return
         self._sign.set_icon("information-outline", "muted")

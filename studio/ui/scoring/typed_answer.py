@@ -115,7 +115,15 @@ class TypedAnswer(QWidget):
                 "good" if passes else "bad",
             )
         parts = (
-            [ScoreWorking(score)]
+            [
+                ScoreWorking(
+                    score,
+                    when(
+                        "rating" in self._bench.document.scenario.recipe.entries,
+                        "Your ratings are left out here.",
+                    ),
+                )
+            ]
             if score
             else [label(remark, "small", wrap=True)]
             if remark

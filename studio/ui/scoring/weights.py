@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from studio.core.project import Case, Scenario
 from studio.core.recipe import Recipe, WeightedMetric
+from studio.core.wording import count
 from studio.scoring.entry_words import explanation_of, title_of
 from studio.scoring.metrics import METRICS
 from studio.scoring.recipes import is_extra
@@ -29,6 +30,7 @@ class Weights(QWidget):
         self._entries: list[WeightedMetric] = []
         self._recipe, self._case = Recipe(()), Case("")
         self._rows: list[_Row] = []
+        self._own = label(look="note", wrap=True)
         self._list = column(spacing=GAP)
         metric, self._check = (
             Button("Add a metric", icon="plus"),
@@ -37,11 +39,16 @@ class Weights(QWidget):
         self._menu = metric.with_menu()
         self._menu.aboutToShow.connect(self._list_unused)
         fill_menu(self._check.with_menu(), [n for n, m in METRICS.items() if m.options], self._add)
-        self.setLayout(column(self._list, row(metric, self._check, STRETCH, fit), spacing=GAP))
+        self.setLayout(
+            column(self._list, self._own, row(metric, self._check, STRETCH, fit), spacing=GAP)
+        )
 
     def display(self, scenario: Scenario) -> None:
         self._recipe = recipe = scenario.recipe
         self._case = next(iter(scenario.cases), Case(""))
+        checked = sum(bool(case.checks) for case in scenario.cases)
+        self._own.setText(f"{count(checked, 'case')} with checks of their own: see the Cases page.")
+        self._own.setVisible(checked > 0)
         # Project text may hold weights above 1; only their proportions matter.
         scale = max([1.0, *(entry.weight for entry in recipe.metrics)])
         self._entries = [replace(entry, weight=entry.weight / scale) for entry in recipe.metrics]
@@ -89,6 +96,7 @@ class Weights(QWidget):
             self,
             new or self._entries[at],
             others,
+            self._recipe,
             self._case,
             lambda entry: self._store(text, at, [entry]),
         )

@@ -2,10 +2,12 @@
 
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy
 
+from studio.core.wording import when
 from studio.ui.state.job import Job
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import Elided
-from studio.ui.widgets.layout import GAP, MARGIN, NEAR, row
+from studio.ui.widgets.layout import GAP, MARGIN, NEAR, column, row
+from studio.ui.widgets.notices import Notice
 
 _STEPS = 1000  # a download's bytes would overflow the bar's own range
 
@@ -25,7 +27,9 @@ class RunBar(QFrame):
         stop = Button("Stop", job.stop, icon="stop")
         layout = row(self._bar, self.words, self._arriving, self._pause, stop, spacing=GAP, grow=2)
         layout.setContentsMargins(MARGIN, NEAR, MARGIN, NEAR)
-        self.setLayout(layout)
+        self._trouble = Notice()
+        self._trouble.setProperty("flush", True)
+        self.setLayout(column(self._trouble, layout, spacing=0))
         job.changed.connect(self._draw_state)
         job.progressed.connect(self._draw_progress)
         self.hide()
@@ -42,5 +46,11 @@ class RunBar(QFrame):
         self._bar.setMaximum(_STEPS if progress.total else 0)
         self._bar.setValue(_STEPS * progress.done // max(1, progress.total))
         paused = f"{progress.done:,} of {progress.total:,} · paused"
-        self.words.setText(paused if self._job.paused else progress.summary)
+        self.words.setText(paused if self._job.paused or progress.trouble else progress.summary)
+        self._trouble.say(
+            when(
+                progress.trouble, f"{progress.trouble} The run goes on by itself when it is back."
+            ),
+            "warning",
+        )
         self._arriving.setText("" if self._job.paused else progress.text)

@@ -2,17 +2,31 @@
 
 import os
 from contextlib import closing
+from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from studio.core.control import Control
-from studio.core.model import Servers
-from studio.models import builtin
+from studio.core.errors import InputError, StudioError
+from studio.core.model import Model
+from studio.core.servers import Server, Servers, server_named_by
 from studio.models.backend import ModelInfo
-from studio.models.registry import BACKENDS
+from studio.models.builtin_catalogue import describe
+from studio.models.registry import backend_on
+from studio.scoring.encoders import ENCODERS, INFERENCE_MODEL
 from studio.ui.preferences import Preferences
 from studio.ui.state.document import Document
 from studio.ui.tasks import Failure, Tasks
+
+OLLAMA, BUILTIN = Server("ollama"), Server("builtin")
+
+
+def server_of(spec: str) -> Server:
+    """Without what the user has set for it."""
+    try:
+        return server_named_by(Model(spec))
+    except InputError:  # only a file that was edited by other means holds such a spec
+        return Server(Model(spec).backend, Model(spec).address)
 
 
 class Library(QObject):
@@ -21,66 +35,87 @@ class Library(QObject):
     def __init__(self, document: Document, preferences: Preferences) -> None:
         super().__init__(document)
         self._document, self._preferences = document, preferences
-        self._tasks = Tasks(self, threads=len(BACKENDS))
+        self._tasks = Tasks(self, threads=6)
         self._control = Control()
-        self.listed: dict[str, list[ModelInfo]] = {}  # by back end, once it has answered
-        self.problems: dict[str, str] = {}
-
-    @property
-    def servers(self) -> Servers:
-        return self._preferences.servers
+        try:
+            self.servers = preferences.servers
+        except InputError as error:
+            self.servers = Servers()
+            QTimer.singleShot(0, self, partial(document.store.failed.emit, error))
+        self.listed: dict[str, list[ModelInfo]] = {}  # by server, once it has answered
+        self.problems: dict[str, StudioError] = {}
+        self.scoring_models: list[ModelInfo] = []  # those that are downloaded
 
     @property
     def default_ollama_address(self) -> str:
         return os.environ.get("OLLAMA_HOST") or "127.0.0.1:11434"
 
     def connect_to(self, servers: Servers) -> None:
-        self._preferences.servers = servers
-        self.listed.pop("ollama", None)
+        """Raises `StudioError` if they cannot be saved."""
+        self._preferences.servers = self.servers = servers
+        self.listed = {name: each for name, each in self.listed.items() if name == BUILTIN.id}
         self.problems.clear()
         self.refresh()
         self.changed.emit()
 
     def info(self, spec: str) -> ModelInfo | None:
-        listed = self.listed.get(spec.partition(":")[0], [])
-        return next((info for info in listed if info.spec in (spec, f"{spec}:latest")), None)
+        server, name = server_of(spec), Model(spec).name
+        names = (spec, server.spec(f"{name}:latest"))
+        return next((info for info in self.listed.get(server.id, []) if info.spec in names), None)
+
+    def lacks(self, spec: str) -> bool:
+        """Whether it is an Ollama model that could be downloaded."""
+        server = server_of(spec)
+        answers = server.id in self.listed and server.id not in self.problems
+        return server.backend == "ollama" and answers and not self.info(spec)
 
     def trouble(self, spec: str) -> str:
         """Why a model cannot be used, in a word or two; nothing if it can, or while unknown."""
-        backend = spec.partition(":")[0]
-        if backend in self.problems:
+        server = server_of(spec)
+        if server.address and server.id not in (each.id for each in self.servers.added):
+            return "Not allowed yet"
+        if server.id in self.problems:
             return "Not reachable"
         if info := self.info(spec):
-            return "" if info.usable else "Not found"
-        return "Not installed" if backend in self.listed and backend == "ollama" else ""
+            return info.trouble
+        return "Not installed" if self.lacks(spec) else ""
 
     def refresh(self) -> None:
         self._control.stop()
         self._control = Control()
-        for name in BACKENDS:
-            self._list(name, self.servers, self._control)
+        for server in (OLLAMA, BUILTIN, *self.servers.added):
+            self._list(server, self.servers, self._control)
+        repos = [*(encoder.repo for encoder in ENCODERS.values()), INFERENCE_MODEL]
+        self._tasks.submit(
+            lambda: list(map(describe, repos)), self._keep_scoring_models, replaces="scoring"
+        )
 
     def close(self) -> None:
         self._control.stop()
         self._tasks.close()
 
-    def _list(self, name: str, servers: Servers, control: Control) -> None:
-        entries = [model for model in self._document.project.models if model.backend == name]
+    def _keep_scoring_models(self, models: list[ModelInfo]) -> None:
+        self.scoring_models = [info for info in models if info.removable]
+        self.changed.emit()
+
+    def _list(self, server: Server, servers: Servers, control: Control) -> None:
+        entries = [model for model in self._document.project.models if model.backend == "builtin"]
 
         def work() -> list[ModelInfo]:
-            with closing(BACKENDS[name](servers)) as backend:
+            with closing(backend_on(server, servers)) as backend:
                 found = {info.spec: info for info in backend.models(control)}
-            if name == "builtin":  # it runs any model, so it cannot list them all
-                found |= {model.spec: builtin.describe(model.name) for model in entries}
+            if server == BUILTIN:  # it runs any model, so it cannot list them all
+                found |= {model.spec: describe(model.name) for model in entries}
             return list(found.values())
 
         def done(models: list[ModelInfo]) -> None:
-            self.listed[name] = models
-            self.problems.pop(name, None)
+            self.listed[server.id] = models
+            self.problems.pop(server.id, None)
             self.changed.emit()
 
         def failed(failure: Failure) -> None:
-            self.listed[name], self.problems[name] = [], str(failure)
-            self.changed.emit()
+            if isinstance(failure, StudioError):
+                self.listed[server.id], self.problems[server.id] = [], failure
+                self.changed.emit()
 
-        self._tasks.submit(work, done, failed, replaces=name)
+        self._tasks.submit(work, done, failed, replaces=server.id)

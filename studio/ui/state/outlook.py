@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 from PySide6.QtCore import QObject, Signal
 
 from studio.core.project import Project
+from studio.core.servers import Servers
 from studio.core.wording import count, duration, when
 from studio.running.plan import expected_seconds, interrupted_run
 from studio.running.readiness import Gap, gaps, runnable_part
+from studio.scoring.repeats import STRANDS
 from studio.store.project_file import ProjectFile
 from studio.ui.state.document import Document
+from studio.ui.state.library import Library
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,17 +25,18 @@ class _Prospect:
 class Outlook(QObject):
     changed = Signal()
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, library: Library) -> None:
         super().__init__(document)
+        self._library = library
         self._document = document
         self.now = _Prospect()
         document.changed.connect(lambda: document.when_quiet(self.update))
         self.update()
 
     def update(self) -> None:
-        file, project = self._document.file, self._document.project
+        file, project, servers = self._document.file, self._document.project, self._library.servers
         self._document.store.submit(
-            lambda: _prospect(file, project), self._show, replaces="outlook"
+            lambda: _prospect(file, project, servers), self._show, replaces="outlook"
         )
 
     def _show(self, prospect: _Prospect) -> None:
@@ -40,7 +44,7 @@ class Outlook(QObject):
         self.changed.emit()
 
 
-def _prospect(file: ProjectFile, project: Project) -> _Prospect:
+def _prospect(file: ProjectFile, project: Project, servers: Servers) -> _Prospect:
     interrupted, setup = interrupted_run(file, project), runnable_part(project)
     if (found := gaps(setup)) and found[0].blocks:
         return _Prospect(found)
@@ -55,6 +59,7 @@ def _prospect(file: ProjectFile, project: Project) -> _Prospect:
                 f"{count(len(setup.models), 'model')} × {asked}{times} = "
                 f"{count(setup.answer_count, 'answer')}"
             )
-    if (seconds := expected_seconds(file, setup)) is not None:
+    summary += when(setup.stop_when_clear and setup.repeats > STRANDS, " at most")
+    if (seconds := expected_seconds(file, setup, servers)) is not None:
         summary += f" · about {duration(seconds)} if all are new"
     return _Prospect(found, summary, interrupted is not None and interrupted.setup == setup)

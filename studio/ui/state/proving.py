@@ -6,7 +6,12 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from studio.analysis.calibration.proof import Proof, prove
-from studio.analysis.calibration.specimens import automatic, known_answers, scored, texts_of
+from studio.analysis.calibration.specimens import (
+    Measure,
+    automatic,
+    known_answers,
+    texts_of,
+)
 from studio.core.answer import Measurement
 from studio.core.control import Control
 from studio.core.errors import StudioError
@@ -21,7 +26,6 @@ from studio.ui.state.library import Library
 from studio.ui.tasks import Failure, Tasks
 
 T = TypeVar("T")
-Measure = Callable[[Recipe, Sequence[Text]], list[Measurement]]
 
 MOST_CASES_UNASKED = 200  # with more, or with a judge, it takes long enough to wait for a click
 IDLE_SECONDS = 180  # after which the scoring models' memory is given back
@@ -92,9 +96,10 @@ class Proving(QObject):
         self.working = fresh or ((asked or not slow) and not self._job.busy)
 
         def work(measure: Measure) -> tuple[list[Measurement], Proof]:
-            known = known_answers(scenario)
-            found = measurements if fresh else measure(recipe, texts_of(known))
-            return found, prove(scored(known, found, recipe), recipe)
+            found = (
+                measurements if fresh else list(measure(recipe, texts_of(known_answers(scenario))))
+            )
+            return found, prove(scenario, lambda *_: found)
 
         def done(result: tuple[list[Measurement], Proof]) -> None:
             self._measured, self.proof, self.working = (essence, result[0]), result[1], False

@@ -34,6 +34,17 @@ def about_unavailable(
     confirm(window, title, text, "Go to Models", show_models, extra=("Run anyway", anyway))
 
 
+def about_servers(window: QWidget, addresses: Sequence[str], allow: Step) -> None:
+    items = (f"•  {address}" for address in addresses)
+    note = (
+        "It would get this project's prompts, cases and answers. Allow only a server that you know."
+    )
+    text = "\n".join(
+        ["This project names a server that you have not used here:", "", *items, "", note]
+    )
+    confirm(window, "Send the cases there?", text, "Allow", allow)
+
+
 def about_unsupported(window: QWidget, reasons: Iterable[str], show: Step, anyway: Step) -> None:
     title, text = "This method does not work with every model", "\n\n".join(reasons)
     confirm(window, title, text, "Choose another method", show, extra=("Run anyway", anyway))

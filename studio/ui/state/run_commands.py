@@ -1,6 +1,7 @@
 """Starting, retrying, varying, re-scoring and deleting runs, with what the user is asked first."""
 
 from functools import partial
+from math import inf
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
@@ -8,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer
 from studio.core.control import Control
 from studio.core.errors import Cancelled, StudioError
 from studio.core.project import Project
+from studio.core.servers import NotAllowed
 from studio.core.wording import count
 from studio.engine import hub
 from studio.running import runner
@@ -59,7 +61,14 @@ class RunCommands(QObject):
 
         def work(control: Control, report: Report) -> runner.Outcome:
             outcome = runner.run(
-                file, file.project, setup, servers, control, report, (name, shown.run.id)
+                file,
+                file.project,
+                setup,
+                servers,
+                control,
+                report,
+                (name, shown.run.id),
+                patience=inf,
             )
             file.runs.annotate(outcome.run_id, name=PROBES[name].result)
             return outcome
@@ -109,7 +118,9 @@ class RunCommands(QObject):
                     needed.downloads,
                     partial(self._run, project, setup),
                 )
-                if needed.unavailable:
+                if needed.not_allowed:
+                    self._bench.ask_to_allow(needed.not_allowed, partial(self.run, earlier))
+                elif needed.unavailable:
                     questions.about_unavailable(
                         self._bench.window, needed.unavailable, self._bench.show_models, start
                     )
@@ -158,6 +169,8 @@ class RunCommands(QObject):
         def failed(failure: Failure) -> None:
             if isinstance(failure, hub.NotDownloaded):
                 self._bench.download(failure.repo, self.rescore)
+            elif isinstance(failure, NotAllowed):
+                self._bench.ask_to_allow([failure.server], self.rescore)
             else:
                 self._bench.report(failure)
 
@@ -194,7 +207,9 @@ class RunCommands(QObject):
         self.under_way = True
         self._bench.job.start(
             "Starting",
-            lambda control, report: runner.run(file, project, setup, servers, control, report),
+            lambda control, report: runner.run(
+                file, project, setup, servers, control, report, patience=inf
+            ),
             done,
             failed,
             pausable=True,

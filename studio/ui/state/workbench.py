@@ -1,6 +1,8 @@
 """Everything that the pages of one open project share, and getting models onto this computer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -8,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from studio.core.errors import StudioError
 from studio.core.model import Model
 from studio.core.project import Project
+from studio.core.servers import Server, is_this_computer
 from studio.engine import hub
 from studio.models.registry import OpenBackends
 from studio.running.plan import needs
@@ -38,8 +41,8 @@ class Workbench(QObject):
         self.preferences = preferences
         self.document = Document(file, self)
         self.review = Review(self.document)
-        self.outlook = Outlook(self.document)
         self.library = Library(self.document, preferences)
+        self.outlook = Outlook(self.document, self.library)
         self.job = Job(self)
         self.proving = Proving(self.document, self.library, self.job)
         self.runs = RunCommands(self)
@@ -88,9 +91,27 @@ class Workbench(QObject):
         self.job.start(
             "Getting ready",
             lambda control, _: needs(setup, servers, control),
-            lambda needed: self.offer_downloads(needed.downloads, then),
+            lambda needed: (
+                self.ask_to_allow(
+                    needed.not_allowed, partial(self._with_needs_of, setup, then, failed)
+                )
+                if needed.not_allowed
+                else self.offer_downloads(needed.downloads, then)
+            ),
             failed,
         )
+
+    def ask_to_allow(self, servers: Collection[Server], then: Callable[[], object]) -> None:
+        def allow() -> None:
+            added = (replace(each, takes_turns=is_this_computer(each.address)) for each in servers)
+            try:
+                self.library.connect_to(self.library.servers.with_added(*added))
+            except StudioError as error:
+                self.failed.emit(error)
+            else:
+                then()
+
+        questions.about_servers(self.window, sorted(each.address for each in servers), allow)
 
     def ask_for_a_model(self) -> None:
         questions.about_no_model(self.window, self.show_models)

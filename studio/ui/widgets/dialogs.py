@@ -1,5 +1,6 @@
 """Small dialogs. None runs an event loop of its own: each calls back with the answer."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -99,6 +100,11 @@ def taken(names: Sequence[str]) -> Callable[[str], str]:
 
 def variable_name_objection(name: str) -> str:
     return "" if is_variable_name(name) else "Use a short name without braces or quotation marks."
+
+
+def ollama_name_objection(name: str) -> str:
+    fine = re.fullmatch(r"\w[\w.-]{0,79}(:\w[\w.-]{0,79})?", name, re.ASCII)
+    return "" if fine else "Use plain letters, digits and hyphens, without spaces."
 
 
 def show_error(parent: QWidget, error: StudioError) -> None:

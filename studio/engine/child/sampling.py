@@ -1,0 +1,139 @@
+"""Sampling several answers to one prompt at once.
+
+The prompt is computed once. Answers share a row of the batch for as long as they have written the
+same, so repeats that agree cost nothing. Each has its own random numbers, whatever its company.
+"""
+
+import copy
+import random
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from statistics import median
+from typing import Any
+
+import psutil
+import torch
+from transformers import DynamicCache
+from transformers.cache_utils import DynamicLayer
+
+from studio.core.model import TOP_K, Settings
+from studio.engine.child.packing import common_start
+
+MOST_ROWS = 32
+SHARE_OF_FREE_MEMORY = 0.5
+_CACHE_COPIES = 2  # a step builds each layer's cache anew
+
+
+class Sampler:
+    def __init__(self, model: Any, ends: Sequence[int]) -> None:
+        self._model, self._ends = model, set(ends)
+        self._prompt: list[int] = []
+        self._cache: Any = None
+        self._lone_steps: deque[float] = deque(maxlen=64)
+        # Warms the model up, and times it in case no answer is ever alone in its batch.
+        logits = self.read([ends[0]] * 4)
+        self._layers = getattr(self._cache, "layers", ())
+        for _ in range(5 if self.works else 0):
+            self._step(self._cache, [int(logits.argmax())])
+        self._prompt, self._cache = [], None
+
+    @property
+    def works(self) -> bool:
+        """Some architectures keep a state that cannot be split between rows."""
+        return bool(self._layers) and all(isinstance(each, DynamicLayer) for each in self._layers)
+
+    @property
+    def seconds_per_token(self) -> float:
+        """Of one answer on its own, as measured most recently."""
+        return median(self._lone_steps)
+
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
+    def read(self, prompt: list[int]) -> Any:
+        """The first token's logits. What the last prompt began with is not computed again."""
+        cache, self._cache = self._cache, None
+        plain = type(cache) is DynamicCache and all(
+            type(each) is DynamicLayer for each in cache.layers
+        )
+        held = min(common_start([prompt, self._prompt]), len(prompt) - 1) if plain else 0
+        if held and (surplus := cache.get_seq_length() - held):
+            cache.crop(-surplus)
+        output = self._model(
+            input_ids=torch.tensor([prompt[held:]], device=self._model.device),
+            past_key_values=cache if held else None,
+            use_cache=True,
+            logits_to_keep=1,
+        )
+        self._prompt, self._cache = prompt, getattr(output, "past_key_values", None)
+        return output.logits[:, -1]
+
+    def sample(
+        self, logits: Any, seeds: Sequence[int], settings: Settings, most: int
+    ) -> Iterator[tuple[int, list[int], bool]]:
+        """After `read`: as each answer grows, its position, its tokens and whether it is done."""
+        rows = self._rows_that_fit(most)
+        for start in range(0, len(seeds), rows):
+            chances = {
+                at: random.Random(seeds[at]) for at in range(start, min(len(seeds), start + rows))
+            }
+            yield from self._batch(logits, chances, settings, most)
+
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
+    def _batch(
+        self, logits: Any, chances: dict[int, random.Random], settings: Settings, most: int
+    ) -> Iterator[tuple[int, list[int], bool]]:
+        cache = copy.deepcopy(self._cache)
+        written: dict[int, list[int]] = {at: [] for at in chances}
+        row_of = dict.fromkeys(chances, 0)
+        while True:
+            tokens, weights = _candidates(logits, settings)
+            branches: dict[tuple[int, int], int] = {}  # the next step's rows, by row and token
+            for at, row in list(row_of.items()):
+                [token] = chances[at].choices(tokens[row], weights[row])
+                written[at].append(token)
+                if done := token in self._ends or len(written[at]) >= most:
+                    del row_of[at]
+                else:
+                    row_of[at] = branches.setdefault((row, token), len(branches))
+                yield at, written[at], done
+            if not branches:
+                return
+            if (parents := [row for row, _ in branches]) != list(range(len(logits))):
+                cache.reorder_cache(torch.tensor(parents, device=self._model.device))
+            logits = self._step(cache, [token for _, token in branches])
+
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
+    def _step(self, cache: Any, tokens: list[int]) -> Any:
+        began, inputs = (
+            time.perf_counter(),
+            torch.tensor(tokens, device=self._model.device)[:, None],
+        )
+        logits = (
+            self._model(input_ids=inputs, past_key_values=cache, use_cache=True).logits[:, -1].cpu()
+        )
+        if len(tokens) == 1:
+            self._lone_steps.append(time.perf_counter() - began)
+        return logits
+
+    def _rows_that_fit(self, most: int) -> int:
+        a_token = sum(2 * each.keys[0, :, :1].nbytes for each in self._cache.layers)
+        a_row = _CACHE_COPIES * a_token * (len(self._prompt) + most)
+        return max(
+            1, min(MOST_ROWS, int(SHARE_OF_FREE_MEMORY * _free_memory(self._model.device) / a_row))
+        )
+
+
+def _free_memory(device: Any) -> int:
+    return int(
+        torch.cuda.mem_get_info(device)[0]
+        if device.type == "cuda"
+        else psutil.virtual_memory().available
+    )
+
+
+def _candidates(logits: Any, settings: Settings) -> tuple[list[list[int]], list[list[float]]]:
+    """For each row, the tokens that may follow and their weights."""
+    best = logits.float().topk(min(TOP_K, logits.shape[-1]) if settings.temperature else 1)
+    chances = (best.values / (settings.temperature or 1)).softmax(-1)
+    kept = chances.cumsum(-1) - chances < settings.top_p
+    return best.indices.tolist(), (chances * kept).tolist()

@@ -1,0 +1,96 @@
+"""Where a built-in model's files are, and what they say of it."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from studio.core.errors import StudioError
+from studio.engine import hub
+from studio.models.backend import ModelInfo
+from studio.models.gguf_file import require_gguf
+
+# With the approximate download. The exact size is asked for before one starts.
+SUGGESTED = {
+    "HuggingFaceTB/SmolLM2-135M-Instruct": (272_000_000, "Tiny and quick, to try things out"),
+    "HuggingFaceTB/SmolLM2-360M-Instruct": (727_000_000, "Small, runs on any laptop"),
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": (3_430_000_000, "Abler and slower"),
+}
+_BYTES_A_WEIGHT = {"float32": 4, "float16": 2, "bfloat16": 2}
+_LOADED_BYTES = 4  # a processor computes in 32 bits
+
+
+def model_path(name: str) -> Path:
+    """The local folder or GGUF file called `name`, or else the hub model's folder."""
+    path = Path(name).expanduser()
+    if path.is_file():
+        require_gguf(path)
+    elif path.is_dir():
+        if not (path / "config.json").is_file() or not hub.has_weights(path):
+            raise StudioError(
+                f"The folder {name} holds no model: it needs a config.json and the weights "
+                "(model.safetensors)."
+            )
+    elif path.is_absolute() or name.startswith("."):
+        raise StudioError(f"The model folder or file {name} does not exist.")
+    elif downloaded := hub.downloaded_folder(name):
+        return downloaded
+    else:
+        raise hub.NotDownloaded(name)
+    return path.resolve()
+
+
+def files_of(path: Path) -> list[Path]:
+    return [file for file in path.iterdir() if file.is_file()] if path.is_dir() else [path]
+
+
+def describe(name: str) -> ModelInfo:
+    spec, (size, description) = f"builtin:{name}", SUGGESTED.get(name, (None, ""))
+    try:
+        path = model_path(name)
+    except hub.NotDownloaded:
+        return ModelInfo(
+            spec,
+            size,
+            description,
+            downloadable=True,
+            parameters=size and size / 2,
+            memory=size and size * 2,
+        )
+    except StudioError as error:
+        return ModelInfo(spec, None, str(error), trouble="Not found")
+    size = sum(file.stat().st_size for file in files_of(path))
+    if path.is_file():
+        # At the usual 4 to 5 bits a weight.
+        return ModelInfo(spec, size, "GGUF, expanded to 32 bits when loaded", memory=7 * size)
+    config, template = (
+        _json(path / "config.json"),
+        _text(path / "chat_template.jinja") or _text(path / "tokenizer_config.json"),
+    )
+    kind = str(config.get("dtype") or config.get("torch_dtype"))
+    parameters, context = size / _BYTES_A_WEIGHT.get(kind, 2), config.get("max_position_embeddings")
+    encodes = (path / "modules.json").is_file() or "ForMaskedLM" in str(config.get("architectures"))
+    return ModelInfo(
+        spec,
+        size,
+        description,
+        trouble="Embeddings only" if encodes else "",
+        parameters=parameters,
+        quantisation=f"{8 * _BYTES_A_WEIGHT[kind]}-bit" if kind in _BYTES_A_WEIGHT else "",
+        context=context if isinstance(context, int) else None,
+        thinks="<think>" in template or "enable_thinking" in template,
+        memory=int(parameters * _LOADED_BYTES),
+        removable=path == hub.downloaded_folder(name),
+    )
+
+
+def _text(path: Path) -> str:
+    with suppress(OSError):
+        return path.read_text(encoding="utf-8", errors="replace")
+    return ""
+
+
+def _json(path: Path) -> dict[str, Any]:
+    with suppress(ValueError):
+        return dict(json.loads(_text(path)))
+    return {}

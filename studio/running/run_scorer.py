@@ -1,0 +1,79 @@
+"""Scoring a run's answers: some in the background while more arrive, and the rest at the end."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
+from time import monotonic
+
+from studio.core.answer import Answer
+from studio.core.errors import StudioError
+from studio.core.project import Project
+from studio.core.run import Slot
+from studio.running.asker import Shared
+from studio.running.grader import Grader
+from studio.running.progress import Pace, Progress, Report
+from studio.running.scorer import measure
+from studio.scoring.entries import is_judged
+from studio.scoring.recipes import scoring_models
+from studio.store.project_file import ProjectFile
+
+SECONDS_BETWEEN_SCORING = 4.0
+
+Answers = list[tuple[Slot, Answer]]
+
+
+class RunScorer:
+    def __init__(
+        self, file: ProjectFile, run_id: int, setup: Project, grader: Grader, shared: Shared
+    ) -> None:
+        self._file, self._run_id, self._setup = file, run_id, setup
+        self._grader, self._shared = grader, shared
+        self._pool = ThreadPoolExecutor(1, thread_name_prefix="studio-score")
+        self._under_way: Future[None] | None = None
+        self._waiting: Answers = []
+        self._due = monotonic() + SECONDS_BETWEEN_SCORING
+        scenarios = list(enumerate(setup.scenarios))
+        # A judge would take turns in memory with the model that is being timed, so it waits.
+        self._judged = {at for at, each in scenarios if is_judged(each)}
+        self._heavy = {at for at, each in scenarios if scoring_models(each.recipe, each.cases)}
+        self.error: StudioError | None = None  # answers are the slow part, so they go on
+
+    def add(self, answers: Answers) -> None:
+        """Also with none, to give those that wait their turn."""
+        self._waiting += [each for each in answers if each[0].scenario not in self._judged]
+        idle = self._under_way is None or self._under_way.done()
+        if self._waiting and idle and monotonic() >= self._due and self.error is None:
+            batch, self._waiting = self._waiting, []
+            self._under_way = self._pool.submit(self._shared.guarded, lambda: self._in_turn(batch))
+
+    def finish(self, report: Report) -> None:
+        """Score all that is unscored."""
+        self._waiting = []
+        if self._under_way:
+            self._under_way.result()
+        self._shared.control.checkpoint()
+        if self.error is None and (answers := self._file.runs.answers_to_score(self._run_id)):
+            self._score(answers, "judging" if self._judged else "scoring", report)
+
+    def close(self) -> None:
+        self._pool.shutdown()
+
+    def _in_turn(self, answers: Answers) -> None:
+        heavy = any(slot.scenario in self._heavy for slot, _ in answers)
+        with self._shared.turns.to_score() if heavy else nullcontext():
+            self._score(answers, "", lambda progress: None)
+        self._due = monotonic() + SECONDS_BETWEEN_SCORING
+
+    def _score(self, answers: Answers, activity: str, report: Report) -> None:
+        pace, done, began = Pace(), 0, monotonic()
+        report(Progress(activity, 0, len(answers)))
+        try:
+            for links in measure(self._file, self._grader, self._setup, answers):
+                self._file.runs.link_measurements(self._run_id, links)
+                if done:  # the first includes loading a model
+                    pace.record(len(links), monotonic() - began)
+                done, began = done + len(links), monotonic()
+                report(
+                    Progress(activity, done, len(answers), pace.seconds_for(len(answers) - done))
+                )
+        except StudioError as error:
+            self.error = error

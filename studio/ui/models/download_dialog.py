@@ -1,0 +1,65 @@
+"""Choosing a model for Ollama to download."""
+
+from functools import partial
+
+from studio.core.servers import Server
+from studio.core.wording import file_size
+from studio.models.memory import room_for
+from studio.models.ollama_library import RECOMMENDED, name_in
+from studio.ui.models.commands import ModelCommands
+from studio.ui.models.model_row import room_badge
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.dialogs import Dialog
+from studio.ui.widgets.fields import Line
+from studio.ui.widgets.labels import badge, label
+from studio.ui.widgets.layout import Part, add, column, row, rule
+
+
+class DownloadDialog(Dialog):
+    """The server is on this computer if `here`."""
+
+    def __init__(self, server: Server, commands: ModelCommands, *, here: bool) -> None:
+        super().__init__(commands.bench.window, "Download a model", 600)
+        self._server, self._commands = server, commands
+        self._name = Line(
+            "Name of the model", self._check, "Such as mistral:7b, or the address of its page"
+        )
+        about = "Ollama fetches it from ollama.com. You can stop a download, and go on later."
+        other = column(
+            label(
+                "Any other from ollama.com/library, or a GGUF model's page on Hugging Face",
+                "caption",
+            ),
+            self._name,
+            spacing=4,
+        )
+        offers = [self._offer(name, *facts, here=here) for name, facts in RECOMMENDED.items()]
+        self.accepted.connect(lambda: commands.download(server.spec(name_in(self._name.text()))))
+        self.present([label(about, "muted", wrap=True), *offers, rule(), other], "Download")
+        self._check("")
+        self._name.setFocus()
+
+    def _offer(self, name: str, size: int, about: str, *, here: bool) -> Part:
+        line = row(
+            column(
+                label(name, "strong"),
+                label(f"{about} · about {file_size(size)}", "small"),
+                spacing=0,
+            ),
+            grow=0,
+        )
+        if here:
+            add(line, badge(*room_badge(*room_for(size))))
+        installed = self._commands.bench.library.info(self._server.spec(name)) is not None
+        button = Button("Installed" if installed else "Download", partial(self._choose, name))
+        button.setAccessibleName(f"Download {name}")
+        button.setEnabled(not installed)
+        add(line, button)
+        return line
+
+    def _choose(self, name: str) -> None:
+        self._name.setText(name)
+        self.accept()
+
+    def _check(self, text: str) -> None:
+        self.accept_button.setEnabled(len(name_in(text).split()) == 1)

@@ -1,0 +1,251 @@
+"""Adding a server, or changing how one is used."""
+
+from contextlib import closing
+from dataclasses import replace
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from studio.core.control import Control
+from studio.core.errors import StudioError
+from studio.core.limits import MAX_PARALLEL
+from studio.core.model import Model
+from studio.core.servers import Server, checked_address, is_this_computer
+from studio.core.wording import count, quoted, when
+from studio.models.keys import checked_key, keep_key
+from studio.models.ollama import Ollama
+from studio.models.openai import OpenAiCompatible
+from studio.ui.state.workbench import Workbench
+from studio.ui.tasks import Failure, Tasks
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.dialogs import Dialog
+from studio.ui.widgets.fields import Choice, Line, Number, Tick, setting
+from studio.ui.widgets.labels import label
+from studio.ui.widgets.layout import STRETCH, Part, column, framed, row
+from studio.ui.widgets.notices import Notice
+
+# Each with how to get it running.
+PRESETS = {
+    Server(
+        "openai", "http://127.0.0.1:1234/v1", "LM Studio"
+    ): "Switch its server on, on LM Studio's Developer page.",
+    Server("openai", "http://127.0.0.1:8080/v1", "llama.cpp"): "Start llama-server with a model.",
+    Server(
+        "openai", "http://127.0.0.1:8000/v1", "vLLM", parallel=16
+    ): "Start it with “vllm serve”.",
+    Server(
+        "openai", "", "Foundry Local"
+    ): "Its port changes each time. “foundry service status” shows the address.",
+    Server(
+        "ollama", "", "Ollama on another computer"
+    ): "There, switch on “Expose Ollama to the network” in its settings.",
+    Server("openai", "", "Another OpenAI-compatible server"): "The address usually ends in /v1.",
+}
+_KEYS = {
+    "none": "No key",
+    "keyring": "A key, kept in the system's keyring",
+    "variable": "A key from an environment variable",
+}
+
+
+def _titled(title: str, *fields: QWidget) -> QWidget:
+    return framed(column(label(title, "caption"), row(*fields), spacing=4))
+
+
+class ServerForm(Dialog):
+    """Without a server it adds one. One without an address is this computer's usual Ollama."""
+
+    def __init__(self, bench: Workbench, server: Server | None = None) -> None:
+        super().__init__(
+            bench.window,
+            f"Settings of {server.title or 'Ollama'}" if server else "Add a server",
+            580,
+        )
+        self._library, self._old = bench.library, server
+        self._usual = server is not None and not server.address
+        self._base = server or next(iter(PRESETS))
+        self._control, self._tasks = Control(), Tasks(self)
+        kind = Choice("Kind of server", self._fill)
+        kind.display(((each, each.name) for each in PRESETS), self._base)
+        self._how = label(look="small", wrap=True)
+        self._address = Line(
+            "Address",
+            self._follow_address,
+            self._library.default_ollama_address if self._usual else "http://192.168.1.20:8080",
+        )
+        self._name = Line("Name of the server", lambda _: None, "Optional")
+        self._name.setFixedWidth(170)
+        self._key_kind = Choice("Key", lambda _: self._draw())
+        self._key = Line(
+            "The key", lambda _: None, "Unchanged" if self._base.key_in_keyring else "Paste it here"
+        )
+        self._key.setEchoMode(QLineEdit.EchoMode.Password)
+        self._variable = Line("Name of the variable", lambda _: None, "Such as LAB_API_KEY")
+        self._parallel = Number("Requests at a time", 1, MAX_PARALLEL, 1, lambda _: None)
+        self._turns = Tick(
+            "Take turns with this computer's other models, for fair times", lambda _: None
+        )
+        self._helps = Tick(
+            "Share the work of models that it has too, which mixes their times", lambda _: None
+        )
+        self._warning, self._result = label(look="small", wrap=True), Notice()
+        naming, keying = (
+            _titled("Name", self._name),
+            _titled("Key", self._key_kind, self._key, self._variable),
+        )
+        about = (
+            "More is faster only if the server is set up for it, and makes each answer look slower."
+        )
+        kinds = framed(column(kind, self._how, spacing=4))
+        parts: list[Part] = [
+            kinds,
+            row(_titled("Address", self._address), naming, grow=0),
+            keying,
+            setting("Requests at a time", about, self._parallel),
+            *(self._turns, self._helps, self._warning, self._result, STRETCH),
+        ]
+        self._added = server is not None and server in self._library.servers.added
+        extra = [
+            Button("Test connection", self._test),
+            *([Button("Remove", self._remove)] if self._added else []),
+        ]
+        self.finished.connect(self._end)
+        self.present(
+            parts,
+            "Save" if self._added or self._usual else "Allow" if server else "Add",
+            extra=extra,
+        )
+        for part, shown in (
+            (kinds, not server),
+            (naming, not self._usual),
+            (keying, not self._usual),
+        ):
+            part.setVisible(shown)
+        self._address.setReadOnly(bool(server and server.address))  # projects know it by this
+        self._fill(self._base)
+        (self._address if server else kind).setFocus()
+
+    def _fill(self, server: Server) -> None:
+        self._base = server
+        self._how.setText(PRESETS.get(server, ""))
+        self._address.setText(self._library.servers.ollama if self._usual else server.address)
+        self._name.display(server.name if self._old or server.address else "")
+        self._key_kind.display(
+            _KEYS.items(),
+            "variable" if server.key_variable else "keyring" if server.key_in_keyring else "none",
+        )
+        self._variable.display(server.key_variable)
+        self._parallel.display(server.parallel)
+        self._helps.setChecked(server.helps)
+        self._turns.setChecked(server.takes_turns or not self._added)
+        self._draw()
+
+    def _follow_address(self, _: str) -> None:
+        self._result.say("")
+        self._draw()
+
+    def _draw(self) -> None:
+        kind = list(_KEYS)[self._key_kind.currentIndex()]
+        self._key.setVisible(kind == "keyring")
+        self._variable.setVisible(kind == "variable")
+        try:
+            address = checked_address(self._base.backend, self._address.text())
+        except StudioError:
+            address = ""
+        here = is_this_computer(address)
+        self._turns.setVisible(here and not self._usual)
+        self._helps.setVisible(self._base.backend == "ollama" and not self._usual)
+        plain = when(
+            address.startswith("http:"),
+            f" They{when(kind != 'none', ' and the key')} travel unencrypted.",
+        )
+        self._warning.setText(
+            when(
+                address and not here,
+                f"Your prompts and cases leave this computer for that server.{plain}",
+            )
+        )
+        self._fit()
+
+    def _fit(self) -> None:
+        if layout := self.layout():
+            self.resize(self.width(), layout.totalHeightForWidth(self.width()))
+
+    def _server(self) -> tuple[Server, str]:
+        """With the key that was typed. Raises `StudioError`."""
+        parallel, kind = int(self._parallel.value()), list(_KEYS)[self._key_kind.currentIndex()]
+        if self._usual:
+            return replace(self._base, parallel=parallel), ""
+        address = checked_address(self._base.backend, self._address.text())
+        server = Server(
+            self._base.backend,
+            address,
+            self._name.text().strip(),
+            parallel,
+            takes_turns=self._turns.isChecked() and is_this_computer(address),
+            helps=self._helps.isChecked() and self._base.backend == "ollama",
+            key_variable=when(kind == "variable", self._variable.text().strip()),
+            key_in_keyring=kind == "keyring",
+        )
+        if server.key_variable and not server.key_variable.isidentifier():
+            raise StudioError(
+                "Give the variable's name, such as LAB_API_KEY, and not the key itself."
+            )
+        return server, when(kind == "keyring", checked_key(self._key.text()))
+
+    def _test(self) -> None:
+        def work(server: Server, key: str, address: str) -> list[str]:
+            backend = (
+                Ollama(server, address, key)
+                if server.backend == "ollama"
+                else OpenAiCompatible(server, key)
+            )
+            with closing(backend):
+                return [Model(info.spec).name for info in backend.models(self._control)]
+
+        def done(names: list[str]) -> None:
+            has = f"{count(len(names), 'model')}: {quoted(names)}" if names else "no models yet"
+            self._result.say(f"It works, and has {has}.", "good")
+            self._fit()
+
+        try:
+            arguments = (*self._server(), self._address.text())
+        except StudioError as error:
+            self._show(error)
+        else:
+            self._result.say("Asking the server…")
+            self._tasks.submit(lambda: work(*arguments), done, self._show, replaces="test")
+
+    def _show(self, failure: Failure) -> None:
+        if isinstance(failure, StudioError):
+            self._result.say_error(failure)
+            self._fit()
+
+    def accept(self) -> None:
+        servers = self._library.servers
+        try:
+            server, key = self._server()
+            if key or (self._base.key_in_keyring and not server.key_in_keyring):
+                keep_key(server, key)
+            usual = replace(servers, ollama=self._address.text().strip(), parallel=server.parallel)
+            self._library.connect_to(usual if self._usual else servers.with_added(server))
+        except StudioError as error:
+            self._show(error)
+        else:
+            super().accept()
+
+    def _remove(self) -> None:
+        servers = self._library.servers
+        try:
+            self._library.connect_to(
+                replace(servers, added=tuple(s for s in servers.added if s != self._base))
+            )
+            if self._base.key_in_keyring:
+                keep_key(self._base, "")
+        except StudioError as error:
+            self._show(error)
+        else:
+            self.reject()
+
+    def _end(self) -> None:
+        self._control.stop()
+        self._tasks.close()

@@ -1,0 +1,43 @@
+"""Trying one model at several values of a setting."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from studio.core.model import Model, short_name
+from studio.ui.widgets.dialogs import Dialog
+from studio.ui.widgets.fields import Tick
+from studio.ui.widgets.labels import label
+from studio.ui.widgets.layout import GAP, STRETCH, row
+
+# What the values are called together, those on offer, and those ticked at first.
+SWEEPS = {
+    "temperature": ("temperatures", (0, 0.2, 0.4, 0.7, 1, 1.3), (0, 0.4, 0.7, 1)),
+    "top_p": ("top-p values", (0.3, 0.5, 0.7, 0.9, 0.95, 1), (0.5, 0.9, 1)),
+}
+
+
+def ask_for_values(
+    parent: QWidget, model: Model, setting: str, on_values: Callable[[list[float], bool], object]
+) -> None:
+    """Also says whether they are for every ticked model."""
+    words, offered, ticked = SWEEPS[setting]
+    dialog, own = Dialog(parent, f"Try several {words}"), getattr(model.settings, setting)
+    ticks = {value: Tick(f"{value:g}", lambda _: None) for value in sorted({*offered, own})}
+    for value, tick in ticks.items():
+        tick.setChecked(value in (*ticked, own))
+    ticks[own].setEnabled(False)
+    everyone = Tick("For every ticked model", lambda _: None)
+    dialog.accepted.connect(
+        lambda: on_values(
+            [v for v, tick in ticks.items() if tick.isChecked()], everyone.isChecked()
+        )
+    )
+    about = (
+        f"{short_name(model.name)} gets an entry for each value, and Results plots the score "
+        "against them. Each entry takes as long to run as the model does now."
+    )
+    dialog.present(
+        [label(about, "muted", wrap=True), row(*ticks.values(), STRETCH, spacing=GAP), everyone],
+        "Add",
+    )

@@ -1,0 +1,209 @@
+"""The wait for a run, each part beside a peer:
+
+    xvfb-run -a python -m tests.benchmarks.speed [PART…] [--bert-score PYTHON]
+
+PYTHON is an environment with bert-score 0.3.13 and transformers 4.57. `ollama` must be on the PATH.
+"""
+
+import argparse
+import json
+import multiprocessing
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+
+import httpx
+
+from studio.core.answer import Measurement
+from studio.core.bundled import EXAMPLES
+from studio.core.control import Control
+from studio.core.ids import new_id
+from studio.core.model import Model, Settings
+from studio.core.servers import Server, Servers
+from studio.engine import hub
+from studio.exchange.project_yaml import read_project
+from studio.models.builtin import Builtin
+from studio.models.ollama_replies import chat_body
+from studio.running import runner
+from studio.running.plan import questions
+from studio.scoring.measure import BATCH_SIZE, Comparison, Measurer
+from studio.scoring.metrics import RAW_BERTSCORES
+from studio.scoring.recipes import PRESETS
+from studio.store.project_file import ProjectFile
+from tests.benchmarks import speed_peers as peers
+from tests.support.projects import EXACT, echo_project, reference
+from tests.support.real_ollama import RealOllama
+from tests.support.scripted_ollama import question
+from tests.support.scripted_openai import ScriptedOpenAi, streams
+
+SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+folder = Path(tempfile.mkdtemp())
+
+
+def timed(work):
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def run_time(project, servers):
+    with closing(ProjectFile.create(folder / f"{new_id()}.evalstudio", project)) as file:
+        return timed(lambda: runner.run(file, project, project, servers, Control(), lambda _: None))
+
+
+def example(name, spec, cases, repeats, **settings):
+    project = read_project(EXAMPLES / name / "project.yaml").project
+    scenario = replace(project.scenarios[0], cases=project.scenarios[0].cases[:cases], recipe=EXACT)
+    return replace(
+        project,
+        scenarios=(scenario,),
+        models=(Model(spec, settings=Settings(**settings)),),
+        repeats=repeats,
+    )
+
+
+def ollama(_):
+    project = example("support-inbox", "ollama:small", 10, 3, max_tokens=40)
+    bodies = [
+        chat_body(q.request(slot.repeat), False)
+        for q in questions(project, 0)
+        for slot in q.slots()
+    ]
+    with RealOllama(folder) as real, httpx.Client(timeout=60, trust_env=False) as http:
+        real.import_model("small", hub.downloaded_folder(SMALL))
+
+        def bare():
+            for body in bodies:
+                http.post(f"http://{real.address}/api/chat", json=body).raise_for_status()
+
+        bare()
+        pairs = [(run_time(project, Servers(real.address)), timed(bare)) for _ in range(5)]
+    ours, theirs = map(median, zip(*pairs, strict=True))
+    print(
+        f"Ollama, {len(bodies)} answers: {ours:.2f} s against {theirs:.2f} s: "
+        f"{median(a / b for a, b in pairs):.3f}×"
+    )
+
+
+def _serve_slowly(pipe):
+    with ScriptedOpenAi() as server:
+        server.reply = lambda body: time.sleep(0.05) or streams(question(body))
+        pipe.send(server.url)
+        pipe.recv()
+
+
+def parallel(_):
+    ours, theirs = multiprocessing.Pipe()
+    multiprocessing.Process(target=_serve_slowly, args=(theirs,)).start()
+    url = ours.recv()
+    project = echo_project([f"w{n}" for n in range(400)], (f"openai:org/alpha@{url}",), repeats=5)
+    taken, ideal = (
+        run_time(project, Servers(added=(Server("openai", url, parallel=8),))),
+        2000 * 0.05 / 8,
+    )
+    ours.send("stop")
+    print(
+        f"8 at a time, 2,000 answers: {taken:.2f} s against an ideal {ideal:.2f} s: "
+        f"{ideal / taken:.1%}"
+    )
+
+
+def builtin(_):
+    for name, settings in (
+        ("api-naming", {"max_tokens": 48}),
+        ("support-inbox", {"max_tokens": 40, "temperature": 0.3}),
+        ("support-inbox", {"max_tokens": 40}),
+    ):
+        asked = list(questions(example(name, f"builtin:{SMALL}", 2, 20, **settings), 0))
+        with closing(Builtin()) as engine:
+
+            def ask(q):
+                engine.answer_together(
+                    [q.request(s.repeat) for s in q.slots()],
+                    Control(),
+                    lambda _: None,
+                    lambda *_: None,
+                )
+
+            ours = 0
+            for each in asked:
+                ask(
+                    replace(each, messages=each.messages[-1:], repeats=1)
+                )  # so that no start is cached
+                ours += timed(lambda each=each: ask(each))
+        theirs = peers.in_child(
+            sys.executable,
+            "generate",
+            str(hub.downloaded_folder(SMALL)),
+            [chat_body(q.request(1), False) for q in asked],
+        )
+        print(
+            f"Built in, {name}, {settings}: {ours:.2f} s against {theirs:.2f} s: "
+            f"{theirs / ours:.1f}×"
+        )
+
+
+def bertscore(arguments):
+    recipe = PRESETS["identifier"].recipe
+    rows = [
+        Comparison.of(row["answer"], row["expected"], recipe)
+        for row in reference("sampled-answers.jsonl")
+    ]
+    with closing(Measurer(Control())) as measurer:
+        found, distinct = {}, list(dict.fromkeys(rows))
+
+        def score(some):
+            for at in range(0, len(some), BATCH_SIZE):
+                found.update(
+                    measurer.complete(
+                        dict.fromkeys(some[at : at + BATCH_SIZE], Measurement()),
+                        set(RAW_BERTSCORES),
+                    )
+                )
+
+        loading = timed(lambda: score([Comparison("warm", ("up",), recipe.encoder)]))
+        ours = median(timed(lambda: score(distinct)) for _ in range(3))
+    peer = peers.in_child(
+        arguments.bert_score, "bert_score", [(row.answer, row.expected) for row in rows]
+    )
+    off = max(
+        abs(found[row].values["bert-f-raw"] - value)
+        for row, value in zip(rows, peer["values"], strict=True)
+    )
+    print(
+        f"BERTScore: {ours:.2f} s (and {loading:.1f} s to load). One call: {peer['one']:.2f} s, "
+        f"{peer['one'] / ours:.1f}×. "
+        f"A call each: {peer['each']:.1f} s, {peer['each'] / ours:.0f}×. Values within {off:.0e}"
+    )
+
+
+def window(_):
+    def start(code):
+        return timed(lambda: subprocess.run([sys.executable, "-c", code], check=True))
+
+    pairs = [
+        (start(peers.UNTIL_SHOWN + peers.OUR_WINDOW), start(peers.UNTIL_SHOWN + peers.BARE_WINDOW))
+        for _ in range(9)
+    ]
+    ours, theirs = map(median, zip(*pairs, strict=True))
+    print(f"Window: {ours:.2f} s against {theirs:.2f} s: {ours / theirs:.2f}×")
+
+
+def stalls(_):
+    command = [sys.executable, "-m", "tests.benchmarks.stalls", str(folder)]
+    print("Longest stalls in a run, ms:", json.loads(subprocess.check_output(command)))
+
+
+if __name__ == "__main__":
+    parts = {each.__name__: each for each in (ollama, parallel, builtin, bertscore, window, stalls)}
+    parser = argparse.ArgumentParser()
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--bert-score", default=sys.executable)
+    given = parser.parse_args()
+    for part in given.parts:
+        parts[part](given)

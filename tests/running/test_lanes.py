@@ -1,0 +1,127 @@
+import threading
+from dataclasses import replace
+
+import pytest
+
+from studio.core.control import Control
+from studio.core.edits import with_sweep
+from studio.core.project import Case, Message, Prompt
+from studio.core.servers import Server, Servers
+from studio.running import runner
+from studio.running.turns import Turns
+from tests.support.projects import echo_project, run, standings_of, with_scenario
+from tests.support.scripted_ollama import ScriptedOllama, question, says
+from tests.support.scripted_openai import streams
+from tests.support.stopping_simulation import simulate
+
+WORDS = [f"w{n}" for n in range(12)]
+
+
+def run_on(file, servers):
+    return runner.run(file, file.project, file.project, servers, Control(), lambda progress: None)
+
+
+def test_servers_work_side_by_side_each_with_its_own_number_of_requests(server, openai, make_file):
+    # Nobody is answered until three requests wait at one server and six at the other.
+    together, active, most = threading.Barrier(3 + 6, timeout=20), [], {}
+
+    def reply(name, answer, body):
+        active.append(name)
+        most[name] = max(most.get(name, 0), active.count(name))
+        if len(server.chats if name == "ollama" else openai.chats) <= (
+            3 if name == "ollama" else 6
+        ):
+            together.wait()
+        active.remove(name)
+        return answer(question(body))
+
+    server.reply = lambda body: reply("ollama", says, body)
+    openai.reply = lambda body: reply("openai", streams, body)
+    file = make_file(echo_project(WORDS, ("ollama:alpha", openai.spec)))
+    outcome = run_on(file, Servers(parallel=3, added=(Server("openai", openai.url, parallel=6),)))
+    assert (outcome.generated, most) == (48, {"ollama": 3, "openai": 6})
+    assert [each.passed for each in standings_of(file, 1)] == [24, 24]
+
+
+def test_a_server_on_this_computers_processor_waits_its_turn(server, openai, make_file):
+    openai.reply = lambda body: streams(str(len(server.chats)))
+    file = make_file(echo_project(WORDS, ("ollama:alpha", openai.spec)))
+    run_on(file, Servers(added=(Server("openai", openai.url, takes_turns=True),)))
+    assert {
+        each.answer.text for each in file.runs.results(file.runs.latest()) if each.slot.model
+    } == {"24"}
+
+
+@pytest.mark.parametrize("fault", ["", "another version", "fails"])
+def test_another_ollama_takes_a_share_only_of_the_identical_model(server, make_file, fault):
+    with ScriptedOllama() as helper:
+        asked = threading.Event()
+        helper.models["alpha:latest"]["digest"] += "x" * (fault == "another version")
+        helper.reply = lambda body: asked.set() or ((500, "no") if fault else says(question(body)))
+        server.reply = lambda body: (
+            (fault == "another version" or asked.wait(20)) and says(question(body))
+        )
+        file = make_file(echo_project(WORDS))
+        outcome = run_on(
+            file, Servers(added=(Server("ollama", f"http://{helper.address}", helps=True),))
+        )
+    assert (outcome.generated, outcome.failed, standings_of(file, 1)[0].passed) == (24, 0, 24)
+    assert (len(server.chats) < 24, bool(helper.chats)) == (not fault, fault != "another version")
+
+
+def test_each_model_loads_once_outside_its_timings_and_shared_starts_come_together(
+    server, make_file
+):
+    prompt = Prompt("P", (Message("user", "{{document}} {{ask}}"),))
+    cases = tuple(Case(f"{d}{a}", {"document": d, "ask": a}, ("x",)) for a in "12" for d in "AB")
+    project = with_scenario(
+        echo_project(models=("ollama:alpha", "ollama:beta"), repeats=1),
+        prompts=(prompt,),
+        cases=cases,
+    )
+    file = make_file(with_sweep(project, project.models, "temperature", [0, 0.7]))
+    run(file)
+    assert [chat["model"] for chat in server.chats] == ["alpha"] * 8 + ["beta"] * 8
+    assert [question(chat) for chat in server.chats[:4]] == ["A 1", "A 2", "B 1", "B 2"]
+    assert server.warm_ups[0]["options"]["num_ctx"] == server.chats[0]["options"]["num_ctx"]
+    assert next(file.runs.results(file.runs.latest())).answer.timing.load_seconds == 2
+
+
+def test_heavy_scoring_never_runs_beside_a_local_answer():
+    turns, order = Turns(), []
+
+    def score():
+        with turns.to_score():
+            order.append("scored")
+
+    with turns.to_answer():
+        scorer = threading.Thread(target=score)
+        scorer.start()
+        while not turns.scoring:
+            scorer.join(0.01)
+        order.append("answered")
+    with turns.to_answer():
+        order.append("next")
+    scorer.join()
+    assert order == ["answered", "scored", "next"]
+
+
+def test_stopping_when_clear_spends_repeats_only_on_what_varies_and_is_close(server, make_file):
+    def reply(body):
+        wavers = question(body) == "w0" and (body["options"]["seed"] + len(body["model"])) % 2
+        return says("no" if wavers or body["model"] == "gamma" else question(body))
+
+    server.reply, server.models["gamma:latest"] = reply, {"digest": "g"}
+    project = echo_project(WORDS, ("ollama:alpha", "ollama:beta", "ollama:gamma"), repeats=20)
+    file = make_file(replace(project, stop_when_clear=True))
+    assert run(file).generated == 3 * 12 * 4 + 2 * 16
+    assert [each.score for each in standings_of(file, 1)] == pytest.approx([23 / 24, 23 / 24, 0])
+    assert (run(file).generated, file.runs.latest().run.finished) == (0, True)
+
+
+@pytest.mark.parametrize("population", ["graded", "pass or fail"])
+def test_stopping_when_clear_beats_equal_repeats_without_bias_or_false_winners(population):
+    close, equal = simulate(population, 400, 0.02), simulate(population, 300, 0)
+    assert close.found > close.found_by_equal_repeats
+    assert abs(close.bias) < 0.003
+    assert equal.winners <= 0.06

@@ -1,0 +1,95 @@
+"""Prints what the batched sampler and `generate` make of the same prompts."""
+
+import json
+import sys
+from collections import Counter
+
+import torch
+import transformers as t
+
+from studio.core.model import Settings
+from studio.engine.child import sampling
+
+size = {
+    "vocab_size": 50,
+    "hidden_size": 16,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 2,
+    "initializer_range": 0.5,
+}
+llama = size | {"intermediate_size": 32, "num_key_value_heads": 1}
+configs = {
+    "llama": t.LlamaConfig(**llama),
+    "gpt2": t.GPT2Config(**size),
+    "sliding window": t.MistralConfig(**llama, sliding_window=6),
+    "recurrent": t.MambaConfig(**size),
+}
+END, MOST, found = 2, 10, {}
+sampled = Settings(temperature=0.8, top_p=0.8)
+
+
+def answers(sampler, prompt, seeds, settings, most=MOST):
+    done = {
+        at: tokens
+        for at, tokens, ended in sampler.sample(sampler.read(prompt), seeds, settings, most)
+        if ended
+    }
+    return [done[at] for at in range(len(seeds))]
+
+
+def generated(model, prompt, most, **how):
+    inputs = torch.tensor([prompt])
+    output = model.generate(
+        inputs,
+        attention_mask=torch.ones_like(inputs),
+        max_new_tokens=most,
+        eos_token_id=END,
+        pad_token_id=END,
+        **how,
+    )
+    return output[:, len(prompt) :].tolist()
+
+
+for name, config in configs.items():
+    torch.manual_seed(0)
+    model = t.AutoModelForCausalLM.from_config(config).eval()
+    sampler = sampling.Sampler(model, [END])
+    if not sampler.works:
+        found[name] = None
+        continue
+    prompts = [[5, 6, 7, 8, 9, 10, 11, 12], [5, 6, 7, 8, 20], [5, 6, 7, 8, 20], [30]]
+    greedy = all(
+        answers(sampler, p, [0, 1], Settings(temperature=0))
+        == generated(model, p, MOST, do_sample=False) * 2
+        for p in prompts
+    )
+    together = answers(sampler, prompts[0], range(40), sampled)
+    alone = [answers(sampler, prompts[0], [seed], sampled)[0] for seed in range(40)]
+    ours = Counter(each[0] for each in answers(sampler, prompts[0], range(4000), sampled, 1))
+    theirs = Counter(
+        each[0]
+        for each in generated(
+            model,
+            prompts[0],
+            1,
+            do_sample=True,
+            temperature=0.8,
+            top_p=0.8,
+            top_k=40,
+            num_return_sequences=4000,
+        )
+    )
+    distance = sum(abs(ours[token] - theirs[token]) for token in ours | theirs) / 8000
+    found[name] = [
+        greedy,
+        together == alone,
+        len(set(map(tuple, together))) > 5,
+        set(ours) == set(theirs),
+        distance < 0.06,
+    ]
+
+sampler = sampling.Sampler(t.AutoModelForCausalLM.from_config(configs["llama"]), [END])
+sampler.read([5] * 10)
+sampling._free_memory = lambda device: 3 * 2 * 2 * 128 * 20
+found["rows in little memory"] = sampler._rows_that_fit(10)
+json.dump(found, sys.stdout)

@@ -1,0 +1,199 @@
+import shutil
+from dataclasses import replace
+
+import keyring
+import pytest
+from keyring.backend import KeyringBackend
+from PySide6.QtWidgets import QAbstractButton
+
+from studio.core.model import Model
+from studio.models import ollama_program
+from tests.support.loopback import free_port
+from tests.support.projects import echo_project
+from tests.support.scripted_ollama import question, says
+
+
+class Ring(KeyringBackend):
+    priority = 0
+
+    def __init__(self):
+        self.kept = {}
+
+    def get_password(self, service, name):
+        return self.kept.get(name)
+
+    def set_password(self, service, name, password):
+        self.kept[name] = password
+
+    def delete_password(self, service, name):
+        del self.kept[name]
+
+
+@pytest.fixture
+def ring(monkeypatch):
+    monkeypatch.setattr(keyring.core, "_keyring_backend", Ring())
+    return keyring.get_keyring().kept
+
+
+@pytest.fixture
+def on_models(user, make_file):
+    def show(project=None):
+        user.open(make_file(project or echo_project(models=())))
+        user.click("Models")
+        user.settle()
+
+    return show
+
+
+def test_a_download_is_stopped_resumed_ticked_and_deleted(user, server, on_models):
+    on_models()
+    server.stall_pull_at = 400_000_000
+    user.click("Download a model…")
+    user.sees("Fits in memory")
+    user.click("Download gemma3:1b")
+    user.sees("400 MB of 800 MB")
+    user.click("Stop")
+    user.sees("The download of gemma3:1b is not finished")
+    server.stall_pull_at = None
+    user.click("Resume")
+    user.sees("gemma3:1b is ready")
+    assert (server.pulls, [m.spec for m in user.project.models]) == (
+        [0, 400_000_000],
+        ["ollama:gemma3:1b"],
+    )
+    user.sees("800 MB on disk")
+    user.click("Delete gemma3:1b from the disk")
+    user.click("Delete")
+    user.sees("Not installed")
+    assert "gemma3:1b" not in server.models
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("nonsense", "no model called “nonsense”"),
+        ("https://ollama.com/library/broken", "goes on where it stopped"),
+    ],
+)
+def test_a_download_that_fails_says_why(user, server, on_models, name, words):
+    on_models()
+    user.click("Download a model…")
+    user.fill("Name of the model", f"{name}\n")
+    user.sees(words)
+    assert user.project.models == ()
+
+
+def test_what_a_model_is_shows_and_an_embedding_model_cannot_be_ticked(user, server, on_models):
+    details = {"parameter_size": "7.6B", "quantization_level": "Q4_K_M"}
+    server.models["alpha:latest"] |= {"size": 10**13, "details": details}
+    server.capabilities = {"alpha:latest": ["completion", "thinking"], "beta:latest": ["embedding"]}
+    on_models()
+    user.sees("7.6B parameters · Q4_K_M · reads 8,192 tokens · can think")
+    for words in ("Too large", "Embeddings only"):
+        user.sees(words)
+    assert [
+        user.find(name, QAbstractButton).isEnabled() for name in ("alpha:latest", "beta:latest")
+    ] == [True, False]
+
+
+def test_without_ollama_the_page_says_how_to_get_it(user, on_models, monkeypatch):
+    monkeypatch.setattr("studio.ui.models.server_card.installed_program", lambda: None)
+    on_models()
+    user.sees("Install Ollama from its web page")
+    assert user.find("Open ollama.com")
+
+
+def test_a_stopped_ollama_is_started_and_given_a_gguf_file(
+    user, on_models, ollama_process, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{free_port()}")
+    for name, value in (
+        ("HOME", tmp_path),
+        ("OLLAMA_MODELS", tmp_path / "models"),
+        ("OLLAMA_NO_CLOUD", 1),
+    ):
+        monkeypatch.setenv(name, str(value))
+    shutil.copy(ollama_process.file_of("smollm2:135m"), tmp_path / "My Model.gguf")
+    (tmp_path / "fake.gguf").write_text("<html>")
+    on_models()
+    try:
+        user.click("Start Ollama")
+        user.sees("It has no models yet", 90)
+        for name, words in (
+            ("fake.gguf", "not a GGUF file"),
+            ("My Model.gguf", "my-model is ready"),
+        ):
+            user.click("Add a GGUF file…")
+            user.give_path(tmp_path / name)
+            user.click("Add")
+            user.sees(words, 90)
+        user.sees("135M parameters · Q8_0")
+    finally:
+        ollama_program.stop_started()
+
+
+def test_a_server_is_added_tested_and_used_with_its_key_in_the_keyring(
+    user, openai, on_models, ring, tmp_path
+):
+    openai.key = "sk-secret"
+    on_models()
+    user.click("Add a server…")
+    user.pick("Kind of server", "vLLM")
+    for address, words in (
+        (f"127.0.0.1:{free_port()}", "is not answering"),
+        ("no such thing", "not a server's address"),
+        (openai.address, "wants a key"),
+    ):
+        user.fill("Address", address)
+        user.click("Test connection")
+        user.sees(words)
+    user.pick("Key", "A key, kept")
+    user.fill("The key", "sk-secret")
+    user.click("Test connection")
+    user.sees("It works, and has 1 model: “org/alpha”")
+    user.click("Add")
+    user.click("alpha")
+    user.run()
+    user.sees("alpha scores 1.00")
+    assert list(ring.values()) == ["sk-secret"]
+    assert [p for p in tmp_path.rglob("*") if p.is_file() and b"sk-secret" in p.read_bytes()] == []
+    user.click("Models")
+    user.click("Settings of vLLM")
+    user.click("Remove")
+    user.sees("Not contacted")
+    assert ring == {}
+
+
+def test_someone_elses_server_is_not_contacted_until_the_user_agrees(user, openai, on_models):
+    project = echo_project(models=(openai.spec,))
+    on_models(project)
+    user.sees("Not contacted")
+    user.click("Cases")
+    for button in ("Try this case", "Run"):
+        user.click(button)
+        user.sees(openai.url)
+        user.click("Cancel")
+    user.settle()
+    assert openai.paths == []
+    user.click("Run")
+    user.click("Allow")
+    user.sees("is finished")
+
+
+def test_a_sweep_is_one_step_and_results_plot_it(user, server, on_models):
+    server.reply = lambda body: says(
+        question(body) if body["options"]["temperature"] < 0.5 else "no"
+    )
+    on_models(replace(echo_project(), models=(Model("ollama:alpha:latest"),)))
+    user.choose("Temperatures…", within="Try several")
+    user.click("Add")
+    assert sorted(model.settings.temperature for model in user.project.models) == [0, 0.4, 0.7, 1]
+    user.press("Ctrl+Z")
+    assert len(user.project.models) == 1
+    user.press("Ctrl+Y")
+    user.click("Stop when it is clear")
+    user.run()
+    user.sees("24 new answers")
+    user.tab("Settings")
+    [line] = user.chart("Score against variety (temperature)").series
+    assert [(point.x, point.y) for point in line] == [(0, 1), (0.4, 1), (0.7, 0), (1, 0)]
