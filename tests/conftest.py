@@ -47,6 +47,7 @@ def no_default_ollama(monkeypatch):
 def own_folders(monkeypatch, tmp_path_factory):
     """Backups and logs stay out of the user's folders, and out of each test's own."""
     monkeypatch.setenv("EVAL_STUDIO_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("WAKEPY_FAKE_SUCCESS", "1")  # nor does a test talk to the desktop
 
 
 @pytest.fixture

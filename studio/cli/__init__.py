@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from studio.cli.arguments import COMMANDS, build_parser
-from studio.cli.terminal import BAD_INPUT, INTERRUPTED, say
+from studio.cli.terminal import BAD_INPUT, INTERRUPTED, UNEXPECTED, say
+from studio.core.bug_log import log_bug, log_path
 from studio.core.errors import Cancelled, StudioError
 
 
@@ -39,6 +40,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+    except Exception as bug:
+        log_bug(bug)
+        say(
+            "eval-studio: something unexpected went wrong, which is a fault in Eval Studio: "
+            f"{bug!r}. The details are in {log_path()}."
+        )
+        return UNEXPECTED
 
 
 def _is_project(word: str) -> bool:

@@ -17,7 +17,7 @@ from studio.analysis.verdict import verdict
 from studio.cli.downloads import fetch
 from studio.cli.terminal import BELOW_THRESHOLD, DONE, SOME_FAILED, StatusLine, say
 from studio.core.control import Control
-from studio.core.errors import InputError
+from studio.core.errors import InputError, StudioError
 from studio.core.folders import settings_folder
 from studio.core.limits import MAX_CASES, MAX_PARALLEL, require_between
 from studio.core.model import Model, labels
@@ -40,6 +40,10 @@ def run(arguments: Namespace) -> int:
             say(f"{gap.message} Such a case is answered but not scored.")
         control = Control()
         servers = _servers(arguments)
+        try:
+            file.back_up_if_due()
+        except StudioError as error:
+            say(str(error))
         needed = needs(setup, servers, control)
         if addresses := sorted(server.address for server in needed.not_allowed):
             flags_needed = " ".join(f"--allow-server {address}" for address in addresses)

@@ -4,6 +4,7 @@ import sys
 from time import monotonic
 
 DONE, BELOW_THRESHOLD, BAD_INPUT, SOME_FAILED, INTERRUPTED = 0, 1, 2, 3, 130
+UNEXPECTED = 70
 
 
 def say(message: str) -> None:

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
-# A wheel carries the two folders inside the package; a checkout has them beside it.
+# A wheel carries these folders inside the package; a checkout has them beside it.
 _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 
 RESOURCES = _ROOT / "resources"
 EXAMPLES = _ROOT / "projects"
+MANUAL = _ROOT / "docs"

@@ -26,6 +26,10 @@ def is_variable_name(name: str) -> bool:
     return VARIABLE.findall(placeholder(name)) == [name]
 
 
+def variable_name_objection(name: str) -> str:
+    return "" if is_variable_name(name) else "Use a short name without braces or quotation marks."
+
+
 def variables(prompts: Iterable[Prompt]) -> list[str]:
     """The names that the prompts use, in order of first use."""
     names = (n for p in prompts for m in p.messages for n in _names(m.content, p.logic))

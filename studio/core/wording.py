@@ -14,7 +14,7 @@ def listing(items: Iterable[str], last: str = "and") -> str:
 
 
 def file_size(size: int) -> str:
-    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{max(1, round(size / 1e6))} MB"
+    return f"{size / 1e9:.1f} GB" if size >= 995e6 else f"{max(1, round(size / 1e6))} MB"
 
 
 def duration(seconds: float) -> str:

@@ -27,7 +27,7 @@ from studio.exchange.project_shape import (
 from studio.exchange.promptfoo import from_promptfoo, is_promptfoo_config
 from studio.exchange.shape import shaped
 from studio.exchange.slice_yaml import read_slice, slice_data
-from studio.exchange.source import Source, as_map
+from studio.exchange.source import Source, as_map, file_beside
 from studio.exchange.yaml_text import read_yaml, write_yaml
 from studio.models.registry import checked_spec
 from studio.scoring.choice_methods import with_choosing
@@ -35,13 +35,16 @@ from studio.scoring.encoders import ENCODERS
 from studio.scoring.recipes import PRESETS, checked_recipe, require_known
 
 
-def read_project(path: Path) -> Source:
+def read_project(path: Path, *, confined: bool = False) -> Source:
     """Project text, or a promptfoo config, whose files have the same ending."""
     data = read_yaml(path)
     if is_promptfoo_config(data):
         return from_promptfoo(as_map(data), path)
     shape = shaped(ProjectShape, data, path.name)
     notes: list[str] = []
+    for name in (shape.recorded, *(each.cases for each in shape.scenarios)) if confined else ():
+        if name and isinstance(name, str):
+            file_beside(path, name)
     with _within(path.name):
         models = tuple(
             Model(

@@ -1,5 +1,6 @@
 """Making a project file from an example or from project text."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from studio.running import runner
 from studio.running.readiness import runnable_part
 from studio.store.project_file import ProjectFile
 
-READERS = {
+READERS: dict[str, Callable[[Path], Source]] = {
     ".yaml": read_project,
     ".yml": read_project,
     ".json": read_project,
@@ -46,7 +47,8 @@ def examples() -> list[Example]:
     return [Example(path, shape.name, shape.description) for path, shape in shapes.items()]
 
 
-def read_source(name_or_path: str) -> Source:
+def read_source(name_or_path: str, *, confined: bool = False) -> Source:
+    """If `confined`, project text may name only files in its own folder."""
     path = Path(name_or_path)
     if (path / "project.yaml").is_file():
         path /= "project.yaml"
@@ -64,7 +66,8 @@ def read_source(name_or_path: str) -> Source:
             "A project is made from a .yaml or .prompty file, a harness log or an example, not "
             f"{path.name}."
         )
-    return READERS[path.suffix.lower()](path)
+    read = READERS[path.suffix.lower()]
+    return read_project(path, confined=confined) if read is read_project else read(path)
 
 
 def create_project(path: Path, source: Source) -> ProjectFile:

@@ -1,6 +1,7 @@
 """Where a built-in model's files are, and what they say of it."""
 
 import json
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,11 @@ def model_path(name: str) -> Path:
     return path.resolve()
 
 
+def is_path(name: str) -> bool:
+    """Rather than a hub model's name. The disk is not asked."""
+    return not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", name)
+
+
 def files_of(path: Path) -> list[Path]:
     return [file for file in path.iterdir() if file.is_file()] if path.is_dir() else [path]
 
@@ -68,7 +74,11 @@ def describe(name: str) -> ModelInfo:
         _text(path / "chat_template.jinja") or _text(path / "tokenizer_config.json"),
     )
     kind = str(config.get("dtype") or config.get("torch_dtype"))
-    parameters, context = size / _BYTES_A_WEIGHT.get(kind, 2), config.get("max_position_embeddings")
+    parameters, context = (
+        sum(f.stat().st_size for f in files_of(path) if f.suffix in (".safetensors", ".bin"))
+        / _BYTES_A_WEIGHT.get(kind, 2),
+        config.get("max_position_embeddings"),
+    )
     encodes = (path / "modules.json").is_file() or "ForMaskedLM" in str(config.get("architectures"))
     return ModelInfo(
         spec,

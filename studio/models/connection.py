@@ -19,8 +19,9 @@ from studio.core.wording import duration
 T = TypeVar("T")
 
 QUICK = httpx.Timeout(15, connect=5)
-# A large model on a slow disk is silent for minutes before its first token.
+# A long prompt on a slow processor, or a large model on a slow disk, means minutes of silence.
 PATIENT = httpx.Timeout(900, connect=5)
+LOADING = httpx.Timeout(3600, connect=5)
 BACKOFF_SECONDS = (0.5, 1, 2, 4, 8)
 # A server that says when to come back is alive, so it gets more patience.
 MOST_TRIES_WHEN_TOLD, LONGEST_WAIT_SECONDS = 12, 600
@@ -75,10 +76,10 @@ class Connection:
     async def get(self, path: str) -> bytes:
         return (await accepted(await self.http.get(path))).content
 
-    async def post(self, path: str, body: object, *, quick: bool = False) -> httpx.Response:
-        return await accepted(
-            await self.http.post(path, json=body, timeout=QUICK if quick else PATIENT)
-        )
+    async def post(
+        self, path: str, body: object, timeout: httpx.Timeout | None = None
+    ) -> httpx.Response:
+        return await accepted(await self.http.post(path, json=body, timeout=timeout or PATIENT))
 
     def run(self, call: Callable[[], Awaitable[T]], control: Control) -> T:
         if control.stopped:

@@ -16,7 +16,7 @@ from studio.core.servers import Server, is_this_computer
 from studio.engine.process import Engine
 from studio.models import ollama_catalogue as catalogue
 from studio.models.backend import ModelInfo, OnAnswer, Request, one_by_one, too_long
-from studio.models.connection import Connection, Refused
+from studio.models.connection import LOADING, Connection, Refused
 from studio.models.keys import key_of
 from studio.models.ollama_file import loadable_file
 from studio.models.ollama_package import ollama, server_url
@@ -70,7 +70,7 @@ class Ollama:
         }
 
         async def load() -> float | None:
-            response = await self.connection.post("api/generate", body)
+            response = await self.connection.post("api/generate", body, LOADING)
             nanoseconds = ollama.GenerateResponse.model_validate_json(
                 response.content
             ).load_duration

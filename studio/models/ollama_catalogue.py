@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from studio.core.errors import StudioError
 from studio.models.backend import ModelInfo
-from studio.models.connection import Connection, Refused
+from studio.models.connection import QUICK, Connection, Refused
 from studio.models.ollama_package import ollama
 
 SHOWN_AT_A_TIME = 4
@@ -50,7 +50,7 @@ async def named(connection: Connection, name: str) -> Listed:
 
 
 async def shown(connection: Connection, name: str) -> ollama.ShowResponse:
-    response = await connection.post("api/show", {"model": name}, quick=True)
+    response = await connection.post("api/show", {"model": name}, QUICK)
     return ollama.ShowResponse.model_validate({"model_info": {}} | response.json())
 
 

@@ -15,7 +15,7 @@ from studio.core.project import Message, Method
 from studio.core.servers import Server, is_this_computer
 from studio.core.wording import quoted
 from studio.models.backend import ModelInfo, OnAnswer, Request, one_by_one
-from studio.models.connection import Connection, Refused
+from studio.models.connection import LOADING, Connection, Refused
 from studio.models.keys import key_of
 from studio.models.openai_replies import chat_body, read_reply
 from studio.models.openai_weighing import Weigh, way_to_weigh
@@ -83,7 +83,13 @@ class OpenAiCompatible:
             messages=(Message("user", "Hi"),),
             settings=replace(request.settings, max_tokens=1),
         )
-        self.answer(brief, control, lambda piece: None)
+
+        async def load() -> None:
+            model = await self._named(request.model)
+            body = chat_body(replace(brief, model=model.id), model.owned_by or "")
+            await self._connection.post("chat/completions", body, LOADING)
+
+        self._connection.run(load, control)
         return None
 
     def answer(self, request: Request, control: Control, on_text: Callable[[str], None]) -> Answer:

@@ -15,7 +15,7 @@ from pydantic import BaseModel, FiniteFloat
 from studio.core.answer import Answer, Status, Timing
 from studio.core.errors import Unsupported
 from studio.core.project import Method
-from studio.models.connection import Connection, Refused
+from studio.models.connection import QUICK, Connection, Refused
 
 Weigh = Callable[[str, Sequence[str]], Awaitable[Answer]]  # a context, and its continuations
 TOP_TOKENS = 20
@@ -68,7 +68,7 @@ class _Asker:
         }
         url = str(self.connection.url).rstrip("/").removesuffix("/v1") + "/tokenize"
         return _Tokens.model_validate_json(
-            (await self.connection.post(url, body, quick=True)).content
+            (await self.connection.post(url, body, QUICK)).content
         ).tokens
 
     async def split(

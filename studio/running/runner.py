@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from time import monotonic
 
+from wakepy import keep
+
 from studio.core.answer import Answer, Status
 from studio.core.control import Control
 from studio.core.errors import StudioError
@@ -61,6 +63,33 @@ def run(
 
     Raises `Cancelled` when stopped; every answer that had arrived is stored by then.
     """
+    with file.changing_runs(), keep.running(on_fail="pass"):
+        run_id, identities, absent = _begin(file, project, setup, servers, control, report, probe)
+        shared = Shared(control, patience)
+        with (
+            closing(Grader(file.measurements, servers, control)) as grader,
+            closing(RunScorer(file, run_id, setup, grader, shared)) as scorer,
+        ):
+            runner = _Runner(file, run_id, setup, identities, servers, shared, scorer, report)
+            for wanted in wanted_slots(setup, lambda at: file.runs.columns(run_id, at)):
+                runner.fill(wanted, absent)
+                scorer.finish(report)
+                if scorer.error:
+                    return replace(runner.outcome, scoring_error=scorer.error)
+        file.runs.finish(run_id)
+    return runner.outcome
+
+
+def _begin(
+    file: ProjectFile,
+    project: Project,
+    setup: Project,
+    servers: Servers,
+    control: Control,
+    report: Report,
+    probe: tuple[str, int] | None,
+) -> tuple[int, list[str], dict[int, StudioError]]:
+    """The run's id, each model's identity, and by position why a model is absent."""
     report(Progress("looking for the models"))
     identities = [""] * len(setup.models)
     sizes: list[int | None] = [None] * len(setup.models)
@@ -82,20 +111,7 @@ def run(
         run_id = file.runs.create(
             setup, identities, project_digest(project), sizes=sizes, parent=parent, probe=kind
         )
-
-    shared = Shared(control, patience)
-    with (
-        closing(Grader(file.measurements, servers, control)) as grader,
-        closing(RunScorer(file, run_id, setup, grader, shared)) as scorer,
-    ):
-        runner = _Runner(file, run_id, setup, identities, servers, shared, scorer, report)
-        for wanted in wanted_slots(setup, lambda at: file.runs.columns(run_id, at)):
-            runner.fill(wanted, absent)
-            scorer.finish(report)
-            if scorer.error:
-                return replace(runner.outcome, scoring_error=scorer.error)
-    file.runs.finish(run_id)
-    return runner.outcome
+    return run_id, identities, absent
 
 
 def _same_work(one: Project, other: Project) -> bool:

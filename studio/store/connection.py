@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,7 +19,7 @@ _ADVICE = {
     "SQLITE_FULL": "the disk is full",
     "SQLITE_IOERR": "the disk could not be read or written",
     "SQLITE_NOTADB": "it is not an Eval Studio project",
-    "SQLITE_READONLY": "it or its folder is read-only, or it was moved",
+    "SQLITE_READONLY": "it or its folder is read-only, or it was replaced",
 }
 
 
@@ -46,7 +46,8 @@ class Connection:
                 if new:
                     migrations.apply(self._db)
                 elif self._pragma("user_version") < FORMAT_VERSION:
-                    self._upgrade()
+                    with self._damage_explained():
+                        self._upgrade()
         except BaseException:
             raw.close()
             raise
@@ -78,11 +79,21 @@ class Connection:
     @contextmanager
     def first_reading(self) -> Iterator[Database]:
         """A transaction in which a missing table or a bad value means damage, not a bug."""
+        with self._damage_explained(), self.transaction() as db:
+            yield db
+
+    @contextmanager
+    def _damage_explained(self) -> Iterator[None]:
         try:
-            with self.transaction() as db:
-                yield db
+            with self._explained():
+                yield
         except (ValueError, sqlite3.OperationalError) as error:
             raise self._unusable(_ADVICE["SQLITE_CORRUPT"], str(error)) from error
+
+    def with_raw(self, use: Callable[[sqlite3.Connection], object]) -> None:
+        """Between transactions."""
+        with self._lock, self._explained():
+            use(self._db.conn)
 
     def close(self) -> None:
         with self._lock:
@@ -93,6 +104,8 @@ class Connection:
             raise self._unusable(_ADVICE["SQLITE_NOTADB"])
         if self._pragma("user_version") > FORMAT_VERSION:
             raise self._unusable("it was saved by a newer Eval Studio. Update the app to open it")
+        if (fault := self._db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            raise self._unusable(_ADVICE["SQLITE_CORRUPT"], fault)
 
     def _unusable(self, reason: str, details: str = "") -> StudioError:
         return InputError(f"{self.path.name} cannot be used: {reason}.", details)
@@ -105,4 +118,7 @@ class Connection:
         except sqlite3.DatabaseError as error:
             if (kind := _kind(error)) not in _ADVICE:
                 raise
-            raise self._unusable(_ADVICE[kind], str(error)) from error
+            gone = kind != "SQLITE_FULL" and not self.path.exists()
+            raise self._unusable(
+                "it or its folder was moved or deleted" if gone else _ADVICE[kind], str(error)
+            ) from error

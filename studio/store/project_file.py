@@ -1,12 +1,14 @@
 """An open project file. Any thread may use it; calls take turns."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Self
 
 from studio.core.errors import InputError, StudioError
 from studio.core.project import Project
+from studio.store.backups import back_up, copy_database, is_due
+from studio.store.claims import Claim
 from studio.store.connection import Connection
 from studio.store.measurements import Measurements
 from studio.store.notes import Notes
@@ -21,6 +23,8 @@ class ProjectFile:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._revision = 1
+        self._presence = Claim(connection.path, "open")
+        self.open_elsewhere = not self._presence.take()
         self.path = connection.path
         self.runs = Runs(connection)
         self.measurements = Measurements(connection)
@@ -76,9 +80,36 @@ class ProjectFile:
                 write_changes(db, self.project, project)
             self.project, self._revision = project, self._revision + 1
 
+    def save_copy(self, path: Path, project: Project) -> None:
+        """All that is stored, with `project` as its set-up."""
+        if path.resolve() == self.path.resolve():
+            raise InputError("That is the project's own file. Choose another name for the copy.")
+        self._connection.with_raw(lambda raw: copy_database(raw, path))
+        with closing(ProjectFile.open(path)) as copy:
+            copy.save(project)
+
+    def back_up_if_due(self) -> None:
+        if is_due(self.path):
+            self._connection.with_raw(lambda raw: back_up(raw, self.path))
+
+    @contextmanager
+    def changing_runs(self) -> Iterator[None]:
+        """Two at once would ask the same questions twice."""
+        claim = Claim(self.path, "run")
+        if not claim.take():
+            raise InputError(
+                f"{self.path.name} is being run by another window or command. Wait for that, or "
+                "stop it there."
+            )
+        try:
+            yield
+        finally:
+            claim.release()
+
     def transaction(self) -> AbstractContextManager[object]:
         """Group several calls, so that all of them are stored or none."""
         return self._connection.transaction()
 
     def close(self) -> None:
         self._connection.close()
+        self._presence.release()

@@ -160,7 +160,40 @@ _FORMAT_2 = """
 ALTER TABLE ratings ADD COLUMN asked TEXT /* digest of the case's values */ NOT NULL DEFAULT '';
 ALTER TABLE project ADD COLUMN stop_when_clear INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE cases ADD COLUMN checks TEXT /* on top of the recipe */ NOT NULL DEFAULT '[]';
-ALTER TABLE measurements ADD COLUMN reasons TEXT /* a judge's or a check's */ NOT NULL DEFAULT '{}'
+ALTER TABLE measurements ADD COLUMN reasons TEXT /* a judge's or a check's */ NOT NULL DEFAULT '{}';
+CREATE VIEW run_models AS
+SELECT runs.id AS run_id, item.key AS model, json_extract(item.value, '$.spec') AS spec,
+    json_extract(item.value, '$.label') AS label, json_extract(item.value, '$.settings') AS settings
+FROM runs, json_each(runs.setup, '$.models') AS item;
+CREATE VIEW run_prompts AS
+SELECT runs.id AS run_id, scenario.key AS scenario, item.key AS prompt,
+    json_extract(scenario.value, '$.name') AS scenario_name,
+    json_extract(scenario.value, '$.recipe') AS recipe,
+    json_extract(item.value, '$.name') AS name, json_extract(item.value, '$.messages') AS messages
+FROM runs, json_each(runs.setup, '$.scenarios') AS scenario,
+    json_each(scenario.value, '$.prompts') AS item;
+CREATE VIEW run_cases AS
+SELECT runs.id AS run_id, scenario.key AS scenario, item.key AS "case",
+    json_extract(item.value, '$.id') AS case_id, json_extract(item.value, '$.name') AS name,
+    json_extract(item.value, '$.values') AS "values",
+    json_extract(item.value, '$.expected') AS expected, json_extract(item.value, '$.tags') AS tags
+FROM runs, json_each(runs.setup, '$.scenarios') AS scenario,
+    json_each(scenario.value, '$.cases') AS item;
+CREATE VIEW run_answers AS
+-- The LIMIT has each set-up read once, and not again for every answer.
+SELECT results.run_id, p.scenario_name AS scenario, p.name AS prompt, m.spec AS model, m.label,
+    m.settings, c.name AS "case", c.case_id, results.repeat, status, text AS answer, c.expected,
+    c.tags, measurements."values" AS metrics, reasons, total_seconds, tokens_per_second, problem
+FROM results
+JOIN answers ON answers.id = answer_id
+JOIN (SELECT * FROM run_models LIMIT -1) AS m USING (run_id, model)
+JOIN (SELECT * FROM run_prompts LIMIT -1) AS p USING (run_id, scenario, prompt)
+JOIN (SELECT * FROM run_cases LIMIT -1) AS c USING (run_id, scenario, "case")
+LEFT JOIN measurements ON measurements.id = measurement_id;
+CREATE VIEW run_metrics AS
+SELECT run_id, scenario, prompt, model, label, settings, "case", repeat, tags,
+    item.key AS metric, item.value
+FROM run_answers, json_each(metrics) AS item
 """
 
 

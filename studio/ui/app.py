@@ -3,9 +3,7 @@
 import gc
 import signal
 import sys
-import traceback
 from pathlib import Path
-from types import TracebackType
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QIcon
@@ -13,27 +11,21 @@ from PySide6.QtWidgets import QApplication
 
 from studio import __version__
 from studio.core.bundled import RESOURCES
-from studio.core.errors import StudioError
+from studio.ui.bugs import BugReporter
 from studio.ui.preferences import Preferences
 from studio.ui.shell.main_window import MainWindow
-from studio.ui.widgets.dialogs import show_error
 
 
 def show_window(project: Path | None) -> int:
     app = QApplication(sys.argv[:1])
     app.setApplicationName("Eval Studio")
+    app.setDesktopFileName("eval-studio")
     app.setApplicationVersion(__version__)
     app.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     keep_responsive(app)
     window = MainWindow(Preferences())
 
-    def show_bug(kind: type[BaseException], bug: BaseException, at: TracebackType | None) -> None:
-        sys.__excepthook__(kind, bug, at)
-        if QApplication.activeModalWidget() is None:
-            message = "Something unexpected went wrong. What you had done until now is saved."
-            show_error(window, StudioError(message, "".join(traceback.format_exception(bug))))
-
-    sys.excepthook = show_bug
+    BugReporter(window).install()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: window.quit_now())
     window.show()

@@ -1,5 +1,6 @@
 """What is remembered on this computer, apart from any project."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import platformdirs
@@ -59,6 +60,17 @@ class Preferences:
     @property
     def recent(self) -> list[Path]:
         return [path for path in map(Path, self._text("recent").splitlines()) if path.is_file()]
+
+    @property
+    def known_models(self) -> list[str]:
+        """The specs of the folders and files that the user has chosen or run on this computer."""
+        return self._text("known_models").splitlines()
+
+    def add_known_models(self, specs: Iterable[str]) -> None:
+        own = (spec for spec in specs if spec.startswith("builtin:"))
+        self._settings.setValue(
+            "known_models", "\n".join(dict.fromkeys([*self.known_models, *own]))
+        )
 
     def add_recent(self, path: Path) -> None:
         paths = list(dict.fromkeys([path.resolve(), *self.recent]))[:RECENT_PROJECTS]

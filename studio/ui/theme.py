@@ -4,12 +4,12 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from string import Template
 
-import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from studio.core.bundled import RESOURCES
+from studio.ui.icons import button_icon
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,10 +107,7 @@ class Theme(QObject):
         return QColor(getattr(self.colours, name))
 
     def icon(self, name: str, colour: str = "muted") -> QIcon:
-        icon: QIcon = qtawesome.icon(
-            f"mdi6.{name}", color=self.colour(colour), color_disabled=self.colour("field_border")
-        )
-        return icon
+        return button_icon(name, getattr(self.colours, colour), self.colours.field_border)
 
     def _apply(self) -> None:
         scheme = _SCHEMES.get(self._appearance, QApplication.styleHints().colorScheme())

@@ -44,17 +44,25 @@ class LoopbackServer:
     port = 0  # any; after the first time, the same again
 
     def __enter__(self):
-        self.closing = threading.Event()
+        self.closing = getattr(self, "closing", None) or threading.Event()
+        self._servers = getattr(self, "_servers", [])
         self._server = Server(("127.0.0.1", self.port), Exchange)
         self.port = self._server.server_port
         self._server.owner = self
+        self._servers.append(self._server)
         self.address = f"127.0.0.1:{self._server.server_port}"
         self._thread = threading.Thread(target=self._server.serve_forever, args=(0.01,))
         self._thread.start()
         return self
 
+    def stop_listening(self):
+        """Until it is entered again. Replies that are under way go on."""
+        self._server.shutdown()
+        self._server.socket.close()
+        self._thread.join()
+
     def __exit__(self, *error):
         self.closing.set()
-        self._server.shutdown()
-        self._server.server_close()
-        self._thread.join()
+        self.stop_listening()
+        for server in self._servers:
+            server.server_close()

@@ -52,10 +52,10 @@ def with_scenario(project, **changes):
     return project.with_scenario(replace(project.scenarios[0], **changes))
 
 
-def run(file, project=None, control=None, report=lambda progress: None):
+def run(file, project=None, control=None, report=lambda progress: None, **how):
     file.save(project or file.project)
     setup = runnable_part(file.project)
-    return runner.run(file, file.project, setup, Servers(), control or Control(), report)
+    return runner.run(file, file.project, setup, Servers(), control or Control(), report, **how)
 
 
 def figures_of(file, run_id, chosen=None, position=0):

@@ -1,7 +1,9 @@
 import gc
 import threading
 
+import keyring
 import pytest
+from keyring.backend import KeyringBackend
 from PySide6.QtCore import QEvent
 
 from studio.ui.preferences import Preferences
@@ -26,3 +28,25 @@ def user(qtbot, qapp, tmp_path):
     gc.collect()
     gc.enable()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("studio")]
+
+
+class Ring(KeyringBackend):
+    priority = 0
+
+    def __init__(self):
+        self.kept = {}
+
+    def get_password(self, service, name):
+        return self.kept.get(name)
+
+    def set_password(self, service, name, password):
+        self.kept[name] = password
+
+    def delete_password(self, service, name):
+        del self.kept[name]
+
+
+@pytest.fixture
+def ring(monkeypatch):
+    monkeypatch.setattr(keyring.core, "_keyring_backend", Ring())
+    return keyring.get_keyring().kept

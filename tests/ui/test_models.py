@@ -1,9 +1,7 @@
 import shutil
 from dataclasses import replace
 
-import keyring
 import pytest
-from keyring.backend import KeyringBackend
 from PySide6.QtWidgets import QAbstractButton
 
 from studio.core.model import Model
@@ -11,28 +9,6 @@ from studio.models import ollama_program
 from tests.support.loopback import free_port
 from tests.support.projects import echo_project
 from tests.support.scripted_ollama import question, says
-
-
-class Ring(KeyringBackend):
-    priority = 0
-
-    def __init__(self):
-        self.kept = {}
-
-    def get_password(self, service, name):
-        return self.kept.get(name)
-
-    def set_password(self, service, name, password):
-        self.kept[name] = password
-
-    def delete_password(self, service, name):
-        del self.kept[name]
-
-
-@pytest.fixture
-def ring(monkeypatch):
-    monkeypatch.setattr(keyring.core, "_keyring_backend", Ring())
-    return keyring.get_keyring().kept
 
 
 @pytest.fixture

@@ -7,10 +7,11 @@ from studio.core import case_edits
 from studio.core.case_columns import Column
 from studio.core.edits import with_tag_renamed, with_variable_renamed
 from studio.core.limits import MAX_CHOICES
+from studio.core.template import variable_name_objection
 from studio.ui.cases.grid import Grid
 from studio.ui.cases.table_model import CaseTable, column_title
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.dialogs import ask_text, taken, variable_name_objection
+from studio.ui.widgets.dialogs import ask_text, taken
 
 
 class ColumnCommands:

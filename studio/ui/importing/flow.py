@@ -169,4 +169,4 @@ def import_source(bench: Workbench, path: Path) -> None:
             partial(add, source),
         )
 
-    document.thinking.submit(lambda: sources.read_source(str(path)), offer)
+    document.thinking.submit(lambda: sources.read_source(str(path), confined=True), offer)

@@ -213,6 +213,7 @@ class ModelsPage(Page):
         self._store("tick model" if ticked else "untick model", replace(model, ticked=ticked))
 
     def _add(self, spec: str) -> None:
+        self.bench.preferences.add_known_models([spec])
         self._tick((spec, 0), True)
         self._library.refresh()
 

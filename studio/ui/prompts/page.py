@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QMenu, QTabBar
 from studio.core.edits import prompt_copy, with_example, with_variable_renamed
 from studio.core.project import Message, Prompt, find, put, without
 from studio.core.prompt_advice import advice, filled_variables
-from studio.core.template import variables
+from studio.core.template import variable_name_objection, variables
 from studio.core.wording import when
 from studio.running.readiness import Gap
 from studio.ui.importing.exporting import export_prompty
@@ -19,7 +19,7 @@ from studio.ui.prompts.preview import Preview
 from studio.ui.shell.page import Page
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.dialogs import ask_text, taken, variable_name_objection
+from studio.ui.widgets.dialogs import ask_text, taken
 from studio.ui.widgets.labels import literal, tip
 from studio.ui.widgets.layout import (
     MARGIN,

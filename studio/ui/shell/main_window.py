@@ -20,7 +20,7 @@ from studio.ui.shell.menus import Menus
 from studio.ui.tasks import Failure, Tasks
 from studio.ui.theme import theme
 from studio.ui.welcome.page import WelcomePage
-from studio.ui.widgets.buttons import commit_typing
+from studio.ui.widgets.buttons import Button, commit_typing
 from studio.ui.widgets.dialogs import ask_text, choose_path, confirm, show_error
 
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ class MainWindow(QMainWindow):
         self._stack.addWidget(self.welcome)
         self.setCentralWidget(self._stack)
         self._menus = Menus(self)
+        self.welcome.guide_wanted.connect(self._menus.show_manual)
         self.setMinimumSize(1000, 600)
         if not self.restoreGeometry(preferences.geometry):
             self.resize(self.screen().availableSize().boundedTo(QSize(1360, 840)))
@@ -84,10 +85,29 @@ class MainWindow(QMainWindow):
     def open_project(self, path: Path) -> None:
         if not (self.workspace and self.bench.document.file.path.resolve() == path.resolve()):
             folder = self.preferences.projects_folder
-            self._open(lambda: project_files.open_or_copy(path, folder))
+            self._open(lambda: project_files.open_or_copy(path, folder), path=path)
 
     def close_project(self) -> None:
         self._leave_project(self._drop_workspace)
+
+    def restore_backup(self, of: Path | None = None) -> None:
+        """Of that project, or else of the open one, or else of any."""
+        from studio.ui.shell.safekeeping import choose_backup
+
+        folder = self.preferences.projects_folder
+        of = of or (self.bench.document.file.path if self.workspace else None)
+        choose_backup(
+            self, of, lambda backup: self._open(lambda: project_files.restore(backup, folder))
+        )
+
+    def save_copy(self, *, go_on_there: bool = False) -> None:
+        from studio.ui.shell.safekeeping import save_copy
+
+        def move(path: Path) -> None:
+            self._drop_workspace()
+            self.open_project(path)
+
+        save_copy(self.bench, move if go_on_there else None)
 
     def rename_project(self) -> None:
         document = self.bench.document
@@ -139,7 +159,10 @@ class MainWindow(QMainWindow):
         import_dropped(self.bench, path)
 
     def _open(
-        self, work: Callable[[], project_files.Opened], then: Callable[[], object] = lambda: None
+        self,
+        work: Callable[[], project_files.Opened],
+        then: Callable[[], object] = lambda: None,
+        path: Path | None = None,
     ) -> None:
         def show(opened: project_files.Opened) -> None:
             self._show_project(opened)
@@ -148,11 +171,12 @@ class MainWindow(QMainWindow):
         def start() -> None:
             self.setCursor(Qt.CursorShape.BusyCursor)
             self._stack.setEnabled(False)
-            self.tasks.submit(work, show, self._show_failure)
+            self.tasks.submit(work, show, lambda failure: self._show_failure(failure, path))
 
         self._leave_project(start)
 
     def _show_project(self, opened: project_files.Opened) -> None:
+        from studio.ui.shell.safekeeping import keep_backed_up
         from studio.ui.shell.workspace import Workspace
         from studio.ui.state.workbench import Workbench
 
@@ -160,7 +184,8 @@ class MainWindow(QMainWindow):
         self._stop_waiting()
         bench = Workbench(opened.file, self.preferences, self)
         bench.document.page = "results" if opened.has_runs else "prompts"
-        self.workspace = Workspace(bench)
+        self.workspace = Workspace(bench, lambda: self.save_copy(go_on_there=True))
+        keep_backed_up(bench)
         self._stack.addWidget(self.workspace)
         self._stack.setCurrentWidget(self.workspace)
         self._menus.histories.addStack(bench.document.history)
@@ -169,12 +194,19 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{opened.file.path.stem} – Eval Studio")
         self.preferences.add_recent(opened.file.path)
         self.workspace.page.setFocus()
-        bench.said.emit(" ".join(opened.notes), "info")
+        bench.said.emit(" ".join(opened.notes), "warning" if opened.file.open_elsewhere else "info")
 
-    def _show_failure(self, failure: Failure) -> None:
+    def _show_failure(self, failure: Failure, path: Path | None) -> None:
+        from studio.store.backups import backups
+
+        def restore() -> None:
+            dialog.reject()
+            self.restore_backup(path)
+
         self._stop_waiting()
         if isinstance(failure, StudioError):
-            show_error(self, failure)
+            offers = [Button("Restore a backup…", restore)] if path and backups(path) else []
+            dialog = show_error(self, failure, *offers)
 
     def _stop_waiting(self) -> None:
         self.unsetCursor()

@@ -8,10 +8,11 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QUndoGroup
 from PySide6.QtWidgets import QMenu
 
 from studio import __version__
+from studio.core.errors import StudioError
 from studio.ui.shell.pages import PAGES
 from studio.ui.theme import APPEARANCES, theme
 from studio.ui.widgets.buttons import commit_typing
-from studio.ui.widgets.dialogs import Dialog
+from studio.ui.widgets.dialogs import Dialog, show_error
 from studio.ui.widgets.labels import label, literal
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class Menus:
         self._add(run, "&Run", lambda: window.bench.runs.run(), "Ctrl+R")
         self._add(run, "&Pause or Resume", lambda: window.bench.job.toggle_pause(), "Ctrl+Shift+P")
         self._add(run, "&Stop", lambda: window.bench.job.stop(), "Ctrl+.")
-        self._add(bar.addMenu("&Help"), "&About Eval Studio", self._about, always=True)
+        self._fill_help(bar.addMenu("&Help"))
         self.enable_project_actions(False)
 
     def enable_project_actions(self, enabled: bool) -> None:
@@ -65,6 +66,8 @@ class Menus:
         menu.aboutToShow.connect(lambda: self._fill_recent(recent))
         menu.addSeparator()
         self._add(menu, "Re&name Project…", window.rename_project)
+        self._add(menu, "&Save a Copy…", window.save_copy, "Ctrl+Shift+S")
+        self._add(menu, "Restore a Bac&kup…", window.restore_backup, always=True)
         menu.addSeparator()
         self._add(menu, "&Import Cases…", self._import_cases, "Ctrl+I")
         self._add(menu, "Import a &Folder of Documents…", self._import_folder)
@@ -107,7 +110,34 @@ class Menus:
             action.setChecked(name == self._window.preferences.appearance)
             group.addAction(action)
 
+    def _fill_help(self, menu: QMenu) -> None:
+        self._add(menu, "&Manual", self.show_manual, "F1", always=True)
+        self._add(menu, "Add to My A&pplications", self._add_launcher, always=True)
+        self._add(menu, "&About Eval Studio", self._about, always=True)
+
     # These import late, so that the welcome page does not wait for the readers.
+
+    def show_manual(self) -> None:
+        from studio.ui.shell.manual import Manual
+
+        manual = self._window.findChild(Manual) or Manual(self._window)
+        manual.show()
+        manual.activateWindow()
+
+    def _add_launcher(self) -> None:
+        from studio.ui.shell.launcher import add_launcher
+
+        try:
+            text = (
+                "You can now start it like any other program. To take it away again, delete "
+                f"{add_launcher()}."
+            )
+        except StudioError as error:
+            show_error(self._window, error)
+        else:
+            Dialog(self._window, "Eval Studio is among your applications").present(
+                [label(text, wrap=True)], "Close", reject=""
+            )
 
     def _import_cases(self) -> None:
         from studio.ui.importing.flow import choose_table

@@ -4,8 +4,9 @@ The libraries are imported inside the functions, which run in the background.
 """
 
 import re
+import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,10 +23,15 @@ from studio.ui.widgets.labels import Elided
 from studio.ui.widgets.layout import Part, row
 
 if TYPE_CHECKING:
+    from studio.store.backups import Backup
     from studio.store.project_file import ProjectFile
 
 SUFFIX = ".evalstudio"
 BENCHMARKS = "Benchmarks"
+OPEN_ELSEWHERE = (
+    "This project is also open in another window or command. Looking is safe. Only one of them can "
+    "run it, and after an edit in one, the other cannot save."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,12 +61,22 @@ def open_or_copy(path: Path, folder: Path) -> Opened:
     from studio.store.project_file import ProjectFile
 
     if path.suffix.lower() in READERS:
-        source = read_source(str(path))
+        source = read_source(str(path), confined=True)
         file = create_project(unused_path(folder, source.project.name), source)
         notes = [f"This is your own copy, saved as you work in {file.path}.", *source.notes]
     else:
-        file, notes = ProjectFile.open(path), []
+        file = ProjectFile.open(path)
+        notes = [OPEN_ELSEWHERE] if file.open_elsewhere else []
     return Opened(file, bool(file.runs.all()), notes)
+
+
+def restore(backup: "Backup", folder: Path) -> Opened:
+    path = unused_path(folder, f"{backup.project_name[:40]} (restored)")
+    try:
+        shutil.copyfile(backup.path, path)  # nothing writes to a backup, so a plain copy is whole
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
+    return replace(open_or_copy(path, folder), notes=[f"The backup is restored as {path}."])
 
 
 def unused_path(folder: Path, name: str) -> Path:

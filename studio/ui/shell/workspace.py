@@ -37,8 +37,10 @@ _PAGE_CLASSES: dict[str, Callable[[Workbench], Page]] = {
 
 
 class Workspace(QWidget):
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, bench: Workbench, move: Callable[[], object]) -> None:
+        """`move` saves the project elsewhere, and goes on there."""
         super().__init__()
+        self._move = move
         self.bench = bench
         self.sidebar = Sidebar(bench)
         self.top_bar = TopBar(bench)
@@ -84,4 +86,6 @@ class Workspace(QWidget):
 
     def _show_saving(self, error: StudioError | None) -> None:
         text = f"Your latest edits are not saved. {error}" if error else ""
-        self._unsaved.say(text, "bad", ("Try again", self.bench.document.save))
+        self._unsaved.say(
+            text, "bad", ("Try again", self.bench.document.save), ("Save elsewhere…", self._move)
+        )

@@ -11,7 +11,7 @@ from studio.core.errors import InputError, StudioError
 from studio.core.model import Model
 from studio.core.servers import Server, Servers, server_named_by
 from studio.models.backend import ModelInfo
-from studio.models.builtin_catalogue import describe
+from studio.models.builtin_catalogue import describe, is_path
 from studio.models.registry import backend_on
 from studio.scoring.encoders import ENCODERS, INFERENCE_MODEL
 from studio.ui.preferences import Preferences
@@ -19,6 +19,7 @@ from studio.ui.state.document import Document
 from studio.ui.tasks import Failure, Tasks
 
 OLLAMA, BUILTIN = Server("ollama"), Server("builtin")
+NOT_LOOKED_AT = "On a path that came with the project. It is read when you run it."
 
 
 def server_of(spec: str) -> Server:
@@ -101,11 +102,18 @@ class Library(QObject):
     def _list(self, server: Server, servers: Servers, control: Control) -> None:
         entries = [model for model in self._document.project.models if model.backend == "builtin"]
 
+        known = self._preferences.known_models
+
         def work() -> list[ModelInfo]:
             with closing(backend_on(server, servers)) as backend:
                 found = {info.spec: info for info in backend.models(control)}
             if server == BUILTIN:  # it runs any model, so it cannot list them all
-                found |= {model.spec: describe(model.name) for model in entries}
+                found |= {
+                    model.spec: describe(model.name)
+                    if model.spec in known or not is_path(model.name)
+                    else ModelInfo(model.spec, description=NOT_LOOKED_AT)
+                    for model in entries
+                }
             return list(found.values())
 
         def done(models: list[ModelInfo]) -> None:

@@ -85,13 +85,17 @@ class RunCommands(QObject):
         )
 
     def delete(self, run_id: int) -> None:
+        def work(control: Control, report: Report) -> None:
+            with self._bench.document.file.changing_runs():
+                self._bench.document.file.runs.delete(run_id)
+
         def done(_: None) -> None:
             self._refresh()
             self._bench.said.emit(f"Deleted run {run_id}.", "info")
 
         self._bench.job.start(
             "Deleting",
-            lambda *_: self._bench.document.file.runs.delete(run_id),
+            work,
             done,
             self._bench.report,
         )
@@ -204,6 +208,7 @@ class RunCommands(QObject):
                 )
 
         self._bench.backends.close()  # a model kept from trying cases would share the memory
+        self._bench.preferences.add_known_models(model.spec for model in setup.models)
         self.under_way = True
         self._bench.job.start(
             "Starting",

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QFrame
 
@@ -26,11 +26,14 @@ from studio.ui.widgets.layout import (
     scrolling,
 )
 
+EXAMPLES_AFTER_MS = 30
+
 
 class WelcomePage(QFrame):
     new_wanted = Signal()
     open_wanted = Signal()
     benchmarks_wanted = Signal()
+    guide_wanted = Signal()
     file_chosen = Signal(object)
 
     def __init__(self, preferences: Preferences, tasks: Tasks) -> None:
@@ -41,7 +44,11 @@ class WelcomePage(QFrame):
         logo.setPixmap(QIcon(str(RESOURCES / "icon.svg")).pixmap(60, 60))
         promise = label("Find out which local language model is best at your task.", "muted")
         title = row(
-            logo, column(label("Eval Studio", "hero"), promise, spacing=0), STRETCH, spacing=ROOM
+            logo,
+            column(label("Eval Studio", "hero"), promise, spacing=0),
+            STRETCH,
+            Button("Read the guide", self.guide_wanted.emit, icon="book-open-outline", look="link"),
+            spacing=ROOM,
         )
         start = row(
             Tile(
@@ -87,7 +94,10 @@ class WelcomePage(QFrame):
         content.setFixedWidth(900)
         centred = column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, margin=MARGIN)
         self.setLayout(column(scrolling(centred)))
-        tasks.submit(_examples, self._show_examples)
+        # After the first paint, which the imports for these would hold up.
+        QTimer.singleShot(
+            EXAMPLES_AFTER_MS, self, lambda: tasks.submit(_examples, self._show_examples)
+        )
 
     def showEvent(self, event: QShowEvent) -> None:
         rows: list[Part] = [

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from studio.core.errors import StudioError
-from studio.core.template import is_variable_name
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import label
 from studio.ui.widgets.layout import GAP, MARGIN, STRETCH, Part, column, row
@@ -98,23 +98,23 @@ def taken(names: Sequence[str]) -> Callable[[str], str]:
     return lambda name: "That name is already in use." if name in names else ""
 
 
-def variable_name_objection(name: str) -> str:
-    return "" if is_variable_name(name) else "Use a short name without braces or quotation marks."
-
-
 def ollama_name_objection(name: str) -> str:
     fine = re.fullmatch(r"\w[\w.-]{0,79}(:\w[\w.-]{0,79})?", name, re.ASCII)
     return "" if fine else "Use plain letters, digits and hyphens, without spaces."
 
 
-def show_error(parent: QWidget, error: StudioError) -> None:
+def show_error(parent: QWidget, error: StudioError, *extra: Button) -> Dialog:
     dialog = Dialog(parent, "That did not work", 620 if error.details else 480)
     parts: list[Part] = [label(str(error), wrap=True)]
     if error.details:
         details = QPlainTextEdit(error.details, readOnly=True)
         details.setAccessibleName("Details")
         parts.append(details)
-    dialog.present(parts, "Close", reject="")
+        copy = partial(QApplication.clipboard().setText, f"{error}\n\n{error.details}")
+        extra = (Button("Copy the details", copy, icon="content-copy"), *extra)
+    dialog.present(parts, "Close", reject="", extra=extra)
+    dialog.accept_button.setFocus()
+    return dialog
 
 
 def choose_path(

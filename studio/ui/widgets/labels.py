@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from studio.ui.icons import paint_icon
 from studio.ui.theme import theme
 
 Tone = Literal["neutral", "info", "good", "warning", "bad"]
@@ -93,4 +94,4 @@ class Glyph(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.name:
             with QPainter(self) as painter:
-                theme().icon(self.name, self._colour).paint(painter, self.rect())
+                paint_icon(painter, self.rect(), self.name, theme().colour(self._colour))

@@ -1,0 +1,104 @@
+"""The manual, under Help."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import (
+    QDesktopServices,
+    QImage,
+    QTextCursor,
+    QTextDocument,
+    QTextFrameFormat,
+    QTextTable,
+)
+from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+
+from studio.core.bundled import MANUAL
+from studio.ui.theme import theme
+from studio.ui.widgets.layout import GAP, MARGIN, row
+
+PAGES = {
+    "guide": "Guide",
+    "results": "Reading results",
+    "importing": "Importing and exporting",
+    "scoring": "Scoring",
+    "checks": "Checks and the judge",
+    "trusting-scores": "Trusting the scores",
+    "models": "Models and servers",
+    "multiple-choice": "Benchmarks",
+    "troubles": "When things go wrong",
+    "statistics": "Statistics",
+    "formats": "Formats and limits",
+    "command-line": "Command line",
+}
+PICTURE_WIDTH = 700
+
+
+class Manual(QDialog):
+    """Stays open beside the window."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Eval Studio manual")
+        self._topics = QListWidget()
+        self._topics.setAccessibleName("Topics")
+        self._topics.addItems(list(PAGES.values()))
+        self._topics.setFixedWidth(self._topics.sizeHintForColumn(0) + 2 * MARGIN)
+        self._topics.currentRowChanged.connect(
+            lambda at: self._show(list(PAGES)[at]) if at >= 0 else None
+        )
+        self._text = QTextBrowser(openLinks=False)
+        self._text.setAccessibleName("Manual")
+        self._text.anchorClicked.connect(self._follow)
+        self.setLayout(row(self._topics, self._text, spacing=GAP, margin=GAP))
+        self.resize(1020, 680)
+        self._topics.setCurrentRow(0)
+
+    def _follow(self, link: QUrl) -> None:
+        if not link.isRelative():
+            QDesktopServices.openUrl(link)
+        elif (name := Path(link.path()).stem) in PAGES:
+            self._topics.setCurrentRow(list(PAGES).index(name))
+        elif name:
+            self._topics.setCurrentRow(-1)
+            self._show(name)
+
+    def _show(self, name: str) -> None:
+        source, document = (
+            (MANUAL / f"{name}.md").read_text(encoding="utf-8"),
+            self._text.document(),
+        )
+        document.setMarkdown(source)
+        document.setDocumentMargin(MARGIN)
+        scale = self.devicePixelRatioF()
+        for path in re.findall(r"!\[.*?\]\((.+?)\)", source):
+            picture = QImage(MANUAL / path).scaledToWidth(
+                round(PICTURE_WIDTH * scale), Qt.TransformationMode.SmoothTransformation
+            )
+            picture.setDevicePixelRatio(scale)
+            document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(path), picture)
+        _set_in_type(document)
+        self._text.moveCursor(QTextCursor.MoveOperation.Start)
+
+
+def _set_in_type(document: QTextDocument) -> None:
+    """Qt's Markdown takes no style sheet, and by itself is cramped."""
+    block = document.begin()
+    while block.isValid():
+        cursor, look = QTextCursor(block), block.blockFormat()
+        if not (cursor.currentTable() or look.nonBreakableLines()):
+            look.setTopMargin(MARGIN if look.headingLevel() > 1 else 4)
+            look.setBottomMargin(6)
+            cursor.setBlockFormat(look)
+        block = block.next()
+    for table in (
+        each for each in document.rootFrame().childFrames() if isinstance(each, QTextTable)
+    ):
+        frame = table.format()
+        frame.setBorderCollapse(True)
+        frame.setBorder(1)
+        frame.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+        frame.setBorderBrush(theme().colour("border"))
+        frame.setCellPadding(6)
+        table.setFormat(frame)

@@ -1,0 +1,74 @@
+"""Backups of the open project, restoring one, and saving a copy."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from studio.core.wording import file_size
+from studio.store.backups import Backup, backups
+from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.dialogs import Dialog, choose_path
+from studio.ui.widgets.labels import label
+from studio.ui.widgets.plain_table import PlainTable
+
+SECONDS_BETWEEN_LOOKS = 300
+
+
+def keep_backed_up(bench: Workbench) -> None:
+    def back_up() -> None:
+        bench.document.store.submit(bench.document.file.back_up_if_due)
+
+    timer = QTimer(bench, interval=SECONDS_BETWEEN_LOOKS * 1000)
+    timer.timeout.connect(back_up)
+    timer.start()
+    back_up()
+
+
+def save_copy(bench: Workbench, then: Callable[[Path], object] | None = None) -> None:
+    """With the edits so far, also if the project's own file can no longer be written."""
+    file, project = bench.document.file, bench.document.project
+
+    def done(path: Path) -> None:
+        then(path) if then else bench.said.emit(f"Saved a copy as {path}.", "good")
+
+    def save(path: Path) -> None:
+        bench.document.store.submit(lambda: file.save_copy(path, project), lambda _: done(path))
+
+    folder = file.path.parent if file.path.is_file() else Path.home()
+    suggested = folder / f"{file.path.stem} (copy){file.path.suffix}"
+    choose_path(
+        bench.window, "Save a copy", suggested, save, kinds="Projects (*.evalstudio)", save=True
+    )
+
+
+def choose_backup(
+    window: QWidget, project: Path | None, restore: Callable[[Backup], object]
+) -> None:
+    """Of `project`, or else of any."""
+    dialog, found = Dialog(window, "Restore a backup", 640), backups(project)
+    if not found:
+        about = (
+            "There is none yet. A project is backed up when it is opened, and every half hour "
+            "while it changes."
+        )
+        dialog.present([label(about, wrap=True)], "Close", reject="")
+        return
+    rows = [
+        (
+            each.project_name,
+            f"{each.made.day} {each.made:%b %Y, %H:%M}",
+            file_size(each.size),
+            each.reason and "Before an upgrade",
+        )
+        for each in found
+    ]
+    table = PlainTable("Backups", ("Project", "Made", "Size", "Note"), rows, 0)
+    table.setMinimumHeight(240)
+    table.selectRow(0)
+    table.doubleClicked.connect(dialog.accept)
+    dialog.accepted.connect(lambda: restore(found[max(0, table.currentRow())]))
+    about = "The backup opens as a new project. Nothing is overwritten."
+    dialog.present([label(about, "muted", wrap=True), table], "Restore", grow=1)
+    table.setFocus()

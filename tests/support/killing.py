@@ -1,0 +1,91 @@
+"""Killing the run command at random moments: python -m tests.support.killing 200"""
+
+import itertools
+import os
+import random
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from studio.store.project_file import ProjectFile
+from tests.support.projects import echo_project
+from tests.support.scripted_ollama import ScriptedOllama, question, says
+
+PROJECT = echo_project([f"w{n}" for n in range(25)], ("ollama:alpha", "ollama:beta"), repeats=3)
+PARALLEL = 2
+
+
+def stored(path):
+    """By slot: the answer, and whether it is scored. Also the runs, and the number of answers."""
+    with closing(sqlite3.connect(path)) as db:
+        assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        assert db.execute("PRAGMA foreign_key_check").fetchall() == []
+        rows = db.execute('SELECT model, "case", repeat, answer, metrics NOT NULL FROM run_answers')
+        answers = {tuple(row[:3]): row[3:] for row in rows}
+        return (
+            answers,
+            db.execute("SELECT finished FROM runs").fetchall(),
+            db.execute("SELECT count(*) FROM answers").fetchone()[0],
+        )
+
+
+def kill_again_and_again(folder, kills, seed=0):
+    """Returns how many runs were finished on the way."""
+    chance, numbers, projects = random.Random(seed), itertools.count(), itertools.count()
+    with ScriptedOllama() as server:
+        server.reply = lambda body: says(f"{question(body)} {next(numbers)}")  # each is unique
+        while kills > 0:
+            path = folder / f"{next(projects)}.evalstudio"
+            ProjectFile.create(path, PROJECT).close()
+            kills -= _finish(path, server, chance, kills)
+    return next(projects)
+
+
+def _finish(path, server, chance, most_kills):
+    command = [sys.executable, "-m", "studio", "run", path, "--parallel", str(PARALLEL)]
+    environment = os.environ | {"OLLAMA_HOST": server.address, "EVAL_STUDIO_HOME": str(path.parent)}
+    before, runs, kills = {}, [], 0
+    while runs != [(1,)]:
+        asked, open_slots = len(server.chats), PROJECT.answer_count - len(before)
+        with subprocess.Popen(
+            command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        ) as process:
+            # Mostly among the answers; also while it starts, and while it scores and finishes.
+            after = 0 if chance.random() < 0.15 else min(chance.randint(1, 50), open_slots)
+            while len(server.chats) < asked + after and process.poll() is None:
+                time.sleep(0.001)
+            time.sleep(chance.uniform(0, 2 if not after else 0.05 if after == open_slots else 0.01))
+            if kills < most_kills and process.poll() is None:
+                process.kill()
+                kills += 1
+        now, runs, count = stored(path)
+        assert all(
+            now[slot][0] == text and now[slot][1] >= scored
+            for slot, (text, scored) in before.items()
+        )
+        assert (count, len(runs) <= 1) == (len(now), True)
+        # For each connection, the answer on its way and the one being written.
+        assert (len(server.chats) - asked) - (len(now) - len(before)) <= 2 * PARALLEL
+        before = now
+    planned = {
+        (m.spec, c.name, r)
+        for m in PROJECT.models
+        for c in PROJECT.scenarios[0].cases
+        for r in (1, 2, 3)
+    }
+    assert set(before) == planned
+    assert all(
+        scored and case == f"Case {text.split()[0]}"
+        for (_, case, _), (text, scored) in before.items()
+    )
+    assert len({text for text, _ in before.values()}) == len(planned)
+    return kills
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        print(kill_again_and_again(Path(scratch), int(sys.argv[1]), seed=1), "runs finished whole")

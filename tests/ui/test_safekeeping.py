@@ -1,0 +1,157 @@
+import configparser
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import threading
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from PySide6.QtWidgets import QApplication, QTextBrowser
+
+from studio.core.bug_log import log_path
+from studio.core.bundled import MANUAL
+from studio.models.backend import ModelInfo
+from studio.store.project_file import ProjectFile
+from studio.ui.bugs import BugReporter
+from studio.ui.shell import launcher
+from studio.ui.shell.manual import PAGES
+from tests.support.projects import echo_project, run, standings_of
+from tests.support.scripted_ollama import HANG, chunk, question, says
+
+
+def test_a_damaged_project_is_refused_and_its_backup_restored(user, server, make_file):
+    file = make_file(echo_project())
+    run(file)
+    user.open(file)
+    user.choose("Close Project")
+    file.path.write_bytes(damaged := file.path.read_bytes()[:9000])
+    user.window.open_project(file.path)
+    user.sees("it is damaged")
+    user.click("Restore a backup…")
+    user.click("Restore")
+    user.sees("alpha scores 1.00")
+    assert "(restored)" in user.window.bench.document.file.path.name
+    assert file.path.read_bytes() == damaged
+    user.choose("Restore a Backup…")
+    user.sees("Nothing is overwritten")
+
+
+def test_opening_it_twice_says_so(user, make_file):
+    first = make_file(echo_project())
+    user.window.open_project(first.path)
+    user.sees("also open in another window")
+
+
+def test_edits_to_a_project_whose_folder_has_gone_are_saved_elsewhere(user, tmp_path):
+    (folder := tmp_path / "stick").mkdir()
+    user.open(ProjectFile.create(folder / "p.evalstudio", echo_project()))
+    shutil.rmtree(folder)
+    user.fill("Question", "Kept")
+    user.sees(
+        "Your latest edits are not saved. p.evalstudio cannot be used: it or its folder was moved"
+    )
+    user.click("Save elsewhere…")
+    user.give_path(tmp_path / "Nouveau départ.evalstudio")
+    user.wait_until(lambda: user.window.windowTitle().startswith("Nouveau départ"))
+    assert (
+        user.window.bench.document.file.project.scenarios[0].prompts[0].messages[0].content
+        == "Kept"
+    )
+
+
+def test_a_server_that_goes_down_pauses_the_run_until_it_is_back(user, server, make_file):
+    def reply(body):
+        if len(server.chats) == 3:
+            server.stop_listening()
+            return [chunk("half")]
+        return says(question(body))
+
+    server.reply = reply
+    user.open(make_file(echo_project()))
+    user.click("Run")
+    user.sees("The run goes on by itself when it is back")
+    user.sees("2 of 6 · paused")
+    server.__enter__()
+    user.sees("Run 1 is finished: 6 new answers.")
+
+
+def test_the_window_closed_in_the_middle_of_a_run(user, server, make_file):
+    server.reply = lambda body: [HANG] if len(server.chats) == 3 else says(question(body))
+    user.open(file := make_file(echo_project()))
+    user.click("Run")
+    user.wait_until(server.hanging.is_set)
+    user.window.close()
+    user.sees("What is finished is saved")
+    user.click("Stop and leave")
+    with closing(ProjectFile.open(file.path)) as again:
+        outcome = run(again)
+        assert (outcome.run_id, outcome.reused, standings_of(again, 1)[0].passed) == (1, 2, 6)
+
+
+def test_an_unexpected_error_shows_once_with_details_to_copy_and_is_logged(user, monkeypatch):
+    monkeypatch.setattr("faulthandler.enable", lambda file: file.close())
+    for module in (sys, threading):
+        monkeypatch.setattr(module, "excepthook", module.excepthook)  # to be put back
+    BugReporter(user.window).install()
+    for _ in range(2):
+        (thread := threading.Thread(target=lambda: 1 / 0)).start()
+        thread.join()
+    user.sees("Something unexpected went wrong")
+    user.click("Copy the details")
+    assert "ZeroDivisionError" in QApplication.clipboard().text()
+    user.click("Close")
+    assert (user.dialog, log_path().read_text().count("ZeroDivisionError")) == (None, 2)
+
+
+def test_opening_someones_project_reads_no_other_file(user, make_file, tmp_path, monkeypatch):
+    (tmp_path / "mail").mkdir()
+    (tmp_path / "private.csv").write_text("text,expected\nsecret,x")
+    (text := tmp_path / "mail" / "p.yaml").write_text(
+        "{name: P, scenarios: [{name: S, prompts: [{messages: []}], cases: ../private.csv}]}"
+    )
+    user.window.open_project(text)
+    user.sees("outside its folder")
+    user.click("Close")
+
+    looked_at = []
+    monkeypatch.setattr(
+        "studio.ui.state.library.describe", lambda name: looked_at.append(name) or ModelInfo(name)
+    )
+    user.open(make_file(echo_project(models=(f"builtin:{tmp_path}",))))
+    user.click("Models")
+    user.sees("It is read when you run it")
+    assert str(tmp_path) not in looked_at
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the launcher differs by system")
+def test_the_launcher_starts_the_app_from_an_awkward_path(user, tmp_path, monkeypatch):
+    (python := tmp_path / "Mes données 日本 (100%)").write_text(
+        f'#!/bin/sh\nexec "{sys.executable}" "$@"'
+    )
+    python.chmod(0o755)
+    monkeypatch.setattr(launcher, "_COMMAND", (str(python), *launcher._COMMAND[1:]))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "share"))
+    user.choose("Add to My Applications")
+    user.sees("like any other program")
+    entry = configparser.ConfigParser(interpolation=None)
+    entry.read(tmp_path / "share/applications/eval-studio.desktop", encoding="utf-8")
+    assert Path(entry["Desktop Entry"]["Icon"]).is_file()
+    command = shlex.split(
+        entry["Desktop Entry"]["Exec"].replace("%f", "--version").replace("%%", "%")
+    )
+    assert subprocess.check_output(command).startswith(b"eval-studio ")
+
+
+def test_the_manual_is_under_help_and_its_links_lead_somewhere(user):
+    user.choose("Manual")
+    user.sees("A project is one file")
+    for at, name in enumerate(PAGES):
+        user.find("Topics").setCurrentRow(at)
+        title = (MANUAL / f"{name}.md").read_text(encoding="utf-8").partition("\n")[0][2:]
+        assert user.find("Manual", QTextBrowser).toPlainText().startswith(title)
+    for page in (*MANUAL.glob("*.md"), MANUAL.parent / "README.md"):
+        links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+        assert [link for link in links if not (page.parent / link).is_file()] == []
