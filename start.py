@@ -20,6 +20,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 OLDEST_PYTHON = (3, 11)
+NEWEST_PINNED_PYTHON = (3, 14)  # constraints.txt names releases that later ones have no build of
 
 # What Qt needs from a Linux system, with the Debian or Ubuntu package that has it.
 QT_LIBRARIES = {
@@ -104,7 +105,8 @@ def ensure_installed(with_tests: bool) -> None:
     if not (PYTHON.exists() and PYTHON.with_name("pip" + PYTHON.suffix).exists()):
         make_venv()
     target = ".[dev]" if with_tests else "."
-    if not succeeds(PYTHON, "-m", "pip", "install", "-c", "constraints.txt", "-e", target):
+    pins = ["-c", "constraints.txt"] if sys.version_info[:2] <= NEWEST_PINNED_PYTHON else []
+    if not succeeds(PYTHON, "-m", "pip", "install", *pins, "-e", target):
         sys.exit("The install failed; the lines above say why. Start again to carry on.")
     stamp.write_text(f"{wanted} tests" if with_tests else wanted)
 

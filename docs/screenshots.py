@@ -1,4 +1,7 @@
-"""Takes the manual's screenshots, from the API naming example and its recorded run."""
+"""Takes the manual's screenshots, from the API naming example and its recorded run.
+
+The Models page shows the Ollama at OLLAMA_HOST, which should have the example's two models.
+"""
 
 import sys
 import tempfile
@@ -12,7 +15,13 @@ from studio.ui.preferences import Preferences
 from studio.ui.shell.main_window import MainWindow
 from studio.ui.theme import theme
 
-SHOTS = {"results": "light", "cases": "light", "scoring": "light", "answers": "dark"}
+SHOTS = {
+    "results": "light",
+    "cases": "light",
+    "scoring": "light",
+    "models": "light",
+    "answers": "dark",
+}
 
 
 def wait(milliseconds: int) -> None:

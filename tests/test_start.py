@@ -32,6 +32,16 @@ def test_it_installs_only_when_something_is_new(commands, tmp_path):
     assert len(commands) == 3
 
 
+@pytest.mark.parametrize(("minor", "pinned"), [(14, True), (15, False)])
+def test_a_python_that_is_too_new_for_the_pins_gets_the_newest(
+    commands, monkeypatch, minor, pinned
+):
+    with monkeypatch.context() as patched:
+        patched.setattr("sys.version_info", (3, minor, 0))
+        start.ensure_installed(False)
+    assert ("constraints.txt" in commands[0]) == pinned
+
+
 def test_a_failed_install_is_tried_again(commands, monkeypatch):
     with monkeypatch.context() as patched:
         patched.setattr(start, "succeeds", lambda *command: False)

@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import lru_cache
 
 import httpx
 
@@ -20,6 +21,8 @@ TOO_LONG = re.compile(
     r"|maximum context length|context (length|size) of only",
     re.I,
 )
+_DEADLINE_ONLY = httpx.Timeout(None, connect=connection.PATIENT.connect)
+_joined = lru_cache(httpx.URL.join)  # parsing is a tenth of a request's work
 
 
 class Reply:
@@ -74,7 +77,8 @@ async def streamed(
 ) -> AsyncIterator[tuple[httpx.Response, Reply]]:
     async with asyncio.timeout(connection.PATIENT.read) as deadline:
         reply = Reply(settings, on_text, deadline)
-        async with http.stream("POST", path, json=body, timeout=connection.PATIENT) as response:
+        url = _joined(http.base_url, path)
+        async with http.stream("POST", url, json=body, timeout=_DEADLINE_ONLY) as response:
             yield await connection.accepted(response), reply
 
 

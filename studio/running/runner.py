@@ -232,9 +232,7 @@ class _Runner:
         shared.control.checkpoint()
 
     def _follow(self, lanes_at_work: list[Future[None]]) -> None:
-        since: float | None = (
-            None  # the last answer, unless the time since says nothing of the next
-        )
+        since: float | None = None  # the last answer, if the time since then tells the pace
         while lanes_at_work:
             arrived = self._arrived(SECONDS_BETWEEN_REPORTS)
             if answers := [each for each in arrived if not callable(each)]:

@@ -36,5 +36,5 @@ ENCODERS = {
     ),
 }
 
-# Finds contradictions. docs/scoring.md says what it catches, and why it was chosen.
+# Finds contradictions. docs/checks.md says what it catches, and why it was chosen.
 INFERENCE_MODEL = "cross-encoder/nli-deberta-v3-small"

@@ -6,8 +6,8 @@ PYTHON is an environment with bert-score 0.3.13 and transformers 4.57. `ollama` 
 """
 
 import argparse
+import compileall
 import json
-import multiprocessing
 import subprocess
 import sys
 import tempfile
@@ -19,6 +19,7 @@ from statistics import median
 
 import httpx
 
+import studio
 from studio.core.answer import Measurement
 from studio.core.bundled import EXAMPLES
 from studio.core.control import Control
@@ -36,10 +37,9 @@ from studio.scoring.metrics import RAW_BERTSCORES
 from studio.scoring.recipes import PRESETS
 from studio.store.project_file import ProjectFile
 from tests.benchmarks import speed_peers as peers
+from tests.benchmarks.slow_server import LATENCY, slow_server
 from tests.support.projects import EXACT, echo_project, reference
 from tests.support.real_ollama import RealOllama
-from tests.support.scripted_ollama import question
-from tests.support.scripted_openai import ScriptedOpenAi, streams
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 folder = Path(tempfile.mkdtemp())
@@ -90,23 +90,11 @@ def ollama(_):
     )
 
 
-def _serve_slowly(pipe):
-    with ScriptedOpenAi() as server:
-        server.reply = lambda body: time.sleep(0.05) or streams(question(body))
-        pipe.send(server.url)
-        pipe.recv()
-
-
 def parallel(_):
-    ours, theirs = multiprocessing.Pipe()
-    multiprocessing.Process(target=_serve_slowly, args=(theirs,)).start()
-    url = ours.recv()
-    project = echo_project([f"w{n}" for n in range(400)], (f"openai:org/alpha@{url}",), repeats=5)
-    taken, ideal = (
-        run_time(project, Servers(added=(Server("openai", url, parallel=8),))),
-        2000 * 0.05 / 8,
-    )
-    ours.send("stop")
+    with slow_server() as url:
+        project = echo_project([f"w{n}" for n in range(400)], (f"openai:alpha@{url}",), repeats=5)
+        servers = Servers(added=(Server("openai", url, parallel=8),))
+        taken, ideal = median(run_time(project, servers) for _ in range(3)), 2000 * LATENCY / 8
     print(
         f"8 at a time, 2,000 answers: {taken:.2f} s against an ideal {ideal:.2f} s: "
         f"{ideal / taken:.1%}"
@@ -183,12 +171,14 @@ def bertscore(arguments):
 
 
 def window(_):
+    compileall.compile_dir(Path(studio.__file__).parent, quiet=1)  # as an install does
+
     def start(code):
         return timed(lambda: subprocess.run([sys.executable, "-c", code], check=True))
 
     pairs = [
         (start(peers.UNTIL_SHOWN + peers.OUR_WINDOW), start(peers.UNTIL_SHOWN + peers.BARE_WINDOW))
-        for _ in range(9)
+        for _ in range(15)
     ]
     ours, theirs = map(median, zip(*pairs, strict=True))
     print(f"Window: {ours:.2f} s against {theirs:.2f} s: {ours / theirs:.2f}×")

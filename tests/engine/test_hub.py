@@ -51,6 +51,7 @@ def test_a_model_in_another_format_is_explained(empty_hub_cache):
         hub.plan_download(REPO, Control())
 
 
+@pytest.mark.timeout(40)
 def test_a_stopped_download_goes_on_within_a_file_and_can_be_deleted(empty_hub_cache):
     weights = bytes(range(256)) * 100_000
     empty_hub_cache.files["model.safetensors"] = weights

@@ -20,9 +20,11 @@ class Server(ThreadingHTTPServer):
 
 class Exchange(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        size = int(self.headers.get("Content-Length", 0))
         with contextlib.suppress(ConnectionError):  # the client may have cancelled
-            self.server.owner.respond(self)
+            self.body = self.rfile.read(size)
+            if len(self.body) == size:
+                self.server.owner.respond(self)
 
     do_POST = do_DELETE = do_HEAD = do_GET
 

@@ -65,9 +65,11 @@ class ScriptedOllama(LoopbackServer):
             ]
             logprobs = [tops[0] | {"top_logprobs": tops}] if tops else None
             exchange.send_json({"response": "", "done": True, "logprobs": logprobs})
-        else:
+        elif exchange.path == "/api/chat":
             self.chats.append(json.loads(exchange.body))
             self._chat(exchange, self.reply(self.chats[-1]))
+        else:
+            exchange.send_json({"error": "not found"}, 404)
 
     def _pull(self, name):
         """As Ollama does, it keeps what a broken download had fetched."""

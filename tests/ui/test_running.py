@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLabel
 
 from studio.core.model import Model
 from studio.core.project import Case
-from studio.running import runner
+from studio.running import run_scorer
 from studio.ui.answers.answer_card import AnswerCard
 from tests.support.projects import echo_project, run, with_scenario
 from tests.support.scripted_hub import REPO
@@ -18,7 +18,7 @@ def overall(user):
 
 
 def test_results_fill_in_and_a_stopped_run_is_finished(user, server, make_file, monkeypatch):
-    monkeypatch.setattr(runner, "SECONDS_BETWEEN_SCORING", 0)
+    monkeypatch.setattr(run_scorer, "SECONDS_BETWEEN_SCORING", 0)
     server.reply = lambda body: (
         [chunk("so far"), HANG] if len(server.chats) == 5 else says(question(body))
     )

@@ -95,10 +95,10 @@ def test_editing_the_recipe_and_undo_returns_to_its_page(user, make_file):
 def test_a_typed_address_and_one_model_at_two_temperatures(user, make_file):
     user.open(make_file(echo_project(models=())))
     user.click("Models")
-    user.sees("Ollama is not answering")
+    user.click("Settings of Ollama")
     with ScriptedOllama() as server:
         server.models["far:cloud"] = {}
-        user.fill("Ollama's address", server.address + "\n")
+        user.fill("Address", server.address + "\n")
         user.sees("Leaves this computer")
         user.click("alpha:latest")
         user.click("Think first")

@@ -33,7 +33,7 @@ def fetch(emit: Callable[[int], None], repo: str, files: dict[str, int], kind: s
 
     class Reporter(tqdm):
         def __init__(self, *args: Any, **options: Any) -> None:
-            options |= {"file": io.StringIO(), "disable": False}
+            options |= {"file": io.StringIO(), "disable": False, "mininterval": 0, "miniters": 1}
             super().__init__(*args, **options)  # type: ignore[no-untyped-call]
 
         def display(self, *args: Any, **options: Any) -> None:

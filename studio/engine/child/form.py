@@ -27,11 +27,11 @@ class _Writer:
         with torch.inference_mode():
             output = model(
                 torch.tensor([tokens], device=model.device),
-                past_key_values=self._cache,
+                cache=self._cache,
                 use_cache=True,
                 logits_to_keep=1,
             )
-        self._cache = output.past_key_values
+        self._cache = output.cache
         return output.logits[0, -1]
 
     def text(self, opening: str, most: int) -> str:

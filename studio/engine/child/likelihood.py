@@ -87,7 +87,7 @@ class Weigher:
                 input_ids=self._tensor([tree.tokens]),
                 position_ids=self._tensor([tree.depths]) + shared,
                 attention_mask=tree.mask(shared, self._model.dtype).to(self._model.device),
-                past_key_values=self._cache,
+                cache=self._cache,
                 use_cache=True,
                 logits_to_keep=self._tensor(list(rows)),
             ).logits[0]
@@ -113,9 +113,7 @@ class Weigher:
         self._cut_cache(held if held > len(start) // 8 else 0)
         rest, cache = start[len(self._cached) :], self._cache
         self._cut_cache(0)
-        self._model(
-            input_ids=self._tensor([rest]), past_key_values=cache, use_cache=True, logits_to_keep=1
-        )
+        self._model(input_ids=self._tensor([rest]), cache=cache, use_cache=True, logits_to_keep=1)
         self._cache, self._cached = cache, start
         return len(start)
 

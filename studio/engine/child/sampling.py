@@ -18,11 +18,12 @@ from transformers import DynamicCache
 from transformers.cache_utils import DynamicLayer
 
 from studio.core.model import TOP_K, Settings
+from studio.engine.child.branching import BranchingLayer
 from studio.engine.child.packing import common_start
 
 MOST_ROWS = 32
 SHARE_OF_FREE_MEMORY = 0.5
-_CACHE_COPIES = 2  # a step builds each layer's cache anew
+_CACHE_COPIES = 2  # a sliding window's layers are built anew at each step
 
 
 class Sampler:
@@ -60,11 +61,11 @@ class Sampler:
             cache.crop(-surplus)
         output = self._model(
             input_ids=torch.tensor([prompt[held:]], device=self._model.device),
-            past_key_values=cache if held else None,
+            cache=cache if held else None,
             use_cache=True,
             logits_to_keep=1,
         )
-        self._prompt, self._cache = prompt, getattr(output, "past_key_values", None)
+        self._prompt, self._cache = prompt, getattr(output, "cache", None)
         return output.logits[:, -1]
 
     def sample(
@@ -83,6 +84,10 @@ class Sampler:
         self, logits: Any, chances: dict[int, random.Random], settings: Settings, most: int
     ) -> Iterator[tuple[int, list[int], bool]]:
         cache = copy.deepcopy(self._cache)
+        cache.layers = [
+            BranchingLayer(each, len(chances), most) if type(each) is DynamicLayer else each
+            for each in cache.layers
+        ]
         written: dict[int, list[int]] = {at: [] for at in chances}
         row_of = dict.fromkeys(chances, 0)
         while True:
@@ -108,9 +113,7 @@ class Sampler:
             time.perf_counter(),
             torch.tensor(tokens, device=self._model.device)[:, None],
         )
-        logits = (
-            self._model(input_ids=inputs, past_key_values=cache, use_cache=True).logits[:, -1].cpu()
-        )
+        logits = self._model(input_ids=inputs, cache=cache, use_cache=True).logits[:, -1].cpu()
         if len(tokens) == 1:
             self._lone_steps.append(time.perf_counter() - began)
         return logits

@@ -1,0 +1,43 @@
+"""Run by .ci/install: the installed app opens its window, each example and the manual."""
+
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication, QTextBrowser
+
+import studio
+from studio.core.bundled import EXAMPLES
+from studio.ui.preferences import Preferences
+from studio.ui.shell.main_window import MainWindow
+
+
+def wait_until(condition):
+    for _ in range(600):
+        if condition():
+            return
+        loop = QEventLoop()
+        QTimer.singleShot(50, loop.quit)
+        loop.exec()
+    raise TimeoutError
+
+
+assert Path(studio.__file__).is_relative_to(sys.prefix)
+bugs = []
+sys.excepthook = lambda *bug: (bugs.append(bug), sys.__excepthook__(*bug))
+app, preferences = QApplication([]), Preferences()
+preferences.projects_folder = Path.cwd()
+window = MainWindow(preferences)
+window.show()
+wait_until(window.windowHandle().isExposed)
+window.welcome.guide_wanted.emit()
+wait_until(
+    lambda: any("Prompts" in each.toPlainText() for each in window.findChildren(QTextBrowser))
+)
+for name in ("api-naming", "support-inbox"):
+    window.open_project(EXAMPLES / name / "project.yaml")
+    wait_until(lambda: window.workspace and window.bench.review.loaded)
+    assert window.bench.review.now.run.recorded
+    window.close_project()
+window.quit_now()
+assert not bugs
