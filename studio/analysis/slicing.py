@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from studio.analysis.run_data import ScenarioData
-from studio.analysis.standings import Scores
+from studio.analysis.standings import ANSWERED, Scores, mean_passes
 from studio.analysis.statistics import Flags
 from studio.core.errors import InputError
 from studio.core.project import Case
@@ -61,7 +61,7 @@ def _length(scores: Scores, c: Condition) -> Flags:
     if c.subject in _TEXTS:
         lengths = [len(_TEXTS[c.subject](case)) for case in data.scenario.cases]
         return np.asarray(beyond(lengths, c.number))
-    answered = np.array([not status.failed for status in STATUSES])[data.columns.status]
+    answered = ANSWERED[data.columns.status]
     return _whose(data, c.who, data.totals(beyond(data.columns.characters, c.number) & answered))
 
 
@@ -89,7 +89,7 @@ def _beats(scores: Scores, c: Condition) -> Flags:
 
 
 def _some(scores: Scores, *, passing: bool) -> Flags:
-    reached = (scores.of_cases >= scores.recipe.threshold) & (scores.passed > 0)
+    reached = mean_passes(scores.of_cases, scores.recipe.threshold, scores.passed)
     return np.asarray(((reached == passing) & (scores.repeats > 0)).any(axis=0))
 
 
@@ -163,13 +163,12 @@ KINDS: dict[Kind, ConditionKind] = {
 
 def chosen_cases(scores: Scores, chosen: Slice | None) -> Flags:
     """Raises `Inapplicable`."""
-    if chosen is None or not chosen.conditions:
-        return np.ones(scores.data.shape[1], dtype=bool)
+    conditions = chosen.conditions if chosen else ()
     # A text that has not been typed yet says nothing.
-    stated = [each for each in chosen.conditions if each.kind != "text" or any(each.values)]
-    found = [KINDS[each.kind].select(scores, each) for each in stated] or [
-        chosen_cases(scores, None)
-    ]
+    stated = [each for each in conditions if each.kind != "text" or any(each.values)]
+    if not (chosen and stated):
+        return np.ones(scores.data.shape[1], dtype=bool)
+    found = [KINDS[each.kind].select(scores, each) for each in stated]
     return np.asarray(np.any(found, axis=0) if chosen.any else np.all(found, axis=0))
 
 

@@ -3,16 +3,29 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from studio.analysis.run_data import ScenarioData
 from studio.analysis.statistics import Flags, interval
 from studio.core.answer import Status
 from studio.core.recipe import Recipe
 from studio.scoring.multiple_choice import LETTERS_MISSING, UNREADABLE
-from studio.scoring.weigh import Floats, Score, weighed
+from studio.scoring.weigh import Floats, weighed
 from studio.store.columns import STATUSES
 
-_ANSWERED = [not status.failed for status in STATUSES]
+ANSWERED = np.array([not status.failed for status in STATUSES])
+
+
+def answer_passes(
+    score: ArrayLike, threshold: float, *, empty: ArrayLike, barred: ArrayLike
+) -> Flags:
+    """For one answer or for many. An empty or a barred one fails even at a threshold of 0."""
+    return np.asarray((np.asarray(score, dtype=float) >= threshold) & ~np.logical_or(empty, barred))
+
+
+def mean_passes(mean: ArrayLike, threshold: float, answers_passed: ArrayLike) -> Flags:
+    """A mean of answers that all fail never does, even at a threshold of 0."""
+    return np.asarray((np.asarray(mean, dtype=float) >= threshold) & np.greater(answers_passed, 0))
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,12 +44,7 @@ class Standing:
     unscored: int  # answers that did not fail, and have no score
 
     def reaches(self, threshold: float) -> bool:
-        """Nothing but empty answers never does, even at a threshold of 0."""
-        return self.score is not None and self.score >= threshold and self.passed > 0
-
-
-def passes(score: Score, status: Status, threshold: float) -> bool:
-    return status != Status.EMPTY and score.passes(threshold)
+        return self.score is not None and bool(mean_passes(self.score, threshold, self.passed))
 
 
 class Scores:
@@ -51,8 +59,10 @@ class Scores:
             columns.values, self.recipe, data.checked, columns.case
         )
         self.of_answers = np.broadcast_to(scores, columns.case.shape)
-        eligible = (columns.status != STATUSES.index(Status.EMPTY)) & ~self.barred
-        self.passing = (self.of_answers >= self.recipe.threshold) & eligible
+        empty = columns.status == STATUSES.index(Status.EMPTY)
+        self.passing = answer_passes(
+            self.of_answers, self.recipe.threshold, empty=empty, barred=self.barred
+        )
         self.passed = data.totals(self.passing)
         self.repeats = data.totals(~np.isnan(self.of_answers))
         self.of_cases = self.by_case(self.of_answers)
@@ -90,7 +100,7 @@ class Scores:
             unreadable=unreadable,
             letters_missing=letters_missing,
             barred=int(np.count_nonzero(self.barred[span] & own)) if self.barred.ndim else 0,
-            unscored=int(statuses[_ANSWERED].sum() - self.repeats[entrant, counted].sum()),
+            unscored=int(statuses[ANSWERED].sum() - self.repeats[entrant, counted].sum()),
         )
 
     def by_case(self, by_answer: Floats) -> Floats:

@@ -2,11 +2,12 @@ from dataclasses import replace
 
 import pytest
 
+from studio.analysis.case_answers import case_answers
 from studio.analysis.slice_words import describe
 from studio.analysis.slicing import KINDS, Inapplicable
 from studio.core.project import Case
 from studio.core.slices import Condition, Slice, Who
-from tests.support.projects import echo_project, figures_of, run, with_scenario
+from tests.support.projects import EXACT, echo_project, figures_of, run, with_scenario
 from tests.support.scripted_ollama import chunk, done, question, says
 
 ALPHA, BETA = Who("0", "p"), Who("1", "p")
@@ -98,3 +99,16 @@ def test_every_figure_is_of_the_slice(file):
 def test_a_slice_that_does_not_fit_says_so(file, condition):
     with pytest.raises(Inapplicable):
         held(file, condition)
+
+
+def test_an_empty_answer_fails_everywhere_even_at_a_pass_mark_of_0(server, make_file):
+    server.reply = lambda body: says("" if question(body) == "silent" else "other")
+    file = make_file(echo_project(("silent", "wrong"), recipe=replace(EXACT, threshold=0)))
+    run(file)
+    figures = figures_of(file, 1)
+    assert figures.scores.passed.tolist() == [[0, 2]]
+    assert [case_answers(figures.data, at)[0][0].passed for at in (0, 1)] == [False, True]
+    failing = figures_of(file, 1, Slice("", (Condition("all-fail"),)))
+    assert failing.chosen.tolist() == [True, False]
+    assert figures.standings[0].reaches(0)
+    assert not failing.standings[0].reaches(0)
