@@ -1,16 +1,13 @@
 """Two runs of a scenario: which scores moved, and whether that is more than luck."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from studio.analysis.figures import Figures
-from studio.analysis.run_data import Positions, RunData
+from studio.analysis.run_data import Positions
 from studio.analysis.setup_changes import Change, matched_models, matched_prompts, setup_changes
-from studio.analysis.standings import Scores
 from studio.analysis.statistics import FEWEST_CASES, NEGLIGIBLE, Difference, holding, paired
-from studio.core.run import Run
 from studio.core.wording import count, some_of, when
 
 
@@ -93,28 +90,6 @@ def compare(before: Figures, after: Figures) -> Comparison:
     shifts = [replace(s, real=bool(holds)) for s, holds in zip(found, real, strict=True)]
     changes = setup_changes(before.data, after.data)
     return Comparison(before, after, earlier, changes, shifts, *_conclusion(before, after, shifts))
-
-
-def probe_comparisons(figures: Figures, runs: Sequence[Run]) -> dict[str, Comparison]:
-    """The run against its latest finished probe of each kind, on all cases."""
-    file, shown, known = figures.run.file, figures.run.frozen.run, figures.run.file.project.models
-
-    def figures_of(run_id: int) -> Figures | None:
-        data = figures.run if run_id == shown.id else RunData(file, file.runs.get(run_id), known)
-        position = data.position_of(figures.scenario.id)
-        return None if position is None else Figures(Scores(data.scenario(position)))
-
-    base_id, found = shown.parent if shown.probe else shown.id, dict[str, Comparison]()
-    for run in runs:
-        fitting = run.probe and run.probe not in found and run.parent == base_id and run.finished
-        if (
-            fitting
-            and base_id
-            and (after := figures_of(run.id))
-            and (before := figures_of(base_id))
-        ):
-            found[run.probe] = compare(before, after)
-    return found
 
 
 def _shift(before: Figures, after: Figures, earlier: Positions, old: int, new: int) -> Shift | None:

@@ -1,17 +1,15 @@
 """Reading every run's scores, and two runs in full, on one background thread."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from studio.analysis.comparison import Comparison, compare
 from studio.analysis.figures import Figures
 from studio.analysis.history import ModelScore, RunScores, model_scores
-from studio.analysis.run_data import RunData
-from studio.analysis.slicing import NO_CASE, Inapplicable
-from studio.analysis.standings import Scores
+from studio.analysis.other_runs import figures_in
 from studio.core.model import Model
 from studio.core.run import Run
-from studio.store.project_file import ProjectFile
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,44 +19,49 @@ class History:
     comparison: Comparison | None = None
 
 
+Open = Callable[[int], Figures | None]  # a run, by its id
+
+
 class HistoryReader:
-    def __init__(self, file: ProjectFile) -> None:
-        self._file = file
+    """Keeps what it has read of finished runs, until the scenario, slice or models change."""
+
+    def __init__(self) -> None:
         self._scope: object = None
         self._scores: dict[int, list[ModelScore] | None] = {}
+        self._other: Figures | None = None
 
     def read(
         self, runs: list[Run], shown: Figures, other_id: int | None, known: Sequence[Model]
     ) -> History:
         """`shown` is compared with the run `other_id`, or else with its neighbour."""
-        chosen = None if shown.by_outcome else shown.slice
-
-        def figures_of(run_id: int) -> Figures | None:
-            if run_id == shown.run.id:
-                return Figures(shown.scores, chosen)
-            data = RunData(self._file, self._file.runs.get(run_id), known)
-            if (position := data.position_of(shown.scenario.id)) is None:
-                return None
-            scores = Scores(data.scenario(position))
-            try:
-                return Figures(scores, chosen)
-            except Inapplicable:  # it stays in the list, without a score
-                return Figures(scores, NO_CASE)
-
+        chosen, own_id = None if shown.by_outcome else shown.slice, shown.run.id
         if (scope := (shown.scenario.id, chosen, [model.id for model in known])) != self._scope:
-            self._scope, self._scores = scope, {}
-        listed = []
-        for run in (run for run in runs if not run.probe or run.id == shown.run.id):
-            if run.id not in self._scores:
-                figures = figures_of(run.id)
-                self._scores[run.id] = model_scores(figures) if figures else None
-            scores = self._scores[run.id] if run.finished else self._scores.pop(run.id)
-            listed += [] if scores is None else [RunScores(run, scores)]
-
-        others = [each.run.id for each in listed if each.run.id != shown.run.id]
+            self._scope, self._scores, self._other = scope, {}, None
+        open_run = partial(figures_in, shown=shown, known=known, chosen=chosen)
+        listed = [
+            RunScores(run, scores)
+            for run in runs
+            if not run.probe or run.id == own_id
+            if (scores := self._scores_of(run, open_run)) is not None
+        ]
+        others = {each.run.id: each.run for each in listed if each.run.id != own_id}
         if not others:
             return History(listed)
         if other_id is None or other_id not in others:
-            other_id = next((each for each in others if each < shown.run.id), others[-1])
-        before, after = map(figures_of, sorted((other_id, shown.run.id)))
-        return History(listed, other_id, compare(before, after) if before and after else None)
+            other_id = max((each for each in others if each < own_id), default=min(others))
+        own, other = open_run(own_id), self._figures_of(others[other_id], open_run)
+        if not (own and other):
+            return History(listed, other_id)
+        before, after = (other, own) if other_id < own_id else (own, other)
+        return History(listed, other_id, compare(before, after))
+
+    def _scores_of(self, run: Run, open_run: Open) -> list[ModelScore] | None:
+        if run.id not in self._scores:
+            figures = open_run(run.id)
+            self._scores[run.id] = model_scores(figures) if figures else None
+        return self._scores[run.id] if run.finished else self._scores.pop(run.id)
+
+    def _figures_of(self, run: Run, open_run: Open) -> Figures | None:
+        if not (run.finished and self._other and self._other.run.frozen.run == run):
+            self._other = open_run(run.id)
+        return self._other

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 from studio.analysis.comparison import compare
+from studio.analysis.history_reader import HistoryReader
 from studio.core.control import Control
 from studio.core.edits import restored
 from studio.core.model import Model, Settings
@@ -91,3 +92,19 @@ def test_a_better_second_prompt_shows_as_an_improvement(server, make_file):
     run(file, with_scenario(project, prompts=(*file.project.scenarios[0].prompts, better)))
     assert compared(file).headline == "A real improvement."
     assert "is now alpha with “Better”" in compared(file).explanation
+
+
+def test_history_reads_the_compared_run_again_only_if_that_one_changed(server, make_file):
+    file = make_file(worded(echo_project(), "Say {{text}}"))
+    run(file)
+    run(file, worded(file.project, "{{text}}"))
+    reader, shown = HistoryReader(), figures_of(file, 2)
+
+    def earlier():
+        return reader.read(file.runs.all(), shown, None, file.project.models).comparison.before
+
+    first = earlier()
+    file.runs.annotate(2, name="Terse", note="Better")
+    assert earlier() is first
+    file.runs.annotate(1, name="Wordy")
+    assert earlier().run.frozen.run.title == "Wordy"

@@ -12,7 +12,8 @@ from studio.analysis.audit import (
     recipe_flaws,
 )
 from studio.analysis.charts.choices import group_sizes
-from studio.analysis.comparison import Comparison, probe_comparisons
+from studio.analysis.comparison import Comparison
+from studio.analysis.other_runs import probe_comparisons
 from studio.core.project import Case, Scenario
 from studio.running.probes import PROBES
 from studio.ui.audit.flaws import FlawsCard

@@ -32,7 +32,7 @@ class HistoryPage(ReviewPage):
         purpose = "Every run is kept here, so that you can see whether a change made things better."
         super().__init__(bench, "history", purpose)
         self.toolbar.run_choice.hide()
-        self._reader = HistoryReader(self.document.file)
+        self._reader = HistoryReader()
         self._history = History([])
         self._other_id: int | None = None
         self._read_for: object = None
