@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QApplication
 from studio.analysis.slicing import KINDS
 from studio.core.bundled import EXAMPLES
 from studio.core.project import Message
+from studio.core.recipe import Recipe
 from studio.store.project_file import ProjectFile
 from studio.ui.answers.answer_card import AnswerCard
 from studio.ui.charts.view import ChartView
-from tests.support.projects import echo_project, run, with_scenario
+from tests.support.projects import check, choice_project, echo_project, run, with_scenario
 from tests.support.scripted_ollama import question, says
 
 TABS = ("Overview", "Cases", "Metrics", "Consistency", "Speed")
@@ -142,6 +143,60 @@ def test_an_answer_explains_its_score(example):
     user.click("Prompt sent, timing and status")
     for text in ("You name API operations", "GET /users", "temperature 0.7", "First token"):
         user.sees(text)
+
+
+def test_an_open_explanation_stays_open_as_answers_arrive(user, server, make_file):
+    server.reply = lambda body: says(f"answer {body['options']['seed']}")
+    file = make_file(echo_project(("one",), repeats=1))
+    run(file)
+    user.open(file)
+    user.click("Answers")
+    user.click("Why this score")
+    user.sees("Matched: “one”")
+    document = user.window.bench.document
+    document.edit("more repeats", replace(document.project, repeats=3))
+    user.run()
+    user.click("Answers")
+    assert len(cards(user)) == 3
+    assert user.text().count("Matched: “one”") == 1
+    user.click("Why this score")
+    assert "Matched" not in user.text()
+
+
+@pytest.mark.parametrize(
+    ("models", "offered"),
+    [
+        (("ollama:alpha",), []),
+        (
+            ("ollama:alpha", "ollama:beta"),
+            ["the answer of alpha", "the answer of beta", "(mark nothing)"],
+        ),
+    ],
+)
+def test_words_are_marked_only_against_what_there_is(user, server, make_file, models, offered):
+    project = echo_project(("one",), models, recipe=Recipe((check("contains", any=("one",)),)))
+    open_ended = replace(project.scenarios[0].cases[0], expected=())
+    file = make_file(with_scenario(project, cases=(open_ended,)))
+    run(file)
+    user.open(file)
+    user.click("Answers")
+    assert cards(user)
+    boxes = user.all_named("Mark words against")
+    assert [box.itemText(at) for box in boxes for at in range(box.count())] == offered
+    assert all(box.currentText() == "(mark nothing)" for box in boxes)
+
+
+def test_multiple_choice_answers_are_narrowed_to_one_prompt(user, server, make_file):
+    project = choice_project()
+    [plain] = project.scenarios[0].prompts
+    other = replace(plain, name="Other", id="other", messages=(Message("user", "Pick: {{text}}"),))
+    file = make_file(with_scenario(project, prompts=(plain, other)))
+    run(file)
+    user.open(file)
+    user.click("Answers")
+    assert len(cards(user)) == 2
+    user.pick("Prompt on view", "Other")
+    assert len(cards(user)) == 1
 
 
 def test_accepting_an_answer_rescores_and_a_note_follows_it(user, server, make_file):

@@ -1,6 +1,7 @@
 """One answer: its words marked against another text, its score, and what can be done with it."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
@@ -31,7 +32,14 @@ class AnswerCard(QFrame):
         super().__init__()
         self.setObjectName("inset")
         self.folded, self._reading, self._entrant = folded, reading, entrant
+        self._open = reading.open_parts(entrant, folded)
+        self._made: dict[str, QWidget] = {}
         answer = folded.answer
+        self._parts: dict[str, Callable[[], QWidget]] = {}  # made when they are first opened
+        if folded.score.total is not None:
+            self._parts["Why this score"] = lambda: ScoreWorking(folded.score, *folded.working)
+        if answer.thinking:
+            self._parts["Thinking"] = lambda: TextBlock(answer.thinking, "Thinking", 8)
         self._layout = layout = column(self._top(), spacing=4)
         layout.setContentsMargins(GAP, NEAR, NEAR, 4)
         if answer.text or answer.problem:
@@ -43,10 +51,8 @@ class AnswerCard(QFrame):
                 mark = reading.data.entrants[entrant].mark
                 add(layout, ChoiceBars(weighed_choices(answer, reading.case, choosing), mark))
             elif answer.text:
-                add(
-                    layout,
-                    label(pick_in_words(answer, reading.case, choosing)[:300], "small", wrap=True),
-                )
+                pick = pick_in_words(answer, reading.case, choosing)
+                add(layout, label(pick[:300], "small", wrap=True))
         elif answer.text and (other := reading.reference(entrant, folded)):
             self.text.mark(unshared_words(answer.text, other))
             if lacking := [other[start:end] for start, end in unshared_words(other, answer.text)]:
@@ -61,6 +67,7 @@ class AnswerCard(QFrame):
             add(layout, label(f"Note: {note[:2000]}", "note", wrap=True))
         add(layout, self._actions())
         self.setLayout(layout)
+        self._draw_parts()
 
     def _top(self) -> QBoxLayout:
         folded, reading, top = self.folded, self._reading, row(spacing=4)
@@ -76,73 +83,37 @@ class AnswerCard(QFrame):
         if status in _STATUSES:
             add(top, badge(*_STATUSES[status]))
         if folded.times > 1:
-            add(
-                top,
-                badge(f"×{folded.times}", "neutral", f"{folded.times} repeats gave exactly this."),
-            )
+            about = f"{folded.times} repeats gave exactly this."
+            add(top, badge(f"×{folded.times}", "neutral", about))
         add(top, STRETCH)
         if not status.failed:
-            noted = folded.answer.text in reading.notes
-            add(
-                top,
-                Button(
-                    "Edit the note" if noted else "Add a note",
-                    lambda: reading.ask_for_note(folded.answer.text),
-                    icon="note-edit-outline",
-                    look="icon",
-                ),
-            )
-        add(
-            top,
-            Button(
-                "Prompt sent, timing and status",
-                lambda: show_details(reading, self._entrant, folded),
-                icon="information-outline",
-                look="icon",
-            ),
-        )
+            title = "Edit the note" if folded.answer.text in reading.notes else "Add a note"
+            write = partial(reading.ask_for_note, folded.answer.text)
+            add(top, Button(title, write, icon="note-edit-outline", look="icon"))
+        title = "Prompt sent, timing and status"
+        show = partial(show_details, reading, self._entrant, folded)
+        add(top, Button(title, show, icon="information-outline", look="icon"))
         return top
 
     def _actions(self) -> QBoxLayout:
-        folded, reading, links = self.folded, self._reading, row(spacing=0)
-        answer, bench = folded.answer, reading.bench
-        if folded.score.total is not None:
-            add(
-                links,
-                self._disclosure(
-                    "Why this score", lambda: ScoreWorking(folded.score, *folded.working)
-                ),
-            )
-        if answer.thinking:
-            add(
-                links,
-                self._disclosure("Thinking", lambda: TextBlock(answer.thinking, "Thinking", 8)),
-            )
-        add(links, STRETCH)
+        answer, reading, bench = self.folded.answer, self._reading, self._reading.bench
+        toggles = (Button(each, partial(self._toggle, each), look="link") for each in self._parts)
+        links = row(*toggles, STRETCH, spacing=0)
         if answer.status == Status.TOO_LONG:
-            add(
-                links,
-                Button("Go to Models", lambda: bench.document.show_page("models"), look="link"),
-            )
+            go = partial(bench.document.show_page, "models")
+            add(links, Button("Go to Models", go, look="link"))
         elif answer.status.failed:
-            add(
-                links,
-                self._for_idle_times(
-                    "Try again", "Ask again for the failed answers", bench.runs.retry
-                ),
-            )
-        elif (
-            answer.text
-            and not folded.breaks_a_rule
-            and not (
-                reading.case.choices
-                or answer.text in reading.case.expected
-                or folded.score.total == 1
-            )
-        ):
+            purpose = "Ask again for the failed answers"
+            add(links, self._for_idle_times("Try again", purpose, bench.runs.retry))
+        elif self._is_worth_accepting():
             purpose = "Accept this answer as correct"
             add(links, self._for_idle_times("Accept", purpose, lambda: reading.accept(answer.text)))
         return links
+
+    def _is_worth_accepting(self) -> bool:
+        folded, case = self.folded, self._reading.case
+        accepted = folded.answer.text in case.expected or folded.score.total == 1
+        return bool(folded.answer.text) and not (accepted or case.choices or folded.breaks_a_rule)
 
     def _for_idle_times(self, text: str, purpose: str, do: Callable[[], object]) -> Button:
         button = Button(text, do, look="link")
@@ -152,14 +123,14 @@ class AnswerCard(QFrame):
         button.setEnabled(not self._reading.bench.job.busy)
         return button
 
-    def _disclosure(self, text: str, make: Callable[[], QWidget]) -> Button:
-        made: list[QWidget] = []
+    def _toggle(self, title: str) -> None:
+        self._open ^= {title}
+        self._draw_parts()
 
-        def toggle() -> None:
-            if made:
-                made[0].setVisible(made[0].isHidden())
-            else:
-                made.append(make())
-                add(self._layout, made[0])
-
-        return Button(text, toggle, look="link")
+    def _draw_parts(self) -> None:
+        for title, make in self._parts.items():
+            if title in self._made:
+                self._made[title].setVisible(title in self._open)
+            elif title in self._open:
+                self._made[title] = make()
+                add(self._layout, self._made[title])

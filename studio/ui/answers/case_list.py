@@ -16,6 +16,7 @@ from studio.ui.widgets.labels import one_line, tip
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _TOP = QModelIndex()
+_ANSWERED_ROLES = (Role.DisplayRole, Role.ToolTipRole, Role.DecorationRole)
 
 
 class _Names(QAbstractListModel):
@@ -25,22 +26,15 @@ class _Names(QAbstractListModel):
         return 0 if parent.isValid() or self.listing is None else len(self.listing.cases)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if self.listing is None or role not in (
-            Role.DisplayRole,
-            Role.ToolTipRole,
-            Role.DecorationRole,
-        ):
+        if self.listing is None or role not in _ANSWERED_ROLES:
             return None
         figures, case = self.listing.figures, self.listing.cases[index.row()]
         name, score = figures.scenario.cases[case].name, self.listing.scores[case : case + 1]
         if role == Role.DecorationRole:
             colours = theme().colours
             heat = heat_of(score, figures.threshold)
-            return QColor(
-                *heat_colours(heat + np.sign(heat) * 0.4, colours.surface, colours.border)[
-                    0
-                ].tolist()
-            )
+            [rgb] = heat_colours(heat + np.sign(heat) * 0.4, colours.surface, colours.border)
+            return QColor(*rgb.tolist())
         if role == Role.ToolTipRole:
             return tip(f"{name}\n{self.listing.whose}: {score_text(score[0])}")
         return f"{score_text(score[0])}  {one_line(name)}"

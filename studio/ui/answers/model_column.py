@@ -26,11 +26,8 @@ class ModelColumn(QFrame):
         self._more = Button("", lambda: self._show_more(AT_A_TIME), look="link")
         scored = [each for each in answers if each.score.total is not None]
         passed = sum(each.times for each in scored if each.passed)
-        tally = (
-            f"Passed {passed} of {sum(each.times for each in scored)}"
-            if scored
-            else "Nothing scored"
-        )
+        out_of = sum(each.times for each in scored)
+        tally = f"Passed {passed} of {out_of}" if scored else "Nothing scored"
         who = reading.data.entrants[entrant]
         title = row(
             Swatch(who.mark),
@@ -44,7 +41,8 @@ class ModelColumn(QFrame):
         )
         self.setToolTip(tip(who.name) if len(who.name) > 56 else "")
         self.setLayout(column(title, self._cards, self._more, STRETCH, margin=NEAR + 2))
-        self._show_more(at_first)
+        opened = [n for n, each in enumerate(answers, 1) if reading.open_parts(entrant, each)]
+        self._show_more(max([at_first, *opened]))
 
     def _show_more(self, number: int) -> None:
         more = self._answers[self._cards.count() :][:number]

@@ -10,11 +10,12 @@ from studio.analysis.assessment import Assessment
 from studio.analysis.case_answers import case_answers
 from studio.analysis.figures import Figures, Focus
 from studio.analysis.reading_order import ORDERS, Listing, listed
+from studio.core.project import Case
 from studio.core.wording import count
 from studio.ui.answers.case_list import CaseList
-from studio.ui.answers.model_column import LEAST_WIDTH, ModelColumn
+from studio.ui.answers.model_column import AT_A_TIME, LEAST_WIDTH, ModelColumn
 from studio.ui.answers.question_card import QuestionCard
-from studio.ui.answers.reading import AGAINST_EXPECTED, AGAINST_NOTHING, Reading
+from studio.ui.answers.reading import AGAINST_EXPECTED, AGAINST_NOTHING, AnswerKey, Reading
 from studio.ui.review.page import ReviewPage
 from studio.ui.review.status import RunStatus
 from studio.ui.state.workbench import Workbench
@@ -50,6 +51,7 @@ class AnswersPage(ReviewPage):
         self._listed_for: object = None
         self._chosen_among: object = None
         self._on_view: object = None
+        self._opened: dict[AnswerKey, set[str]] = {}
         self.cases = CaseList(self._choose_row)
         self._order = Choice("Order of the cases", partial(self._choose, "order"))
         self._order.display(ORDERS.items(), "listed")
@@ -66,13 +68,11 @@ class AnswersPage(ReviewPage):
 
         left = framed(column(self._focus, self._order, self.cases))
         left.setFixedWidth(230)
-        marking = row(
-            label("Mark the words that are not in", "small"), self._against, STRETCH, self._prompts
-        )
-        self._marking = framed(marking)
+        self._marking = framed(row(label("Mark the words that are not in", "small"), self._against))
+        options = row(self._marking, STRETCH, self._prompts)
         self._status = RunStatus()
         self._scroll = scrolling(
-            column(self._status, self.question, self._marking, self._columns, STRETCH, spacing=NEAR)
+            column(self._status, self.question, options, self._columns, STRETCH, spacing=NEAR)
         )
         content = row(left, self._scroll, self._nothing, spacing=GAP)
         content.setContentsMargins(MARGIN, 4, MARGIN, GAP)
@@ -98,7 +98,6 @@ class AnswersPage(ReviewPage):
             self._chosen_among = scope
             self._choices |= {"prompt": EVERY_PROMPT, "against": AGAINST_EXPECTED}
         self._status.display(self.bench)
-        self._marking.setVisible(not figures.scenario.choosing)
         listing = self._list(figures, focus)
         at = listing.row_of(self.review.case_id)
         self.cases.display(listing, at)
@@ -114,63 +113,51 @@ class AnswersPage(ReviewPage):
                     self.cases.setFocus()
                 button.setEnabled(not self.bench.job.busy)
         if len(listing.cases):
-            self._draw_case(
-                figures, int(listing.cases[at]), figures.data.find(focus.who if focus else None)
-            )
+            focused = figures.data.find(focus.who if focus else None)
+            self._draw_case(figures, int(listing.cases[at]), focused)
 
     def _list(self, figures: Figures, focus: Focus | None) -> Listing:
         wanted = (figures, self._choices["order"], focus)
         if self._listing is None or wanted != self._listed_for:
-            self._listing, self._listed_for = (
-                listed(figures, self._choices["order"], focus),
-                wanted,
-            )
+            self._listing, self._listed_for = listed(*wanted), wanted
         return self._listing
 
     def _draw_case(self, figures: Figures, position: int, focused: int | None) -> None:
-        data, prompts, case = (
-            figures.data,
-            figures.scenario.prompts,
-            figures.scenario.cases[position],
-        )
+        data, scenario = figures.data, figures.scenario
+        prompts, case = scenario.prompts, scenario.cases[position]
         prompt, against = self._choices["prompt"], self._choices["against"]
-        self._prompts.display(
-            [(EVERY_PROMPT, "Every prompt"), *enumerate(p.name for p in prompts)], prompt
-        )
+        names = enumerate(each.name for each in prompts)
+        self._prompts.display([(EVERY_PROMPT, "Every prompt"), *names], prompt)
         self._prompts.setVisible(len(prompts) > 1)
-        others = [(n, f"the answer of {each.name}") for n, each in enumerate(figures.entrants)]
-        self._against.display(
-            [
-                (AGAINST_EXPECTED, "the closest expected answer"),
-                *others,
-                (AGAINST_NOTHING, "(mark nothing)"),
-            ],
-            against,
-        )
+        self._draw_marking(figures, case)
         # The model that was clicked comes first, so that it is on view among a dozen.
         shown = sorted(
             figures.ranking if figures.run.frozen.run.finished else range(len(figures.entrants)),
             key=lambda n: n != focused,
         )
         shown = [n for n in shown if prompt in (EVERY_PROMPT, figures.entrants[n].prompt)]
-        self.question.display(
-            figures.scenario,
-            case,
-            prompts[figures.entrants[shown[0]].prompt],
-            named=len(prompts) > 1,
-        )
+        first_prompt = prompts[figures.entrants[shown[0]].prompt]
+        self.question.display(scenario, case, first_prompt, named=len(prompts) > 1)
 
         def read() -> Reading:
             notes = data.run.file.notes.of(data.scenario.id)
             own = {text: note for (case_id, text), note in notes.items() if case_id == case.id}
-            return Reading(
-                self.bench, data, data.run.id, case, case_answers(data, position), own, against
-            )
+            answers = case_answers(data, position)
+            return Reading(self.bench, data, data.run.id, case, answers, own, against, self._opened)
 
         scores = figures.scores.of_cases[:, position].tolist()
         self.review.tasks.submit(
             read, partial(self._draw_answers, shown, scores), replaces="answers"
         )
+
+    def _draw_marking(self, figures: Figures, case: Case) -> None:
+        texts = {AGAINST_EXPECTED: "the closest expected answer"} if any(case.expected) else {}
+        if len(figures.entrants) > 1:
+            texts |= {n: f"the answer of {each.name}" for n, each in enumerate(figures.entrants)}
+        self._marking.setVisible(bool(texts) and not figures.scenario.choosing)
+        against = self._choices["against"]
+        options = [*texts.items(), (AGAINST_NOTHING, "(mark nothing)")]
+        self._against.display(options, against if against in texts else AGAINST_NOTHING)
 
     def _draw_answers(self, shown: list[int], scores: list[float], reading: Reading) -> None:
         # More models than fit side by side go on below, so that the question stays in view.
@@ -183,11 +170,10 @@ class AnswersPage(ReviewPage):
         grid = QGridLayout()
         grid.setSpacing(NEAR)
         refill(self._columns, grid)
+        at_first = AT_A_TIME if len(shown) <= across else 2
         for place, entrant in enumerate(shown):
-            at_first = 8 if len(shown) <= across else 2
-            grid.addWidget(
-                ModelColumn(reading, entrant, scores[entrant], at_first), *divmod(place, across)
-            )
+            answers = ModelColumn(reading, entrant, scores[entrant], at_first)
+            grid.addWidget(answers, *divmod(place, across))
             grid.setColumnStretch(place % across, 1)
 
     def _choose_row(self, at: int) -> None:

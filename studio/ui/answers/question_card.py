@@ -43,16 +43,14 @@ class QuestionCard(QFrame):
         self._name.setText(case.name)
         self._tags.setText(" · ".join(f"{tag}: {group}" for tag, group in case.tags.items()))
         messages = pose(scenario, prompt, case).messages
-        bare = pose(
-            scenario, replace(prompt, messages=prompt.messages[-1:]), replace(case, shots=())
-        ).messages
+        last_only = replace(prompt, messages=prompt.messages[-1:])
+        bare = pose(scenario, last_only, replace(case, shots=())).messages
         self.conversation.display(messages if self._whole else bare)
         whole = f"Show all of “{prompt.name[:30]}”" if named else "Show the whole prompt"
         self._toggle.set_text("Show the question only" if self._whole else whole)
         self._toggle.setVisible(messages != bare)
-        self._expectation.setVisible(
-            scenario.method == "ask" and any(case.expected)
-        )  # otherwise ticks mark the right choices
+        # With the other methods, ticks among the answer's bars mark the right choices.
+        self._expectation.setVisible(scenario.method == "ask" and any(case.expected))
         expected = list(filter(None, case.expected))
         if scenario.choosing:
             order = shown_order(case, scenario.choosing)

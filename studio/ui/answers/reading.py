@@ -6,12 +6,16 @@ from studio.analysis.case_answers import Folded
 from studio.analysis.run_data import ScenarioData
 from studio.core.edits import with_answer_accepted
 from studio.core.project import Case
+from studio.core.slices import Who
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.labels import Elided
 from studio.ui.widgets.text import TextField
 
 AGAINST_EXPECTED, AGAINST_NOTHING = -1, -2  # or else an entrant's commonest answer
+
+
+AnswerKey = tuple[str, Who, str]  # a case's id, who answered, and the answer's text
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,15 +27,21 @@ class Reading:
     answers: list[list[Folded]]  # for each entrant
     notes: dict[str, str]  # by answer
     against: int
+    # The page's own, so that what was opened stays open when the cards are built again.
+    opened: dict[AnswerKey, set[str]] = field(compare=False)
+
+    def open_parts(self, entrant: int, folded: Folded) -> set[str]:
+        """The titles of the parts that are open on the answer's card, to read and to change."""
+        key = (self.case.id, self.data.entrants[entrant].who, folded.answer.text)
+        return self.opened.setdefault(key, set())
 
     def reference(self, entrant: int, folded: Folded) -> str:
         """The text that the answer's words are marked against, if any."""
         if self.against == AGAINST_EXPECTED:
             return folded.closest
-        others = (
-            self.answers[self.against] if self.against not in (AGAINST_NOTHING, entrant) else []
-        )
-        return others[0].answer.text if others else ""
+        if self.against in (AGAINST_NOTHING, entrant) or not self.answers[self.against]:
+            return ""
+        return self.answers[self.against][0].answer.text
 
     def accept(self, text: str) -> None:
         self.bench.document.change_scenario(
@@ -44,9 +54,8 @@ class Reading:
         if self.run_id == self.bench.review.now.runs[0].id:
             self.bench.runs.rescore()
         else:  # re-scoring an earlier run would make its prompts and models the latest
-            self.bench.said.emit(
-                "Accepted. It counts when you re-score the latest run, or run again.", "info"
-            )
+            text = "Accepted. It counts when you re-score the latest run, or run again."
+            self.bench.said.emit(text, "info")
 
     def ask_for_note(self, text: str) -> None:
         dialog = Dialog(self.bench.window, "Note on this answer")
