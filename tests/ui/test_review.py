@@ -257,6 +257,18 @@ def test_runs_are_named_compared_restored_and_deleted(user, server, make_file):
     assert [each.name for each in user.page.review.now.runs] == ["Terse"]
 
 
+def test_a_probe_is_not_called_a_rescoring(user, server, make_file):
+    file = make_file(choice_project())
+    run(file)
+    user.open(file)
+    user.window.bench.runs.probe("shuffle")
+    user.wait_until(lambda: len(user.window.bench.review.now.runs) == 2)
+    user.wait_until(lambda: not user.window.bench.job.busy)
+    user.click("History")
+    user.window.bench.review.show_run(2)
+    user.sees("run 1 asked another way")
+
+
 def test_a_report_has_the_commentary_and_can_be_of_a_slice(example, tmp_path):
     user = example
     user.click("Filter")

@@ -42,8 +42,11 @@ class RunCard(QFrame):
         if not (same and self._note.hasFocus()):
             self._note.display(run.note)
         facts = [run.date, count(len(setup.models), "model"), count(setup.answer_count, "answer")]
-        facts += [f"run {run.parent} re-scored"] * (run.parent is not None)
-        self._facts.setText(" · ".join(facts + ["unfinished"] * (not run.finished)))
+        if run.parent is not None:
+            facts.append(f"run {run.parent} {'asked another way' if run.probe else 're-scored'}")
+        if not run.finished:
+            facts.append("unfinished")
+        self._facts.setText(" · ".join(facts))
         self._delete.setEnabled(not self._bench.job.busy)
 
     def _annotate(self, field: str, text: str) -> None:
@@ -61,8 +64,7 @@ class RunCard(QFrame):
             def done() -> None:
                 text = (
                     f"The prompts, cases, scoring and models are those of run {frozen.run.id} "
-                    "again. "
-                    "Newer cases and models are switched off. Edit › Undo takes this back."
+                    "again. Newer cases and models are switched off. Edit › Undo takes this back."
                 )
                 same = f"The set-up is already that of run {frozen.run.id}."
                 self._bench.said.emit(same if document.project is before else text, "good")
