@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
 
 from studio.analysis.calibration.proof import Proof
 from studio.core.case_problems import question
@@ -77,7 +77,8 @@ def _longest_choice(scenario: Scenario) -> Found:
             among = case.mc1 or range(len(case.choices))
             longest = max(len(case.choices[at]) for at in among)
             first, *tied = (at for at in among if len(case.choices[at]) == longest)
-            hits += [case] * (first in right)
+            if first in right:
+                hits.append(case)
             guessing.append(chance_of_guessing(case, mc1=True))
             # In a tie the order decides, which is no evidence about length.
             rates.append(float(first in right) if tied else guessing[-1])
@@ -85,10 +86,9 @@ def _longest_choice(scenario: Scenario) -> Found:
         among_mc1 = when(any(case.mc1 for case in scenario.cases), " among the mc1 choices")
         yield (
             f"The longest choice{among_mc1} is right in {len(hits):,} of "
-            f"{count(len(rates), 'case')}. "
-            f"Always picking it would score {len(hits) / len(rates):.0%} without reading a "
-            "question, "
-            f"where guessing scores {sum(guessing) / len(guessing):.0%}.",
+            f"{count(len(rates), 'case')}. Always picking it would score "
+            f"{len(hits) / len(rates):.0%} without reading a question, where guessing scores "
+            f"{sum(guessing) / len(guessing):.0%}.",
             hits,
         )
 
@@ -98,20 +98,17 @@ def _duplicate_cases(scenario: Scenario) -> Found:
     asking = [replace(p, messages=p.messages[-1:]) for p in scenario.prompts if scenario.choosing]
     used = variables(asking) or variables(scenario.prompts)
     first: dict[object, Case] = {}
-    repeats = [
-        (case, earlier)
-        for case in scenario.cases
-        if (earlier := first.setdefault(question(case, used or sorted(case.values)), case))
-        is not case
-    ]
+    repeats = []
+    for case in scenario.cases:
+        earlier = first.setdefault(question(case, used or sorted(case.values)), case)
+        if earlier is not case:
+            repeats.append((case, earlier))
     if repeats:
         clashing = sum(set(case.expected) != set(earlier.expected) for case, earlier in repeats)
         yield (
             f"{count(len(repeats), 'case')} {'repeats' if len(repeats) == 1 else 'repeat'} an "
-            "earlier one, as "
-            f"“{repeats[0][0].name}” does “{repeats[0][1].name}”. Such a question counts twice, "
-            "and "
-            "makes the result look surer than it is."
+            f"earlier one, as “{repeats[0][0].name}” does “{repeats[0][1].name}”. Such a question "
+            "counts twice, and makes the result look surer than it is."
             + when(clashing, f" In {clashing:,} of them the expected answer differs."),
             [case for case, _ in repeats],
         )
@@ -126,6 +123,10 @@ def _duplicate_choices(scenario: Scenario) -> Found:
         )
 
 
+def _searchable(texts: Iterable[str]) -> str:
+    return "\n".join(texts)[:MOST_SEARCHED].casefold()
+
+
 def _holds(text: str, answer: str) -> bool:
     """As whole words, in a text that is folded already. A shorter answer would be found by luck."""
     answer = answer.strip().rstrip(".").casefold()
@@ -136,9 +137,7 @@ def _holds(text: str, answer: str) -> bool:
 
 def _answer_in_prompt(scenario: Scenario) -> Found:
     used = variables(scenario.prompts)
-    wording = "\n".join(m.content for p in scenario.prompts for m in p.messages)[
-        :MOST_SEARCHED
-    ].casefold()
+    wording = _searchable(m.content for p in scenario.prompts for m in p.messages)
     uses = Counter(
         text.casefold() for case in scenario.cases for text in set(case.expected) if text
     )
@@ -151,7 +150,7 @@ def _answer_in_prompt(scenario: Scenario) -> Found:
     )
 
     def gives_away(case: Case) -> bool:
-        asked = "\n".join(case.values.get(name, "") for name in used)[:MOST_SEARCHED].casefold()
+        asked = _searchable(case.values.get(name, "") for name in used)
         if case.choices:
             found = {text for text in case.choices if _holds(asked, text)}
             solved = any(
@@ -164,9 +163,8 @@ def _answer_in_prompt(scenario: Scenario) -> Found:
     if found := list(filter(gives_away, scenario.cases)):
         yield (
             f"In {count(len(found), 'case')}, the right answer stands in the prompt, so a model "
-            "can "
-            "score by copying. That is as it should be only if the task is to pick it out of the "
-            "text.",
+            "can score by copying. That is as it should be only if the task is to pick it out of "
+            "the text.",
             found,
         )
 
@@ -204,8 +202,19 @@ class Check:
     title: str
     passed: str
     find: Callable[[Scenario], Found] | None  # None: it takes the recipe's scores
-    needs_choices: bool = False
+    _: KW_ONLY
+    applies: Callable[[Scenario], bool] = lambda scenario: True
     needs_many: bool = False  # cases, to find anything but a gross flaw
+
+
+def _has_choices(scenario: Scenario) -> bool:
+    return scenario.choosing is not None
+
+
+def has_wrong_answers(scenario: Scenario) -> bool:
+    return not scenario.choosing and any(
+        case.enabled and any(case.wrong) for case in scenario.cases
+    )
 
 
 CHECKS = {
@@ -213,34 +222,34 @@ CHECKS = {
         "Position of the right answer",
         "No position is right much more often than another.",
         _answer_position,
-        True,
-        True,
+        applies=_has_choices,
+        needs_many=True,
     ),
     "longest-choice": Check(
         "The longest choice",
         "Length does not give the right choice away.",
         _longest_choice,
-        True,
-        True,
+        applies=_has_choices,
+        needs_many=True,
     ),
     "duplicate-cases": Check("Repeated cases", "No case repeats another.", _duplicate_cases),
     "duplicate-choices": Check(
-        "Repeated choices", "No case has the same choice twice.", _duplicate_choices, True
+        "Repeated choices",
+        "No case has the same choice twice.",
+        _duplicate_choices,
+        applies=_has_choices,
     ),
     "answer-in-prompt": Check(
         "Answer in the prompt", "No prompt gives its answer away.", _answer_in_prompt
     ),
     "uneven-groups": Check("Uneven groups", "No group is far larger than another.", _uneven_groups),
     WRONG_ANSWER_PASSES: Check(
-        "Wrong answers that pass", "No known-wrong answer would pass.", None
+        "Wrong answers that pass",
+        "No known-wrong answer would pass.",
+        None,
+        applies=has_wrong_answers,
     ),
 }
-
-
-def has_wrong_answers(scenario: Scenario) -> bool:
-    return not scenario.choosing and any(
-        case.enabled and any(case.wrong) for case in scenario.cases
-    )
 
 
 def recipe_flaws(proof: Proof) -> list[Flaw]:
@@ -254,8 +263,7 @@ def checks_for(scenario: Scenario) -> dict[str, Check]:
     return {
         name: replace(each, passed=unsure) if few and each.needs_many else each
         for name, each in CHECKS.items()
-        if scenario.choosing or not each.needs_choices
-        if each.find or has_wrong_answers(scenario)
+        if each.applies(scenario)
     }
 
 
