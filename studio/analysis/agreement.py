@@ -1,20 +1,33 @@
 """Whether a public benchmark ranks the models as one of the user's own scenarios does."""
 
 from itertools import combinations
+from typing import NamedTuple
 
-from studio.analysis.figures import Figures
+from studio.analysis.figures import Duel, Figures
 from studio.analysis.leaderboard import best_standing
 from studio.analysis.statistics import NEGLIGIBLE, holding
 from studio.core.wording import when
 
 
-def _gaps(figures: Figures, pairs: list[tuple[int, int]]) -> list[tuple[float, bool]]:
-    """For each pair of models: how far the first is ahead, and whether that is more than luck."""
-    duels = [
-        figures.duel(*(best_standing(figures, model).entrant for model in pair)) for pair in pairs
+class _Gaps(NamedTuple):
+    """How far the first of two models is ahead."""
+
+    models: tuple[int, int]
+    public: float
+    own: float
+    clear: bool  # both are more than luck
+
+
+def _gaps(benchmark: Figures, own: Figures, pairs: list[tuple[int, int]]) -> list[_Gaps]:
+    def duels(figures: Figures) -> list[Duel]:
+        return [figures.duel(*(best_standing(figures, m).entrant for m in pair)) for pair in pairs]
+
+    there, here = duels(benchmark), duels(own)
+    clear_there, clear_here = (holding([d.difference.chance for d in s]) for s in (there, here))
+    return [
+        _Gaps(pair, there[at].gap, here[at].gap, bool(clear_there[at] and clear_here[at]))
+        for at, pair in enumerate(pairs)
     ]
-    clear = holding([duel.difference.chance for duel in duels])
-    return [(duel.gap, bool(holds)) for duel, holds in zip(duels, clear, strict=True)]
 
 
 def agreement(benchmark: Figures, own: Figures) -> str:
@@ -26,22 +39,20 @@ def agreement(benchmark: Figures, own: Figures) -> str:
     if not (pairs := list(combinations(models, 2))):
         return ""
     public, yours = benchmark.scenario.name, f"“{own.scenario.name}”"
-    compared = list(zip(pairs, _gaps(benchmark, pairs), _gaps(own, pairs), strict=True))
-    decided = [each for each in compared if min(abs(each[1][0]), abs(each[2][0])) >= NEGLIGIBLE]
-    opposed = [each for each in decided if each[1][0] * each[2][0] < 0]
+    compared = _gaps(benchmark, own, pairs)
+    decided = [each for each in compared if min(abs(each.public), abs(each.own)) >= NEGLIGIBLE]
+    opposed = [each for each in decided if each.public * each.own < 0]
     if not decided:
         return f"{public} and {yours} cannot be compared: one of them has the models level."
     if not opposed:
-        unsure = when(
-            not all(there[1] and here[1] for _, there, here in compared),
-            ", though some of the gaps could be luck",
-        )
+        clear = all(each.clear for each in compared)
+        unsure = when(not clear, ", though some of the gaps could be luck")
         return f"{public} ranks the models as {yours} does{unsure}."
-    pair, there, here = max(opposed, key=lambda each: (each[1][1] and each[2][1], abs(each[2][0])))
-    better, worse = pair if here[0] > 0 else pair[::-1]
+    starkest = max(opposed, key=lambda each: (each.clear, abs(each.own)))
+    better, worse = starkest.models if starkest.own > 0 else starkest.models[::-1]
     return (
         f"{public} ranks the models differently from {yours}: it puts {labels[worse]} above "
         f"{labels[better]}, which does better on your cases"
-        + ("." if there[1] and here[1] else ", though that could be luck.")
+        + ("." if starkest.clear else ", though that could be luck.")
         + when(len(pairs) > 1, f" They disagree on {len(opposed)} of {len(pairs)} pairs of models.")
     )

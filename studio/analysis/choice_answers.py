@@ -40,12 +40,10 @@ def weighed_choices(answer: Answer, case: Case, choosing: Choosing) -> list[Weig
 def pick_in_words(answer: Answer, case: Case, choosing: Choosing) -> str:
     choices = weighed_choices(answer, case, choosing)
     picked = next((each for each in choices if each.picked), None)
+    if picked is None and answer.loglikelihoods:
+        return "No letter among its likeliest words."
     if picked is None:
-        return (
-            "No letter among its likeliest words."
-            if answer.loglikelihoods
-            else "No choice could be read from this."
-        )
+        return "No choice could be read from this."
     if picked.probability is None:
         return f"Read as {picked.letter}. {picked.text}"
     others = (c for c in choices if c.picked_for_its_length and not c.picked)

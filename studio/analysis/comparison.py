@@ -29,6 +29,11 @@ class Shift:
     def gap(self) -> float:
         return self.difference.gap
 
+    @property
+    def chance(self) -> float:
+        """Of such a gap by luck, allowing for its having been picked."""
+        return self.difference.chance * (self.best_of or 1) if abs(self.gap) >= NEGLIGIBLE else 1
+
     def name(self, after: Figures) -> str:
         return "The best of each run" if self.best_of else after.entrants[self.new].name
 
@@ -74,19 +79,15 @@ def compare(before: Figures, after: Figures) -> Comparison:
     for new in after.ranking:
         entrant = after.entrants[new]
         if entrant.model in models and entrant.prompt in prompts:
-            old = models[entrant.model] * len(before.scenario.prompts) + prompts[entrant.prompt]
-            found += filter(None, [_shift(before, after, earlier, old, new)])
+            old = before.data.entrant_of(models[entrant.model], prompts[entrant.prompt])
+            if shift := _shift(before, after, earlier, old, new):
+                found.append(shift)
     if before.leader is not None and after.leader is not None and not after.run.frozen.run.probe:
         best = _shift(before, after, earlier, before.leader, after.leader)
         if best and all((s.old, s.new) != (best.old, best.new) for s in found):
             found.insert(0, replace(best, best_of=len(before.entrants) * len(after.entrants)))
     finished = before.run.frozen.run.finished and after.run.frozen.run.finished
-    real = holding(
-        [
-            s.difference.chance * (s.best_of or 1) if finished and abs(s.gap) >= NEGLIGIBLE else 1
-            for s in found
-        ]
-    )
+    real = holding([shift.chance if finished else 1 for shift in found])
     shifts = [replace(s, real=bool(holds)) for s, holds in zip(found, real, strict=True)]
     changes = setup_changes(before.data, after.data)
     return Comparison(before, after, earlier, changes, shifts, *_conclusion(before, after, shifts))
@@ -108,23 +109,16 @@ def _shift(before: Figures, after: Figures, earlier: Positions, old: int, new: i
 def _scored_differently(before: Figures, after: Figures) -> bool:
     then, now = (replace(each.scenario.recipe, threshold=0) for each in (before, after))
     expected = {case.id: case.expected for case in before.scenario.cases}
-    return (
-        then != now
-        or before.scenario.method != after.scenario.method
-        or any(
-            expected.get(case.id, case.expected) != case.expected for case in after.scenario.cases
-        )
-    )
+    edited = any(expected.get(c.id, c.expected) != c.expected for c in after.scenario.cases)
+    return edited or then != now or before.scenario.method != after.scenario.method
 
 
 def _conclusion(before: Figures, after: Figures, shifts: list[Shift]) -> tuple[str, str]:
     if not (before.run.frozen.run.finished and after.run.frozen.run.finished):
         return "No verdict yet.", "One of the runs is unfinished."
     if not shifts:
-        return (
-            "Nothing to compare.",
-            "No model and prompt has a score on the same case in both runs.",
-        )
+        why = "No model and prompt has a score on the same case in both runs."
+        return "Nothing to compare.", why
     sentences = []
     up, down = ([s for s in shifts if s.real and s.gap * sign > 0] for sign in (1, -1))
     for moved, way in ((up, "Higher"), (down, "Lower")):

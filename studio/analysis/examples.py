@@ -52,11 +52,8 @@ def telling_examples(figures: Figures) -> list[Example]:
         picked.setdefault(position, "With a note")
 
     def example(position: int, why: str) -> Example:
-        case, answers, shown = (
-            figures.scenario.cases[position],
-            case_answers(figures.data, position),
-            [],
-        )
+        case, answers = figures.scenario.cases[position], case_answers(figures.data, position)
+        shown = []
         unseen = {text: note for (case_id, text), note in notes.items() if case_id == case.id}
         for entrant in dict.fromkeys([leader, *rivals, *figures.ranking]):
             out_of = sum(each.times for each in answers[entrant])

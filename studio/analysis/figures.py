@@ -48,11 +48,8 @@ class Figures:
 
     def __init__(self, scores: Scores, chosen_by: Slice | None = None) -> None:
         self.scores, self.data = scores, scores.data
-        self.run, self.scenario, self.entrants = (
-            self.data.run,
-            self.data.scenario,
-            self.data.entrants,
-        )
+        self.run, self.scenario = self.data.run, self.data.scenario
+        self.entrants = self.data.entrants
         self.threshold = scores.recipe.threshold
         self.slice = chosen_by if chosen_by and chosen_by.conditions else None
         self.chosen = chosen_cases(scores, chosen_by)
@@ -120,9 +117,8 @@ class Figures:
         """The slice's cases, or those of them in `cases`, worst first."""
         positions = np.flatnonzero(self.chosen if cases is None else self.chosen & cases)
         scores = self.case_means if entrant is None else self.table[entrant]
-        return self.focus_on(
-            title, positions[np.argsort(scores[positions], kind="stable")], entrant
-        )
+        worst_first = positions[np.argsort(scores[positions], kind="stable")]
+        return self.focus_on(title, worst_first, entrant)
 
     def focus_on(
         self, title: str, positions: Positions, entrant: int | None = None, start: int = 0

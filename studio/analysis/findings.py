@@ -49,7 +49,8 @@ def _rankings(figures: Figures, board: Leaderboard) -> Iterator[Finding]:
     for other in board.scenarios:
         if other and bool(other.scenario.benchmark) != public:
             text = agreement(figures, other) if public else agreement(other, figures)
-            yield from [Finding("rank", text)] * bool(text)
+            if text:
+                yield Finding("rank", text)
 
 
 def _by_group(found: list[Group]) -> Iterator[list[Group]]:
@@ -150,8 +151,7 @@ def _smaller(figures: Figures, leader: int, speeds: list[Speed]) -> Iterator[Fin
                 "small",
                 f"The smaller {name} ({file_size(sizes[row])} against {file_size(large)}) "
                 f"{'would' if sure else 'may'} do for {some_of(titles, 4)}: it passes there, "
-                "within "
-                f"{CLOSE_ENOUGH} of the leader."
+                f"within {CLOSE_ENOUGH} of the leader."
                 + when(not sure, f" On these cases it could be up to {at_worst:.2f} behind."),
                 partial(figures.focus, f"Where {name} may do", row, cases),
             )
@@ -162,9 +162,10 @@ def _poor_here_only(figures: Figures, board: Leaderboard) -> Iterator[Finding]:
     """Scenarios are similar if their prompts have a variable in common."""
     own = set(variables(figures.scenario.prompts))
     for other in board.scenarios:
-        if other and (other.scenario.benchmark or figures.scenario.benchmark):
+        if other is None or other is figures:
             continue
-        if other is None or other is figures or not own & set(variables(other.scenario.prompts)):
+        public = other.scenario.benchmark or figures.scenario.benchmark
+        if public or not own & set(variables(other.scenario.prompts)):
             continue
         poor = [
             here

@@ -28,11 +28,9 @@ class Leaderboard:
         public = np.array([bool(name) for name in names])
         four = sorted(filter(None, names)) == sorted(LEADERBOARD)
         changed = when(any(map(departures, self.run.frozen.setup.scenarios)), ", altered")
-        titles = {
-            "Your scenarios" if public.any() else "Overall": ~public,
-            ("Mean of these four tasks" if four else f"Mean of {public.sum()} benchmarks")
-            + changed: public,
-        }
+        own_title = "Your scenarios" if public.any() else "Overall"
+        tasks = "these four tasks" if four else f"{public.sum()} benchmarks"
+        titles = {own_title: ~public, f"Mean of {tasks}{changed}": public}
         return {
             title: self.scores[:, its].mean(axis=1)
             for title, its in titles.items()

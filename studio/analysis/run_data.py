@@ -84,6 +84,9 @@ class ScenarioData:
         self.spans = [slice(*each) for each in pairwise(ends)]  # of each entrant's answers
         self._kept_texts: list[tuple[int, str]] = []
 
+    def entrant_of(self, model: int, prompt: int) -> int:
+        return model * len(self.scenario.prompts) + prompt
+
     def totals(self, by_answer: NDArray[Any]) -> Floats:
         """A row an entrant, a column a case."""
         sums = np.bincount(self._cell, by_answer, minlength=self.shape[0] * self.shape[1])
@@ -153,11 +156,11 @@ class ScenarioData:
         return found
 
     def _texts(self) -> Iterator[tuple[int, str]]:
-        prompts, cases = len(self.scenario.prompts), self.shape[1]
+        cases = self.shape[1]
         for start in range(0, cases, 200):
             rows = self.run.file.runs.texts(self.run.id, self.position, range(start, start + 200))
             for case, prompt, model, text in rows:
-                yield (model * prompts + prompt) * cases + case, text.casefold()
+                yield self.entrant_of(model, prompt) * cases + case, text.casefold()
 
 
 class RunData:

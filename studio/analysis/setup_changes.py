@@ -50,16 +50,11 @@ def setup_changes(old: ScenarioData, new: ScenarioData) -> list[Change]:
     changes += [Change("Cases", text) for text in _cases(then, now)]
     changes += [Change("Scoring", text) for text in _recipe(then.recipe, now.recipe)]
     if then.choosing and now.choosing and then.choosing != now.choosing:
-        how = (
-            f"The method is “{METHODS[now.method].title}” instead of "
-            f"“{METHODS[then.method].title}”."
-        )
-        changes.append(
-            Change(
-                "Scoring",
-                how if then.method != now.method else "The choices are listed differently.",
-            )
-        )
+        was, method = METHODS[then.method].title, METHODS[now.method].title
+        how = f"The method is “{method}” instead of “{was}”."
+        if then.method == now.method:
+            how = "The choices are listed differently."
+        changes.append(Change("Scoring", how))
     if then.average_by != now.average_by:
         how = f"the groups of “{now.average_by}”" if now.average_by else "all cases"
         changes.append(Change("Scoring", f"Now {how} count equally."))
@@ -87,9 +82,8 @@ def _prompts(then: Scenario, now: Scenario) -> Iterator[Change]:
         before, after = then.prompts[old], now.prompts[new]
         if before.messages != after.messages:
             yield Change("Prompts", f"“{after.name}” was reworded:", (before, after))
-    for text in _came_and_went(
-        [p.name for p in then.prompts], [p.name for p in now.prompts], pairs
-    ):
+    old_names, new_names = ([p.name for p in each.prompts] for each in (then, now))
+    for text in _came_and_went(old_names, new_names, pairs):
         yield Change("Prompts", text)
 
 

@@ -28,14 +28,9 @@ def describe(chosen: Slice, data: ScenarioData) -> str:
 
 def _describe(c: Condition, data: ScenarioData) -> str:
     def name(who: Who | None) -> str:
-        row = data.find(who)
-        return (
-            data.entrants[row].name
-            if row is not None
-            else "an absent model"
-            if who
-            else "any model"
-        )
+        if (row := data.find(who)) is not None:
+            return data.entrants[row].name
+        return "an absent model" if who else "any model"
 
     kind = KINDS[c.kind]
     words = kind.sentence.format(

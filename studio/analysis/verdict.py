@@ -60,9 +60,9 @@ def _contest(figures: Figures) -> Verdict:
         return Verdict("No answer has been scored.", "")
     rating = figures.scores.recipe.entries.get("rating")
     if rating and rating.counts and (unrated := sum(each.unscored for each in figures.standings)):
+        verb = "is" if unrated == 1 else "are"
         return Verdict(
-            f"No verdict until {count(unrated, 'more answer')} {'is' if unrated == 1 else 'are'} "
-            "rated.",
+            f"No verdict until {count(unrated, 'more answer')} {verb} rated.",
             "Unrated answers are left out and expected ones are not, which flatters a weak model. "
             "Rate them on the Rate page, then re-score.",
         )

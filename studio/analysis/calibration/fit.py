@@ -86,11 +86,9 @@ def shortage(answers: Sequence[Scored]) -> str:
             f"better.{aside}"
         )
     singles = [each.right for each in specimens if not each.rival]
+    enough_pairs = len(specimens) - len(singles) >= FEWEST  # they can fit the weights by themselves
     for right, kind in ((False, "bad"), (True, "good or acceptable")):
-        # Choices between two can fit the weights by themselves.
-        if (lacking := FEWEST_OF_A_KIND - singles.count(right)) > 0 and len(specimens) - len(
-            singles
-        ) < FEWEST:
+        if not enough_pairs and (lacking := FEWEST_OF_A_KIND - singles.count(right)) > 0:
             return (
                 f"A fit needs {count(lacking, 'more answer')} rated {kind}, to learn where the "
                 f"line is.{aside}"
@@ -125,12 +123,10 @@ def fit(answers: Sequence[Scored], recipe: Recipe) -> Fit:
     before, after = rows.outcomes(start), _held_out(rows, fold, lambda seen: fitted(seen, start))
 
     rated = np.array([each.specimen.rated for each in usable])
-    sources = (
-        [True, False] if rated.sum() >= FEWEST or rated.sum() > (~rated).sum() else [False, True]
-    )
+    ratings_decide = bool(rated.sum() >= FEWEST or rated.sum() > (~rated).sum())
     agreements = [
         _agreement(source, *(part[its] for part in (before, after, rows.right, case)))
-        for source in sources
+        for source in (ratings_decide, not ratings_decide)
         if (its := rated == source).any()
     ]
     alone = {}
@@ -148,8 +144,7 @@ def fit(answers: Sequence[Scored], recipe: Recipe) -> Fit:
     caution = when(
         unbounded and rule.threshold < start.threshold,
         "No wrong answer here gets past the must-pass checks, so nothing shows how low the pass "
-        "mark "
-        "may safely go: incomplete answers may pass. Rate some real answers, then fit again.",
+        "mark may safely go: incomplete answers may pass. Rate some real answers, then fit again.",
     )
     return Fit(_with_rule(recipe, names, rule), agreements, alone, differing, caution)
 
@@ -158,11 +153,8 @@ def _labelled(answers: Sequence[Scored], names: Sequence[str], *, alone: bool = 
     def values(score: Score | None) -> Floats:
         found = np.array([score.parts[name].value if score else 0 for name in names], dtype=float)
         # A case's own weights are not fitted. Mixed into each value, they count as in the score.
-        own = (
-            [part for name, part in score.parts.items() if name.startswith(OWN)]
-            if score and not alone
-            else []
-        )
+        parts = score.parts if score and not alone else {}
+        own = [part for name, part in parts.items() if name.startswith(OWN)]
         fixed = sum(part.share * (part.value or 0) for part in own)
         return np.asarray(found * (1 - sum(part.share for part in own)) + fixed)
 

@@ -61,16 +61,14 @@ class Proof:
     def basis(self) -> str:
         return (
             f"Of {count(self.wrong, 'known-wrong answer')} and "
-            f"{count(self.right, 'expected one')}, "
-            "each scored against its case's other expected answers."
-            + when(self.unscored, f" {len(self.unscored):,} more got no score.")
+            f"{count(self.right, 'expected one')}, each scored against its case's other expected "
+            "answers." + when(self.unscored, f" {len(self.unscored):,} more got no score.")
         )
 
     @property
     def fooled_cases(self) -> list[Case]:
-        return list(
-            {each.specimen.case.id: each.specimen.case for each in self.passing_wrong}.values()
-        )
+        cases = {each.specimen.case.id: each.specimen.case for each in self.passing_wrong}
+        return list(cases.values())
 
 
 def prove(scenario: Scenario, measure: Measure) -> Proof:
@@ -78,22 +76,16 @@ def prove(scenario: Scenario, measure: Measure) -> Proof:
     known = scored(specimens, measure(recipe, texts_of(specimens)), recipe)
     counted = [each for each in known if each.score.total is not None]
     off = [each for each in counted if each.score.passes(recipe.threshold) != each.specimen.right]
-    passing = sorted(
-        (each for each in off if not each.specimen.right), key=lambda each: -(each.score.total or 0)
-    )
-    failing = sorted(
-        (each for each in off if each.specimen.right), key=lambda each: each.score.total or 0
-    )
+    passing = sorted((each for each in off if not each.specimen.right), key=_total, reverse=True)
+    failing = sorted((each for each in off if each.specimen.right), key=_total)
+    unscored = [each for each in known if each.score.total is None]
     right = sum(each.specimen.right for each in counted)
-    advice = _advice(passing, failing, counted, recipe)
-    return Proof(
-        passing,
-        failing,
-        len(counted) - right,
-        right,
-        [each for each in known if each.score.total is None],
-        *advice,
-    )
+    remedy, advice = _advice(passing, failing, counted, recipe)
+    return Proof(passing, failing, len(counted) - right, right, unscored, remedy, advice)
+
+
+def _total(answer: Scored) -> float:
+    return answer.score.total or 0
 
 
 def _advice(
@@ -119,13 +111,11 @@ def _advice(
     )
     if graded and (passing or len(by_score) > len(counted) / 20) and not shortage(counted):
         what = "lets wrong answers through" if passing else "is too strict with other wordings"
-        return (
-            "fit",
-            f"The recipe {what}. Its weights and pass mark can be fitted to these answers.",
-        )
+        advice = f"The recipe {what}. Its weights and pass mark can be fitted to these answers."
+        return "fit", advice
     if passing:
         return "", "Give those cases a check of their own, such as a word that must not appear."
-    if not any(not each.specimen.right for each in counted):
+    if all(each.specimen.right for each in counted):
         return "", "Give some cases a known-wrong answer, to see whether the recipe can be fooled."
     bars = [part for each in failing for part in each.score.parts.values() if part.bars]
     stopped = f"Some right ones fail {quoted([title_of(bars[0].entry)])}. " if bars else ""
@@ -135,9 +125,8 @@ def _advice(
             f"{stopped}Must-pass checks stop all these wrong answers, so none tests the pass "
             "mark. An incomplete answer may still pass.",
         )
-    return "", stopped or when(
-        failing, "A wording that is not among the expected answers can still fail."
-    )
+    caveat = when(failing, "A wording that is not among the expected answers can still fail.")
+    return "", stopped or caveat
 
 
 def with_contradiction_gate(recipe: Recipe) -> Recipe:

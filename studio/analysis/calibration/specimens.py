@@ -35,18 +35,22 @@ class Scored:
 
 
 def known_answers(scenario: Scenario) -> list[Specimen]:
+    if scenario.choosing:
+        return []
     found = []
     checked = not all(METRICS[entry.metric].compares for entry in scenario.recipe.metrics)
-    for case in () if scenario.choosing else scenario.cases:
-        expected = list(dict.fromkeys(filter(str.strip, case.expected))) if case.enabled else []
-        for text in expected if len(expected) > 1 or checked or case.checks else ():
-            others = tuple(each for each in expected if each != text)
-            found.append(Specimen(replace(case, expected=others or (text,)), text, True))
-        if case.enabled:
-            found += [
-                Specimen(case, text, False) for text in dict.fromkeys(filter(str.strip, case.wrong))
-            ]
+    for case in (each for each in scenario.cases if each.enabled):
+        expected = _distinct(case.expected)
+        if len(expected) > 1 or checked or case.checks:
+            for text in expected:
+                others = tuple(each for each in expected if each != text)
+                found.append(Specimen(replace(case, expected=others or (text,)), text, True))
+        found += [Specimen(case, text, False) for text in _distinct(case.wrong)]
     return found
+
+
+def _distinct(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(filter(str.strip, texts)))
 
 
 def rated_answers(scenario: Scenario, ratings: Iterable[Rating]) -> list[Specimen]:
@@ -70,7 +74,7 @@ def texts_of(specimens: Iterable[Specimen]) -> list[tuple[Case, str]]:
     return [
         (each.case, text)
         for each in specimens
-        for text in (each.text, *[each.rival] * bool(each.rival))
+        for text in ((each.text, each.rival) if each.rival else (each.text,))
     ]
 
 

@@ -29,9 +29,8 @@ MOST_CASES_WITHOUT_OVERVIEW = 30
 
 def case_spot(figures: Figures, title: str, cases: Positions, at: int, entrant: int) -> Spot:
     case = cases[at]
-    passed, repeats = (
-        int(t[entrant, case]) for t in (figures.scores.passed, figures.scores.repeats)
-    )
+    passed = int(figures.scores.passed[entrant, case])
+    repeats = int(figures.scores.repeats[entrant, case])
     about = (
         f"{figures.scenario.cases[case].name}\n{figures.entrants[entrant].name}: "
         f"{exact_text(figures.table[entrant, case])}"
@@ -95,8 +94,7 @@ def by_tag(figures: Figures, tag: Tag | None, most: int) -> Bars | Grid:
     if tag is None:
         about = (
             "Tag the cases on the Cases page, by topic or by length for instance, and re-score "
-            "to see which "
-            "kinds each model is weak at."
+            "to see which kinds each model is weak at."
         )
         return blank("By group", about)
     ranking, sizes = figures.ranking, tag.totals(figures.chosen).astype(int)

@@ -87,12 +87,8 @@ def normalisation(figures: Figures) -> Grid | None:
             f"{exact_text(means[row, 1])} for its length."
         )
         title = "Length normalisation changed the answer"
-        return Spot(
-            about,
-            partial(figures.focus, title, entrant, changed[entrant])
-            if changed[entrant].any()
-            else None,
-        )
+        opens = partial(figures.focus, title, entrant, changed[entrant])
+        return Spot(about, opens if changed[entrant].any() else None)
 
     return Grid(
         title="Length normalisation",
@@ -112,22 +108,16 @@ def normalisation(figures: Figures) -> Grid | None:
 def group_sizes(tag: str, groups: Mapping[str, Sequence[Case]], most: int, *, equal: bool) -> Bars:
     sizes = [(name, len(cases)) for name, cases in groups.items()]
     total, largest = sum(size for _, size in sizes), max(size for _, size in sizes)
+
+    def bar(name: str, size: int) -> Bar:
+        spot = Spot(f"{name}: {size / total:.1%} of the cases.")
+        return Bar(Mark(-1), size / largest, spot, text=f"{size:,}")
+
+    counts = "Each group counts equally" if equal else "A larger group counts for more"
     return Bars(
         title=f"Cases per {tag}",
-        about="Each group counts equally in the score."
-        if equal
-        else "A larger group counts for more in the score.",
+        about=f"{counts} in the score.",
         rows=[Heading(name) for name, _ in sizes[:most]],
-        bars=[
-            [
-                Bar(
-                    Mark(-1),
-                    size / largest,
-                    Spot(f"{name}: {size / total:.1%} of the cases."),
-                    text=f"{size:,}",
-                )
-            ]
-            for name, size in sizes[:most]
-        ],
+        bars=[[bar(name, size)] for name, size in sizes[:most]],
         more=max(0, len(sizes) - most),
     )

@@ -16,7 +16,7 @@ from studio.analysis.charts.shapes import (
     entrant_rows,
 )
 from studio.analysis.figures import Figures, Focus
-from studio.core.wording import count, when
+from studio.core.wording import count
 from studio.scoring.weigh import Floats
 
 BINS = 10
@@ -41,21 +41,13 @@ def pass_rates(figures: Figures) -> Bars:
             f"{standing.cases - always - never:,} and never {never:,}."
         )
         failing = passed < repeats if always < standing.cases else None
-        span = figures.data.spans[entrant]
-        rate = (
-            float(np.average(figures.scores.passing[span], weights=weights[span]))
-            if standing.scored
-            else None
-        )
-        return Bar(
-            figures.entrants[entrant].mark,
-            rate,
-            Spot(about, partial(figures.focus, f"Where {name} can fail", entrant, failing)),
-            text=when(
-                standing.scored,
-                f"{rate or 0:.0%}" if uneven else f"{standing.passed:,} of {standing.scored:,}",
-            ),
-        )
+        spot = Spot(about, partial(figures.focus, f"Where {name} can fail", entrant, failing))
+        mark, span = figures.entrants[entrant].mark, figures.data.spans[entrant]
+        if not standing.scored:
+            return Bar(mark, None, spot)
+        rate = float(np.average(figures.scores.passing[span], weights=weights[span]))
+        text = f"{rate:.0%}" if uneven else f"{standing.passed:,} of {standing.scored:,}"
+        return Bar(mark, rate, spot, text=text)
 
     return Bars(
         title="Answers that passed",

@@ -24,12 +24,8 @@ def labels_of(scenario: Scenario, cases: int | None = CASES_LOOKED_AT) -> dict[s
     ]
     if scenario.choosing or not (lists or "exact" in recipe.shares):
         return {}
-    written = dict.fromkeys(
-        [
-            *(label for each in lists for label in each),
-            *(text for case in some for text in case.expected[:1]),
-        ]
-    )
+    listed = (label for each in lists for label in each)
+    written = dict.fromkeys([*listed, *(text for case in some for text in case.expected[:1])])
     if len(written) > 4 * MOST_LABELS or any(len(text) > LONGEST_LABEL for text in written):
         return {}
     labels = {clean(text, recipe.cleanup): text for text in reversed(written) if text.strip()}
@@ -41,16 +37,13 @@ def confusion(figures: Figures, entrant: int) -> Chart:
     scenario, who = figures.scenario, figures.entrants[entrant]
     if not (labels := labels_of(scenario, None)):
         return blank(TITLE, f"There are more than {MOST_LABELS} labels.")
-    places, names = (
-        {label: at for at, label in enumerate(labels)},
-        [*labels.values(), "anything else"],
-    )
+    places = {label: at for at, label in enumerate(labels)}
+    names = [*labels.values(), "anything else"]
     place_of = cache(lambda text: places.get(clean(text, scenario.recipe.cleanup), len(labels)))
     counts = np.zeros((len(labels), len(names)), dtype=int)
     cases: dict[tuple[int, int], list[int]] = {}
-    for at, text, times in figures.run.file.runs.answer_counts(
-        figures.run.id, figures.data.position, who.model, who.prompt
-    ):
+    runs, position = figures.run.file.runs, figures.data.position
+    for at, text, times in runs.answer_counts(figures.run.id, position, who.model, who.prompt):
         right = [
             place for place in map(place_of, scenario.cases[at].expected) if place < len(labels)
         ]

@@ -40,16 +40,18 @@ def _tallies(
     grades = {(r.case_id, r.text): POINTS[r.rating] for r in ratings if not r.other_text}
     authors: dict[tuple[str, str], set[int]] = defaultdict(set)
     for each in (each for each in answers if figures.chosen[each.case]):
-        case, entrant = (
-            figures.scenario.cases[each.case],
-            each.model * len(figures.scenario.prompts) + each.prompt,
-        )
+        case = figures.scenario.cases[each.case]
+        entrant = figures.data.entrant_of(each.model, each.prompt)
         key, tally = (case.id, each.text), tallies[entrant]
-        worth = known_worth(case, each.text)
-        kind = "known" if worth is not None else "rated" if key in grades else "open"
+        if (worth := known_worth(case, each.text)) is not None:
+            kind = "known"
+        elif key in grades:
+            kind, worth = "rated", grades[key]
+            tally.cases.add(each.case)
+        else:
+            kind, worth = "open", 0
         tally.answers[kind] += each.times
-        tally.points[kind] += each.times * (worth or grades.get(key, 0) * (worth is None))
-        tally.cases |= {each.case} if kind == "rated" else set()
+        tally.points[kind] += each.times * worth
         authors[key].add(entrant)
     for pair in (each for each in ratings if each.other_text):
         first, second = (authors[pair.case_id, text] for text in (pair.text, pair.other_text))
@@ -61,10 +63,8 @@ def _tallies(
 
 
 def by_ratings(figures: Figures, answers: Sequence[Distinct], ratings: Sequence[Rating]) -> Grid:
-    tallies, headings = (
-        _tallies(figures, answers, ratings),
-        dict(zip(figures.ranking, entrant_rows(figures), strict=True)),
-    )
+    tallies = _tallies(figures, answers, ratings)
+    headings = dict(zip(figures.ranking, entrant_rows(figures), strict=True))
     order = sorted(
         figures.ranking,
         key=lambda n: (
@@ -73,45 +73,33 @@ def by_ratings(figures: Figures, answers: Sequence[Distinct], ratings: Sequence[
         ),
     )
     scores = np.array([[tallies[n].score, figures.standings[n].score] for n in order], dtype=float)
-    any_pairs = any(tally.compared for tally in tallies)
 
     def text(row: int, column: int) -> str:
         tally = tallies[order[row]]
         if column < 2:
-            place = 1 + np.count_nonzero(scores[:, column] > scores[row, column])
-            return score_text(scores[row, column]) + when(
-                not np.isnan(scores[row, column]), f"  (#{place})"
-            )
+            score = scores[row, column]
+            place = 1 + np.count_nonzero(scores[:, column] > score)
+            return score_text(score) + when(not np.isnan(score), f"  (#{place})")
         if column == 2:
-            return (
-                f"{tally.answers['rated']:,} of {tally.answers['rated'] + tally.answers['open']:,}"
-            )
+            rated = tally.answers["rated"]
+            return f"{rated:,} of {rated + tally.answers['open']:,}"
         return f"{tally.won:g} of {tally.compared:,}" if tally.compared else "–"
 
     def spot(row: int, column: int) -> Spot:
         entrant, tally = order[row], tallies[order[row]]
-        name, cases = (
-            figures.entrants[entrant].name,
-            np.isin(range(len(figures.chosen)), list(tally.cases)),
-        )
+        name = figures.entrants[entrant].name
+        cases = np.isin(range(len(figures.chosen)), list(tally.cases))
         about = (
             f"{name}: {count(tally.answers['rated'], 'rated answer')}, {tally.answers['open']:,} "
             f"unrated, and {tally.answers['known']:,} that are expected, known wrong or empty."
         )
-        return Spot(
-            about,
-            partial(figures.focus, "Cases with a rated answer", entrant, cases)
-            if tally.cases
-            else None,
-        )
+        opens = partial(figures.focus, "Cases with a rated answer", entrant, cases)
+        return Spot(about, opens if tally.cases else None)
 
     by_model = sum(each.source == "model" for each in ratings)
-    titles = [
-        "By the ratings",
-        "By the recipe",
-        "Rated, with repeats",
-        *["Preferred in pairs"] * any_pairs,
-    ]
+    titles = ["By the ratings", "By the recipe", "Rated, with repeats"]
+    if any(tally.compared for tally in tallies):
+        titles.append("Preferred in pairs")
     return Grid(
         title="Ranking by ratings",
         about="Good counts 1, acceptable 0.8 and bad 0; an expected answer is good. Rated answers "

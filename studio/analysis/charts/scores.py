@@ -31,11 +31,8 @@ def standing_spot(figures: Figures, standing: Standing, where: str = "") -> Spot
     name = figures.entrants[standing.entrant].name
     about = f"{name}: no scored answer."
     if standing.score is not None:
-        span = (
-            ", likely between {:.2f} and {:.2f}".format(*standing.interval)
-            if standing.interval
-            else ""
-        )
+        likely = standing.interval
+        span = f", likely between {likely[0]:.2f} and {likely[1]:.2f}" if likely else ""
         about = (
             f"{name}: {standing.score:.3f} on {count(standing.cases, 'case')}{span}. "
             f"{standing.passed:,} of {count(standing.scored, 'answer')} passed."
@@ -81,12 +78,10 @@ def by_scenario(board: Leaderboard) -> Grid | None:
             )
         if (figures := board.scenarios[column]) is None:
             return Spot(f"The slice does not apply to {scenarios[column].name}.")
-        method = when(
-            figures.scenario.choosing, f" ({METHODS[figures.scenario.method].title.lower()})"
-        )
-        return standing_spot(
-            figures, best_standing(figures, model), scenarios[column].name + method
-        )
+        where = figures.scenario.name
+        if figures.scenario.choosing:
+            where += f" ({METHODS[figures.scenario.method].title.lower()})"
+        return standing_spot(figures, best_standing(figures, model), where)
 
     several = any(len(scenario.prompts) > 1 for scenario in scenarios)
     return Grid(
@@ -126,11 +121,8 @@ def by_metric(figures: Figures) -> Bars | Grid:
         about = f"{full_title_of(entries[names[row]])}\n{who}: {exact_text(means[row][column])}."
         return Spot(about, partial(focus, row, ranking[column]))
 
-    title, about = (
-        "What the score is made of",
-        "Each metric's mean, before it is weighted."
-        + when(figures.data.checked, " The cases' own checks are not shown."),
-    )
+    title, about = "What the score is made of", "Each metric's mean, before it is weighted."
+    about += when(figures.data.checked, " The cases' own checks are not shown.")
     legend = entrant_headings(figures)
     if len(ranking) <= MOST_BARS_IN_A_GROUP:
         bars = [

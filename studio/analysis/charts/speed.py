@@ -18,7 +18,7 @@ from studio.analysis.charts.shapes import (
 )
 from studio.analysis.figures import Figures
 from studio.analysis.speed import Speed
-from studio.core.wording import file_size, seconds, when
+from studio.core.wording import file_size, seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,11 +58,10 @@ def against_quality(figures: Figures, speeds: list[Speed], measure: Measure) -> 
     widest = 1.1 * max((point.x for point in points.values()), default=1) or 1
     unit = 10 ** floor(log10(widest / 6))
     step = next(unit * times for times in (1, 2, 5, 10) if widest / (unit * times) <= 6)
+    about = f"Higher and further {measure.better} is better."
     return Points(
         title=f"Quality against {measure.title.lower()}",
-        about=f"Higher and further {measure.better} is better."
-        if points
-        else "This was not measured.",
+        about=about if points else "This was not measured.",
         legend=[Heading(figures.entrants[n].name, figures.entrants[n].mark) for n in points],
         series=[[point] for point in points.values()],
         x_title=measure.title,
@@ -98,10 +97,11 @@ def speed_table(figures: Figures, speeds: list[Speed]) -> Grid:
         about += " A server's times include the network, and its other requests at that moment."
     if figures.scenario.method == "likelihood":
         about += " Likelihoods are timed on the built-in engine, for Ollama's models too."
+    if figures.run.frozen.run.recorded:
+        about += " These were recorded on another computer."
     return Grid(
         title="Speed and size",
-        about=about
-        + when(figures.run.frozen.run.recorded, " These were recorded on another computer."),
+        about=about,
         rows=entrant_rows(figures),
         columns=[Heading("Score"), *(Heading(measure.title) for measure in measures)],
         heat=np.full((len(ranking), len(measures) + 1), np.nan),

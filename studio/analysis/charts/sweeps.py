@@ -18,35 +18,33 @@ TITLES = {
 }
 
 
+def _apart_from(settings: Settings, setting: str) -> Settings:
+    return replace(settings, **{setting: getattr(Settings(), setting)})
+
+
 def swept(setup: Project) -> dict[str, list[list[int]]]:
     """By setting: the positions of the entries of each sweep, from the lowest value up."""
     found = {}
     for setting in TITLES:
         alike: dict[tuple[str, Settings], dict[float, int]] = defaultdict(dict)
         for at, model in enumerate(setup.models):
-            rest = replace(model.settings, **{setting: getattr(Settings(), setting)})
+            rest = _apart_from(model.settings, setting)
             alike[model.spec, rest].setdefault(getattr(model.settings, setting), at)
-        if sweeps := [
-            [each[value] for value in sorted(each)] for each in alike.values() if len(each) > 1
-        ]:
+        sweeps = [[each[v] for v in sorted(each)] for each in alike.values() if len(each) > 1]
+        if sweeps:
             found[setting] = sweeps
     return found
 
 
 def against_setting(figures: Figures, setting: str, sweeps: list[list[int]]) -> Points:
     models, prompts = figures.run.frozen.setup.models, figures.scenario.prompts
-    default = {setting: getattr(Settings(), setting)}
-    names = short_labels(
-        [
-            Model(models[each[0]].spec, settings=replace(models[each[0]].settings, **default))
-            for each in sweeps
-        ]
-    )
+    firsts = (models[each[0]] for each in sweeps)
+    names = short_labels([Model(m.spec, settings=_apart_from(m.settings, setting)) for m in firsts])
     values = {at: getattr(models[at].settings, setting) for sweep in sweeps for at in sweep}
     legend, series = [], []
     for name, sweep in zip(names, sweeps, strict=True):
         for p, prompt in enumerate(prompts):
-            standings = {at: figures.standings[at * len(prompts) + p] for at in sweep}
+            standings = {at: figures.standings[figures.data.entrant_of(at, p)] for at in sweep}
             series.append(
                 [
                     Point(float(values[at]), s.score, standing_spot(figures, s), s.interval)
@@ -55,7 +53,8 @@ def against_setting(figures: Figures, setting: str, sweeps: list[list[int]]) -> 
                 ]
             )
             title = f"{name} with “{prompt.name}”" if len(prompts) > 1 else name
-            legend.append(Heading(title, figures.entrants[sweep[0] * len(prompts) + p].mark))
+            first = figures.entrants[figures.data.entrant_of(sweep[0], p)]
+            legend.append(Heading(title, first.mark))
     low, high = float(min(values.values())), float(max(values.values()))
     words = SETTING_WORDS[setting] if setting == "thinking" else "{:g}".format
     return Points(
