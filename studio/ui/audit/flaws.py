@@ -14,11 +14,9 @@ from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.labels import Glyph, label, one_line
 from studio.ui.widgets.layout import GAP, ROOM, STRETCH, column, heading, refill, row
 
-_FAILED, _PASSED, _PENDING = (
-    ("alert-outline", "warning"),
-    ("check", "good"),
-    ("timer-sand", "muted"),
-)
+_FAILED = ("alert-outline", "warning")
+_PASSED = ("check", "good")
+_PENDING = ("timer-sand", "muted")
 
 
 class FlawsCard(QFrame):

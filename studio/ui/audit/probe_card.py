@@ -29,17 +29,12 @@ class ProbeCard(ChartCard):
             why_not = "Run the scenario first."
         self._start.setEnabled(not (why_not or self._bench.job.busy))
         if comparison is None or not comparison.shifts:
-            self.display(
-                blank(
-                    probe.title, f"{probe.explanation} {why_not or 'This asks every model again.'}"
-                )
-            )
+            about = f"{probe.explanation} {why_not or 'This asks every model again.'}"
+            self.display(blank(probe.title, about))
             return
         moved = max(abs(shift.gap) for shift in comparison.shifts)
         real = any(shift.real for shift in comparison.shifts)
-        outcome = (
-            f"Scores moved by up to {moved:.2f}, which {'is more than' if real else 'could be'} "
-            "luck."
-        )
+        cause = "is more than luck" if real else "could be luck"
+        outcome = f"Scores moved by up to {moved:.2f}, which {cause}."
         about = f"{probe.explanation} {outcome if moved >= 0.005 else 'No score moved.'}"
         self.display(replace(shifts(comparison), title=probe.title, about=about))

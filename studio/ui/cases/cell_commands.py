@@ -27,13 +27,8 @@ class CellCommands:
         self._bench, self._document, self._table, self._grid = bench, bench.document, table, grid
 
     def copy(self) -> None:
-        cases, rows, columns = (
-            self._table.cases,
-            self._grid.selected_positions(),
-            self._grid.selected_columns(),
-        )
-
-        blocks = self._grid.selected_blocks()
+        cases, blocks = self._table.cases, self._grid.selected_blocks()
+        rows, columns = self._grid.selected_positions(), self._grid.selected_columns()
 
         def texts() -> tuple[str, str]:
             cells = {
@@ -91,11 +86,8 @@ class CellCommands:
             )
             return
         # Where the cursor is now, however long the text takes to read.
-        blocks, rows, columns = (
-            self._grid.selected_blocks(),
-            self._grid.selected_rows(),
-            self._grid.selected_columns(),
-        )
+        blocks = self._grid.selected_blocks()
+        rows, columns = self._grid.selected_rows(), self._grid.selected_columns()
         room = table.columns[table.columns.index(columns[0]) :] if columns and table.cases else []
         below = table.positions[rows[0] :] if rows else ()
 

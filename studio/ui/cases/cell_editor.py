@@ -57,10 +57,8 @@ class CellEditor(QStyledItemDelegate):
         self._target = (Case(""), Column("name"))
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        case, column = self._target = (
-            self._table.case_at(index.row()),
-            self._table.columns[index.column()],
-        )
+        case, column = self._table.case_at(index.row()), self._table.columns[index.column()]
+        self._target = case, column
         editor: QWidget
         if column.kind == "tag":
             editor = line = QLineEdit(parent)
@@ -77,9 +75,10 @@ class CellEditor(QStyledItemDelegate):
             editor.setText(text)
         elif isinstance(editor, _CellText):
             editor.setPlainText(text)
-            editor.moveCursor(
-                QTextCursor.MoveOperation.End
-            ) if self.amending else editor.selectAll()
+            if self.amending:
+                editor.moveCursor(QTextCursor.MoveOperation.End)
+            else:
+                editor.selectAll()
 
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
         assert isinstance(editor, _CellText | QLineEdit)

@@ -55,6 +55,9 @@ class ColumnCommands:
         column = self._grid.current_column()
         is_tag, in_use = column.kind == "tag", taken(self._names(column.kind))
 
+        def objection(name: str) -> str:
+            return in_use(name) or ("" if is_tag else variable_name_objection(name))
+
         def apply(name: str) -> None:
             change = partial(
                 with_tag_renamed if is_tag else with_variable_renamed, old=column.name, new=name
@@ -70,9 +73,7 @@ class ColumnCommands:
                 apply,
                 text=column.name,
                 accept="Rename",
-                objection=in_use
-                if is_tag
-                else lambda name: in_use(name) or variable_name_objection(name),
+                objection=objection,
             )
 
     def can_delete(self) -> bool:

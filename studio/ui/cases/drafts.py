@@ -50,9 +50,8 @@ class _DraftView(QFrame):
 
     def case(self) -> Case:
         values = {name: field.text() for name, field in self._values.items()}
-        return replace(
-            self._case, values=values, expected=tuple(filter(None, [self._expected.text().strip()]))
-        )
+        expected = self._expected.text().strip()
+        return replace(self._case, values=values, expected=(expected,) if expected else ())
 
 
 class DraftsDialog(Dialog):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFocusEvent
@@ -164,15 +165,8 @@ class CaseForm(QFrame):
         self._change("typing", lambda case: with_cells(case, {target: text}), str(target))
 
     def _set_list(self, kind: str, answers: tuple[str, ...]) -> None:
-        self._change(
-            "edit answers",
-            lambda case: (
-                replace(case, expected=answers)
-                if kind == "expected"
-                else replace(case, wrong=answers)
-            ),
-            kind,
-        )
+        changes: dict[str, Any] = {kind: answers}
+        self._change("edit answers", lambda case: replace(case, **changes), kind)
 
     def _set_checks(self, checks: tuple[WeightedMetric, ...]) -> None:
         self._change("change checks", lambda case: replace(case, checks=checks))

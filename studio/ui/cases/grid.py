@@ -130,14 +130,11 @@ class Grid(QTableView):
         # calls to the model would queue for it behind a background thread.
         super().paintEvent(event)
         if self.currentIndex().isValid():
+            cell = self.visualRect(self.currentIndex())
             with QPainter(self.viewport()) as painter:
                 painter.setPen(theme().colour("accent" if self.hasFocus() else "faint"))
                 for inset in (0, 1):
-                    painter.drawRect(
-                        self.visualRect(self.currentIndex()).adjusted(
-                            inset, inset, -inset - 1, -inset - 1
-                        )
-                    )
+                    painter.drawRect(cell.adjusted(inset, inset, -inset - 1, -inset - 1))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -53,11 +53,7 @@ class CasesPage(Page):
         for keys in (QKeySequence.StandardKey.Find, QKeySequence("Ctrl+H")):
             QShortcut(keys, self, self._find.begin)
         self.document.changed.connect(self.redraw)
-        for signal in (
-            self.grid.moved,
-            self.table.refreshed,
-            bench.job.changed,
-        ):
+        for signal in (self.grid.moved, self.table.refreshed, bench.job.changed):
             signal.connect(self._draw_around)
 
     def _tools(self) -> QBoxLayout:
@@ -116,10 +112,10 @@ class CasesPage(Page):
         self.form.display(self._position())
         self._find.follow_table()
         parts = [count(len(table.cases), "case")]
-        parts += [f"{len(table.positions):,} found"] if table.search else []
-        parts += (
-            [f"{table.survey.switched_off:,} switched off"] if table.survey.switched_off else []
-        )
+        if table.search:
+            parts.append(f"{len(table.positions):,} found")
+        if table.survey.switched_off:
+            parts.append(f"{table.survey.switched_off:,} switched off")
         self._count.setText(" · ".join([*parts, "Type in any cell, or paste from a spreadsheet"]))
         self._problems.set_text(f"{len(table.survey.troubled):,} to look at")
         self._problems.setVisible(bool(table.survey.troubled))

@@ -26,6 +26,14 @@ _TOP = QModelIndex()
 _EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
 _TICKABLE = _EDITABLE | Qt.ItemFlag.ItemIsUserCheckable
 
+_ANSWERED_ROLES = {
+    Role.DisplayRole.value,
+    Role.EditRole.value,
+    Role.CheckStateRole.value,
+    Role.ForegroundRole.value,
+    Role.BackgroundRole.value,
+    Role.ToolTipRole.value,
+}
 _BLANK = Case("", id="")
 
 _PURPOSES = {
@@ -95,11 +103,9 @@ class CaseTable(QAbstractTableModel):
                 self.used, list(islice(changed, CASES_AT_ONCE)), choices=self.has_choices
             )
             columns = merged(self.columns, columns) if scenario.id == self._scenario_id else columns
-        positions = (
-            range(len(cases))
-            if found is None
-            else [n for n, c in enumerate(cases) if c.id in found]
-        )
+        positions: Sequence[int] = range(len(cases))
+        if found is not None:
+            positions = [at for at, case in enumerate(cases) if case.id in found]
         self._show(scenario.id, cases, columns, positions)
         self._document.when_quiet(self._survey)
 
@@ -162,12 +168,10 @@ class CaseTable(QAbstractTableModel):
         return sorted({case.tags.get(tag, "") for case in self.cases} - {""})[:1000]
 
     def problem(self, case: Case, column: Column) -> Problem | None:
+        if case is _BLANK:
+            return None
         twin = self.survey.twin_of(case, self.used)
-        return (
-            None
-            if case is _BLANK
-            else cell_problem(case, column, self.used, twin, needs_answer=self._needs_answer)
-        )
+        return cell_problem(case, column, self.used, twin, needs_answer=self._needs_answer)
 
     def _survey(self) -> None:
         cases, used, choices = self.cases, self.used, self.has_choices
@@ -197,14 +201,9 @@ class CaseTable(QAbstractTableModel):
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
     ) -> Any:
         if orientation == Qt.Orientation.Vertical:
-            shown = role == Role.DisplayRole and section < len(self.positions)
-            return (
-                str(self.positions[section] + 1)
-                if shown
-                else "+"
-                if role == Role.DisplayRole
-                else None
-            )
+            if role != Role.DisplayRole:
+                return None
+            return str(self.positions[section] + 1) if section < len(self.positions) else "+"
         if section >= len(self.columns):
             return None
         column = self.columns[section]
@@ -233,13 +232,11 @@ class CaseTable(QAbstractTableModel):
             return ": ".join(filter(None, (problem.title, words))) if problem else words
         if role == Role.ForegroundRole and (problem or not case.enabled):
             return theme().colour("warning" if problem else "faint")
-        if role == Role.BackgroundRole:
-            found = self.search and case_edits.finder(self.search).search(text)
-            return (
-                theme().colour("warning_soft" if problem else "good_soft")
-                if problem or found
-                else None
-            )
+        if role == Role.BackgroundRole and problem:
+            return theme().colour("warning_soft")
+        if role == Role.BackgroundRole and self.search:
+            found = case_edits.finder(self.search).search(text)
+            return theme().colour("good_soft") if found else None
         return tip(problem.advice if problem else text) if role == Role.ToolTipRole else None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
@@ -266,16 +263,3 @@ class CaseTable(QAbstractTableModel):
             self._document.edit_cases(
                 "edit cell", lambda cases: case_edits.pasted(cases, rows, [column], [[text]])
             )
-
-
-_ANSWERED_ROLES = {
-    role.value
-    for role in (
-        Role.DisplayRole,
-        Role.EditRole,
-        Role.CheckStateRole,
-        Role.ForegroundRole,
-        Role.BackgroundRole,
-        Role.ToolTipRole,
-    )
-}

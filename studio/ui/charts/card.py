@@ -75,9 +75,8 @@ class ChartCard(QFrame):
 
     def _caption(self) -> str:
         chosen = self._bench.review.slice_words
-        return f"{self._bench.document.scenario.name}: {self._title.text()}" + when(
-            chosen, f" ({chosen})"
-        )
+        caption = f"{self._bench.document.scenario.name}: {self._title.text()}"
+        return caption + when(chosen, f" ({chosen})")
 
     def _copy(self) -> None:
         QApplication.clipboard().setImage(image_of(self.view, self._caption()))

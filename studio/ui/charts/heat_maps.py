@@ -88,9 +88,8 @@ def draw_stripes(canvas: Canvas, chart: Stripes) -> Targets:
     # A pixel shows the mean of the cases that fall on it.
     starts = np.arange(length) * columns // length
     known = np.add.reduceat(~np.isnan(chart.heat), starts, axis=1, dtype=float)
-    heat = np.add.reduceat(np.nan_to_num(chart.heat), starts, axis=1) / np.where(
-        known, known, np.nan
-    )
+    sums = np.add.reduceat(np.nan_to_num(chart.heat), starts, axis=1)
+    heat = sums / np.where(known, known, np.nan)
     # No words stand on these, so they can be stronger.
     pixels = heat_colours(heat + 0.4 * np.sign(heat), canvas.colours.surface, canvas.colours.window)
     tops = [canvas.height + row * height for row in range(rows)]

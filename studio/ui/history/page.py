@@ -73,17 +73,14 @@ class HistoryPage(ReviewPage):
                 self.runs.clear()
                 self.runs.addItems(entries)
             self.runs.setCurrentRow([each.run.id for each in history.runs].index(figures.run.id))
+        notice = ""
         if len(entries) < 2:
-            self._notice.say(
+            notice = (
                 "Change a prompt or a model and run again. The two runs are then compared here."
             )
-        else:
-            self._notice.say(
-                when(
-                    figures.by_outcome,
-                    "This slice picks cases by their outcome, so runs are compared on all cases.",
-                )
-            )
+        elif figures.by_outcome:
+            notice = "This slice picks cases by their outcome, so runs are compared on all cases."
+        self._notice.say(notice)
         chart = trend(history.runs[::-1], figures.scenario.id, figures.threshold)
         self._trend.display(chart if len(entries) > 1 else None)
         self._comparison.display(history, figures.run.id)

@@ -57,9 +57,8 @@ class Gallery(Dialog):
         self._total = label(look="small", wrap=True)
         about = (
             "The four tasks that the Open LLM Leaderboard began with, put to your models as it "
-            "did. "
-            "Unless you have their files, they are downloaded from huggingface.co, after you are "
-            "told the size."
+            "did. Unless you have their files, they are downloaded from huggingface.co, after you "
+            "are told the size."
         )
         self.accepted.connect(self._fetch)
         self._total.setMinimumHeight(2 * self._total.fontMetrics().height())
@@ -98,10 +97,8 @@ class Gallery(Dialog):
             total += seconds * self._ticks[name].isChecked()
             cost = f"All {count(task.size, 'question')}"
             if questions < task.size:
-                cost = (
-                    f"{questions:,} of {task.size:,} · within "
-                    f"±{estimates.margin_of_error(task, questions):.2f}"
-                )
+                margin = estimates.margin_of_error(task, questions)
+                cost = f"{questions:,} of {task.size:,} · within ±{margin:.2f}"
             self._costs[name].setText(f"{cost} · about {duration(seconds)}")
             self._sources[name].set_text(
                 f"{self._files[name].name[:26]}  ✕" if name in self._files else "Use my own files…"
@@ -114,8 +111,8 @@ class Gallery(Dialog):
         )
         self._total.setText(
             f"Roughly {duration(total)} for {whose} on this processor; a graphics card is far "
-            "quicker. "
-            "± is how far a sample's score may lie from the whole task's, 19 times out of 20."
+            "quicker. ± is how far a sample's score may lie from the whole task's, 19 times out "
+            "of 20."
         )
         self.accept_button.setEnabled(bool(self._chosen()) and not self._bench.job.busy)
 

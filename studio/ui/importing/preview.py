@@ -112,14 +112,14 @@ class ImportPreview(Dialog):
             grow=2,
         )
         self._replace.setVisible(existing > 0)
-        self.accepted.connect(
-            lambda: (
-                self._reading.table
-                and on_import(self._reading.table, self._reading.roles, self._replace.isChecked())
-            )
-        )
+        self._on_import = on_import
+        self.accepted.connect(self._import)
         self._show(reading)
         self.accept_button.setFocus()
+
+    def _import(self) -> None:
+        if table := self._reading.table:
+            self._on_import(table, self._reading.roles, self._replace.isChecked())
 
     def _show(self, reading: Reading) -> None:
         if not isValid(self):

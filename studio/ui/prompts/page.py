@@ -121,11 +121,8 @@ class PromptsPage(Page):
             mends = ((title, partial(apply, mend)) for title, mend in found.mends)
             self._advice.say(found.message, "warning", *mends)
         else:
-            self._advice.say(
-                when(
-                    prompt.logic, "This imported prompt has conditions or loops, written in Jinja."
-                )
-            )
+            text = "This imported prompt has conditions or loops, written in Jinja."
+            self._advice.say(when(prompt.logic, text))
 
     def point_at(self, gap: Gap) -> None:
         self._prompt_id = gap.item_id

@@ -86,15 +86,13 @@ class RatePage(ReviewPage):
         sitting.follow(figures.data, pairs=tab == _PAIRS)
         if sitting.waiting:
             return
-        left = (
-            f" · {count(sitting.ask.left, 'different answer')} of run {figures.run.id} still open"
-            if sitting.ask
-            else ""
-        )
-        self._tally.setText(
-            f"{count(len(sitting.ratings), 'rating')}{left} · Models and scores "
-            "are hidden, and the most telling answers come first"
-        )
+        facts = [count(len(sitting.ratings), "rating")]
+        if ask := sitting.ask:
+            facts.append(
+                f"{count(ask.left, 'different answer')} of run {figures.run.id} still open"
+            )
+        facts.append("Models and scores are hidden, and the most telling answers come first")
+        self._tally.setText(" · ".join(facts))
         if tab == _RANKING:
             self._ranking.display(
                 by_ratings(Figures(figures.scores), sitting.answers, sitting.ratings)
@@ -107,21 +105,19 @@ class RatePage(ReviewPage):
                 self._entering = False
                 self._ballots[tab].setFocus()
         else:
-            again = (
-                ("Ask the skipped ones again", sitting.ask_skipped_again)
-                if sitting.skipped
-                else None
-            )
-            text = (
-                "No case has two different answers that are still unrated."
-                if tab == _PAIRS
-                else "The others are rated already, or empty, expected or known to be wrong."
-            )
-            if not (again or tab == _PAIRS or sitting.regrading) and any(
-                each.other_text for each in sitting.ratings
-            ):
-                again = ("Grade the compared ones too", sitting.grade_compared)
-            self._say("Nothing left to rate", text, again)
+            self._say_done(pairs=tab == _PAIRS)
+
+    def _say_done(self, *, pairs: bool) -> None:
+        sitting = self.sitting
+        text = "The others are rated already, or empty, expected or known to be wrong."
+        if pairs:
+            text = "No case has two different answers that are still unrated."
+        again: Action | None = None
+        if sitting.skipped:
+            again = ("Ask the skipped ones again", sitting.ask_skipped_again)
+        elif not (pairs or sitting.regrading) and any(each.other_text for each in sitting.ratings):
+            again = ("Grade the compared ones too", sitting.grade_compared)
+        self._say("Nothing left to rate", text, again)
 
     def _say(self, title: str, text: str, action: Action | None = None) -> None:
         self._done.say(title, text, action)

@@ -45,11 +45,8 @@ class Sitting(QObject):
     def follow(self, data: ScenarioData, *, pairs: bool) -> None:
         if data is not self._data or pairs != self._pairs:
             # New answers of a run under way must not swap the question under the user's fingers.
-            same = self._data and (self._data.run.id, self._data.position, self._pairs) == (
-                data.run.id,
-                data.position,
-                pairs,
-            )
+            was, now = self._data, (data.run.id, data.position, pairs)
+            same = was and (was.run.id, was.position, self._pairs) == now
             self._data, self._pairs = data, pairs
             if not (same and (self.ask or self.waiting)):
                 self._advance()
@@ -104,11 +101,8 @@ class Sitting(QObject):
             counted = [
                 each for each in ratings if pairs or not (self.regrading and each.other_text)
             ]
-            return (
-                ask or (pool.next_pair if pairs else pool.next_answer)(counted, skipped),
-                ratings,
-                answers,
-            )
+            choose = pool.next_pair if pairs else pool.next_answer
+            return ask or choose(counted, skipped), ratings, answers
 
         def done(result: tuple[Ask | None, list[Rating], list[Distinct]]) -> None:
             (self.ask, self.ratings, self.answers), self.waiting = result, False

@@ -83,11 +83,8 @@ class Overview(Section):
     def fill(self, assessment: Assessment) -> None:
         figures, weakest = assessment.figures, assessment.verdict.weakest
         flags = flagged(figures)
-        flags[3:] = (
-            [f"{len(flags) - 3} more have such answers; Filter › Status finds them."]
-            if flags[4:]
-            else flags[3:]
-        )
+        if len(flags) > 4:
+            flags[3:] = [f"{len(flags) - 3} more have such answers; Filter › Status finds them."]
         self._overall.display(scores.overall(figures), "\n".join(flags))
         self._findings.display(assessment.findings)
         tags = figures.data.tags
@@ -179,11 +176,8 @@ class Sweeps(Section):
         figures = assessment.figures
         found = sweeps.swept(figures.run.frozen.setup)
         for setting, each in self._cards.items():
-            each.display(
-                sweeps.against_setting(figures, setting, found[setting])
-                if setting in found
-                else None
-            )
+            its = found.get(setting)
+            each.display(sweeps.against_setting(figures, setting, its) if its else None)
 
 
 class Metrics(Section):

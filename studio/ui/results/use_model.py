@@ -80,8 +80,7 @@ class UseModel(Dialog):
             bench.window,
             "Name for the new model",
             "It gets these instructions, examples and settings, and takes no more room on the "
-            "disk. "
-            "Thinking is switched on or off by the program that uses it.",
+            "disk. Thinking is switched on or off by the program that uses it.",
             save,
             text="-".join(re.findall("[a-z0-9]+", self._figures.scenario.name.lower()))[:60],
             accept="Save",

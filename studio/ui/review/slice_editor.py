@@ -47,13 +47,8 @@ class SliceEditor(QFrame):
 
     def display(self, chosen: Slice, figures: Figures) -> None:
         conditions = chosen.conditions
-        self._lead.setText(
-            "Show the cases that meet"
-            if len(conditions) > 1
-            else "Show the cases where"
-            if conditions
-            else "Narrow every figure down to some of the cases:"
-        )
+        leads = {0: "Narrow every figure down to some of the cases:", 1: "Show the cases where"}
+        self._lead.setText(leads.get(len(conditions), "Show the cases that meet"))
         self._joint.display([(False, "all of these"), (True, "any of these")], chosen.any)
         self._joint.setVisible(len(conditions) > 1)
         self._add.setEnabled(len(conditions) < MOST_CONDITIONS)

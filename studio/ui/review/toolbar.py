@@ -51,13 +51,10 @@ class Toolbar(QWidget):
         self.run_choice.display(
             ((run.id, self._describe(run)) for run in now.runs), now.figures.run.id
         )
-        options = [
-            ("", "All cases"),
-            *((s.id, s.name) for s in self._bench.document.scenario.slices),
-        ]
-        self._offered = [
-            each for each in (self._review.unsaved.get(now.figures.scenario.id),) if each
-        ]
+        saved = self._bench.document.scenario.slices
+        options = [("", "All cases"), *((each.id, each.name) for each in saved)]
+        unsaved = self._review.unsaved.get(now.figures.scenario.id)
+        self._offered = [unsaved] if unsaved else []
         options += [(each.id, "Filtered cases") for each in self._offered]
         if first_condition("normalised", now.figures):
             self._offered.append(NORMALISED)

@@ -127,11 +127,8 @@ class EntryForm(Dialog):
         [*self._fields, counting][0].setFocus()
 
     def _field(self, name: str) -> Part:
-        value, title, store = (
-            getattr(self._entry.options, name),
-            _TITLES[name],
-            partial(self._set, name),
-        )
+        value = getattr(self._entry.options, name)
+        title, store = _TITLES[name], partial(self._set, name)
         field: QWidget
         if isinstance(value, bool):
             field = tick = Tick(title, store)
@@ -139,13 +136,10 @@ class EntryForm(Dialog):
             part: Part = tick
         elif name in ("min", "max", "tolerance"):
             whole = name != "tolerance"
-            field = number = Number(
-                title,
-                0,
-                10**6,
-                1 if whole else 0.1,
-                lambda n: store(n or None) if whole else store(n),
-            )
+            if whole:  # 0 stands for no limit
+                field = number = Number(title, 0, 10**6, 1, lambda n: store(n or None))
+            else:
+                field = number = Number(title, 0, 10**6, 0.1, store)
             number.setSpecialValueText("any" if whole else "")
             number.display(value or 0)
             part = row(label(title), STRETCH, number)
@@ -200,10 +194,8 @@ class EntryForm(Dialog):
         check, text = METRICS[self._entry.metric].check, self._sample.text().strip()
         if check and text and not fault:
             value, reason = outcome_of(self._entry, self._recipe, self._case, text)
-            outcome = (
-                f"{'Passes.' if value == 1 else 'No score.' if value is None else 'Fails.'} "
-                f"{reason}"
-            )
+            result = "No score" if value is None else "Passes" if value == 1 else "Fails"
+            outcome = f"{result}. {reason}"
         self._fault.setText(fault)
         self._outcome.setText(outcome)
         self.accept_button.setEnabled(not fault)

@@ -6,10 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout
 
 from studio.analysis.calibration.fit import Fit, applied, fit_scenario
-from studio.analysis.calibration.specimens import (
-    Measure,
-    automatic,
-)
+from studio.analysis.calibration.specimens import Measure, automatic
 from studio.core.errors import StudioError
 from studio.core.recipe import Recipe
 from studio.core.wording import count, when
@@ -98,16 +95,13 @@ class FitDialog(Dialog):
         self.accept_button.setEnabled(result.helps)
 
     def _parts(self, result: Fit, before: Recipe) -> list[Part]:
+        sources = [
+            (count(a.size, "rating" if a.rated else "known answer"), a.before, a.after)
+            for a in result.agreements
+        ]
         agreements = _table(
             ("Pass or fail agrees with", "Now", "Fitted"),
-            *(
-                (
-                    count(a.size, "rating" if a.rated else "known answer"),
-                    f"{a.before:.0%}",
-                    f"{a.after:.0%}",
-                )
-                for a in result.agreements
-            ),
+            *((source, f"{now:.0%}", f"{fitted:.0%}") for source, now, fitted in sources),
         )
         method = "“Fitted” is measured on cases that were held out of the fit." + when(
             any(each.rated for each in result.agreements),
@@ -118,11 +112,9 @@ class FitDialog(Dialog):
 
         def share(recipe: Recipe, name: str) -> str:
             entry = recipe.entries[name]
-            return (
-                "must pass"
-                if entry.must_pass and not entry.weight
-                else f"{recipe.shares.get(name, 0):.0%}"
-            )
+            if entry.must_pass and not entry.weight:
+                return "must pass"
+            return f"{recipe.shares.get(name, 0):.0%}"
 
         rows = [
             ("Metric", "Agrees on its own", "Weight now", "Fitted"),
@@ -133,11 +125,10 @@ class FitDialog(Dialog):
             ("Pass mark", "", f"{before.threshold:.2f}", f"{after.threshold:.2f}"),
         ]
         weights = _table(*(each if result.helps else each[:-1] for each in rows))
-        advice = (
-            ""
-            if result.helps
-            else "Keep the recipe as it is, rate more answers, or add a metric or a "
-            "check that sees what these miss."
+        advice = when(
+            not result.helps,
+            "Keep the recipe as it is, rate more answers, or add a metric or a check that sees "
+            "what these miss.",
         )
         parts: list[Part] = [
             agreements,

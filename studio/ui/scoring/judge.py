@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QFrame
 
 from studio.core.model import IMPORTED, Model, short_labels
+from studio.core.wording import when
 from studio.scoring.entries import is_judged
 from studio.scoring.judge import self_judging
 from studio.ui.scoring.weights import Change
@@ -39,21 +40,17 @@ class JudgeCard(QFrame):
         listed = [info for infos in library.listed.values() for info in infos if not info.trouble]
         listed.sort(key=lambda info: (info.downloadable, -(info.parameters or 0)))
         used = (model.spec for model in models if model.backend != IMPORTED)
-        specs = list(
-            filter(None, dict.fromkeys([*(i.spec for i in listed), *used, scenario.recipe.judge]))
-        )
+        offered = [*(info.spec for info in listed), *used, scenario.recipe.judge]
+        specs = list(dict.fromkeys(filter(None, offered)))
         self.choice.display(
             zip(specs, short_labels(list(map(Model, specs))), strict=True), scenario.recipe.judge
         )
         info = library.info(scenario.recipe.judge)
-        leaves = (
-            "The cases and answers leave this computer to be judged."
-            if info and info.leaves_computer
-            else ""
+        own = self_judging(scenario, [model for model in models if model.ticked])
+        leaves = when(
+            info and info.leaves_computer, "The cases and answers leave this computer to be judged."
         )
-        self._warning.say(
-            f"{self_judging(scenario, [m for m in models if m.ticked])} {leaves}".strip(), "warning"
-        )
+        self._warning.say(f"{own} {leaves}".strip(), "warning")
 
     def _choose(self, spec: str) -> None:
         self._change("choose judge", replace(self._bench.document.scenario.recipe, judge=spec), "")

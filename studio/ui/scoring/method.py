@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame
 
 from studio.core.project import Choosing, Method
 from studio.core.recipe import WeightedMetric
@@ -18,7 +18,7 @@ from studio.scoring.choice_methods import (
 from studio.scoring.metrics import METRICS
 from studio.ui.state.document import Document
 from studio.ui.widgets.buttons import Tile
-from studio.ui.widgets.fields import Choice, Tick
+from studio.ui.widgets.fields import Choice, Tick, explained
 from studio.ui.widgets.labels import label
 from studio.ui.widgets.layout import GAP, NEAR, ROOM, STRETCH, column, framed, heading, row, rule
 from studio.ui.widgets.notices import Notice
@@ -28,12 +28,6 @@ _ICONS = {
     "letter": "alpha-b-box-outline",
     "likelihood": "scale-balance",
 }
-
-
-def _explained(tick: Tick, explanation: str) -> QWidget:
-    about = label(explanation, "small", wrap=True)
-    about.setIndent(24)
-    return framed(column(tick, about, spacing=1))
 
 
 class MethodCard(QFrame):
@@ -50,13 +44,12 @@ class MethodCard(QFrame):
             self._methods[name].setFixedHeight(3 * self.fontMetrics().height() + 2 * GAP + 4)
         self._show = Tick("List the choices in the question", lambda on: self._change(show=on))
         self._shuffle = Tick("Shuffle the choices", lambda on: self._change(shuffle=on))
-        self._showing = _explained(
-            self._show, "Then their letters are weighed. Otherwise each choice's own words are."
+        about = "Then their letters are weighed. Otherwise each choice's own words are."
+        self._showing = framed(explained(self._show, about))
+        about = (
+            "So that a model gains nothing by favouring a letter. Every model gets the same order."
         )
-        self._shuffling = _explained(
-            self._shuffle,
-            "So that a model gains nothing by favouring a letter. Every model gets the same order.",
-        )
+        self._shuffling = framed(explained(self._shuffle, about))
         self._metric = Choice("What counts", self._choose_metric)
         self._about_metric = label(look="small", wrap=True)
         self._notice = Notice()

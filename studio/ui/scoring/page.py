@@ -21,7 +21,7 @@ from studio.ui.scoring.weights import Weights
 from studio.ui.shell.page import Page
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.fields import Number, Tick, setting
+from studio.ui.widgets.fields import Number, Tick, explained, setting
 from studio.ui.widgets.labels import label, tip
 from studio.ui.widgets.layout import (
     MARGIN,
@@ -90,11 +90,7 @@ class ScoringPage(Page):
             ),
             spacing=ROOM,
         )
-        steps = []
-        for name, tick in self._steps.items():
-            about = label(STEPS[name].explanation, "small", wrap=True)
-            about.setIndent(24)
-            steps.append(column(tick, about, spacing=1))
+        steps = [explained(tick, STEPS[name].explanation) for name, tick in self._steps.items()]
         cleanup = card(
             heading("Clean-up", "Done to the answer and the expected answers alike."), *steps
         )

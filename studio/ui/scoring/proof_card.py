@@ -6,8 +6,7 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
-from studio.analysis.calibration.proof import Proof, with_contradiction_gate
-from studio.analysis.calibration.specimens import Scored
+from studio.analysis.calibration.proof import with_contradiction_gate
 from studio.core.wording import when
 from studio.engine.hub import NotDownloaded
 from studio.ui.scoring.fit_dialog import FitDialog
@@ -59,13 +58,15 @@ class ProofCard(QFrame):
 
     def _draw(self) -> None:
         proving, proof = self._proving, self._proving.proof
-        self._ticking.start() if proving.working else self._ticking.stop()
+        if proving.working:
+            self._ticking.start()
+        else:
+            self._ticking.stop()
         self._see.setVisible(bool(proof and (proof.passing_wrong or proof.failing_right)))
         self._action.setEnabled(not self._bench.job.busy)
         if proof and (proof.right or proof.wrong or proof.unscored):
-            self._sign.set_icon(
-                *(("check", "good") if proof.is_clear else ("alert-outline", "warning"))
-            )
+            sign = ("check", "good") if proof.is_clear else ("alert-outline", "warning")
+            self._sign.set_icon(*sign)
             remedies: dict[str, Action] = {
                 "contradiction": ("Fail answers that say the opposite", self._add_gate),
                 "fit": ("Fit the weights…", partial(FitDialog, self._bench)),
@@ -137,10 +138,9 @@ class ProofCard(QFrame):
         self._bench.with_scoring_models(self._find_out)
 
     def _list_answers(self) -> None:
-        proof: Proof | None = self._proving.proof
-        if proof is None:
+        if (proof := self._proving.proof) is None:
             return
-        found: list[Scored] = [*proof.passing_wrong, *proof.failing_right]
+        found = [*proof.passing_wrong, *proof.failing_right]
         dialog = Dialog(self, proof.headline, 760)
         answers = MisjudgedList([(each, each.score.total or 0) for each in found], 320)
         answers.doubleClicked.connect(dialog.accept)

@@ -56,11 +56,8 @@ class TypedAnswer(QWidget):
         cases = self._bench.document.scenario.cases
         now = find(cases, self._case.id) or next(iter(cases), Case(""))
         without_itself = tuple(text for text in now.expected if text and text != self._text.text())
-        if (self._case.id, self._case.expected, self._case.checks) != (
-            now.id,
-            without_itself,
-            now.checks,
-        ):
+        tried = self._case
+        if (tried.id, tried.expected, tried.checks) != (now.id, without_itself, now.checks):
             self._case = now
         self._draw()
 
@@ -84,10 +81,8 @@ class TypedAnswer(QWidget):
             if subject[1] and not busy and (asked or not slow):
                 self._score()
             else:
-                self._show(
-                    None,
-                    when(subject[1] and busy, "It is scored when the work under way has ended."),
-                )
+                waits = when(subject[1] and busy, "It is scored when the work under way has ended.")
+                self._show(None, waits)
 
     def _score(self) -> None:
         case, text, subject = self._case, self._text.text().strip(), self._scored
@@ -105,7 +100,8 @@ class TypedAnswer(QWidget):
         )
 
     def _show(self, score: Score | None, remark: str = "") -> None:
-        threshold = self._bench.document.scenario.recipe.threshold
+        recipe = self._bench.document.scenario.recipe
+        threshold = recipe.threshold
         if score is None or score.total is None:
             self._say(when(score, "No score"), "neutral")
         else:
@@ -114,22 +110,13 @@ class TypedAnswer(QWidget):
                 f"{'Pass' if passes else 'Fail'} {told_apart(score.total, threshold)[0]}",
                 "good" if passes else "bad",
             )
-        parts = (
-            [
-                ScoreWorking(
-                    score,
-                    when(
-                        "rating" in self._bench.document.scenario.recipe.entries,
-                        "Your ratings are left out here.",
-                    ),
-                )
-            ]
-            if score
-            else [label(remark, "small", wrap=True)]
-            if remark
-            else []
-        )
-        refill(self._working, *parts)
+        if score:
+            unrated = when("rating" in recipe.entries, "Your ratings are left out here.")
+            refill(self._working, ScoreWorking(score, unrated))
+        elif remark:
+            refill(self._working, label(remark, "small", wrap=True))
+        else:
+            refill(self._working)
 
     def _say(self, text: str, tone: str) -> None:
         self._verdict.setText(text)

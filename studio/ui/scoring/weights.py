@@ -32,10 +32,8 @@ class Weights(QWidget):
         self._rows: list[_Row] = []
         self._own = label(look="note", wrap=True)
         self._list = column(spacing=GAP)
-        metric, self._check = (
-            Button("Add a metric", icon="plus"),
-            Button("Add a check", icon="plus"),
-        )
+        metric = Button("Add a metric", icon="plus")
+        self._check = Button("Add a check", icon="plus")
         self._menu = metric.with_menu()
         self._menu.aboutToShow.connect(self._list_unused)
         fill_menu(self._check.with_menu(), [n for n, m in METRICS.items() if m.options], self._add)
@@ -88,18 +86,11 @@ class Weights(QWidget):
             self._store("add metric", len(self._entries), [entry])
 
     def _edit(self, at: int, new: WeightedMetric | None = None) -> None:
-        others, text = (
-            (*self._entries[:at], *self._entries[at + 1 :]),
-            "add check" if new else "change check",
-        )
-        EntryForm(
-            self,
-            new or self._entries[at],
-            others,
-            self._recipe,
-            self._case,
-            lambda entry: self._store(text, at, [entry]),
-        )
+        def save(entry: WeightedMetric) -> None:
+            self._store("add check" if new else "change check", at, [entry])
+
+        others = (*self._entries[:at], *self._entries[at + 1 :])
+        EntryForm(self, new or self._entries[at], others, self._recipe, self._case, save)
 
     def _list_unused(self) -> None:
         self._menu.clear()

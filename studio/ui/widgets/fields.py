@@ -89,10 +89,9 @@ class Choice(QComboBox):
         self.select(chosen)
 
     def select(self, chosen: object) -> None:
+        at = next((n for n, (value, _) in enumerate(self._options) if value == chosen), -1)
         with QSignalBlocker(self):
-            self.setCurrentIndex(
-                next((n for n, o in enumerate(self._options) if o[0] == chosen), -1)
-            )
+            self.setCurrentIndex(at)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
@@ -134,3 +133,10 @@ def setting(title: str, explanation: str, field: QWidget) -> QBoxLayout:
     field.setAccessibleDescription(explanation)
     words = column(label(title, "strong"), label(explanation, "small", wrap=True), spacing=1)
     return row(words, field, spacing=GAP, grow=0)
+
+
+def explained(tick: Tick, explanation: str) -> QBoxLayout:
+    """A tick box with a line about it, in line with its words."""
+    about = label(explanation, "small", wrap=True)
+    about.setIndent(24)
+    return column(tick, about, spacing=1)

@@ -21,10 +21,14 @@ STRETCH = None
 Part = QWidget | QLayout | int | None  # a number is a space of that size; None takes what is left
 
 
-def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: int) -> QBoxLayout:
+def _filled(
+    layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: int, grow: int | None
+) -> QBoxLayout:
     layout.setSpacing(spacing)
     layout.setContentsMargins(margin, margin, margin, margin)
     add(layout, *parts)
+    if grow is not None:
+        layout.setStretch(grow, 1)
     return layout
 
 
@@ -42,19 +46,13 @@ def add(layout: QBoxLayout, *parts: Part) -> None:
 
 def row(*parts: Part, spacing: int = NEAR, margin: int = 0, grow: int | None = None) -> QBoxLayout:
     """`grow` is the position of the part that takes the spare room."""
-    layout = _filled(QHBoxLayout(), parts, spacing, margin)
-    if grow is not None:
-        layout.setStretch(grow, 1)
-    return layout
+    return _filled(QHBoxLayout(), parts, spacing, margin, grow)
 
 
 def column(
     *parts: Part, spacing: int = NEAR, margin: int = 0, grow: int | None = None
 ) -> QBoxLayout:
-    layout = _filled(QVBoxLayout(), parts, spacing, margin)
-    if grow is not None:
-        layout.setStretch(grow, 1)
-    return layout
+    return _filled(QVBoxLayout(), parts, spacing, margin, grow)
 
 
 def refill(layout: QBoxLayout, *parts: Part) -> None:

@@ -38,14 +38,9 @@ class ScoreWorking(QWidget):
                 grid.addWidget(reason, line + 1, 0, 1, 4)
         line = grid.rowCount()
         grid.addWidget(label("Score", "caption"), line, 0)
-        grid.addWidget(
-            label("none" if score.total is None else f"{score.total:.2f}", "caption"),
-            line,
-            3,
-            _RIGHT,
-        )
-        layout = column(
-            rule(), grid, *(label(each, "small", wrap=True) for each in remarks if each), spacing=4
-        )
+        total = "none" if score.total is None else f"{score.total:.2f}"
+        grid.addWidget(label(total, "caption"), line, 3, _RIGHT)
+        notes = (label(each, "small", wrap=True) for each in remarks if each)
+        layout = column(rule(), grid, *notes, spacing=4)
         layout.setContentsMargins(0, 0, 4, NEAR)
         self.setLayout(layout)

@@ -30,7 +30,7 @@ class GrowingText(QTextEdit):
         return self.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
 
     def sizeHint(self) -> QSize:
-        least, most = (lines * self.fontMetrics().lineSpacing() + 2 for lines in self._lines)
+        least, most = map(self._height_of, self._lines)
         margins = self.contentsMargins()
         height = min(max(ceil(self.document().size().height()), least), most)
         return QSize(120, height + margins.top() + margins.bottom())
@@ -38,11 +38,12 @@ class GrowingText(QTextEdit):
     def minimumSizeHint(self) -> QSize:
         return QSize(40, self.sizeHint().height())
 
+    def _height_of(self, lines: int) -> int:
+        return lines * self.fontMetrics().lineSpacing() + 2
+
     def _fit(self) -> None:
         policy = Qt.ScrollBarPolicy
-        overflows = (
-            self.document().size().height() > self._lines[1] * self.fontMetrics().lineSpacing() + 2
-        )
+        overflows = self.document().size().height() > self._height_of(self._lines[1])
         self.setVerticalScrollBarPolicy(
             policy.ScrollBarAsNeeded if overflows else policy.ScrollBarAlwaysOff
         )
@@ -62,9 +63,8 @@ class TextBlock(GrowingText):
 
     def display(self, text: str) -> None:
         if len(text) > SHOWN_CHARACTERS:
-            text = (
-                f"{text[:SHOWN_CHARACTERS]}\n… and {len(text) - SHOWN_CHARACTERS:,} more characters"
-            )
+            rest = len(text) - SHOWN_CHARACTERS
+            text = f"{text[:SHOWN_CHARACTERS]}\n… and {rest:,} more characters"
         if text != self.text():
             self.setPlainText(text)
 
