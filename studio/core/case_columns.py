@@ -2,22 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from studio.core.choices import letters_of, resolved, right_positions, with_choices
 from studio.core.project import Case
 
 Kind = Literal["name", "value", "choice", "right", "expected", "wrong", "tag", "answer"]
-_KINDS: tuple[Kind, ...] = (
-    "name",
-    "value",
-    "choice",
-    "right",
-    "expected",
-    "wrong",
-    "tag",
-    "answer",
-)
 USUAL_CHOICES = 4
 
 
@@ -36,9 +26,8 @@ class Column(NamedTuple):
             return (case.tags if self.kind == "tag" else case.answers).get(self.name)
         if self.kind == "right":
             return letters_of(right_positions(case)) or ", ".join(case.expected) or None
-        answers = {"choice": case.choices, "expected": case.expected, "wrong": case.wrong}[
-            self.kind
-        ]
+        lists = {"choice": case.choices, "expected": case.expected, "wrong": case.wrong}
+        answers = lists[self.kind]
         return answers[self.position] if self.position < len(answers) else None
 
 
@@ -52,10 +41,8 @@ def columns_for(
         return max((len(getattr(case, field)) for case in cases), default=0)
 
     if choices:
-        lettered = (
-            Column("choice", position=at) for at in range(longest("choices") or USUAL_CHOICES)
-        )
-        answers = [*lettered, Column("right")]
+        lettered = range(longest("choices") or USUAL_CHOICES)
+        answers = [*(Column("choice", position=at) for at in lettered), Column("right")]
     else:
         answers = [Column("expected", position=at) for at in range(max(1, longest("expected")))]
         answers += [Column("wrong", position=at) for at in range(longest("wrong"))]
@@ -70,7 +57,8 @@ def columns_for(
 
 def merged(*lists: Iterable[Column]) -> list[Column]:
     distinct = dict.fromkeys(column for columns in lists for column in columns)
-    return sorted(distinct, key=lambda column: (_KINDS.index(column.kind), column.position))
+    kinds = get_args(Kind)
+    return sorted(distinct, key=lambda column: (kinds.index(column.kind), column.position))
 
 
 def listed(answers: Sequence[str]) -> tuple[str, ...]:

@@ -39,9 +39,8 @@ def filled(cases: Cases, rows: Iterable[int], cells: Mapping[Column, str]) -> Ca
 
 def filled_down(cases: Cases, rows: Sequence[int], columns: Iterable[Column]) -> Cases:
     """The first row's cells, copied to the others."""
-    return filled(
-        cases, rows[1:], {column: column.text(cases[rows[0]]) or "" for column in columns}
-    )
+    cells = {column: column.text(cases[rows[0]]) or "" for column in columns}
+    return filled(cases, rows[1:], cells)
 
 
 def pasted(
@@ -84,6 +83,10 @@ _NUMBER = re.compile(r"\d+")
 _AMOUNT = re.compile(r"([-+]?)[$€£]?(\d+(?:,\d{3})*(?:\.\d+)?) ?[%€]?")
 
 
+def _natural_key(text: str) -> str:
+    return _NUMBER.sub(lambda digits: digits[0].zfill(12), normalize("NFKD", text.casefold()))
+
+
 def sorted_by(cases: Cases, column: Column, *, descending: bool = False) -> Cases:
     """As a spreadsheet would: numbers by size, “Case 9” before “Case 10”, and blanks last."""
     numbers: list[tuple[float, Case]] = []
@@ -94,14 +97,7 @@ def sorted_by(cases: Cases, column: Column, *, descending: bool = False) -> Case
         if amount := _AMOUNT.fullmatch(text):
             numbers.append((float(amount[1] + amount[2].replace(",", "")), case))
         elif text:
-            words.append(
-                (
-                    _NUMBER.sub(
-                        lambda digits: digits[0].zfill(12), normalize("NFKD", text.casefold())
-                    ),
-                    case,
-                )
-            )
+            words.append((_natural_key(text), case))
         else:
             blanks.append(case)
 
@@ -153,9 +149,8 @@ def without_column(cases: Cases, column: Column) -> Cases:
             return replace(case, wrong=case.wrong[:at] + case.wrong[at + 1 :])
         return with_cells(case, {column: ""})
 
-    return changed(
-        cases, (r for r, case in enumerate(cases) if column.text(case) is not None), drop
-    )
+    rows = (row for row, case in enumerate(cases) if column.text(case) is not None)
+    return changed(cases, rows, drop)
 
 
 def merged_in(cases: Cases, imported: Cases, used: Sequence[str] = ()) -> Cases:
@@ -169,10 +164,8 @@ def merged_in(cases: Cases, imported: Cases, used: Sequence[str] = ()) -> Cases:
             expected = tuple(dict.fromkeys((*twin.expected, *case.expected)))
             result[twin.id] = replace(twin, answers=twin.answers | case.answers, expected=expected)
         elif known := result.get(case.id):  # a table has no columns for these two
-            same_choices = len(known.choices) == len(case.choices)
-            result[case.id] = replace(
-                case, shots=known.shots, mc1=known.mc1 if same_choices else ()
-            )
+            mc1 = known.mc1 if len(known.choices) == len(case.choices) else ()
+            result[case.id] = replace(case, shots=known.shots, mc1=mc1)
         else:
             result[case.id] = case
     return tuple(result.values())

@@ -75,11 +75,8 @@ def survey(
     first_to_ask = {question(case, used): case for case in reversed(cases) if case.enabled and used}
     off = sum(not case.enabled for case in cases)
     found = Survey(columns_for(used, cases, choices=choices), first_to_ask, [], off)
-    checked = [
-        c
-        for c in found.columns
-        if c.kind in ("value", "choice", "right") or c == Column("expected")
-    ]
+    kinds = ("value", "choice", "right")
+    checked = [c for c in found.columns if c.kind in kinds or c == Column("expected")]
     for position, case in enumerate(cases):
         twin = found.twin_of(case, used)
         if any(

@@ -46,19 +46,17 @@ def with_right(case: Case, positions: Iterable[int]) -> Case:
 def named_positions(text: str, choices: Sequence[str], *, letters_first: bool = False) -> list[int]:
     """The choices that `text` names, by a choice's words or by letters such as “B, D”."""
     text = text.strip()
-    worded = [at for at, choice in enumerate(choices) if text and choice.strip() == text]
-    worded = worded or [
-        at for at, c in enumerate(choices) if text and c.strip().casefold() == text.casefold()
-    ]
+    filled = {at: choice.strip() for at, choice in enumerate(choices) if choice.strip()}
+    worded = [at for at, choice in filled.items() if choice == text]
+    worded = worded or [at for at, choice in filled.items() if choice.casefold() == text.casefold()]
     spellings = []
     if _LETTER_LIST.fullmatch(text[:200].upper()):
         spellings.append("".join(re.findall(r"\b[A-Z]\b", text.upper())))
     if not worded and (labelled := re.fullmatch(r"\(?([A-Za-z])[.):] .+|([A-Z]{2,5})", text)):
         spellings.append((labelled[1] or labelled[2]).upper())  # “B) Paris”, “AC”
-    offered = {LETTERS[at] for at, choice in enumerate(choices) if choice.strip()}
-    lettered = next(
-        (list(map(LETTERS.index, each)) for each in spellings if set(each) <= offered), []
-    )
+    offered = {LETTERS[at] for at in filled}
+    letters = next((each for each in spellings if set(each) <= offered), "")
+    lettered = list(map(LETTERS.index, letters))
     return (lettered or worded) if letters_first else (worded or lettered)
 
 

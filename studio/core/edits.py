@@ -83,14 +83,9 @@ def with_sweep(
     for model in models:
         for value in values:
             settings = replace(model.settings, **{setting: value})
-            alike = (
-                each
-                for each in project.models
-                if (each.spec, each.settings) == (model.spec, settings)
-            )
-            project = project.with_model(
-                replace(next(alike, Model(model.spec, settings=settings)), ticked=True)
-            )
+            new = Model(model.spec, settings=settings)
+            alike = (m for m in project.models if (m.spec, m.settings) == (new.spec, settings))
+            project = project.with_model(replace(next(alike, new), ticked=True))
     return project
 
 

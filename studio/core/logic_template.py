@@ -111,21 +111,22 @@ def logic_template(text: str) -> LogicTemplate:
 
 def _require_allowed(node: nodes.Node) -> None:
     what = "" if isinstance(node, _ALLOWED) else f"“{type(node).__name__.lower()}”"
-    if isinstance(node, nodes.Filter):
-        short = all(
-            isinstance(a, nodes.Const) and len(str(a.value)) <= _LONGEST_SEPARATOR
-            for a in node.args
-        )
-        if node.name not in (*_TEXT_FILTERS, *_LIST_FILTERS) or (
-            node.name == "join"
-            and not (short and isinstance(node.node, nodes.Name | nodes.Getattr))
-        ):
-            what = f"the filter “{node.name}” in this way"
+    if isinstance(node, nodes.Filter) and not _is_allowed_filter(node):
+        what = f"the filter “{node.name}” in this way"
     if what:
         raise InputError(
             f"The prompt's template uses {what} in line {node.lineno}, which is not supported. "
             "Variables, if, for and simple filters are."
         )
+
+
+def _is_allowed_filter(node: nodes.Filter) -> bool:
+    if node.name != "join":
+        return node.name in (*_TEXT_FILTERS, *_LIST_FILTERS)
+    return isinstance(node.node, nodes.Name | nodes.Getattr) and all(
+        isinstance(separator, nodes.Const) and len(str(separator.value)) <= _LONGEST_SEPARATOR
+        for separator in node.args
+    )
 
 
 def _used_as_structures(tree: nodes.Template) -> Iterator[str]:

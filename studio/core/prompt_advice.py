@@ -1,7 +1,7 @@
 """Slips in a prompt, each with the ways to mend it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -36,47 +36,55 @@ def filled_variables(scenario: Scenario) -> list[str]:
 def advice(scenario: Scenario, prompt: Prompt, filled: list[str]) -> Advice | None:
     used = variables([prompt])
     spare = [name for name in filled if name not in used]
-    abandoned = [name for name in spare if name not in variables(scenario.prompts)]
-    for name in (name for name in used if name not in filled):
+    return (
+        _misnamed_variable(scenario, prompt, filled)
+        or _foreign_gap(prompt, spare)
+        or _no_variable(prompt, spare[0] if spare else "text")
+        or categories_advice(scenario, prompt)
+    )
+
+
+def _misnamed_variable(scenario: Scenario, prompt: Prompt, filled: list[str]) -> Advice | None:
+    in_use = variables([prompt, *scenario.prompts])
+    abandoned = [name for name in filled if name not in in_use]
+    for name in (name for name in variables([prompt]) if name not in filled):
         alike = lookalike(name, filled)
         if old := alike or (abandoned[0] if len(abandoned) == 1 else None):
-            mends: list[Mend] = (
-                [(f"Use “{old}”", partial(_put, renamed(prompt, name, old)))]
-                if old.isidentifier() or not prompt.logic
-                else []
-            )
+            mends: list[Mend] = []
+            if old.isidentifier() or not prompt.logic:
+                mends.append((f"Use “{old}”", partial(_put, renamed(prompt, name, old))))
             if old in abandoned:
-                mends.append(
-                    (
-                        f"Rename “{old}” to “{name}”",
-                        partial(with_variable_renamed, old=old, new=name),
-                    )
-                )
+                rename = partial(with_variable_renamed, old=old, new=name)
+                mends.append((f"Rename “{old}” to “{name}”", rename))
             hint = f"Did you mean “{old}”?" if alike else f"They have “{old}”, which is not used."
             return Advice(f"No case has a value for “{name}”. {hint}", tuple(mends))
+    return None
+
+
+def _foreign_gap(prompt: Prompt, spare: list[str]) -> Advice | None:
+    """Other tools mark a gap with one pair of braces, or with brackets."""
+    if prompt.logic:
+        return None
     for name in spare:
-        # Other tools mark a gap with one pair of braces, or with brackets.
-        gap = re.compile(rf"(?<!\{{)[{{\[<] ?{re.escape(name)} ?[}}\]>](?!\}})", re.IGNORECASE)
-        found = next(
-            filter(None, (gap.search(message.content) for message in prompt.messages)), None
-        )
-        if found and not prompt.logic:
-            mend = ("Make it a variable", partial(_put, _with_gap_filled(prompt, found[0], name)))
-            return Advice(f"{found[0]} is sent as it stands, not filled in by the cases.", (mend,))
-    if (
-        not used
-        and not prompt.logic
-        and any(message.content.strip() for message in prompt.messages)
-    ):
-        name = spare[0] if spare else "text"
-        mend = (f"Add “{name}” at the end", partial(_put, _ending_in(prompt, name)))
-        if found := next(
-            filter(None, (_GAP.search(m.content) for m in reversed(prompt.messages))), None
-        ):
-            there = (f"Put “{name}” there", partial(_put, _with_gap_filled(prompt, found[0], name)))
-            return Advice(f"Should each case fill in {found[0]}?", (there, mend))
-        return Advice("This prompt has no variable, so every case would ask the same.", (mend,))
-    return categories_advice(scenario, prompt)
+        marked = re.compile(rf"(?<!\{{)[{{\[<] ?{re.escape(name)} ?[}}\]>](?!\}})", re.IGNORECASE)
+        if gap := _first_found(marked, prompt.messages):
+            mend = ("Make it a variable", partial(_put, _with_gap_filled(prompt, gap, name)))
+            return Advice(f"{gap} is sent as it stands, not filled in by the cases.", (mend,))
+    return None
+
+
+def _no_variable(prompt: Prompt, name: str) -> Advice | None:
+    if prompt.logic or variables([prompt]) or not any(m.content.strip() for m in prompt.messages):
+        return None
+    at_end = (f"Add “{name}” at the end", partial(_put, _ending_in(prompt, name)))
+    if gap := _first_found(_GAP, reversed(prompt.messages)):
+        there = (f"Put “{name}” there", partial(_put, _with_gap_filled(prompt, gap, name)))
+        return Advice(f"Should each case fill in {gap}?", (there, at_end))
+    return Advice("This prompt has no variable, so every case would ask the same.", (at_end,))
+
+
+def _first_found(pattern: re.Pattern[str], messages: Iterable[Message]) -> str:
+    return next((found[0] for each in messages if (found := pattern.search(each.content))), "")
 
 
 def categories_advice(scenario: Scenario, prompt: Prompt) -> Advice | None:

@@ -30,6 +30,6 @@ def question_digest(case: Case) -> str:
 
 def known_worth(case: Case, text: str) -> float | None:
     """Of an answer that needs no rating."""
-    return (
-        1.0 if text and text in case.expected else 0.0 if not text or text in case.wrong else None
-    )
+    if text and text in case.expected:
+        return 1.0
+    return 0.0 if not text or text in case.wrong else None

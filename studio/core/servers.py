@@ -62,9 +62,8 @@ class Servers:
 
     def with_added(self, *servers: Server) -> "Servers":
         """Each in the place of the one at its address, if there is one."""
-        return replace(
-            self, added=tuple({each.id: each for each in (*self.added, *servers)}.values())
-        )
+        by_id = {each.id: each for each in (*self.added, *servers)}
+        return replace(self, added=tuple(by_id.values()))
 
 
 def server_named_by(model: Model) -> Server:
@@ -77,12 +76,8 @@ def checked_address(backend: str, typed: str) -> str:
     try:
         parts = urlsplit(text if "://" in text else f"http://{text}")
         port, host = parts.port, parts.hostname
-        if (
-            parts.scheme not in ("http", "https")
-            or not host
-            or not text.isprintable()
-            or " " in text
-        ):
+        one_word = text.isprintable() and " " not in text
+        if not (one_word and host and parts.scheme in ("http", "https")):
             raise ValueError(text)
     except ValueError:
         raise InputError(
@@ -93,9 +88,8 @@ def checked_address(backend: str, typed: str) -> str:
             "An address is stored in the project, so it cannot hold a password or a key."
         )
     bare_ollama = backend == "ollama" and port is None and "://" not in text
-    path = parts.path.rstrip("/").removesuffix("/chat/completions") or (
-        "" if backend == "ollama" else "/v1"
-    )
+    usual_path = "" if backend == "ollama" else "/v1"
+    path = parts.path.rstrip("/").removesuffix("/chat/completions") or usual_path
     return f"{parts.scheme}://{parts.netloc.lower()}{':11434' * bare_ollama}{path}"
 
 

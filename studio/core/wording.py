@@ -9,7 +9,7 @@ def count(number: int, noun: str) -> str:
 
 
 def listing(items: Iterable[str], last: str = "and") -> str:
-    *others, final = items
+    *others, final = list(items) or [""]
     return f"{', '.join(others)} {last} {final}" if others else final
 
 
