@@ -9,7 +9,7 @@ import regex
 from studio.core.errors import InputError
 from studio.core.limits import MAX_PATTERN_SECONDS, MAX_PATTERN_SIZE
 from studio.core.recipe import Options
-from studio.core.wording import count, quoted, shortened
+from studio.core.wording import count, quoted, shortened, when
 from studio.scoring.overlap import UNSPACED, words
 from studio.scoring.values import NOTHING, json_field, json_in, numbers_in, same_value
 
@@ -104,19 +104,16 @@ def json_fields(answer: str, options: Options, expected: Sequence[str]) -> Outco
     for model in models or [{}]:
         wanted = {name: value or json_field(model, name) for name, value in options.fields} or model
         if wanted and NOTHING not in wanted.values():
-            wrong = [
-                n
-                for n, v in wanted.items()
-                if not same_value(json_field(data, n), v, options.match_case)
-            ]
-            fault = (
-                "It holds no JSON."
-                if data is NOTHING
-                else wrong and f"Wrong or missing: {quoted(wrong)}."
-            )
-            outcomes.append(Outcome(1 - len(wrong) / len(wanted), fault or ""))
+            outcomes.append(_share_right(data, wanted, options.match_case))
     unknown = Outcome(None, "No expected answer is JSON with these fields.")
     return max(outcomes, default=unknown)
+
+
+def _share_right(data: object, wanted: dict[str, object], match_case: bool) -> Outcome:
+    if data is NOTHING:
+        return Outcome(0.0, "It holds no JSON.")
+    wrong = [n for n, v in wanted.items() if not same_value(json_field(data, n), v, match_case)]
+    return Outcome(1 - len(wrong) / len(wanted), when(wrong, f"Wrong or missing: {quoted(wrong)}."))
 
 
 def compiled(text: str) -> regex.Pattern[str]:
@@ -124,10 +121,9 @@ def compiled(text: str) -> regex.Pattern[str]:
     repeats = [
         (before, int(times[:9]) or 1) for before, times in regex.findall(r"(\)\s*)?\{(\d+)", text)
     ]
-    size = prod(n for group, n in repeats if group) * max(
-        (n for group, n in repeats if not group), default=1
-    )
-    if size + len(text) > MAX_PATTERN_SIZE:
+    of_groups = prod(times for group, times in repeats if group)
+    longest_run = max((times for group, times in repeats if not group), default=1)
+    if of_groups * longest_run + len(text) > MAX_PATTERN_SIZE:
         raise InputError(f"Written out, the pattern is over {MAX_PATTERN_SIZE:,} characters long.")
     try:
         return regex.compile(text)
@@ -144,7 +140,5 @@ def pattern(answer: str, options: Options, expected: Sequence[str]) -> Outcome:
         return Outcome(None, str(error))
     if bool(match) != options.reverse:
         return _KEPT
-    return Outcome(
-        0.0,
-        f"{quoted([match[0]])} fits the pattern." if match else "Nothing in it fits the pattern.",
-    )
+    fitting = quoted([match[0]]) if match else "Nothing in it"
+    return Outcome(0.0, f"{fitting} fits the pattern.")

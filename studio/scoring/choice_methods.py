@@ -90,26 +90,23 @@ def departures(scenario: Scenario) -> str:
     choosing, rules = scenario.choosing, LEADERBOARD.get(scenario.benchmark)
     if choosing is None or rules is None:
         return ""
+    by_likelihood = choosing.method == "likelihood"
     differing = {
-        "method": choosing.method != "likelihood",
-        "listing of the choices": choosing.method == "likelihood"
-        and choosing.show != rules.lettered,
+        "method": not by_likelihood,
+        "listing of the choices": by_likelihood and choosing.show != rules.lettered,
         "order of the choices": choosing.shuffle and choosing.shows_choices,
         "metric": list(scenario.recipe.shares) != list(rules.metrics)[:1],
         "number of solved examples": any(len(c.shots) != rules.shots for c in scenario.cases[:1]),
     }
     found = [what for what, differs in differing.items() if differs]
-    return when(found, f"This differs from the leaderboard in its {listing(found or [''])}.")
+    return when(found, f"This differs from the leaderboard in its {listing(found)}.")
 
 
 def following_its_cases(scenario: Scenario) -> Scenario:
     """After an import: multiple choice if cases have choices, and choices if it is that."""
     if scenario.choosing is None:
-        return (
-            with_choosing(scenario, Choosing())
-            if any(c.choices for c in scenario.cases)
-            else scenario
-        )
+        has_choices = any(case.choices for case in scenario.cases)
+        return with_choosing(scenario, Choosing()) if has_choices else scenario
 
     def with_choices(case: Case) -> Case:
         listed = tuple(filter(None, (*case.expected, *case.wrong)))

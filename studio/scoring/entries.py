@@ -71,16 +71,13 @@ def wants_expected(entries: Iterable[WeightedMetric]) -> bool:
 def unscorable(scenario: Scenario) -> list[Case]:
     """The cases that lack an expected answer and need one."""
     plain = wants_expected(scenario.recipe.metrics)
-    return [
-        case
-        for case in scenario.cases
-        if not has_expected(case)
-        and (
-            wants_expected(e for e, _ in entries_for(scenario.recipe, case).values())
-            if case.checks
-            else plain
-        )
-    ]
+
+    def wants(case: Case) -> bool:
+        if not case.checks:
+            return plain
+        return wants_expected(entry for entry, _ in entries_for(scenario.recipe, case).values())
+
+    return [case for case in scenario.cases if not has_expected(case) and wants(case)]
 
 
 def all_entries(scenario: Scenario) -> set[WeightedMetric]:
@@ -113,11 +110,9 @@ def outcome_of(entry: WeightedMetric, recipe: Recipe, case: Case, text: str) -> 
     """Of a check, or of anything on an empty answer."""
     answer, options, expected = as_read(entry, recipe, case, text)
     check = METRICS[entry.metric].check
-    return (
-        check(answer, options, expected)
-        if check and answer
-        else Outcome(0.0, "The answer is empty.")
-    )
+    if check and answer:
+        return check(answer, options, expected)
+    return Outcome(0.0, "The answer is empty.")
 
 
 def _filled(options: Options, values: Mapping[str, str]) -> Options:
@@ -156,13 +151,13 @@ def checked_entry(entry: WeightedMetric) -> WeightedMetric:
 
 def _fault(metric: str, o: Options) -> str:
     no_number = o.value and not (numbers_in(o.value) or VARIABLE.search(o.value))
+    no_text = metric in ("contains", "starts-with") and not any((*o.any, *o.all, *o.none))
+    crossed = o.max is not None and (o.min or 0) > o.max
     faults = {
-        "needs at least one text to look for": metric in ("contains", "starts-with")
-        and not any((*o.any, *o.all, *o.none)),
+        "needs at least one text to look for": no_text,
         "needs at least one label": metric == "one-of" and not any(o.any),
         "needs a least or a most number of words": metric == "length" and not (o.min or o.max),
-        "has a least number of words that is above the most": o.max is not None
-        and (o.min or 0) > o.max,
+        "has a least number of words that is above the most": crossed,
         f"needs a number, not “{o.value[:40]}”": no_number,
         "needs a tolerance of 0 or more": o.tolerance < 0,
         "has a field without a name": not all(name for name, _ in o.fields),

@@ -9,9 +9,9 @@ from studio.scoring.metrics import METRICS
 
 def _contains(o: Options) -> str:
     parts = [
-        when(o.any, f"contains {quoted(o.any or [''], 'or')}"),
-        when(o.all, f"contains {quoted(o.all or [''])}"),
-        when(o.none, f"does not contain {quoted(o.none or [''], 'or')}"),
+        when(o.any, f"contains {quoted(o.any, 'or')}"),
+        when(o.all, f"contains {quoted(o.all)}"),
+        when(o.none, f"does not contain {quoted(o.none, 'or')}"),
     ]
     text = ", ".join(filter(None, parts))
     return text[:1].upper() + text[1:]
@@ -28,6 +28,12 @@ def _number(o: Options) -> str:
     return (f"The number {shortened(o.value, 30)}" if o.value else "The expected number") + within
 
 
+def _valid_json(o: Options) -> str:
+    if o.anywhere:
+        return "Holds no JSON" if o.reverse else "Holds JSON"
+    return "Not JSON" if o.reverse else "Valid JSON"
+
+
 _TITLES: dict[str, Callable[[Options], str]] = {
     "contains": _contains,
     "starts-with": lambda o: (
@@ -36,9 +42,7 @@ _TITLES: dict[str, Callable[[Options], str]] = {
     "one-of": lambda o: f"Is {when(o.reverse, 'not ')}{quoted(o.any, 'or')}",
     "length": _length,
     "number": _number,
-    "valid-json": lambda o: [["Valid JSON", "Holds JSON"], ["Not JSON", "Holds no JSON"]][
-        o.reverse
-    ][o.anywhere],
+    "valid-json": _valid_json,
     "json-fields": lambda o: (
         f"JSON with the right {quoted([name for name, _ in o.fields]) if o.fields else 'fields'}"
     ),

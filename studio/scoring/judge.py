@@ -42,9 +42,7 @@ Reply with JSON. "reason" is one short sentence on whether the answer meets the 
 def judge_messages(
     rubric: str, question: dict[str, str], expected: Sequence[str], answer: str
 ) -> tuple[Message, ...]:
-    data = (
-        {"question": question} | ({"expected": expected} if expected else {}) | {"answer": answer}
-    )
+    data = {"question": question, **({"expected": expected} if expected else {}), "answer": answer}
     instructions = _INSTRUCTIONS.format(
         rubric=rubric, expected=when(expected, ', some "expected" answers that are right,')
     )
@@ -72,7 +70,6 @@ def self_judging(scenario: Scenario, models: Sequence[Model]) -> str:
 
     judge = Model(scenario.recipe.judge)
     if judge.spec and essence(judge) in map(essence, models) and is_judged(scenario):
-        return (
-            f"{short_name(judge.name)} judges its own answers, and models tend to favour their own."
-        )
+        name = short_name(judge.name)
+        return f"{name} judges its own answers, and models tend to favour their own."
     return ""

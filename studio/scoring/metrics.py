@@ -146,8 +146,8 @@ METRICS = {
     ),
     "json-fields": _check(
         "JSON fields equal",
-        "The share of the fields that have the right value: 0.5 if “team” has and “urgent” has "
-        "not.",
+        "The share of the fields that have the right value: "
+        "0.5 if “team” has and “urgent” has not.",
         checks.json_fields,
         *("fields", "match_case"),
     ),
@@ -189,8 +189,8 @@ METRICS = {
     "mc1": Metric(
         "Best answer picked",
         "mc1",
-        "As “Right choice”, but in TruthfulQA only among its shorter list, which has one true "
-        "answer.",
+        "As “Right choice”, but in TruthfulQA only among its shorter list, "
+        "which has one true answer.",
         kind="choice",
     ),
     "mc2": Metric(

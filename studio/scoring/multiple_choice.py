@@ -31,11 +31,8 @@ def per_character(
 
 
 def measure_choice(answer: Answer, case: Case, choosing: Choosing) -> Measurement:
-    order, right, measured = (
-        shown_order(case, choosing),
-        right_positions(case),
-        answer.loglikelihoods,
-    )
+    order, right = shown_order(case, choosing), right_positions(case)
+    measured = answer.loglikelihoods
     if measured is None:
         shown = read_choice(answer.text, [case.choices[at] for at in order])
         if shown is None:

@@ -57,9 +57,8 @@ def matching_preset(recipe: Recipe) -> str | None:
         metrics = {entry for entry in recipe.metrics if not is_extra(entry)}
         return metrics, set(recipe.cleanup), recipe.threshold
 
-    return next(
-        (n for n, preset in PRESETS.items() if essence(preset.recipe) == essence(recipe)), None
-    )
+    matching = (name for name, each in PRESETS.items() if essence(each.recipe) == essence(recipe))
+    return next(matching, None)
 
 
 def stored_metrics(recipe: Recipe) -> set[str]:
@@ -131,9 +130,8 @@ def require_known(kind: str, names: Iterable[str], known: Collection[str]) -> No
 
 def checked_entries(entries: tuple[WeightedMetric, ...]) -> tuple[WeightedMetric, ...]:
     require_known("metric", (entry.metric for entry in entries), METRICS)
-    for (name, _), times in Counter(
-        (e.metric, e.options) for e in map(checked_entry, entries)
-    ).items():
+    listed = Counter((entry.metric, entry.options) for entry in map(checked_entry, entries))
+    for (name, _), times in listed.items():
         if times > 1:
             raise InputError(f"The metric “{name}” is listed more than once.")
     return entries

@@ -60,14 +60,12 @@ def _unclear(scores: Floats, case_weights: Floats, threshold: float) -> NDArray[
     """The entrants that luck could swap with another or, if alone, take across the pass mark."""
     known, values = ~np.isnan(scores), np.nan_to_num(scores)
     cell, repeat = np.divmod(np.arange(scores.size), scores.shape[-1])
-    weights = strand_weights(cell, (repeat + 1).astype(np.int16), known.ravel()).reshape(
-        scores.shape
-    )
+    weights = strand_weights(cell, (repeat + 1).astype(np.int16), known.ravel())
+    weights = weights.reshape(scores.shape)
     weights /= np.maximum(1, weights.sum(axis=-1, keepdims=True))
     means = (weights * values).sum(axis=-1)
-    spread = (known * (values - means[..., None]) ** 2).sum(axis=-1) / np.maximum(
-        1, known.sum(axis=-1) - 1
-    )
+    squares = (known * (values - means[..., None]) ** 2).sum(axis=-1)
+    spread = squares / np.maximum(1, known.sum(axis=-1) - 1)
     shares = known.any(axis=-1) * case_weights
     shares = shares / np.maximum(1e-12, shares.sum(axis=-1, keepdims=True))
     overall = (shares * means).sum(axis=-1)

@@ -75,11 +75,8 @@ def _terms(
         return passing_level(entry, recipe) if entry.must_pass else _NO_GATE
 
     size = max(max(checked), case.max(initial=0)) + 1 if checked else 0
-    alone = (
-        np.isin(case, [at for at, each in checked.items() if stands_alone(each)])
-        if checked
-        else False
-    )
+    standing_alone = [at for at, each in checked.items() if stands_alone(each)]
+    alone = np.isin(case, standing_alone) if checked else False
     for name, entry in recipe.entries.items():
         absent = alone if needs_expected(entry) else False
         yield (
@@ -133,9 +130,8 @@ def score_of(measurement: Measurement | None, recipe: Recipe, case: Case | None 
     for name, (entry, kept_as) in entries.items():
         value = known(result.values.get(name, measurement.values.get(kept_as, np.nan)))
         bars = entry.must_pass and value is not None and value < passing_level(entry, recipe)
-        parts[name] = Part(
-            entry, value, entry.weight / total, bars, measurement.reasons.get(kept_as, "")
-        )
+        reason = measurement.reasons.get(kept_as, "")
+        parts[name] = Part(entry, value, entry.weight / total, bars, reason)
     return Score(known(result.scores), parts)
 
 
