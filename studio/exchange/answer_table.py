@@ -8,24 +8,22 @@ from studio.exchange.case_table import cases_of, read_table
 from studio.exchange.column_roles import Role, plain_roles
 
 
+def _role(header: str, among_cases: Role) -> Role:
+    if folded(header) == "answer":
+        return Role("value", "answer")
+    return among_cases if among_cases.kind == "expected" else Role("skip")
+
+
 def read_answers(path: Path) -> tuple[list[tuple[str, tuple[str, ...]]], list[str]]:
     """Each row's answer with its expected answers, and notes on what was skipped."""
     table = read_table(path)
-    roles = [
-        Role("value", "answer")
-        if folded(header) == "answer"
-        else role
-        if role.kind == "expected"
-        else Role("skip")
-        for header, role in zip(table.headers, plain_roles(table), strict=True)
-    ]
+    roles = list(map(_role, table.headers, plain_roles(table)))
     if not {Role("value", "answer"), Role("expected")} <= set(roles):
         found = listing(f"“{header}”" for header in table.headers)
         raise InputError(f"{table.name} needs the columns “answer” and “expected”; it has {found}.")
     cases = cases_of(table, roles)
     for number, case in enumerate(cases, 1):
         if not (case.values and case.expected):
-            raise InputError(
-                f"{table.name}: row {number} has no {'expected ' * bool(case.values)}answer."
-            )
+            lacking = "expected answer" if case.values else "answer"
+            raise InputError(f"{table.name}: row {number} has no {lacking}.")
     return [(case.values["answer"], case.expected) for case in cases], table.notes

@@ -1,4 +1,4 @@
-"""From a table to cases, or to answers to score."""
+"""From a table to cases."""
 
 import re
 from collections import Counter
@@ -63,24 +63,31 @@ def check_roles(table: Table, roles: Sequence[Role]) -> None:
         )
 
 
-def cases_of(
-    table: Table, roles: Sequence[Role], variables: Sequence[str] = (), first_number: int = 1
-) -> tuple[Case, ...]:
-    check_roles(table, roles)
-    uses = [(at, role) for at, role in enumerate(roles) if role.kind != "skip"]
-    # "expected 2" comes after "expected", wherever its column stands.
-    uses.sort(
-        key=lambda use: 0 if use[1].name else int(re.sub(r"\D", "", table.headers[use[0]])[:6] or 0)
-    )
-    spelling = {folded(name): name for name in variables if Role("value", name) not in roles}
+def _uses(table: Table, roles: Sequence[Role], variables: Sequence[str]) -> list[tuple[int, Role]]:
+    """Each column's position with its role. A column may serve twice."""
+
+    def rank(use: tuple[int, Role]) -> int:
+        """“expected 2” comes after “expected”, wherever its column stands."""
+        at, role = use
+        return 0 if role.name else int(re.sub(r"\D", "", table.headers[at])[:6] or 0)
+
+    uses = sorted(((at, role) for at, role in enumerate(roles) if role.kind != "skip"), key=rank)
+    lacking = {folded(name): name for name in variables if Role("value", name) not in roles}
     for at, role in list(uses):
         header = folded(table.headers[at])
         if header == "category" and role.kind == "expected":
             uses.append((at, Role("tag", "category")))
-        if (
-            header in spelling and role.kind != "value"
-        ):  # the prompt asks for it, whatever else it is
-            uses.append((at, Role("value", spelling[header])))
+        # The prompt asks for it, whatever else it is.
+        if header in lacking and role.kind != "value":
+            uses.append((at, Role("value", lacking[header])))
+    return uses
+
+
+def cases_of(
+    table: Table, roles: Sequence[Role], variables: Sequence[str] = (), first_number: int = 1
+) -> tuple[Case, ...]:
+    check_roles(table, roles)
+    uses = _uses(table, roles, variables)
     ours = Role("id") in roles
     guarded = ours and table.name.lower().endswith(".csv")
     ids: set[str] = set()
@@ -99,10 +106,8 @@ def cases_of(
         for at, (kind, name) in uses:
             cell = row[at]
             if kind in lists:
-                texts = (
-                    text_of(each, trimmed=True)
-                    for each in (cell if isinstance(cell, list) else [cell])
-                )
+                parts = cell if isinstance(cell, list) else [cell]
+                texts = (text_of(part, trimmed=True) for part in parts)
                 lists[kind] += texts if ours or kind == "choice" else filter(str.strip, texts)
             elif kind == "value":
                 if cell is not None:
@@ -113,13 +118,10 @@ def cases_of(
         case_id = singles["id"] if "id" in singles and singles["id"] not in ids else new_id()
         ids.add(case_id)
         name = singles.get("name", f"Case {number}")
+        unfilled = singles.get("unfilled", "").split("\n")
         return Case(
             name,
-            {
-                n: v
-                for n, v in maps["value"].items()
-                if v or n not in singles.get("unfilled", "").split("\n")
-            },
+            {n: value for n, value in maps["value"].items() if value or n not in unfilled},
             listed(lists["expected"]),
             listed(lists["wrong"]),
             maps["tag"],
@@ -144,11 +146,7 @@ def cases_of(
 def _with_keys_read(cases: Sequence[Case], name: str) -> tuple[Case, ...]:
     """The column of right answers may hold words, letters or numbers, and all rows alike."""
     keys = [(key, case.choices) for case in cases if case.choices for key in case.expected]
-    if (
-        keys
-        and all(key.isdecimal() for key, _ in keys)
-        and not all(key in its for key, its in keys)
-    ):
+    if all(key.isdecimal() for key, _ in keys) and any(key not in its for key, its in keys):
         numbers = {int(key) for key, _ in keys}
         most = max(len(its) for _, its in keys)
         if 0 not in numbers and most not in numbers:

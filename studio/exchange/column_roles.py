@@ -57,12 +57,13 @@ def stated_role(header: str) -> Role | None:
 def recogniser(variables: Sequence[str] = ()) -> IsKnown:
     """Tells the headers that mean something, to us, to promptfoo or to the prompt."""
     names = {"label", *map(folded, variables)}
-    return lambda text: (
-        len(text) < 200
-        and (
-            folded(text) in names or bool(TEST_COLUMN.match(text)) or stated_role(text) is not None
-        )
-    )
+
+    def is_known(text: str) -> bool:
+        if len(text) >= 200:
+            return False
+        return bool(folded(text) in names or TEST_COLUMN.match(text) or stated_role(text))
+
+    return is_known
 
 
 def plain_roles(table: Table, variables: Sequence[str] = ()) -> list[Role]:

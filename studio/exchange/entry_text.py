@@ -72,20 +72,16 @@ def read_checks(shapes: Iterable[EntryShape], case_name: str) -> tuple[WeightedM
 
 
 def entries_data(entries: Iterable[WeightedMetric]) -> list[dict[str, Any]]:
-    return [
-        {"metric": entry.metric}
-        | {
-            name.replace("_", "-"): dict(v)
-            if name == "fields"
-            else list(v)
-            if isinstance(v, tuple)
-            else v
-            for name, v in entry.options.given.items()
-        }
-        | {"weight": entry.weight}
-        | ({"must-pass": True} if entry.must_pass else {})
-        for entry in entries
-    ]
+    return list(map(_entry_data, entries))
+
+
+def _entry_data(entry: WeightedMetric) -> dict[str, Any]:
+    data: dict[str, Any] = {"metric": entry.metric}
+    for name, value in entry.options.given.items():
+        if isinstance(value, tuple):
+            value = dict(value) if name == "fields" else list(value)
+        data[name.replace("_", "-")] = value
+    return data | {"weight": entry.weight} | ({"must-pass": True} if entry.must_pass else {})
 
 
 def checks_cell(checks: tuple[WeightedMetric, ...]) -> str:

@@ -56,15 +56,18 @@ def refusing_damage(path: Path, kind: str) -> Iterator[None]:
 def read_text(path: Path) -> str:
     with opened(path) as file:
         data = file.read(MAX_FILE_BYTES)
-    encoding = chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS)[
-        "encoding"
-    ]
+    detected = chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS)
+    encoding = detected["encoding"]
     if encoding is None:
         raise InputError(f"{path.name} is not a text file.")
     try:
         return data.decode(encoding)
     except UnicodeError as error:
         raise InputError(f"{path.name} has unreadable characters. Save it as UTF-8.") from error
+
+
+def with_plain_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse_json(text: str, where: str, **options: Any) -> Any:
@@ -80,9 +83,7 @@ def parse_json(text: str, where: str, **options: Any) -> Any:
 def numbered_lines(path: Path) -> Iterator[tuple[str, str]]:
     """Each line that is not blank, after a description of its place."""
     # Not splitlines, which also splits at characters that JSON may hold inside a string.
-    for number, line in enumerate(
-        read_text(path).replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1
-    ):
+    for number, line in enumerate(with_plain_newlines(read_text(path)).split("\n"), 1):
         if line.strip():
             yield f"{path.name}, line {number}", line
 

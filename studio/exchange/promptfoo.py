@@ -34,6 +34,8 @@ from studio.scoring.recipes import PRESETS, weighted, with_common_checks_shared
 _READ_KEYS = {"description", "prompts", "providers", "targets", "tests", "defaultTest", "$schema"}
 _TEST_KEYS = {"description", "vars", "metadata", "assert", "providerOutput", "threshold"}
 _SCRIPT = re.compile(r"^(exec|python|golang|ruby|package):|\.(py|[cm]?js|ts|rb|go|sh)(:[\w.]+)?$")
+_PROMPT_FILE = re.compile(r"[^\s{]+\.(txt|md|j2|json|ya?ml)")
+_PROMPT_DIVIDER = re.compile(r"^---[ \t]*$", re.MULTILINE)
 _DATA = (".yaml", ".yml", ".json")
 
 
@@ -56,67 +58,51 @@ class _Reader:
 
     def read(self, config: dict[str, Any]) -> Source:
         self._left_out.update(key for key in config if key not in _READ_KEYS)
-        prompts: list[Prompt] = []
-        entries = config["prompts"]
-        if isinstance(entries, dict):
-            entries = [{"id": source, "label": label} for source, label in entries.items()]
-        for entry in as_list(entries):
-            for prompt in self._prompts(entry):
-                name = unused_name(
-                    prompt.name or f"Prompt {len(prompts) + 1}", (p.name for p in prompts)
-                )
-                prompts.append(replace(prompt, name=name))
-        if not prompts:
-            raise InputError(
-                " ".join(
-                    [f"{self._path.name} has no prompt as text.", *left_out_note(self._left_out)]
-                )
-            )
-        default = config.get("defaultTest")
-        default = as_map(
-            read_yaml(self._files(default)[0]) if isinstance(default, str) else default
-        )
+        prompts = self._named_prompts(config["prompts"])
+        default = self._map_or_file(config.get("defaultTest"))
         for entry in as_list(config.get("tests")) or [{}]:
             self._add_tests(entry, default)
         providers = as_list(config.get("providers") or config.get("targets"))
         models = tuple(model for entry in providers for model in self._models(entry))
-
-        recipe = PRESETS["sentence"].recipe
-        if self._metrics:
-            total = self._metrics.total()
-            recipe = Recipe(
-                weighted({name: round(n / total, 2) or 0.01 for name, n in self._metrics.items()})
-            )
-            self._notes.append("Checks against an expected answer became one recipe for all cases.")
-        elif any(case.checks for case in self._cases):
-            recipe = Recipe(())
-        if len(self._thresholds) == 1 and re.fullmatch(
-            r"0?\.\d+|1|1\.0", shared := min(self._thresholds)
-        ):
-            recipe = replace(recipe, threshold=float(shared))
-        elif any(self._thresholds):
-            self._notes.append("The tests' own thresholds gave way to one pass mark, of 0.8.")
         name = as_text(config.get("description")).strip()[:80] or self._path.stem
-        scenario = with_common_checks_shared(
-            Scenario(name, tuple(prompts), tuple(self._cases), recipe)
-        )
+        scenario = Scenario(name, prompts, tuple(self._cases), self._recipe())
+        scenario = with_common_checks_shared(scenario)
         if is_judged(scenario):
-            grader = as_map(default.get("options")).get("provider")
-            judge = next(self._models(grader), None) if grader else None
-            scenario = replace(
-                scenario, recipe=replace(scenario.recipe, judge=judge.spec if judge else "")
-            )
-            self._notes += ["Choose a model for the judge, on the Scoring page."] * (judge is None)
+            recipe = replace(scenario.recipe, judge=self._judge(default))
+            scenario = replace(scenario, recipe=recipe)
         project = Project(name, (scenario,), models)
         return Source(project, notes=self._notes + left_out_note(self._left_out))
 
+    def _recipe(self) -> Recipe:
+        recipe = PRESETS["sentence"].recipe
+        if total := self._metrics.total():
+            weights = {name: round(n / total, 2) or 0.01 for name, n in self._metrics.items()}
+            recipe = Recipe(weighted(weights))
+            self._notes.append("Checks against an expected answer became one recipe for all cases.")
+        elif any(case.checks for case in self._cases):
+            recipe = Recipe(())
+        shared = min(self._thresholds) if len(self._thresholds) == 1 else ""
+        if re.fullmatch(r"0?\.\d+|1|1\.0", shared):
+            return replace(recipe, threshold=float(shared))
+        if any(self._thresholds):
+            self._notes.append("The tests' own thresholds gave way to one pass mark, of 0.8.")
+        return recipe
+
+    def _judge(self, default: dict[str, Any]) -> str:
+        grader = as_map(default.get("options")).get("provider")
+        if grader and (judge := next(self._models(grader), None)):
+            return judge.spec
+        self._notes.append("Choose a model for the judge, on the Scoring page.")
+        return ""
+
     def _files(self, reference: str) -> list[Path]:
         path = file_beside(self._path, reference.removeprefix("file://"))
-        return (
-            sorted(path.parent.glob(path.name.replace("**", "*"))) or [path]
-            if "*" in path.name
-            else [path]
-        )
+        if "*" not in path.name:
+            return [path]
+        return sorted(path.parent.glob(path.name.replace("**", "*"))) or [path]
+
+    def _map_or_file(self, value: object) -> dict[str, Any]:
+        return as_map(read_yaml(self._files(value)[0]) if isinstance(value, str) else value)
 
     def _is_code(self, reference: str) -> bool:
         found = "\n" not in reference and bool(_SCRIPT.search(reference))
@@ -124,24 +110,31 @@ class _Reader:
             self._left_out[f"the script {reference.removeprefix('file://')}"] = 1
         return found
 
+    def _named_prompts(self, entries: object) -> tuple[Prompt, ...]:
+        if isinstance(entries, dict):
+            entries = [{"id": source, "label": label} for source, label in entries.items()]
+        prompts: dict[str, Prompt] = {}
+        for entry in as_list(entries):
+            for prompt in self._prompts(entry):
+                name = unused_name(prompt.name or f"Prompt {len(prompts) + 1}", prompts)
+                prompts[name] = replace(prompt, name=name)
+        if not prompts:
+            lack = f"{self._path.name} has no prompt as text."
+            raise InputError(" ".join([lack, *left_out_note(self._left_out)]))
+        return tuple(prompts.values())
+
     def _prompts(self, entry: object) -> Iterator[Prompt]:
         fields = as_map(entry)
         text = as_text(fields.get("raw") or fields.get("id") or (None if fields else entry))
         label = as_text(fields.get("label"))
         if self._is_code(text):
             return
-        if not (
-            text.startswith("file://") or re.fullmatch(r"[^\s{]+\.(txt|md|j2|json|ya?ml)", text)
-        ):
+        if not (text.startswith("file://") or _PROMPT_FILE.fullmatch(text)):
             yield from self._prompt(label, text, text.lstrip().startswith("[{"))
             return
         for file in self._files(text):
             whole = read_text(file).replace("\r\n", "\n")
-            parts = (
-                re.split(r"^---[ \t]*$", whole, flags=re.MULTILINE)
-                if file.suffix == ".txt"
-                else [whole]
-            )
+            parts = _PROMPT_DIVIDER.split(whole) if file.suffix == ".txt" else [whole]
             for part in filter(str.strip, parts):
                 yield from self._prompt(label or file.stem, part.strip(), file.suffix in _DATA)
 
@@ -156,10 +149,9 @@ class _Reader:
             return [Message("user", text)]
         messages = []
         for turn in map(as_map, as_list(parse_yaml(text, f"A chat prompt of {self._path.name}"))):
-            if turn.get("role") in ("system", "user", "assistant") and isinstance(
-                turn.get("content"), str
-            ):
-                messages.append(Message(turn["role"], turn["content"]))
+            role, content = turn.get("role"), turn.get("content")
+            if role in ("system", "user", "assistant") and isinstance(content, str):
+                messages.append(Message(turn["role"], content))
             else:
                 self._left_out["a message that is not text from system, user or assistant"] += 1
         return messages or [Message("user", "")]
@@ -194,42 +186,24 @@ class _Reader:
     def _add_test(
         self, test: dict[str, Any], default: dict[str, Any], row: Case | None = None
     ) -> None:
-        self._left_out.update(
-            f"a test's {key}" for key in {**default, **test} if key not in _TEST_KEYS
-        )
-        given = test.get("vars")
-        given = as_map(default.get("vars")) | as_map(
-            read_yaml(self._files(given)[0]) if isinstance(given, str) else given
-        )
-        # A list of texts stands for one test with each of them.
-        options = {
-            name: [
-                self._value(each)
-                for each in (
-                    value
-                    if value and isinstance(value, list) and isinstance(value[0], str)
-                    else [value]
-                )
-            ]
-            for name, value in given.items()
-        }
+        both = default | test
+        self._left_out.update(f"a test's {key}" for key in both if key not in _TEST_KEYS)
+        self._thresholds.add(as_text(both.get("threshold")))
+        given = as_map(default.get("vars")) | self._map_or_file(test.get("vars"))
+        options = {name: self._alternatives(value) for name, value in given.items()}
         total = len(self._cases) + prod(map(len, options.values()))
         require_at_most(self._path.name, total, MAX_CASES, "tests or more")
-        checks = [
-            as_map(each) for each in (*as_list(test.get("assert")), *as_list(default.get("assert")))
-        ]
+        asserted = [*as_list(test.get("assert")), *as_list(default.get("assert"))]
         tags = as_map(default.get("metadata")) | as_map(test.get("metadata"))
         output = test.get("providerOutput")
         for combination in product(*options.values()):
             values = dict(zip(options, combination, strict=True))
-            assertions = (self._assertion(each, values) for each in checks)
+            assertions = (self._assertion(as_map(each), values) for each in asserted)
             expected, own = sorted_out(assertions, self._metrics, self._left_out)
-            own = tuple(
-                {(c.metric, c.options): c for c in (*(row.checks if row else ()), *own)}.values()
-            )
-            if "threshold" in {**default, **test}:  # then promptfoo goes by the weighted mean alone
+            checks = (*row.checks, *own) if row else own
+            own = tuple({(check.metric, check.options): check for check in checks}.values())
+            if "threshold" in both:  # then promptfoo goes by the weighted mean alone
                 own = tuple(replace(check, must_pass=False) for check in own)
-            self._thresholds.add(as_text({**default, **test}.get("threshold")))
             self._cases.append(
                 Case(
                     as_text(test.get("description")) or f"Case {len(self._cases) + 1}",
@@ -240,6 +214,12 @@ class _Reader:
                     checks=own,
                 )
             )
+
+    def _alternatives(self, value: object) -> list[str]:
+        """A list of texts stands for one test with each of them."""
+        if isinstance(value, list) and value and isinstance(value[0], str):
+            return list(map(self._value, value))
+        return [self._value(value)]
 
     def _value(self, value: object) -> str:
         text = as_text(value)

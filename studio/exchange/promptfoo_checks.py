@@ -36,15 +36,13 @@ def _counterpart(kind: str, value: object, *, reverse: bool) -> tuple[str, Optio
     text = as_text(value)
     if match := _CONTAINS.fullmatch(kind):
         options, texts = Options(match_case=not match[1]), _texts(value) if match[2] else (text,)
+        if reverse and match[2] == "all" and len(texts) > 1:
+            return None
         if reverse:
-            return (
-                None
-                if match[2] == "all" and texts[1:]
-                else ("contains", replace(options, none=texts))
-            )
-        return "contains", replace(options, all=texts) if match[2] == "all" else replace(
-            options, any=texts
-        )
+            return "contains", replace(options, none=texts)
+        if match[2] == "all":
+            return "contains", replace(options, all=texts)
+        return "contains", replace(options, any=texts)
     if kind in ("starts-with", "equals"):
         name = "one-of" if kind == "equals" else kind
         return name, Options(any=(text,), match_case=True, reverse=reverse)
@@ -62,9 +60,6 @@ def _counterpart(kind: str, value: object, *, reverse: bool) -> tuple[str, Optio
 
 
 def _texts(value: object) -> tuple[str, ...]:
-    items = (
-        value
-        if isinstance(value, list)
-        else next(csv.reader([as_text(value)], skipinitialspace=True), [])
-    )
-    return tuple(filter(None, (as_text(item).strip() for item in items)))
+    if not isinstance(value, list):
+        value = next(csv.reader([as_text(value)], skipinitialspace=True), [])
+    return tuple(filter(None, (as_text(item).strip() for item in value)))

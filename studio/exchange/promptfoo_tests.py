@@ -23,10 +23,12 @@ COMPARISONS = {
     "levenshtein": "edit",
 }
 _TYPES = (
-    "equals|i?contains(-(any|all|json|html|sql|xml))?|starts-with|regex|is-[a-z-]+|similar|rouge-n|bleu|gleu|meteor|"
-    "levenshtein|llm-rubric|grade|g-eval|factuality|model-graded-[a-z]+|answer-relevance|context-[a-z]+|"
-    "javascript|fn|eval|python|ruby|webhook|latency|cost|perplexity(-score)?|classifier|moderation|word-count"
+    "equals|i?contains(-(any|all|json|html|sql|xml))?|starts-with|regex|is-[a-z-]+|word-count|"
+    "similar|rouge-n|bleu|gleu|meteor|levenshtein|"
+    "llm-rubric|grade|g-eval|factuality|model-graded-[a-z]+|answer-relevance|context-[a-z]+|"
+    "javascript|fn|eval|python|ruby|webhook|latency|cost|perplexity(-score)?|classifier|moderation"
 )
+_OUR_HEADERS = {"__description": "name", "__provideroutput": "model:promptfoo"}
 TEST_COLUMN = re.compile("__(expected|description|metadata|provideroutput|prefix|suffix)", re.I)
 _ASSERTION = re.compile(rf"(?P<type>(not-)?({_TYPES}))(\([\d.]+\))?(:(?P<value>.*))?", re.DOTALL)
 
@@ -40,12 +42,9 @@ class Assertion(NamedTuple):
 def _parsed(cell: str) -> Assertion:
     if cell.startswith("file://"):
         return Assertion("script", cell)
-    match = _ASSERTION.fullmatch(cell)
-    return (
-        Assertion(match["type"], (match["value"] or "").strip())
-        if match
-        else Assertion("equals", cell)
-    )
+    if match := _ASSERTION.fullmatch(cell):
+        return Assertion(match["type"], (match["value"] or "").strip())
+    return Assertion("equals", cell)
 
 
 def sorted_out(
@@ -70,13 +69,11 @@ def sorted_out(
 
 
 def left_out_note(left_out: Counter[str]) -> list[str]:
-    items = [
+    items = ", ".join(
         name if times == 1 else f"{name} ({count(times, 'time')})"
         for name, times in left_out.items()
-    ]
-    return [f"Left out, having no counterpart here: {', '.join(items)}. No code was run."] * bool(
-        items
     )
+    return [f"Left out, having no counterpart here: {items}. No code was run."] if items else []
 
 
 def is_test_table(table: Table) -> bool:
@@ -91,15 +88,12 @@ def from_test_columns(table: Table, kept: Counter[str]) -> Table:
     ]
     headers: dict[int, str] = {}
     for at, header in enumerate(table.headers):
-        special = {"__description": "name", "__provideroutput": "model:promptfoo"}.get(
-            header.lower()
-        )
         if not header.startswith("__"):
             headers[at] = header if header.startswith("var:") else f"var:{header}"
         elif header.lower().startswith("__metadata:"):
             headers[at] = f"tag:{header.partition(':')[2].removesuffix('[]')}"
-        elif special:
-            headers[at] = special
+        elif header.lower() in _OUR_HEADERS:
+            headers[at] = _OUR_HEADERS[header.lower()]
         elif at not in checks:
             left_out[f"the column {header}"] = 1
     rows: list[list[Cell]] = []

@@ -14,7 +14,7 @@ from studio.core.model import Model, Settings
 from studio.core.project import Case, Message, Project, Prompt, Role, Scenario
 from studio.core.template import VARIABLE, from_jinja, variables
 from studio.core.wording import listing, unused_name
-from studio.exchange.files import read_text
+from studio.exchange.files import read_text, with_plain_newlines
 from studio.exchange.source import Source, as_map, file_beside, foreign_settings
 from studio.exchange.tables.json_rows import as_text
 from studio.exchange.yaml_text import parse_yaml, read_yaml, write_yaml
@@ -36,7 +36,7 @@ _FILE = re.compile(r"\$\{file:(.+)\}")
 
 
 def read_prompty(path: Path) -> Source:
-    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+    text = with_plain_newlines(read_text(path))
     front = _FRONT_MATTER.match(text)
     if front is None and text.lstrip().startswith("---"):
         raise InputError(f"{path.name}: the part that starts with --- has no closing --- line.")
@@ -75,11 +75,8 @@ def _from_mustache(body: str, path: Path) -> str:
     if re.search(r"\{\{\s*[#^/>]", body):
         raise InputError(f"{path.name} uses Mustache sections, which are not supported.")
     body = re.sub(r"\{\{![^}]*\}\}", "", body)
-    return re.sub(
-        r"\{[%#]",
-        lambda mark: _quoted(mark[0]),
-        re.sub(r"\{\{(?:\{([^{}]*)\}|&([^{}]*))\}\}", r"{{\1\2}}", body),
-    )
+    body = re.sub(r"\{\{(?:\{([^{}]*)\}|&([^{}]*))\}\}", r"{{\1\2}}", body)  # {{{a}}} and {{&a}}
+    return re.sub(r"\{[%#]", lambda mark: _quoted(mark[0]), body)
 
 
 def _messages(body: str, left_out: list[str]) -> Iterator[Message]:
@@ -104,12 +101,9 @@ def _sample(top: dict[str, Any], path: Path) -> dict[str, str]:
     if isinstance(inputs, list):
         inputs = {as_text(each.get("name")): each for each in map(as_map, inputs)}
     values = {}
-    for name, spec in as_map(inputs).items():
-        value = (
-            next((spec[k] for k in ("example", "sample", "default") if k in spec), None)
-            if isinstance(spec, dict)
-            else spec
-        )
+    for name, value in as_map(inputs).items():
+        if isinstance(value, dict):
+            value = next((value[k] for k in ("example", "sample", "default") if k in value), None)
         if value is not None:
             values[name] = value
     sample = top.get("sample")

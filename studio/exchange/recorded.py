@@ -151,11 +151,12 @@ def _keep_values(file: ProjectFile, setup: Project, slot: Slot, each: _Recorded)
     entries = entries_for(scenario.recipe, scenario.cases[slot.case])
     # A stretched value keeps its own name, beside the raw one.
     places = {
-        n: place for n, (e, place) in entries.items() if place != METRICS[e.metric].stretched_from
+        name: place
+        for name, (entry, place) in entries.items()
+        if place != METRICS[entry.metric].stretched_from
     }
-    values = {
-        places.get(n, n): v for n, v in ((line.metrics or {}) | line.raw).items() if v is not None
-    }
+    given = (line.metrics or {}) | line.raw
+    values = {places.get(name, name): value for name, value in given.items() if value is not None}
     reasons = {places.get(name, name): reason for name, reason in line.reasons.items()}
     shareable = all(n in METRICS and METRICS[n].compares for n in (*entries, *values))
     if not (line.fingerprint and shareable):

@@ -56,9 +56,9 @@ def guessed_roles(table: Table, variables: Sequence[str], prompt_text: str = "")
 
     def give(role: Role, candidates: Iterable[_Column]) -> None:
         """To the first candidate, unless a column has that role already."""
-        if all(column.role != role for column in columns) and (
-            chosen := next(iter(candidates), None)
-        ):
+        if any(column.role == role for column in columns):
+            return
+        if chosen := next(iter(candidates), None):
             chosen.role, chosen.free = role, False
 
     options = [column for column in free() if _CHOICE_HEADER.fullmatch(folded(column.header))]
@@ -76,10 +76,8 @@ def guessed_roles(table: Table, variables: Sequence[str], prompt_text: str = "")
     if len(unfilled) == 1:
         give(Role("value", unfilled[0]), sorted(free(), key=lambda column: -column.length))
     if variables and len(unfilled) < 2:
-        give(
-            _NAME,
-            (c for c in columns[:1] if c.free and c.variety == len(c.cells) and c.length < 20),
-        )
+        distinct = (c for c in columns[:1] if c.free and c.variety == len(c.cells))
+        give(_NAME, (column for column in distinct if column.length < 20))
     if variables:
         worded = [column for column in free() if any(map(str.isalpha, "".join(column.cells)))]
         give(_EXPECTED, (*(c for c in worded if c.is_grouping), *reversed(worded or free())))
@@ -113,11 +111,7 @@ def _hinted_answers(columns: list[_Column], prompt_text: str) -> list[_Column]:
 def role_choices(header: str, current: Role, variables: Sequence[str]) -> list[Role]:
     """What the user may make of a column."""
     stated = stated_role(header)
-    name = (
-        stated.name
-        if stated and stated.name
-        else " ".join(re.sub(r'[{}"]', " ", header).split())[:100]
-    )
+    name = (stated and stated.name) or " ".join(re.sub(r'[{}"]', " ", header).split())[:100]
     choices = [
         *(Role("value", variable) for variable in variables),
         *(Role("expected"), Role("wrong"), Role("choice"), Role("name"), Role("tag", name)),

@@ -63,8 +63,8 @@ def read_source(name_or_path: str, *, confined: bool = False) -> Source:
         path = known[name_or_path]
     if path.suffix.lower() not in READERS:
         raise InputError(
-            "A project is made from a .yaml or .prompty file, a harness log or an example, not "
-            f"{path.name}."
+            "A project is made from a .yaml or .prompty file, a harness log or an example, "
+            f"not {path.name}."
         )
     read = READERS[path.suffix.lower()]
     return read_project(path, confined=confined) if read is read_project else read(path)

@@ -21,11 +21,9 @@ _FILE = re.compile(r"samples_(?P<task>.+?)(_\d{4}-\d\d-\d\dT[\d.-]+)?\.jsonl")
 
 def log_files(path: Path) -> list[Path]:
     """The file itself, or a folder's logs and those of the models' folders in it."""
-    found = (
-        [*path.glob("samples_*.jsonl"), *path.glob("*/samples_*.jsonl")]
-        if path.is_dir()
-        else [path]
-    )
+    found = [path]
+    if path.is_dir():
+        found = [*path.glob("samples_*.jsonl"), *path.glob("*/samples_*.jsonl")]
     return sorted(each for each in found if _FILE.fullmatch(each.name))
 
 
@@ -45,29 +43,23 @@ def read_logs(path: Path) -> Source:
         for case in _cases(file, rows, model, subject):
             known = cases.get(key := (case.name, case.values["text"], case.choices), case)
             cases[key] = replace(known, answers=known.answers | case.answers)
-        normalised |= {name} if "acc_norm" in rows[0] and not subject else set()
-    notes = (
-        [f"Left out {listing(written)}: only multiple-choice tasks can be imported."]
-        if written
-        else []
-    )
+        if "acc_norm" in rows[0] and not subject:
+            normalised.add(name)
     if not tasks:
         raise InputError(f"{path.name} holds no multiple-choice task, only {listing(written)}.")
     scenarios = tuple(
         _scenario(name, tuple(cases.values()), name in normalised) for name, cases in tasks.items()
     )
-    return Source(
-        Project(scenarios[0].name if len(scenarios) == 1 else "Harness results", scenarios),
-        notes=notes,
-        answered=True,
-    )
+    title = scenarios[0].name if len(scenarios) == 1 else "Harness results"
+    left_out = f"Left out {listing(written)}: only multiple-choice tasks can be imported."
+    return Source(Project(title, scenarios), notes=[left_out] if written else [], answered=True)
 
 
 def _is_written(row: Row) -> bool:
     responses = row.get("filtered_resps")
-    return isinstance(responses, list) and not (
-        len(responses) > 1 and isinstance(responses[0], list)
-    )
+    if not isinstance(responses, list):
+        return False
+    return len(responses) < 2 or not isinstance(responses[0], list)
 
 
 def _cases(file: Path, rows: list[Row], model: str, subject: str) -> list[Case]:
@@ -83,16 +75,13 @@ def _cases(file: Path, rows: list[Row], model: str, subject: str) -> list[Case]:
         choices, target = [option.removeprefix(" ") for option in options], str(row["target"])
         labels = row["doc"].get("mc2_targets", {}).get("labels", ()) if "mc2" in file.name else ()
         right = [place for place, true in enumerate(labels) if true]
-        right = right or (
-            [int(target)]
-            if target.isdecimal() and int(target) < len(choices)
-            else named_positions(target, choices)
-        )
+        if not right and target.isdecimal() and int(target) < len(choices):
+            right = [int(target)]
         return question(
             f"{subject.replace('_', ' ') or 'Question'} {int(row['doc_id']) + 1}",
             {"text": contexts[0]},
             choices,
-            right,
+            right or named_positions(target, choices),
             tags={"subject": subject} if subject else {},
             answers={model: json.dumps(values)},
         )
@@ -101,13 +90,9 @@ def _cases(file: Path, rows: list[Row], model: str, subject: str) -> list[Case]:
 
 
 def _scenario(task: str, cases: tuple[Case, ...], normalised: bool) -> Scenario:
-    metrics = (
-        {"mc2": 1.0}
-        if "mc2" in task
-        else {"acc_norm": 1.0, "acc": 0}
-        if normalised
-        else {"acc": 1.0}
-    )
+    metrics = {"acc_norm": 1.0, "acc": 0} if normalised else {"acc": 1.0}
+    if "mc2" in task:
+        metrics = {"mc2": 1.0}
     return Scenario(
         f"{task} (harness)",
         (Prompt("As logged", (Message("user", "{{text}}"),)),),

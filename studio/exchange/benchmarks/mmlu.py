@@ -16,10 +16,11 @@ def _rows(path: Path) -> list[Row]:
         return [{"subject": path.parent.name, **row} for row in rows_of(path)]
     subject = re.sub(r"_(test|dev|val)$", "", path.stem)
     lines = csv_rows(path)
-    if odd := next(
-        (n for n, cells in enumerate(lines, 1) if cells[5:] not in ([c] for c in "ABCD")), 0
-    ):
-        raise ValueError(f"row {odd} is not a question, four choices and the right one's letter")
+    for row, cells in enumerate(lines, 1):
+        if cells[5:] not in (["A"], ["B"], ["C"], ["D"]):
+            raise ValueError(
+                f"row {row} is not a question, four choices and the right one's letter"
+            )
     return [
         {"subject": subject, "question": text, "choices": choices, "answer": "ABCD".index(letter)}
         for text, *choices, letter in lines

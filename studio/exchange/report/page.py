@@ -62,17 +62,14 @@ def report_page(
         board = leaderboard(run, None)
         assessed = [assess(figures, board) for figures in board.scenarios if figures]
         ranking, within = scores.by_scenario(board), ""
-    return (
-        _templates()
-        .get_template("report.html")
-        .render(
-            run=run,
-            repeats=max(setup.repeats_of(m, s) for m in setup.models for s in setup.scenarios),
-            sections=list(map(_section, assessed)),
-            leaderboard=ranking,
-            within=within,
-            paper=paper,
-        )
+    template = _templates().get_template("report.html")
+    return template.render(
+        run=run,
+        repeats=max(setup.repeats_of(m, s) for m in setup.models for s in setup.scenarios),
+        sections=list(map(_section, assessed)),
+        leaderboard=ranking,
+        within=within,
+        paper=paper,
     )
 
 
@@ -81,22 +78,18 @@ def _section(assessment: Assessment) -> _Section:
     tags = [
         tag for tag in figures.data.tags.values() if 1 < len(tag.groups) < figures.data.shape[1]
     ]
+    swept = sweeps.swept(figures.run.frozen.setup)
+    has_labels = labels.labels_of(figures.scenario)
+    several_metrics = sum(entry.counts for entry in figures.scenario.recipe.metrics) > 1
     charts: list[Chart | None] = [
         scores.by_prompt(figures),
-        *(
-            sweeps.against_setting(figures, *each)
-            for each in sweeps.swept(figures.run.frozen.setup).items()
-        ),
-        labels.confusion(figures, figures.ranking[0])
-        if labels.labels_of(figures.scenario)
-        else None,
+        *(sweeps.against_setting(figures, *each) for each in swept.items()),
+        labels.confusion(figures, figures.ranking[0]) if has_labels else None,
         *(cases.by_tag(figures, tag, MOST_GROUPS) for tag in tags[:MOST_TAGS]),
         choices.favoured_positions(figures),
         choices.normalisation(figures),
         cases.by_case(figures, MOST_CASES),
-        scores.by_metric(figures)
-        if sum(e.counts for e in figures.scenario.recipe.metrics) > 1
-        else None,
+        scores.by_metric(figures) if several_metrics else None,
         consistency.pass_rates(figures),
     ]
     if any(each.seconds for each in speeds):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from studio.core.limits import MAX_FILE_BYTES, require_at_most
+from studio.exchange.files import with_plain_newlines
 from studio.exchange.tables.header_row import Row
 from studio.exchange.tables.sheet import Sheet, collected
 
@@ -17,16 +18,13 @@ def parse_block(text: str, *, from_file: bool = False) -> list[list[str]]:
     and so is an opening quotation mark that is never closed. The csv module would eat both.
     In a file, any cell may be quoted."""
     require_at_most("The clipboard", len(text), MAX_FILE_BYTES, "characters")
-    text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
+    text = with_plain_newlines(text).removesuffix("\n")
     rows: list[list[str]] = [[]]
     for cell in _CELL.finditer(text):
         quoted, bare, end = cell.groups()
         if quoted is not None:
-            bare = (
-                quoted.replace('""', '"')
-                if from_file or re.search(r'[\t\n"]', quoted)
-                else f'"{quoted}"'
-            )
+            quotes_are_syntax = from_file or re.search(r'[\t\n"]', quoted)
+            bare = quoted.replace('""', '"') if quotes_are_syntax else f'"{quoted}"'
         rows[-1].append(bare)
         if not end:
             break

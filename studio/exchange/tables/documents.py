@@ -61,13 +61,11 @@ def read(path: Path, is_known: IsKnown, sheet: str) -> Sheet:
             text, reason = _text(file)
             if reason:
                 skipped[reason].append(file.name)
-            else:
-                group = (
-                    {}
-                    if file.parent == path
-                    else {"tag:folder": file.parent.relative_to(path).as_posix()}
-                )
-                yield {"name": file.stem, "text": text, **group}
+                continue
+            record: dict[str, Cell] = {"name": file.stem, "text": text}
+            if file.parent != path:
+                record["tag:folder"] = file.parent.relative_to(path).as_posix()
+            yield record
 
     found = from_records(path.name, records())
     for reason, names in skipped.items():

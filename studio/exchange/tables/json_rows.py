@@ -45,22 +45,20 @@ def record(item: object, where: str) -> dict[str, Cell]:
     for key, value in item.items():
         if key in _SPREAD and isinstance(value, dict):
             cells |= {_SPREAD[key] + as_text(name): as_text(each) for name, each in value.items()}
+        elif isinstance(value, list):
+            cells[as_text(key)] = list(map(as_text, value))
         else:
-            cells[as_text(key)] = (
-                list(map(as_text, value)) if isinstance(value, list) else as_text(value)
-            )
+            cells[as_text(key)] = as_text(value)
     return cells
 
 
 def as_text(value: object) -> str:
     """A map or a list becomes its JSON."""
     text = "" if value is None else str(value) if isinstance(value, str) else _json(value, 0)
+    if text.isascii():
+        return text
     # JSON can spell half of an emoji, which no file or model can take.
-    return (
-        text
-        if text.isascii()
-        else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    )
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _json(value: object, depth: int) -> str:
@@ -73,8 +71,6 @@ def _json(value: object, depth: int) -> str:
         return "[" + ", ".join(_json(each, depth + 1) for each in value) + "]"
     if isinstance(value, str | bool | None) and not isinstance(value, _Number):
         return json.dumps(value, ensure_ascii=False)
-    return (
-        str(value)
-        if depth == 0 or isinstance(value, _Number | int | float)
-        else _json(str(value), 0)
-    )
+    if depth == 0 or isinstance(value, _Number | int | float):
+        return str(value)
+    return _json(str(value), 0)

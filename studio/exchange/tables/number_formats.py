@@ -39,11 +39,9 @@ def displayed(value: object, number_format: str) -> str:
 def _literal(token: str) -> str:
     if token.startswith("["):
         return token[2:-1].partition("-")[0] if token.startswith("[$") else ""
-    return (
-        token.strip('"')
-        if token[0] == '"'
-        else {"\\": token[1:], "_": "", "*": ""}.get(token[0], token)
-    )
+    if token.startswith('"'):
+        return token.strip('"')
+    return {"\\": token[1:], "_": "", "*": ""}.get(token[0], token)
 
 
 def _number(number: Decimal, tokens: list[str]) -> str:
@@ -59,22 +57,16 @@ def _number(number: Decimal, tokens: list[str]) -> str:
     while after[:1] == [","]:  # each comma after the digits means thousands
         number, after = number / 1000, after[1:]
     number *= 100 ** tokens.count("%")
-    whole, decimals = (
-        (digits[: digits.index(".")], digits[digits.index(".") + 1 :])
-        if "." in digits
-        else (digits, [])
-    )
+    point = digits.index(".") if "." in digits else len(digits)
+    whole, decimals = digits[:point], digits[point + 1 :]
     if after and after[0].upper().startswith(("E+", "E-")):
         text, after = f"{float(number):.{len(decimals)}E}", after[1:]
     else:
         rounded = number.quantize(Decimal(1).scaleb(-len(decimals)), context=_WIDE)
         units, _, fraction = f"{rounded:f}".partition(".")
         fraction = fraction.rstrip("0").ljust(decimals.count("0"), "0")
-        text = (
-            _units(units.lstrip("0").zfill(whole.count("0")), whole)
-            + "." * bool(decimals)
-            + fraction
-        )
+        units = _units(units.lstrip("0").zfill(whole.count("0")), whole)
+        text = f"{units}.{fraction}" if decimals else units
     return "".join(map(_literal, before)) + text + "".join(map(_literal, after))
 
 

@@ -80,8 +80,8 @@ def _rows(name: str, text: str, separator: str, spaced: bool) -> Iterator[Row]:
     except csv.Error as error:
         if "field limit" in str(error):
             raise InputError(
-                f"{name}, line {line}: a cell has more than the limit of {MAX_TEXT_CHARACTERS:,} "
-                "characters."
+                f"{name}, line {line}: a cell has more than "
+                f"the limit of {MAX_TEXT_CHARACTERS:,} characters."
             ) from error
         raise _StrayQuote(
             f"{name}, line {line}: a quotation mark is not closed, or text follows a closing one."

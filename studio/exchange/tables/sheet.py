@@ -155,31 +155,27 @@ def table_of(sheet: Sheet, header_at: int | None) -> Table:
     short = [
         n for n, cells in body if sheet.ragged_is_fault and len(cells) <= max(named, default=0)
     ]
-    notes = (
-        [
+    notes = list(sheet.notes)
+    if short:
+        notes.append(
             f"{count(len(short), 'line')} with fewer cells than the header may be out of step; "
             f"the first is line {short[0]}."
-        ]
-        if short
-        else []
-    )
+        )
+    notes += [f"Skipped {count(n, noun)} {where}." for noun, (n, where) in skipped.items() if n]
     return Table(
         sheet.name,
         [header[at] if at in named else f"Column {at + 1}" for at in columns],
         [[cells[at] if at < len(cells) else absent for at in columns] for _, cells in body],
-        sheet.notes
-        + notes
-        + [f"Skipped {count(n, noun)} {where}." for noun, (n, where) in skipped.items() if n],
+        notes,
         {position for position, at in enumerate(columns) if header and at not in named},
     )
 
 
 def _is_total(cells: Sequence[Cell], header: list[str]) -> bool:
     texts = [str(cell).strip() for cell in cells if is_filled(cell)]
-    only_figures = not any(map(str.isalpha, "".join(texts[1:]))) and len(texts) < sum(
-        map(bool, header)
-    )
-    return folded(texts[0]).rstrip(":") in ("total", "totals", "grandtotal", "sum") and only_figures
+    labelled = folded(texts[0]).rstrip(":") in ("total", "totals", "grandtotal", "sum")
+    only_figures = not any(map(str.isalpha, "".join(texts[1:])))
+    return labelled and only_figures and len(texts) < sum(map(bool, header))
 
 
 def guessed_header(sheet: Sheet, is_known: IsKnown) -> int | None:

@@ -24,6 +24,7 @@ from studio.exchange.tables.sheet import Sheet, from_workbook
 warnings.filterwarnings("ignore", module="openpyxl")
 
 _ROWS_BEFORE_COUNTING = 2000
+_UNCOMPUTED_FORMULA = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 def read(path: Path, is_known: IsKnown, sheet: str) -> Sheet:
@@ -59,12 +60,10 @@ def _take_in_layout(sheet: Sheet, xml: bytes) -> None:
                 rows[number][left - 1] = rows[top][left - 1]
     if hidden := len(re.findall(rb'<row [^>]*hidden="(?:1|true)"', xml)):
         sheet.notes.append(f"Also read {count(hidden, 'row')} that the sheet hides.")
-    if blank := len(
-        re.findall(rb'<c (?![^>]*t="str")[^>]*><f[^<]*</f>(?:<v ?/>|<v></v>)?</c>', xml)
-    ):
+    if blank := len(_UNCOMPUTED_FORMULA.findall(xml)):
         sheet.notes.append(
-            f"Left {count(blank, 'formula')} empty for lack of a saved value. Save the file from "
-            "Excel first."
+            f"Left {count(blank, 'formula')} empty for lack of a saved value. "
+            "Save the file from Excel first."
         )
 
 
