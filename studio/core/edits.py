@@ -43,13 +43,10 @@ def with_variable_renamed(scenario: Scenario, old: str, new: str) -> Scenario:
         )
 
     def carried(case: Case) -> Case:
-        if old not in case.values or old == new:
-            return case
-        return replace(
-            case,
-            values={new if n == old else n: v for n, v in case.values.items() if n != new},
-            checks=following(case.checks),
-        )
+        if old in case.values and old != new:
+            values = {new if n == old else n: v for n, v in case.values.items() if n != new}
+            case = replace(case, values=values)
+        return replace(case, checks=following(case.checks)) if case.checks else case
 
     prompts = tuple(renamed(prompt, old, new) for prompt in scenario.prompts)
     return replace(

@@ -8,7 +8,7 @@ from studio.core.errors import InputError
 from studio.core.project import Case, Message, Prompt
 from studio.core.prompt_advice import advice
 from studio.core.template import variables
-from tests.support.projects import echo_project, with_scenario
+from tests.support.projects import check, echo_project, with_scenario
 
 
 def scenario_asking(text, logic=False):
@@ -78,3 +78,10 @@ def test_each_slip_is_pointed_out_and_its_first_mend_cures_it(text):
 def test_a_benchmarks_case_keeps_its_shots_through_a_spreadsheet():
     case = Case("Q", choices=("a", "b"), mc1=(1,), shots=(3, 2))
     assert merged_in((case,), (Case("Q", choices=("a", "b"), id=case.id),)) == (case,)
+
+
+def test_a_rename_reaches_the_checks_of_a_case_that_has_no_value_yet():
+    case = Case("Unfilled", checks=(check("contains", any=("{{text}}",)),))
+    scenario = with_scenario(echo_project(), cases=(case,)).scenarios[0]
+    [case] = with_variable_renamed(scenario, "text", "message").cases
+    assert case.checks[0].options.any == ("{{message}}",)
