@@ -30,13 +30,13 @@ def told_apart(one: float, other: float) -> tuple[str, str]:
     return f"{one:.{places}f}", f"{other:.{places}f}"
 
 
-def unused_name(stem: str, taken: Iterable[str]) -> str:
+def unused_name(stem: str, taken: Iterable[str], joiner: str = " ") -> str:
     """`stem`, or else `stem 2`, `stem 3`, …"""
     names = set(taken)
     name, number = stem, 1
     while name in names:
         number += 1
-        name = f"{stem} {number}"
+        name = f"{stem}{joiner}{number}"
     return name
 
 

@@ -124,18 +124,8 @@ def write_prompty(
     out: TextIO,
 ) -> None:
     """With the scenario's first case as the sample."""
-    names: dict[str, str] = {}
-    for name in variables([prompt]):  # Jinja's names are single words, and some are taken
-        word = re.sub(r"\W", "_", name, flags=0 if name.isidentifier() else re.ASCII)
-        reserved = word[0].isdigit() or word.lower() in ("true", "false", "none", "not", "self")
-        names[name] = (
-            name
-            if prompt.logic
-            else unused_name(
-                "_" * reserved + word,
-                [n.replace("_", " ") for n in names.values()] + list(names.values()),
-            ).replace(" ", "_")
-        )
+    used = variables([prompt])
+    names = {name: name for name in used} if prompt.logic else _jinja_names(used)
     values = scenario.cases[0].values if scenario.cases else {}
     sample = {word: values.get(name, "") for name, word in names.items()}
     top: dict[str, object] = {"name": scenario.name}
@@ -170,6 +160,17 @@ def write_prompty(
         if message.content.strip():
             text = message.content if prompt.logic else _as_jinja(message.content, names)
             out.write(f"\n{message.role}:\n{_ROLE_LINE.sub(_defused, text)}\n")
+
+
+def _jinja_names(names: list[str]) -> dict[str, str]:
+    """A distinct word for each, since Jinja's names are single words and some are taken."""
+    words: dict[str, str] = {}
+    for name in names:
+        stem = re.sub(r"\W", "_", name, flags=0 if name.isidentifier() else re.ASCII)
+        if stem[0].isdigit() or stem.lower() in ("true", "false", "none", "not", "self"):
+            stem = f"_{stem}"
+        words[name] = unused_name(stem, words.values(), "_")
+    return words
 
 
 def _quoted(text: str) -> str:

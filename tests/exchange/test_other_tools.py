@@ -7,7 +7,7 @@ import pytest
 from studio.core.errors import InputError
 from studio.core.model import Model, Settings
 from studio.core.project import Case, Message, Prompt
-from studio.core.template import render
+from studio.core.template import placeholder, render
 from studio.exchange.case_table import read_cases
 from studio.exchange.exports import export_prompty
 from studio.exchange.sources import read_source
@@ -142,6 +142,15 @@ def test_an_exported_prompty_asks_the_same(tmp_path, version):
     back = read_source(str(tmp_path / "a.prompty"))
     assert sent(back) == [(m.role, m.content) for m in render(scenario.prompts[0], values)]
     assert back.project.settings == Settings(0.1, 0.2, 3)
+
+
+@pytest.mark.parametrize("names", [("a b", "a-b", "a.b"), ("текст 1", "ответ 1", "довод 1")])
+def test_variables_that_jinja_would_spell_alike_keep_their_own_values(tmp_path, names):
+    prompt = Prompt("p", (Message("user", " ".join(map(placeholder, names))),))
+    case = Case("c", dict(zip(names, ("one", "two", "three"), strict=True)))
+    project = with_scenario(echo_project(), prompts=(prompt,), cases=(case,))
+    export_prompty(project, project.scenarios[0], prompt, tmp_path / "a.prompty")
+    assert sent(read_source(str(tmp_path / "a.prompty"))) == [("user", "one two three")]
 
 
 CONFIG = """
