@@ -14,6 +14,7 @@ from studio.core.project import Case
 from studio.core.wording import count, folded, listing
 from studio.exchange.column_roles import Role, plain_roles, recogniser
 from studio.exchange.entry_text import checks_in_cell
+from studio.exchange.files import with_plain_newlines
 from studio.exchange.promptfoo_tests import from_test_columns, is_test_table
 from studio.exchange.tables import read_sheet
 from studio.exchange.tables.header_row import Cell
@@ -115,10 +116,12 @@ def cases_of(
             elif (text := text_of(cell, trimmed=True)).strip():
                 maps.get(kind, singles)[name or kind] = text
         # A row that was copied in a spreadsheet has the id of its original.
-        case_id = singles["id"] if "id" in singles and singles["id"] not in ids else new_id()
+        case_id = singles.get("id", "").strip()
+        if not case_id or case_id in ids:
+            case_id = new_id()
         ids.add(case_id)
         name = singles.get("name", f"Case {number}")
-        unfilled = singles.get("unfilled", "").split("\n")
+        unfilled = with_plain_newlines(singles.get("unfilled", "")).split("\n")
         return Case(
             name,
             {n: value for n, value in maps["value"].items() if value or n not in unfilled},

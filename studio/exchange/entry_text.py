@@ -89,5 +89,5 @@ def checks_cell(checks: tuple[WeightedMetric, ...]) -> str:
 
 
 def checks_in_cell(cell: str, case_name: str) -> tuple[WeightedMetric, ...]:
-    where = f"The checks of “{case_name}”"
+    where = f"The “case:checks” cell of “{case_name}”"
     return read_checks(shaped(RootModel[Entries], parse_json(cell, where), where).root, case_name)

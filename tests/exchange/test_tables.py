@@ -333,6 +333,21 @@ def test_exported_cases_come_back_unchanged(tmp_path, suffix):
         assert read_cases(tmp_path / f"cases{suffix}")[0] == cases
 
 
+def test_an_export_keeps_its_ids_when_an_editor_pads_them(read):
+    [case], _ = read("name,text,case:id\nA,one, 351b36184207 \n")
+    assert case.id == "351b36184207"
+
+
+def test_an_export_keeps_its_unfilled_values_when_saved_with_windows_line_ends(read):
+    [case], _ = read('name,text,tone,case:unfilled,case:id\r\nA,,,"text\r\ntone",1\r\n')
+    assert case.values == {}
+
+
+def test_checks_retyped_with_curly_quotes_are_refused_by_case_and_column(read):
+    with pytest.raises(InputError, match="The “case:checks” cell of “A” is not valid JSON"):
+        read("name,text,case:checks\nA,one,[{“metric”: “valid-json”}]\n")
+
+
 def test_a_formula_stays_text_in_exports(tmp_path):
     cases = [Case("a", {"text": "=1+1"})]
     export_cases(cases, tmp_path / "a.csv")
