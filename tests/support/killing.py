@@ -48,7 +48,7 @@ def kill_again_and_again(folder, kills, seed=0):
 def _finish(path, server, chance, most_kills):
     command = [sys.executable, "-m", "studio", "run", path, "--parallel", str(PARALLEL)]
     environment = os.environ | {"OLLAMA_HOST": server.address, "EVAL_STUDIO_HOME": str(path.parent)}
-    before, runs, kills = {}, [], 0
+    before, runs, kills, start_up = {}, [], 0, 1
     while runs != [(1,)]:
         asked, open_slots = len(server.chats), PROJECT.answer_count - len(before)
         with subprocess.Popen(
@@ -56,9 +56,13 @@ def _finish(path, server, chance, most_kills):
         ) as process:
             # Mostly among the answers; also while it starts, and while it scores and finishes.
             after = 0 if chance.random() < 0.15 else min(chance.randint(1, 50), open_slots)
+            began = time.monotonic()
             while len(server.chats) < asked + after and process.poll() is None:
+                if len(server.chats) == asked:
+                    start_up = time.monotonic() - began
                 time.sleep(0.001)
-            time.sleep(chance.uniform(0, 2 if not after else 0.05 if after == open_slots else 0.01))
+            longest = 1.5 * start_up if not after else 0.05 if after == open_slots else 0.01
+            time.sleep(chance.uniform(0, longest))
             if kills < most_kills and process.poll() is None:
                 process.kill()
                 kills += 1
