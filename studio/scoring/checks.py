@@ -30,6 +30,8 @@ def _unless(*faults: str) -> Outcome:
 
 
 def _folded(text: str, options: Options) -> str:
+    # Spreadsheets and models curl quotation marks, each as it pleases.
+    text = text.translate(str.maketrans("‘’“”", "''\"\""))
     return text if options.match_case else text.casefold()
 
 

@@ -37,6 +37,7 @@ CHECKS = [
         ["A Refund!", "ВОЗВРАТ денег"],
         ["Sorry", "Нет"],
     ),
+    (check("contains", any=("don’t", "l'été")), ["I don't", "l’été"], ["dont", "не"]),
     (check("contains", all=("lamp", "灯")), ["lamp 台灯"], ["lamp", "台灯"]),
     (check("contains", none=("sorry", "ごめん")), ["Fine", "はい"], ["So SORRY", "ごめんなさい"]),
     (check("contains", any=("No", "Да"), match_case=True), ["No", "Да"], ["no", "да"]),
