@@ -7,7 +7,7 @@ from studio.cli.terminal import StatusLine, say
 from studio.core.control import Control
 from studio.core.wording import file_size
 from studio.engine.hub import Download
-from studio.running.progress import download_all
+from studio.running.provisioning import download_all
 
 
 def fetch(downloads: Iterable[Download], control: Control) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from collections import Counter
 from contextlib import closing
 from dataclasses import asdict, replace
 from itertools import groupby
@@ -39,7 +40,7 @@ def run(arguments: Namespace) -> int:
         for gap in require_ready(setup):
             say(f"{gap.message} Such a case is answered but not scored.")
         control = Control()
-        servers = _servers(arguments)
+        servers = _servers(arguments, setup)
         try:
             file.back_up_if_due()
         except StudioError as error:
@@ -93,7 +94,7 @@ def run(arguments: Namespace) -> int:
     return BELOW_THRESHOLD if arguments.check and below else DONE
 
 
-def _servers(arguments: Namespace) -> Servers:
+def _servers(arguments: Namespace, setup: Project) -> Servers:
     """Those added in the window, and those that the command names."""
     named = [server_named_by(Model(checked_spec(spec))) for spec in arguments.model or ()]
     named += [
@@ -107,6 +108,9 @@ def _servers(arguments: Namespace) -> Servers:
         known[server.id] = replace(
             server, key_variable=arguments.key_variable or server.key_variable
         )
+    # With a rival on the same server, a made-up name would only compare a model with itself.
+    used = Counter(server_named_by(Model(spec)).id for spec in {m.spec for m in setup.models})
+    known = {name: replace(each, any_name=used[name] == 1) for name, each in known.items()}
     if arguments.parallel is None:
         return Servers(added=tuple(known.values()))
     require_between("--parallel", arguments.parallel, 1, MAX_PARALLEL)

@@ -1,12 +1,13 @@
 """Edits of scenarios and prompts that take more than replacing one field."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from studio.core.errors import InputError
 from studio.core.ids import new_id
 from studio.core.model import IMPORTED, Model
+from studio.core.servers import Server
 from studio.core.project import Case, Message, Project, Prompt, Scenario, find, put
 from studio.core.recipe import WeightedMetric
 from studio.core.slices import Condition
@@ -84,6 +85,30 @@ def with_sweep(
             alike = (m for m in project.models if (m.spec, m.settings) == (new.spec, settings))
             project = project.with_model(replace(next(alike, new), ticked=True))
     return project
+
+
+def with_shared_settings(project: Project, chosen: Model) -> Project:
+    """Every model gets those of `chosen`, except what tells one model's entries apart."""
+    models = []
+    for model in project.models:
+        siblings = [asdict(each.settings) for each in project.models if each.spec == model.spec]
+        own = asdict(model.settings)
+        kept = {name: own[name] for name in own if any(s[name] != own[name] for s in siblings)}
+        models.append(replace(model, settings=replace(chosen.settings, **kept)))
+    return replace(project, models=tuple(models))
+
+
+def with_server_moved(project: Project, old: Server, new: Server) -> Project:
+    def moved(spec: str) -> str:
+        name = Model(spec).name
+        return new.spec(name) if spec == old.spec(name) else spec
+
+    scenarios = (
+        replace(each, recipe=replace(each.recipe, judge=moved(each.recipe.judge)))
+        for each in project.scenarios
+    )
+    models = (replace(each, spec=moved(each.spec)) for each in project.models)
+    return replace(project, scenarios=tuple(scenarios), models=tuple(models))
 
 
 def with_imported_models(project: Project) -> Project:

@@ -22,7 +22,11 @@ class Unresponsive(StudioError):
 
 
 class Unreachable(StudioError):
-    """Nothing answers at a server's address."""
+    """Nothing answers at a server's address, or it says that it is not available."""
+
+
+class BrokenOff(StudioError):
+    """A server took the call and dropped it, as one does that is dying or starting."""
 
 
 class Cancelled(Exception):

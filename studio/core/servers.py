@@ -29,6 +29,7 @@ class Server:
     helps: bool = False  # it takes a share of the work of identical Ollama models elsewhere
     key_variable: str = ""
     key_in_keyring: bool = False
+    any_name: bool = False  # a llama.cpp's only model may go by a name that it does not list
 
     def __post_init__(self) -> None:
         require_between("The number of parallel requests", self.parallel, 1, MAX_PARALLEL)
@@ -64,6 +65,9 @@ class Servers:
         """Each in the place of the one at its address, if there is one."""
         by_id = {each.id: each for each in (*self.added, *servers)}
         return replace(self, added=tuple(by_id.values()))
+
+    def without(self, server: Server) -> "Servers":
+        return replace(self, added=tuple(each for each in self.added if each.id != server.id))
 
 
 def server_named_by(model: Model) -> Server:

@@ -3,8 +3,10 @@
 import asyncio
 import random
 import time
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import TypeVar
@@ -13,8 +15,8 @@ import httpx
 from pydantic_core import from_json
 
 from studio.core.control import Control
-from studio.core.errors import Cancelled, StudioError, Unreachable, Unresponsive
-from studio.core.wording import duration
+from studio.core.errors import BrokenOff, Cancelled, StudioError, Unreachable, Unresponsive
+from studio.core.wording import duration, when
 
 T = TypeVar("T")
 
@@ -26,8 +28,16 @@ BACKOFF_SECONDS = (0.5, 1, 2, 4, 8)
 # A server that says when to come back is alive, so it gets more patience.
 MOST_TRIES_WHEN_TOLD, LONGEST_WAIT_SECONDS = 12, 600
 
-# By server: when it wants to hear from us again. All connections to it keep to that.
-_not_before: dict[str, float] = {}
+
+@dataclass(slots=True)
+class _Mood:
+    """Of one server. All connections to it keep to that."""
+
+    not_before: float = 0
+    successes: int = 0
+
+
+_moods: dict[httpx.URL, _Mood] = defaultdict(_Mood)
 _certificates = cache(lambda: httpx.create_ssl_context(trust_env=True))  # slow to load
 
 
@@ -67,6 +77,7 @@ class Connection:
 
     def __init__(self, url: httpx.URL, title: str, key: str = "") -> None:
         self.url, self.title, self._key = url, title, key
+        self._mood = _moods[url]
         self._loop = asyncio.new_event_loop()
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         self.http = httpx.AsyncClient(
@@ -95,28 +106,21 @@ class Connection:
             raise self._explained(error) from None
 
     async def _patiently(self, call: Callable[[], Awaitable[T]]) -> T:
-        server, tries = str(self.url), 0
+        mood, tries, successes = self._mood, 0, self._mood.successes
         while True:
-            while (wait := _not_before.get(server, 0) - time.monotonic()) > 0:
+            while (wait := mood.not_before - time.monotonic()) > 0:
                 await asyncio.sleep(wait)
             try:
-                return await call()
+                result = await call()
             except Refused as refusal:
-                told = _seconds_until(refusal.retry_after)
-                most = len(BACKOFF_SECONDS) if told is None else MOST_TRIES_WHEN_TOLD
-                if (
-                    refusal.status not in (429, 503)
-                    or tries >= most
-                    or (told or 0) > LONGEST_WAIT_SECONDS
-                ):
+                if mood.successes > successes:  # it works, and others were quicker
+                    tries, successes = 0, mood.successes
+                if (pause := _pause_after(refusal, tries)) is None:
                     raise
-                own = (
-                    BACKOFF_SECONDS[min(tries, len(BACKOFF_SECONDS) - 1)]
-                    if told is None
-                    else BACKOFF_SECONDS[0]
-                )
-                until = time.monotonic() + max(told or 0, own * random.uniform(0.75, 1))
-                _not_before[server], tries = max(until, _not_before.get(server, 0)), tries + 1
+                mood.not_before, tries = max(mood.not_before, time.monotonic() + pause), tries + 1
+            else:
+                mood.successes += 1
+                return result
 
     def _explained(self, error: Exception) -> StudioError:
         said = (str(error).replace(self._key, "[key]") if self._key else str(error))[:2000]
@@ -128,13 +132,15 @@ class Connection:
                 said,
             )
         if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | ConnectionError):
+            plain = when(self.url.scheme == "https", " It may need http in place of https.")
             return Unreachable(
-                f"{who} is not answering at {self.url}. Start it, or check the address.", said
+                f"{who} is not answering at {self.url}. Start it, or check the address.{plain}",
+                said,
             )
         if isinstance(error, httpx.TimeoutException | TimeoutError):
             return Unresponsive(f"{where} took too long to reply.")
         if isinstance(error, httpx.HTTPError | OSError):
-            return StudioError(
+            return BrokenOff(
                 f"The connection to {self.url} broke off.", f"{type(error).__name__}: {said}"
             )
         if not isinstance(error, Refused):
@@ -142,15 +148,12 @@ class Connection:
                 f"The reply from {self.url} is not in the expected form. Check the address.", said
             )
         if error.status in (429, 503):
-            told = _seconds_until(error.retry_after)
-            later = (
-                f" It asks to wait {duration(told)}."
-                if told and told > LONGEST_WAIT_SECONDS
-                else ""
-            )
+            if (told := _seconds_until(error.retry_after) or 0) > LONGEST_WAIT_SECONDS:
+                return Unresponsive(f"{where} asks to wait {duration(told)}. It reported: {said}")
+            if error.status == 503:
+                return Unreachable(f"{where} is not ready. It reported: {said}")
             return Unresponsive(
-                f"{where} stays too busy. Send it fewer requests at a time.{later} It reported: "
-                f"{said}"
+                f"{where} stays too busy. Send it fewer requests at a time. It reported: {said}"
             )
         if error.status == 401 or (error.status == 403 and self._key):
             return StudioError(
@@ -171,6 +174,17 @@ class Connection:
 
         self._loop.run_until_complete(finish())
         self._loop.close()
+
+
+def _pause_after(refusal: Refused, tries: int) -> float | None:
+    """None where it is no use to ask again."""
+    told, jitter = _seconds_until(refusal.retry_after), random.uniform(0.75, 1)
+    if refusal.status not in (429, 503):
+        return None
+    if told is None:
+        return BACKOFF_SECONDS[tries] * jitter if tries < len(BACKOFF_SECONDS) else None
+    patient = tries < MOST_TRIES_WHEN_TOLD and told <= LONGEST_WAIT_SECONDS
+    return max(told, BACKOFF_SECONDS[0] * jitter) if patient else None
 
 
 def _seconds_until(retry_after: str) -> float | None:

@@ -27,9 +27,10 @@ def key_of(server: Server) -> str:
     if server.key_variable:
         key = os.environ.get(server.key_variable, "")
         if not key:
+            # Not named: the key itself may have been given in the place of its name.
             raise InputError(
-                f"The environment variable {server.key_variable}, for the key of {server.title}, "
-                "is not set."
+                f"The environment variable for the key of {server.title} is not set. Give its "
+                "name, such as LAB_API_KEY, and not the key itself."
             )
     elif server.key_in_keyring:
         import keyring

@@ -35,7 +35,15 @@ class _Tags(BaseModel):
 
 
 async def listed(connection: Connection) -> list[Listed]:
-    models = _Tags.model_validate_json(await connection.get("api/tags")).models or []
+    try:
+        models = _Tags.model_validate_json(await connection.get("api/tags")).models or []
+    except Refused as refusal:
+        if refusal.status != 404:
+            raise
+        raise StudioError(
+            f"Something answers at {connection.url}, but it is not Ollama. Check the address and "
+            "the kind of server."
+        ) from None
     return sorted(models, key=lambda model: model.title)
 
 

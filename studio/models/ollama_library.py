@@ -41,7 +41,7 @@ def name_in(text: str) -> str:
         "",
         text.strip(),
     )
-    return name.rstrip("/")
+    return re.sub(r"(/tags|/(tree|blob)/.*)?/?([?#].*)?$", "", name)
 
 
 def pull(connection: Connection, name: str, control: Control, on_bytes: OnBytes) -> None:
@@ -97,10 +97,14 @@ def add_file(
                     f"api/blobs/{blob}", content=chunks(size), headers=headers, timeout=PATIENT
                 )
             )
-        async for _ in _steps(
-            connection, "api/create", {"model": name, "files": {"model.gguf": blob}}
-        ):
-            pass
+        body = {"model": name, "files": {"model.gguf": blob}}
+        try:
+            async for _ in _steps(connection, "api/create", body):
+                pass
+        except Refused as refusal:
+            raise StudioError(
+                f"Ollama cannot read {path.name}. Its download may be incomplete.", str(refusal)
+            ) from None
 
     connection.run(upload, control)
 

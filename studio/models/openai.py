@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from pathlib import PureWindowsPath
 from typing import Any
 
 import httpx
@@ -15,7 +16,7 @@ from studio.core.project import Message, Method
 from studio.core.servers import Server, is_this_computer
 from studio.core.wording import quoted
 from studio.models.backend import ModelInfo, OnAnswer, Request, one_by_one
-from studio.models.connection import LOADING, Connection, Refused
+from studio.models.connection import LOADING, Connection, Refused, accepted
 from studio.models.keys import key_of
 from studio.models.openai_replies import chat_body, read_reply
 from studio.models.openai_weighing import Weigh, way_to_weigh
@@ -66,6 +67,16 @@ class OpenAiCompatible:
             )
             for name, model in sorted(self._listed.items())
         ]
+
+    def require_access(self, control: Control) -> None:
+        """Some list their models for anyone. An empty question tries the key, and costs nothing."""
+
+        async def knock() -> None:
+            response = await self._connection.http.post("chat/completions", json={})
+            if response.status_code in (401, 403):
+                await accepted(response)
+
+        self._connection.run(knock, control)
 
     def identity(self, name: str, control: Control) -> str:
         self._connection.run(self._list, control)
@@ -143,9 +154,14 @@ class OpenAiCompatible:
     async def _named(self, name: str) -> _Listed:
         if not self._listed:
             await self._list()
-        only = list(self._listed.values()) if len(self._listed) == 1 else []
-        if name in self._listed or (only and only[0].owned_by == "llamacpp"):
-            return self._listed.get(name) or only[0]  # llama.cpp's one model answers to any name
+        if name in self._listed:
+            return self._listed[name]
+        first, *others = self._listed.values() or [None]
+        if first and not others and first.owned_by == "llamacpp":
+            # It answers to any name, even to that of the file that it served before.
+            same_file = PureWindowsPath(name).name == PureWindowsPath(first.id).name
+            if same_file or (self._server.any_name and not name.lower().endswith(".gguf")):
+                return first
         has = f"It has {quoted(list(self._listed))}." if self._listed else "It has none at all."
         raise StudioError(
             f"The server at {self._server.address} has no model called “{name}”. {has}"

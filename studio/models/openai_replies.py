@@ -92,7 +92,8 @@ async def read_reply(response: httpx.Response, reply: Reply) -> Answer:
     timing = Timing(total, first, None, rate, usage.prompt_tokens, usage.completion_tokens)
     # Some templates open the thinking themselves, so the reply holds only its end.
     text = reply.text
-    opened = "</think>" in text and "<think>" not in text and not reply.thinking
+    ends = "\n</think>" in text or "</think>\n" in text
+    opened = ends and "<think>" not in text and not reply.thinking
     return finished_answer("<think>" * opened + text, reply.thinking, reason == "length", timing)
 
 

@@ -10,8 +10,9 @@ from time import monotonic
 
 from studio.core.answer import Answer, Status
 from studio.core.control import Control
-from studio.core.errors import Cancelled, StudioError, Unreachable, Unresponsive
+from studio.core.errors import BrokenOff, Cancelled, StudioError, Unreachable, Unresponsive
 from studio.core.model import IMPORTED
+from studio.core.servers import Server
 from studio.models.backend import Backend, Batching
 from studio.running.turns import Turns
 from studio.running.work import Item, Work
@@ -20,6 +21,8 @@ from studio.running.work import Item, Work
 QUESTIONS_AT_A_TIME = 32
 SECONDS_BETWEEN_KNOCKS = 1.0
 QUICKER_THAN_A_DISK = 0.03
+# A model that runs out of memory, or hangs, would cost its loading or its time-out at every answer.
+SLOW_FAILURES_IN_A_ROW = 3
 
 
 @dataclass(slots=True)
@@ -35,8 +38,12 @@ class Shared:
     )
     asking: dict["Asker", str] = field(default_factory=dict)  # the labels of the models at work
     waiting: dict["Asker", str] = field(default_factory=dict)  # why
+    abandoned: set[Server] = field(default_factory=set)  # not to be waited for again
     text: str = ""  # the end of an answer that is arriving
     failure: BaseException | None = None
+
+    def stop_waiting(self) -> None:
+        self.abandoned.update(asker.stint.server for asker in list(self.waiting))
 
     def guarded(self, work: Callable[[], object]) -> None:
         """A failure on one thread stops them all."""
@@ -49,16 +56,25 @@ class Shared:
             self.control.stop()
 
 
-class Asker:
-    """One that is `helping` leaves at the first trouble, and the model's own server takes over."""
+@dataclass(slots=True)
+class Stint:
+    """One server's part in one model's work."""
 
-    def __init__(
-        self, backend: Backend, work: Work, shared: Shared, *, here: bool, helping: bool
-    ) -> None:
-        self._backend, self._work, self._shared = backend, work, shared
-        self._control, self._helping = shared.control, helping
+    server: Server
+    work: Work
+    here: bool  # on this computer
+    helping: bool  # the model is another server's, which gets what fails here
+    helped: bool
+    slow_failures: int = 0  # in a row
+    given_up: str = ""  # why the rest is not asked
+
+
+class Asker:
+    def __init__(self, backend: Backend, stint: Stint, shared: Shared) -> None:
+        self._backend, self.stint, self._work = backend, stint, stint.work
+        self._shared, self._control = shared, shared.control
         self._turn: Callable[[], AbstractContextManager[None]] = (
-            shared.turns.to_answer if here else nullcontext
+            shared.turns.to_answer if stint.here else nullcontext
         )
         self._load_seconds: float | None = None
         self._stored = threading.Event()
@@ -72,23 +88,36 @@ class Asker:
                 self._load_seconds = self._backend.warm_up(item.question.request(1), self._control)
 
     def work_through(self) -> None:
+        stint = self.stint
         self._shared.asking[self] = self._work.label
         try:
             while items := self._take():
                 waiting, began = dict(enumerate(items)), monotonic()
-                while waiting and (problem := self._work.given_up or self._attempt(waiting)):
-                    if self._helping:
-                        return
-                    if self._work.given_up or not self._came_back():
-                        for item in waiting.values():
-                            self._shared.arrivals.put(
-                                (item, Answer(Status.ERROR, problem=self._work.given_up or problem))
-                            )
-                        break
-                if not self._work.given_up:
+                problem = stint.given_up or self._see_through(waiting)
+                if problem and (stint.helping or (stint.helped and stint.given_up)):
+                    return  # what is left is asked again once the others are done
+                for item in waiting.values():
+                    self._shared.arrivals.put((item, Answer(Status.ERROR, problem=problem)))
+                if not stint.given_up:
                     self._let_the_disk_keep_up(monotonic() - began)
         finally:
             del self._shared.asking[self]
+
+    def _see_through(self, waiting: dict[int, Item]) -> str:
+        """Takes out of `waiting` what gets an answer. Returns the problem with the rest."""
+        stint, first_failure = self.stint, 0.0
+        try:
+            while error := self._attempt(waiting):
+                first_failure = first_failure or monotonic()
+                if stint.helping or not self._came_back(error, first_failure):
+                    slow = isinstance(error, Unresponsive)
+                    stint.slow_failures = stint.slow_failures + 1 if slow else 0
+                    if stint.slow_failures >= SLOW_FAILURES_IN_A_ROW:
+                        stint.given_up = str(error)
+                    return stint.given_up or str(error)
+            return ""
+        finally:
+            self._shared.waiting.pop(self, None)
 
     def _take(self) -> list[Item]:
         self._control.checkpoint()
@@ -110,12 +139,12 @@ class Asker:
         while not (self._stored if seconds_taken < QUICKER_THAN_A_DISK else before).wait(0.1):
             self._control.sleep(0)
 
-    def _attempt(self, waiting: dict[int, Item]) -> str:
-        """Takes out of `waiting` what gets an answer. Returns the problem, if there is one."""
+    def _attempt(self, waiting: dict[int, Item]) -> StudioError | None:
         places, latest = list(waiting), deque[str](maxlen=30)
         requests = [item.question.request(item.slot.repeat) for item in waiting.values()]
 
         def on_text(piece: str) -> None:
+            self._shared.waiting.pop(self, None)
             latest.append(piece)
             self._shared.text = "".join(latest)
 
@@ -126,7 +155,7 @@ class Asker:
                 )
                 self._load_seconds = None
             self._shared.arrivals.put((waiting.pop(places[at]), answer))
-            self._work.note()
+            self.stint.slow_failures = 0
             if waiting and self._work.method != "ask":
                 self._control.checkpoint()
 
@@ -139,39 +168,33 @@ class Asker:
                 else:
                     on_answer(0, self._backend.answer(requests[0], self._control, on_text))
         except StudioError as error:
-            if not self._helping:
-                self._work.note(str(error) if isinstance(error, Unresponsive) else "")
-            return str(error)
-        return ""
+            return error
+        return None
 
-    def _came_back(self) -> bool:
+    def _came_back(self, failure: StudioError, since: float) -> bool:
         """Whether the server had gone away, and is back with the same model."""
-        began, was_away = monotonic(), False
-        try:
-            while not self._work.given_up:
-                try:
-                    same = (
-                        self._backend.identity(self._work.model.name, self._control)
-                        == self._work.identity
-                    )
-                except Unreachable as error:
-                    was_away, self._shared.waiting[self] = True, str(error)
-                    if monotonic() - began >= self._shared.patience:
-                        self._work.given_up = str(error)
-                    else:
-                        self._control.sleep(SECONDS_BETWEEN_KNOCKS)
-                except StudioError as error:
-                    # A server that is dying may still take the call, and one that is starting too.
-                    if not error.details or monotonic() - began > 3 * SECONDS_BETWEEN_KNOCKS:
-                        return False
-                    was_away = True
-                    self._control.sleep(SECONDS_BETWEEN_KNOCKS)
-                else:
-                    if not same:
-                        self._work.given_up = (
-                            f"{self._work.label} was replaced during the run. Run again."
-                        )
-                    return same and was_away
-            return False
-        finally:
-            self._shared.waiting.pop(self, None)
+        stint, was_away = self.stint, isinstance(failure, Unreachable)
+        if was_away:
+            self._wait_for_it(failure, since)
+        while not stint.given_up:
+            try:
+                identity = self._backend.identity(self._work.model.name, self._control)
+            except (Unreachable, BrokenOff) as error:
+                self._wait_for_it(error, since)
+            except StudioError:
+                return False
+            else:
+                if identity == self._work.identity:
+                    return was_away
+                stint.given_up = f"{self._work.label} was replaced during the run. Run again."
+            was_away = True
+        return False
+
+    def _wait_for_it(self, error: StudioError, since: float) -> None:
+        shared = self._shared
+        shared.waiting[self] = str(error)
+        if self.stint.server in shared.abandoned or monotonic() - since >= shared.patience:
+            shared.abandoned.add(self.stint.server)
+            self.stint.given_up = str(error)
+        else:
+            self._control.sleep(SECONDS_BETWEEN_KNOCKS)

@@ -13,12 +13,10 @@ from itertools import groupby
 from studio.core.errors import StudioError
 from studio.core.servers import Server, Servers, is_this_computer
 from studio.models.backend import Backend
-from studio.models.ollama_package import server_url
+from studio.models.places import is_here, lane_of
 from studio.models.registry import backend_on
-from studio.running.asker import Asker, Shared
+from studio.running.asker import Asker, Shared, Stint
 from studio.running.work import Work
-
-Turn = tuple[Server, Work]
 
 
 def lanes(
@@ -26,48 +24,36 @@ def lanes(
 ) -> list[Callable[[], None]]:
     """To be called side by side."""
     specs = list(dict.fromkeys(work.model.spec for work in works))
+    by_lane: dict[str, list[Stint]] = defaultdict(list)
     # Another context size has Ollama load the model again.
-    works = sorted(
-        works, key=lambda work: (specs.index(work.model.spec), work.model.settings.context)
-    )
-    turns = [(servers.of(work.model), work) for work in works]
-    for helper in (each for each in servers.added if each.helps and helped):
-        own = (
-            work
-            for work in works
-            if work.model.backend == helper.backend and work.method != "likelihood"
-        )
-        turns += [(helper, work) for work in own if servers.of(work.model) != helper]
-    by_lane: dict[str, list[Turn]] = defaultdict(list)
-    for server, work in turns:
-        shares = server.takes_turns if server.address else _is_here(server, servers)
-        by_lane["" if shares else server.id].append((server, work))
-    return [partial(_drive, each, servers, shared) for each in by_lane.values()]
+    for work in sorted(works, key=lambda w: (specs.index(w.model.spec), w.model.settings.context)):
+        own = servers.of(work.model)
+        helpers = [
+            each
+            for each in (servers.added if helped and work.method != "likelihood" else ())
+            if each.helps and each.backend == own.backend and each != own
+        ]
+        for server in (own, *helpers):
+            stint = Stint(server, work, is_here(server, servers), server != own, bool(helpers))
+            by_lane[lane_of(server, servers)].append(stint)
+    own_first = (sorted(each, key=lambda stint: stint.helping) for each in by_lane.values())
+    return [partial(_drive, each, servers, shared) for each in own_first]
 
 
-def _is_here(server: Server, servers: Servers) -> bool:
-    if server.backend == "ollama" and not server.address:
-        return is_this_computer(str(server_url(servers.ollama)))
-    return not server.address or is_this_computer(server.address)
-
-
-def _drive(turns: list[Turn], servers: Servers, shared: Shared) -> None:
-    for (server, _), its in groupby(turns, lambda turn: (turn[0], turn[1].model.spec)):
+def _drive(stints: list[Stint], servers: Servers, shared: Shared) -> None:
+    for (server, _), its in groupby(stints, lambda each: (each.server, each.work.model.spec)):
         with ExitStack() as stack:
             backends = [
                 stack.enter_context(closing(backend_on(server, servers)))
                 for _ in range(server.parallel)
             ]
-            for _, work in its:
-                helping = servers.of(work.model) != server
-                if work.peek() and (not helping or _has(backends[0], work, shared)):
-                    askers = [
-                        Asker(each, work, shared, here=_is_here(server, servers), helping=helping)
-                        for each in backends
-                    ]
+            for stint in its:
+                work = stint.work
+                if work.peek() and (not stint.helping or _has(backends[0], work, shared)):
                     # For Ollama's likelihoods, each would load the model's file for itself.
                     alone = work.method == "likelihood" and server.backend == "ollama"
-                    _ask(askers[: 1 if alone else None], shared)
+                    used = backends[:1] if alone else backends
+                    _ask([Asker(each, stint, shared) for each in used], shared)
 
 
 def _has(backend: Backend, work: Work, shared: Shared) -> bool:

@@ -20,6 +20,7 @@ from studio.core.servers import NotAllowed, Server, Servers
 from studio.core.template import variables
 from studio.engine import hub
 from studio.models.backend import Request
+from studio.models.places import lane_of
 from studio.models.registry import backend_for
 from studio.running.readiness import runnable_part
 from studio.scoring.entries import is_judged
@@ -51,6 +52,8 @@ class Question:
                 self.model.backend, identity, self._text, self.method, self.options, self.given
             )
         settings = {name: float(value) for name, value in asdict(self.model.settings).items()}
+        if self.model.backend == "openai":  # such a server is not told the context size
+            del settings["context"]
         return digest(self.model.backend, identity, self._text, settings, self.given)
 
     def request(self, repeat: int) -> Request:
@@ -167,6 +170,7 @@ def expected_seconds(file: ProjectFile, setup: Project, servers: Servers) -> flo
     for model in (each for each in setup.models if each.backend != IMPORTED):
         try:
             server = servers.of(model)
+            lane = lane_of(server, servers)
         except StudioError:
             return None
         for scenario in setup.scenarios:
@@ -175,7 +179,6 @@ def expected_seconds(file: ProjectFile, setup: Project, servers: Servers) -> flo
             repeats = setup.repeats_of(model, scenario)
             batched = model.backend == "builtin"
             alone = 1 + (repeats - 1) * SHARE_OF_A_BATCHED_REPEAT if batched else repeats
-            lane = server.id if server.address and not server.takes_turns else ""
             by_server[lane] += (
                 pace * alone * len(scenario.prompts) * len(scenario.cases) / server.parallel
             )

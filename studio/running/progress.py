@@ -20,6 +20,7 @@ class Progress:
     at_least: bool = False  # models that may be slower are still to come
     text: str = ""  # the end of the answer that is arriving
     trouble: str = ""  # what the work is waiting to see mended
+    skip: Callable[[], None] = lambda: None  # has it go on without that
 
     @property
     def summary(self) -> str:
@@ -66,15 +67,3 @@ def bytes_reporter(activity: str, report: Report) -> Callable[[int, int], None]:
         report(Progress(activity, done, total, left, in_bytes=True))
 
     return on_bytes
-
-
-def download_all(downloads: Iterable[hub.Download], control: Control, report: Report) -> None:
-    for download in downloads:
-        _download(download, control, bytes_reporter(f"downloading {download.repo}", report))
-
-
-def _download(
-    download: hub.Download, control: Control, on_bytes: Callable[[int, int], None]
-) -> None:
-    on_bytes(0, download.size)
-    hub.download(download, control, lambda done: on_bytes(done, download.size))

@@ -1,15 +1,42 @@
-"""Getting models onto a server, and off it."""
+"""Reaching a server, and getting models onto it or this computer, and off again."""
 
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
 from studio.core.control import Control
 from studio.core.model import Model
-from studio.core.servers import Servers
+from studio.core.servers import Server, Servers
 from studio.engine import hub
 from studio.models import ollama_library
 from studio.models.ollama import Ollama
+from studio.models.openai import OpenAiCompatible
 from studio.running.progress import Report, bytes_reporter
+
+
+def try_out(server: Server, servers: Servers, key: str, control: Control) -> list[str]:
+    """The names of its models. `key` is one that is not kept anywhere yet."""
+    backend = (
+        Ollama(server, servers.ollama, key)
+        if server.backend == "ollama"
+        else OpenAiCompatible(server, key)
+    )
+    with closing(backend):
+        names = [Model(info.spec).name for info in backend.models(control)]
+        if isinstance(backend, OpenAiCompatible):
+            backend.require_access(control)
+    return names
+
+
+def download_all(downloads: Iterable[hub.Download], control: Control, report: Report) -> None:
+    for download in downloads:
+        _download(download, control, report)
+
+
+def _download(download: hub.Download, control: Control, report: Report) -> None:
+    on_bytes = bytes_reporter(f"downloading {download.repo}", report)
+    on_bytes(0, download.size)
+    hub.download(download, control, lambda done: on_bytes(done, download.size))
 
 
 def pull(model: Model, servers: Servers, control: Control, report: Report) -> None:

@@ -40,6 +40,7 @@ class Outcome:
     generated: int = 0
     reused: int = 0
     failed: int = 0
+    spared: int = 0  # not asked for, as the ranking was clear without them
     scoring_error: StudioError | None = None  # the answers are stored; the run is left unfinished
 
     @property
@@ -77,7 +78,8 @@ def run(
                 if scorer.error:
                     return replace(runner.outcome, scoring_error=scorer.error)
         file.runs.finish(run_id)
-    return runner.outcome
+    spared = setup.answer_count - runner.outcome.done if setup.stop_when_clear else 0
+    return replace(runner.outcome, spared=spared)
 
 
 def _begin(
@@ -274,7 +276,7 @@ class _Runner:
     def _progress(self) -> Progress:
         shared, done, left = self._shared, self.outcome.done, sum(self._left)
         if reasons := list(shared.waiting.values()):
-            return Progress("waiting", done, done + left, trouble=reasons[0])
+            return Progress("waiting", done, done + left, trouble=reasons[0], skip=shared.stop_waiting)
         labels = list(dict.fromkeys(list(shared.asking.values())))
         activity = "scoring" if shared.turns.scoring else some_of(labels or ["starting"], 2)
         more = self._setup.stop_when_clear or sum(map(bool, self._left)) > len(labels)

@@ -11,9 +11,6 @@ from studio.core.project import Method
 from studio.core.run import Slot
 from studio.running.plan import Question
 
-# A model that runs out of memory, or hangs, would cost its loading or its time-out at every answer.
-SLOW_FAILURES_IN_A_ROW = 3
-
 
 class Item(NamedTuple):
     question: Question
@@ -31,8 +28,6 @@ class Work:
         self._items = items
         self._begun: deque[Item] = deque()
         self._lock = threading.Lock()
-        self._slow_failures = 0
-        self.given_up = ""  # why the rest fails without being asked
 
     def peek(self) -> Item | None:
         with self._lock:
@@ -52,9 +47,3 @@ class Work:
                 *begun,
                 *(item for each in islice(self._items, most - bool(begun)) for item in each),
             ]
-
-    def note(self, slow_failure: str = "") -> None:
-        with self._lock:
-            self._slow_failures = self._slow_failures + 1 if slow_failure else 0
-            if self._slow_failures >= SLOW_FAILURES_IN_A_ROW:
-                self.given_up = slow_failure

@@ -1,10 +1,9 @@
 """“Stop when it is clear”: which repeats are worth asking for, and averaging them without bias.
 
-Stopping a case because its own first answers agree would favour its commonest score. So the
-repeats are dealt into four strands. A strand goes on only if the *other three* began with differing
-scores, or another model wavers between right and wrong there. A case's score is the mean of its
-strands' means. No answer then has a say in its own weight.
-docs/statistics.md has the figures.
+Stopping a case because its own answers agree would favour its commonest score, and stopping a model
+because it is far ahead would favour its luck. So the repeats are dealt into four strands, and
+whether one goes on is decided by the *other three*. A case's score is the mean of its strands'
+means. docs/statistics.md has the figures.
 """
 
 from collections.abc import Iterator
@@ -49,7 +48,12 @@ def open_strands(scores: Floats, case_weights: Floats, threshold: float) -> NDAr
     # Three passes in a row are common by luck, but not on a case where nobody else wavers either.
     wavers = _span(first) > ALL_OR_NOTHING
     varying |= (wavers.sum(axis=0) - wavers > 0)[..., None]
-    return np.asarray(varying & _unclear(scores, case_weights, threshold)[:, None, None])
+    strands = np.arange(scores.shape[-1]) % STRANDS
+    unclear = [
+        _unclear(np.where(strands == strand, np.nan, scores), case_weights, threshold)
+        for strand in range(STRANDS)
+    ]
+    return np.asarray(varying & np.stack(unclear, axis=-1)[:, None])
 
 
 def _span(scores: Floats) -> Floats:

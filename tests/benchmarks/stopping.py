@@ -11,7 +11,7 @@ from pathlib import Path
 
 from studio.store.project_file import ProjectFile
 from tests.support.projects import figures_of, run
-from tests.support.stopping_simulation import POPULATIONS, simulate
+from tests.support.stopping_simulation import POPULATIONS, bias_of, simulate
 
 for path in sys.argv[1:]:
     with closing(ProjectFile.open(Path(path))) as file:
@@ -33,3 +33,5 @@ for path in sys.argv[1:]:
 for name in () if sys.argv[1:] else POPULATIONS:
     close, equal = simulate(name, 4000, 0.01), simulate(name, 4000, 0)
     print(f"{name}: {close}\n  equal models: false winners {equal.winners:.1%}")
+for rates, cases in () if sys.argv[1:] else (((0.7, 0.5), 10), ((0.7, 0.55), 24), ((0.6,), 10)):
+    print(f"Bias at pass rates {rates} on {cases} cases: {bias_of(rates, cases, 10_000)}")

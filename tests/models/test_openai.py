@@ -10,7 +10,7 @@ import pytest
 
 from studio.core.answer import Status
 from studio.core.control import Control
-from studio.core.errors import InputError, StudioError, Unresponsive, Unsupported
+from studio.core.errors import InputError, StudioError, Unreachable, Unresponsive, Unsupported
 from studio.core.model import Model, Settings
 from studio.core.project import Message
 from studio.core.servers import Server
@@ -45,7 +45,8 @@ def weighed(backend, method, requests):
         ([delta(reasoning="hm"), *streams("a")], Status.OK, "a", "hm"),
         ([delta(reasoning_content="hm"), *streams("a")], Status.OK, "a", "hm"),
         ([delta(content="<thi"), *streams("nk>hm</think> a")], Status.OK, "a", "hm"),
-        (streams("hm</think>a"), Status.OK, "a", "hm"),
+        (streams("hm\n</think>a"), Status.OK, "a", "hm"),
+        (streams("End with </think> here"), Status.OK, "End with </think> here", ""),
         ([delta(content="a"), delta("length")], Status.CUT_OFF, "a", ""),
         ([delta(reasoning="hm"), delta("length")], Status.EMPTY, "", "hm"),
         ((400, "This model's maximum context length is 2048 tokens."), Status.TOO_LONG, "", ""),
@@ -97,11 +98,33 @@ def test_a_busy_server_is_left_alone_for_as_long_as_it_asks(openai, as_date):
 
 def test_a_server_that_stays_busy_is_given_up_on(openai, monkeypatch):
     monkeypatch.setattr("studio.models.connection.BACKOFF_SECONDS", (0.01, 0.02))
-    for headers, tries in (({}, 3), ({"Retry-After": "86400"}, 4)):
-        openai.reply = lambda body, headers=headers: (503, "busy", headers)
-        with pytest.raises(Unresponsive, match="stays too busy"):
+    for reply, kind, words, tries in (
+        ((429, "busy"), Unresponsive, "stays too busy", 3),
+        ((503, "busy", {"Retry-After": "86400"}), Unresponsive, "asks to wait", 4),
+        ((503, "Loading model"), Unreachable, "is not ready", 7),
+    ):
+        openai.reply = lambda body, reply=reply: reply
+        with pytest.raises(kind, match=words):
             ask(openai)
         assert len(openai.chats) == tries
+
+
+@pytest.mark.parametrize(
+    ("names", "failed"),
+    [(["large.gguf"], 0), (["mine"], 0), (["small.gguf"], 3), (["large.gguf", "mine"], 3)],
+)
+def test_llama_cpp_never_answers_under_another_models_name(openai, cli, make_file, names, failed):
+    openai.models = [{"id": "/models/large.gguf", "owned_by": "llamacpp"}]
+    options = [word for name in names for word in ("--model", f"openai:{name}@{openai.url}")]
+    out = cli("run", make_file(echo_project(repeats=1)).path, *options, "--json")[1]
+    assert json.loads(out)["failed"] == failed
+
+
+def test_a_key_given_as_a_variables_name_is_not_stored(openai, cli, make_file):
+    file = make_file(echo_project())
+    said = cli("run", file.path, "--model", openai.spec, "--key-variable", "gsk_secret")[2]
+    assert "is not set" in said
+    assert b"gsk_secret" not in file.path.read_bytes() + said.encode()
 
 
 @pytest.mark.parametrize("tokenises", [True, False])
@@ -198,7 +221,7 @@ def test_generation_and_likelihood_on_a_real_llama_server(
             "too-long",
         )
 
-        server = Server("openai", url)
+        server = Server("openai", url, any_name=True)
         with closing(OpenAiCompatible(server)) as backend:
             messages = judge.judge_messages("It is polite.", {"q": "Hi"}, [], "Hello!")
             reply = backend.answer(

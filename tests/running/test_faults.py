@@ -286,7 +286,10 @@ def test_an_unexpected_error_on_a_thread_is_logged_and_loses_nothing(
 ):
     file = make_file(echo_project(WORDS))
     with monkeypatch.context() as patched:
-        patched.setattr("studio.running.work.Work.note", lambda *_: 1 / (5 - len(server.chats)))
+        patched.setattr(
+            "studio.running.asker.Asker._take",
+            lambda asker: asker.stint.work.take_one() if len(server.chats) < 5 else 1 / 0,
+        )
         status, _, said = cli("run", file.path)
     assert (status, "Traceback" in said, str(log_path()) in said) == (70, False, True)
     assert "ZeroDivisionError" in log_path().read_text()

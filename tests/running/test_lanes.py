@@ -12,13 +12,13 @@ from studio.running.turns import Turns
 from tests.support.projects import echo_project, run, standings_of, with_scenario
 from tests.support.scripted_ollama import ScriptedOllama, question, says
 from tests.support.scripted_openai import streams
-from tests.support.stopping_simulation import simulate
+from tests.support.stopping_simulation import bias_of, simulate
 
 WORDS = [f"w{n}" for n in range(12)]
 
 
-def run_on(file, servers):
-    return runner.run(file, file.project, file.project, servers, Control(), lambda progress: None)
+def run_on(file, servers, **how):
+    return runner.run(file, file.project, file.project, servers, Control(), lambda _: None, **how)
 
 
 def test_servers_work_side_by_side_each_with_its_own_number_of_requests(server, openai, make_file):
@@ -67,6 +67,42 @@ def test_another_ollama_takes_a_share_only_of_the_identical_model(server, make_f
         )
     assert (outcome.generated, outcome.failed, standings_of(file, 1)[0].passed) == (24, 0, 24)
     assert (len(server.chats) < 24, bool(helper.chats)) == (not fault, fault != "another version")
+
+
+def test_a_helper_goes_on_when_the_models_own_server_dies(make_file, monkeypatch):
+    with ScriptedOllama() as own, ScriptedOllama() as helper:
+        gone = threading.Event()
+
+        def die(body):
+            own.stop_listening()
+            return []
+
+        own.reply, helper.reply = die, lambda body: gone.wait(20) and says(question(body))
+        added = Server("ollama", f"http://{helper.address}", takes_turns=True, helps=True)
+        file = make_file(echo_project(WORDS))
+        threading.Timer(0.3, gone.set).start()
+        servers = Servers(own.address, added=(added,))
+        outcome = run_on(file, servers, patience=0)
+    assert (outcome.generated, outcome.failed) == (23, 1)
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_server_that_is_crowded_or_loading_fails_no_answer(
+    openai, make_file, monkeypatch, status
+):
+    monkeypatch.setattr("studio.models.connection.BACKOFF_SECONDS", (0.02, 0.02, 0.02 if status == 503 else 1))
+    monkeypatch.setattr("studio.running.asker.SECONDS_BETWEEN_KNOCKS", 0.01)
+
+    def reply(body):
+        asked = [question(chat) for chat in openai.chats]
+        # When crowded, it turns the first case away for as long as there are others.
+        busy = len(asked) < 40 if status == 503 else question(body) == "w0" and "w11" not in asked
+        return (status, "busy") if busy else streams(question(body))
+
+    openai.reply = reply
+    file = make_file(echo_project(WORDS, (openai.spec,)))
+    outcome = run_on(file, Servers(added=(Server("openai", openai.url, parallel=4),)))
+    assert (outcome.generated, outcome.failed) == (24, 0)
 
 
 def test_each_model_loads_once_outside_its_timings_and_shared_starts_come_together(
@@ -125,3 +161,8 @@ def test_stopping_when_clear_beats_equal_repeats_without_bias_or_false_winners(p
     assert close.found > close.found_by_equal_repeats
     assert abs(close.bias) < 0.003
     assert equal.winners <= 0.06
+
+
+@pytest.mark.parametrize(("rates", "cases"), [((0.7, 0.5), 10), ((0.7, 0.55), 24), ((0.6,), 10)])
+def test_stopping_does_not_flatter_a_model_that_is_ahead_by_luck(rates, cases):
+    assert bias_of(rates, cases, seeds=1000) == pytest.approx([0] * len(rates), abs=0.006)

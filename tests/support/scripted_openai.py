@@ -39,7 +39,7 @@ class ScriptedOpenAi(LoopbackServer):
     def respond(self, exchange):
         self.paths.append(exchange.path)
         body, given = json.loads(exchange.body or "{}"), exchange.headers["Authorization"]
-        if self.key and given != f"Bearer {self.key}":
+        if self.key and exchange.path != "/v1/models" and given != f"Bearer {self.key}":
             exchange.send_json({"error": {"message": f"Incorrect key: {given}"}}, 401)
         elif exchange.path == "/v1/models":
             exchange.send_json({"data": self.models})
@@ -50,7 +50,7 @@ class ScriptedOpenAi(LoopbackServer):
             values = [None, *(-(at % 10) for at in range(1, size + 1))] if size else [-1]
             logprobs = {"token_logprobs": values, "top_logprobs": [{" A": -1, " B": -2}]}
             exchange.send_json({"choices": [{"logprobs": logprobs}]})
-        elif exchange.path == "/v1/chat/completions":
+        elif exchange.path == "/v1/chat/completions" and body:
             warm_up = body["max_tokens"] == 1
             self.chats += [] if warm_up else [body]
             self._chat(exchange, streams("Hi") if warm_up else self.reply(body))

@@ -10,6 +10,7 @@ import numpy as np
 from studio.analysis.verdict import verdict
 from studio.core.run import Slot
 from studio.running.rounds import wanted_slots
+from studio.scoring.repeats import STRANDS, open_strands, rounds
 from tests.support.made_up import made_up
 
 CASES, REPEATS = 30, 20
@@ -70,3 +71,21 @@ def simulate(population, seeds, gap):
         np.mean([getattr(each, n) for each in trials]) for n in ("found", "bias", "winner")
     )
     return Outcome(*map(float, (found, np.mean(equal), budget, bias, winners)))
+
+
+def bias_of(rates, cases, seeds):
+    """Of models that pass every case at their rate, far enough apart to be stopped at times."""
+    found, strand = [], np.arange(REPEATS) % STRANDS
+    for seed in range(seeds):
+        draws = np.random.default_rng(seed).random((len(rates), cases, REPEATS))
+        passes, (done, *later) = draws < np.reshape(rates, (-1, 1, 1)), rounds(REPEATS)
+        scores = np.where(np.arange(REPEATS) < done, passes, np.nan)
+        for last in later:
+            going = open_strands(scores[..., :done], np.ones(cases), 0.8)
+            if not going.any():
+                break
+            wanted = going[..., strand] & (np.arange(REPEATS) < last)
+            scores, done = np.where(wanted, passes, scores), last
+        means = [np.nanmean(scores[..., strand == each], axis=-1) for each in range(STRANDS)]
+        found.append(np.mean(means, axis=(0, 2)))
+    return (np.mean(found, axis=0) - rates).tolist()

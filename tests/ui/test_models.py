@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QAbstractButton
 
 from studio.core.model import Model
 from studio.models import ollama_program
+from studio.models.ollama_library import name_in
 from tests.support.loopback import free_port
 from tests.support.projects import echo_project
 from tests.support.scripted_ollama import question, says
@@ -167,9 +168,52 @@ def test_a_sweep_is_one_step_and_results_plot_it(user, server, on_models):
     user.press("Ctrl+Z")
     assert len(user.project.models) == 1
     user.press("Ctrl+Y")
+    user.fill("Length limit", "20\t")
+    user.click("Use for all models")
+    assert len({model.settings for model in user.project.models}) == 4
+    assert {model.settings.max_tokens for model in user.project.models} == {20}
+    user.click("Remove alpha:latest (temperature 1) from this project")
+    assert (len(user.project.models), "alpha:latest" in server.models) == (3, True)
+    user.press("Ctrl+Z")
     user.click("Stop when it is clear")
     user.run()
     user.sees("24 new answers")
     user.tab("Settings")
     [line] = user.chart("Score against variety (temperature)").series
     assert [(point.x, point.y) for point in line] == [(0, 1), (0.4, 1), (0.7, 0), (1, 0)]
+
+
+def test_a_server_that_moves_takes_its_models_along_and_one_that_stays_away_is_skipped(
+    user, server, openai, on_models, monkeypatch
+):
+    monkeypatch.setattr("studio.running.asker.SECONDS_BETWEEN_KNOCKS", 0.05)
+    old = f"127.0.0.1:{free_port()}"
+    on_models(echo_project(models=(f"openai:org/alpha@http://{old}/v1", "ollama:beta")))
+    user.click("Allow…")
+    user.pick("Key", "A key from")
+    user.fill("Name of the variable", "gsk_secret\n")
+    user.sees("not the key itself")
+    user.pick("Key", "No key")
+    user.click("Allow")
+    user.click(f"Settings of {old}")
+    user.fill("Address", f"{openai.address}\n")
+    assert user.project.models[0].spec == openai.spec
+
+    openai.reply = lambda body: openai.stop_listening() or []
+    user.click("Run")
+    user.sees("waiting for a server")
+    user.click("Go on without it")
+    user.sees("6 new answers, 6 failed")
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("https://ollama.com/library/gemma3/tags", "gemma3"),
+        ("https://huggingface.co/a/b-GGUF/tree/main", "huggingface.co/a/b-GGUF"),
+        ("hf.co/a/b?show_file_info=x.gguf", "hf.co/a/b"),
+        ("ollama run qwen3:8b", "qwen3:8b"),
+    ],
+)
+def test_a_pasted_address_names_its_model(typed, name):
+    assert name_in(typed) == name

@@ -1,4 +1,4 @@
-"""Downloading, adding and removing models, and starting Ollama."""
+"""Downloading, adding and removing models."""
 
 import re
 from collections.abc import Callable
@@ -92,16 +92,7 @@ class ModelCommands:
             + "Other programs that use the model lose it too, and Undo does not bring it back. "
             "Its answers stay in your projects."
         )
-        confirm(bench.window, f"Delete {name} from the disk?", text, "Delete", start)
-
-    def start_ollama(self, program: str) -> None:
-        bench, address = self.bench, self.bench.library.servers.ollama
-        bench.job.start(
-            "Starting Ollama",
-            lambda control, _: ollama_program.start(program, address, control),
-            lambda _: bench.library.refresh(),
-            bench.report,
-        )
+        confirm(bench.window, f"Delete {name} from the disk?", text, "Delete", start, risky=True)
 
     def _arrived(self, model: Model) -> None:
         tagged = model.name if ":" in model.name else f"{model.name}:latest"

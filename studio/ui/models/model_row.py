@@ -51,6 +51,7 @@ class RowState:
     selected: bool
     mark: Mark | None
     trouble: str  # why it cannot be used, in a word or two
+    extra: bool  # a further entry of the same model
     downloadable: bool
 
 
@@ -112,10 +113,16 @@ class ModelRow(QFrame):
         restyle(self._trouble, "tone", tone)
         self._trouble.setVisible(bool(text) and (tone != "good" or info.downloadable))
         self._download.setAccessibleName(f"Download {state.title}")
-        self._delete.set_text(f"Delete {state.title} from the disk")
-        for button, shown in ((self._download, state.downloadable), (self._delete, info.removable)):
-            button.setVisible(shown)
-            button.setEnabled(idle)
+        self._download.setVisible(state.downloadable)
+        self._download.setEnabled(idle)
+        self._delete.set_text(
+            f"Remove {state.title} from this project"
+            if state.extra
+            else f"Delete {state.title} from the disk"
+        )
+        self._delete.set_icon("close" if state.extra else "trash-can-outline")
+        self._delete.setVisible(state.extra or info.removable)
+        self._delete.setEnabled(state.extra or idle)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._on_select()

@@ -7,13 +7,14 @@ from functools import partial
 
 from PySide6.QtGui import QShowEvent
 
-from studio.core.edits import with_sweep
+from studio.core.edits import with_shared_settings, with_sweep
 from studio.core.ids import new_id
 from studio.core.limits import MAX_REPEATS
 from studio.core.marks import Mark
 from studio.core.model import IMPORTED, Model, short_labels, short_name
 from studio.core.project import without
 from studio.core.servers import Server
+from studio.core.wording import when
 from studio.models.backend import ModelInfo
 from studio.scoring.repeats import STRANDS
 from studio.ui.models.commands import ModelCommands
@@ -52,8 +53,9 @@ class ModelsPage(Page):
         self._library = bench.library
         self._selected: RowKey | None = None
         self._commands = ModelCommands(bench, self._add)
+        self._ollama = ServerCard(OLLAMA, self._commands)
         self._sources: dict[str, SourceCard] = {
-            OLLAMA.id: ServerCard(OLLAMA, self._commands),
+            OLLAMA.id: self._ollama,
             BUILTIN.id: BuiltinCard(self._commands),
             Server(IMPORTED).id: ImportedCard(partial(self.document.show_page, "cases")),
         }
@@ -83,11 +85,10 @@ class ModelsPage(Page):
         others = heading(
             "Another server", "LM Studio, llama.cpp, vLLM, or Ollama on another computer."
         )
-        self._add_server = Button("Add a server…", partial(ServerForm, bench), icon="server-plus")
-        adding = card(row(others, self._add_server, grow=0))
-        layout.addLayout(
-            column(*self._sources.values(), self._added, adding, STRETCH, spacing=ROOM), 6
-        )
+        add_server = Button("Add a server…", partial(ServerForm, bench), icon="server-plus")
+        adding = card(row(others, add_server, grow=0))
+        ollama, *rest = self._sources.values()
+        layout.addLayout(column(ollama, self._added, *rest, adding, STRETCH, spacing=ROOM), 6)
         repeats = card(
             setting("Repeats", about, self._repeats),
             column(self._stop, self._about_stop, spacing=1),
@@ -138,7 +139,7 @@ class ModelsPage(Page):
             self._sources = {name: self._sources[name] for name in self._fixed} | cards
             self._rows = defaultdict(dict, {name: self._rows[name] for name in self._fixed})
             refill(self._added, *cards.values())
-            tab_after(self._add_server, cards.values())
+            tab_after(self._ollama.final_button, cards.values())
 
     def _draw_rows(
         self, server_id: str, entries: dict[RowKey, Model], titles: dict[RowKey, str]
@@ -165,6 +166,7 @@ class ModelsPage(Page):
                 selected=key == self._selected,
                 mark=Mark(self.document.project.models.index(model)) if model else None,
                 trouble=library.trouble(key[0]),
+                extra=key[1] > 0,
                 downloadable=library.lacks(key[0]) or bool(info and info.downloadable),
             )
             each.display(state, idle=not self.bench.job.busy)
@@ -182,7 +184,10 @@ class ModelsPage(Page):
 
     def _row(self, key: RowKey) -> ModelRow:
         def delete() -> None:
-            if info := self._library.info(key[0]):
+            if key[1]:
+                self._select(key)
+                self._remove()
+            elif info := self._library.info(key[0]):
                 self._commands.remove(info)
 
         download = partial(self._commands.download, key[0])
@@ -255,10 +260,11 @@ class ModelsPage(Page):
             add_entries((False, True))
 
     def _share(self) -> None:
-        project = self.document.project
-        models = tuple(replace(model, settings=self._model.settings) for model in project.models)
-        self.document.edit("use settings for all", replace(project, models=models))
-        self.bench.said.emit("All models now have these settings.", "good")
+        project = with_shared_settings(self.document.project, self._model)
+        self.document.edit("use settings for all", project)
+        varied = len({model.settings for model in project.models}) > 1
+        aside = when(varied, ", apart from those that you are comparing")
+        self.bench.said.emit(f"All models now have these settings{aside}.", "good")
 
     def _duplicate(self) -> None:
         copy = replace(self._model, id=new_id(), label="", ticked=True)

@@ -9,7 +9,7 @@ from studio.core.errors import Unreachable
 from studio.core.model import Model
 from studio.core.servers import Server, is_this_computer
 from studio.core.wording import when
-from studio.models.ollama_package import server_url
+from studio.models.places import is_here
 from studio.models.ollama_program import DOWNLOAD_PAGE, installed_program
 from studio.ui.models.commands import ModelCommands
 from studio.ui.models.download_dialog import DownloadDialog
@@ -39,7 +39,7 @@ class ServerCard(SourceCard):
             lambda: DownloadDialog(named, commands, here=self._is_here),
             icon="download-outline",
         )
-        add_file = Button(
+        self.final_button = add_file = Button(
             "Add a GGUF file…", partial(commands.add_file, named), icon="file-outline"
         )
         self._getting = framed(row(download, add_file, STRETCH, self._disk))
@@ -56,9 +56,7 @@ class ServerCard(SourceCard):
 
     @property
     def _is_here(self) -> bool:
-        return is_this_computer(
-            self._named.address or str(server_url(self._library.servers.ollama))
-        )
+        return is_here(self._named, self._library.servers)
 
     def display(self) -> None:
         server, models = self._added, self._library.listed.get(self._named.id)
@@ -73,11 +71,8 @@ class ServerCard(SourceCard):
         state, tone, words, actions = self._standing(server)
         self._state.setText(state)
         restyle(self._state, "tone", tone)
-        self.notice.say(
-            words,
-            "info" if tone == "good" else "warning",
-            *(() if self._bench.job.busy else actions),
-        )
+        waits = tone == "good" and self._bench.job.busy  # a download is a job too
+        self.notice.say(words, "info" if tone == "good" else "warning", *(() if waits else actions))
         self._getting.setVisible(tone == "good" and self._named.backend == "ollama")
         self._getting.setEnabled(not self._bench.job.busy)
         self._disk.setText(disk_used(models or []))
@@ -88,6 +83,8 @@ class ServerCard(SourceCard):
         if server is None:
             words = "This project names this server. Nothing is sent to it until you allow that."
             return "Not contacted", "warning", words, [("Allow…", self._edit)]
+        if library.starting_ollama and not server.address:
+            return "Starting…", "neutral", "", []
         if key not in library.listed:
             return "Looking…", "neutral", "", []
         if (problem := library.problems.get(key)) is None:
@@ -106,7 +103,7 @@ class ServerCard(SourceCard):
                 "Stopped",
                 "warning",
                 "Ollama is installed, but not running.",
-                [("Start Ollama", partial(self._commands.start_ollama, program))],
+                [("Start Ollama", partial(library.start_ollama, program))],
             )
         words = (
             "Install Ollama from its web page, then look again. The built-in models below work "

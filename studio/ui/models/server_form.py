@@ -1,6 +1,7 @@
 """Adding a server, or changing how one is used."""
 
-from contextlib import closing
+import os
+from functools import partial
 from dataclasses import replace
 
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -9,10 +10,12 @@ from studio.core.control import Control
 from studio.core.errors import StudioError
 from studio.core.limits import MAX_PARALLEL
 from studio.core.model import Model
-from studio.core.servers import Server, checked_address, is_this_computer
+from studio.core.servers import Server, Servers, checked_address, is_this_computer
 from studio.core.wording import count, quoted, when
 from studio.models.keys import checked_key, keep_key
-from studio.models.ollama import Ollama
+from studio.core.edits import with_server_moved
+from studio.running.provisioning import try_out
+from studio.models.ollama_package import server_url
 from studio.models.openai import OpenAiCompatible
 from studio.ui.state.workbench import Workbench
 from studio.ui.tasks import Failure, Tasks
@@ -55,12 +58,16 @@ class ServerForm(Dialog):
     """Without a server it adds one. One without an address is this computer's usual Ollama."""
 
     def __init__(self, bench: Workbench, server: Server | None = None) -> None:
-        super().__init__(
-            bench.window,
-            f"Settings of {server.title or 'Ollama'}" if server else "Add a server",
-            580,
-        )
-        self._library, self._old = bench.library, server
+        added = server in bench.library.servers.added
+        if server is None:
+            title, accept = "Add a server", "Add"
+        elif added or not server.address:
+            title, accept = f"Settings of {server.title or 'Ollama'}", "Save"
+        else:
+            title, accept = f"Send your cases to {server.title}?", "Allow"
+        super().__init__(bench.window, title, 580)
+        self._library, self._document = bench.library, bench.document
+        self._old, self._added = server, added
         self._usual = server is not None and not server.address
         self._base = server or next(iter(PRESETS))
         self._control, self._tasks = Control(), Tasks(self)
@@ -85,7 +92,7 @@ class ServerForm(Dialog):
             "Take turns with this computer's other models, for fair times", lambda _: None
         )
         self._helps = Tick(
-            "Share the work of models that it has too, which mixes their times", lambda _: None
+            "Share the work of models that it has too, which mixes their times", lambda _: self._draw()
         )
         self._warning, self._result = label(look="small", wrap=True), Notice()
         naming, keying = (
@@ -103,24 +110,18 @@ class ServerForm(Dialog):
             setting("Requests at a time", about, self._parallel),
             *(self._turns, self._helps, self._warning, self._result, STRETCH),
         ]
-        self._added = server is not None and server in self._library.servers.added
         extra = [
             Button("Test connection", self._test),
             *([Button("Remove", self._remove)] if self._added else []),
         ]
         self.finished.connect(self._end)
-        self.present(
-            parts,
-            "Save" if self._added or self._usual else "Allow" if server else "Add",
-            extra=extra,
-        )
+        self.present(parts, accept, extra=extra)
         for part, shown in (
             (kinds, not server),
             (naming, not self._usual),
             (keying, not self._usual),
         ):
             part.setVisible(shown)
-        self._address.setReadOnly(bool(server and server.address))  # projects know it by this
         self._fill(self._base)
         (self._address if server else kind).setFocus()
 
@@ -152,7 +153,7 @@ class ServerForm(Dialog):
         except StudioError:
             address = ""
         here = is_this_computer(address)
-        self._turns.setVisible(here and not self._usual)
+        self._turns.setVisible(here and not self._usual and not self._helps.isChecked())
         self._helps.setVisible(self._base.backend == "ollama" and not self._usual)
         plain = when(
             address.startswith("http:"),
@@ -174,6 +175,7 @@ class ServerForm(Dialog):
         """With the key that was typed. Raises `StudioError`."""
         parallel, kind = int(self._parallel.value()), list(_KEYS)[self._key_kind.currentIndex()]
         if self._usual:
+            server_url(self._address.text())
             return replace(self._base, parallel=parallel), ""
         address = checked_address(self._base.backend, self._address.text())
         server = Server(
@@ -186,34 +188,33 @@ class ServerForm(Dialog):
             key_variable=when(kind == "variable", self._variable.text().strip()),
             key_in_keyring=kind == "keyring",
         )
-        if server.key_variable and not server.key_variable.isidentifier():
+        if kind == "variable" and server.key_variable not in os.environ:
             raise StudioError(
-                "Give the variable's name, such as LAB_API_KEY, and not the key itself."
+                "No such variable was set when Eval Studio started. Give its name, such as "
+                "LAB_API_KEY, and not the key itself."
             )
-        return server, when(kind == "keyring", checked_key(self._key.text()))
+        key = when(kind == "keyring", checked_key(self._key.text()))
+        if kind == "keyring" and not key and self._moves_to(server):
+            raise StudioError("Paste the key again: a key is kept for one address only.")
+        return server, key
+
+    def _moves_to(self, server: Server) -> bool:
+        return self._old is not None and self._old.id != server.id
 
     def _test(self) -> None:
-        def work(server: Server, key: str, address: str) -> list[str]:
-            backend = (
-                Ollama(server, address, key)
-                if server.backend == "ollama"
-                else OpenAiCompatible(server, key)
-            )
-            with closing(backend):
-                return [Model(info.spec).name for info in backend.models(self._control)]
-
         def done(names: list[str]) -> None:
             has = f"{count(len(names), 'model')}: {quoted(names)}" if names else "no models yet"
             self._result.say(f"It works, and has {has}.", "good")
             self._fit()
 
         try:
-            arguments = (*self._server(), self._address.text())
+            server, key = self._server()
         except StudioError as error:
             self._show(error)
         else:
             self._result.say("Asking the server…")
-            self._tasks.submit(lambda: work(*arguments), done, self._show, replaces="test")
+            work = partial(try_out, server, Servers(self._address.text()), key, self._control)
+            self._tasks.submit(work, done, self._show, replaces="test")
 
     def _show(self, failure: Failure) -> None:
         if isinstance(failure, StudioError):
@@ -224,21 +225,28 @@ class ServerForm(Dialog):
         servers = self._library.servers
         try:
             server, key = self._server()
-            if key or (self._base.key_in_keyring and not server.key_in_keyring):
+            moves = self._moves_to(server)
+            if self._base.key_in_keyring and (moves or not server.key_in_keyring):
+                keep_key(self._base, "")
+            if key:
                 keep_key(server, key)
-            usual = replace(servers, ollama=self._address.text().strip(), parallel=server.parallel)
-            self._library.connect_to(usual if self._usual else servers.with_added(server))
+            if self._usual:
+                address = self._address.text().strip()
+                servers = replace(servers, ollama=address, parallel=server.parallel)
+            else:
+                servers = (servers.without(self._base) if moves else servers).with_added(server)
+            self._library.connect_to(servers)
+            if moves:
+                project = with_server_moved(self._document.project, self._base, server)
+                self._document.edit("change a server's address", project)
         except StudioError as error:
             self._show(error)
         else:
             super().accept()
 
     def _remove(self) -> None:
-        servers = self._library.servers
         try:
-            self._library.connect_to(
-                replace(servers, added=tuple(s for s in servers.added if s != self._base))
-            )
+            self._library.connect_to(self._library.servers.without(self._base))
             if self._base.key_in_keyring:
                 keep_key(self._base, "")
         except StudioError as error:

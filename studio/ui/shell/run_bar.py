@@ -1,5 +1,7 @@
 """The progress of the work under way, with Pause and Stop."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy
 
 from studio.core.wording import when
@@ -13,10 +15,10 @@ _STEPS = 1000  # a download's bytes would overflow the bar's own range
 
 
 class RunBar(QFrame):
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, show_models: Callable[[], object]) -> None:
         super().__init__()
         self.setObjectName("runBar")
-        self._job = job
+        self._job, self._show_models = job, show_models
         self._bar = QProgressBar(textVisible=False)
         self._bar.setAccessibleName("Progress")
         self._bar.setFixedWidth(180)
@@ -45,12 +47,13 @@ class RunBar(QFrame):
         progress = self._job.progress
         self._bar.setMaximum(_STEPS if progress.total else 0)
         self._bar.setValue(_STEPS * progress.done // max(1, progress.total))
-        paused = f"{progress.done:,} of {progress.total:,} · paused"
-        self.words.setText(paused if self._job.paused or progress.trouble else progress.summary)
+        amount = f"{progress.done:,} of {progress.total:,}"
+        state = "paused" if self._job.paused else when(progress.trouble, "waiting for a server")
+        self.words.setText(f"{amount} · {state}" if state else progress.summary)
         self._trouble.say(
-            when(
-                progress.trouble, f"{progress.trouble} The run goes on by itself when it is back."
-            ),
+            when(progress.trouble, f"{progress.trouble} The run goes on when it is back."),
             "warning",
+            ("Go to Models", self._show_models),
+            ("Go on without it", progress.skip),
         )
         self._arriving.setText("" if self._job.paused else progress.text)

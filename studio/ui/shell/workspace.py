@@ -44,7 +44,7 @@ class Workspace(QWidget):
         self.bench = bench
         self.sidebar = Sidebar(bench)
         self.top_bar = TopBar(bench)
-        self.run_bar = RunBar(bench.job)
+        self.run_bar = RunBar(bench.job, bench.show_models)
         self.notice = Notice(closable=True)
         self._unsaved = Notice()
         for notice in (self.notice, self._unsaved):

@@ -10,6 +10,7 @@ from studio.core.control import Control
 from studio.core.errors import InputError, StudioError
 from studio.core.model import Model
 from studio.core.servers import Server, Servers, server_named_by
+from studio.models import ollama_program
 from studio.models.backend import ModelInfo
 from studio.models.builtin_catalogue import describe, is_path
 from studio.models.registry import backend_on
@@ -32,17 +33,19 @@ def server_of(spec: str) -> Server:
 
 class Library(QObject):
     changed = Signal()
+    failed = Signal(object)
 
     def __init__(self, document: Document, preferences: Preferences) -> None:
         super().__init__(document)
         self._document, self._preferences = document, preferences
         self._tasks = Tasks(self, threads=6)
-        self._control = Control()
+        self._control, self._closing = Control(), Control()
+        self.starting_ollama = False
         try:
             self.servers = preferences.servers
         except InputError as error:
             self.servers = Servers()
-            QTimer.singleShot(0, self, partial(document.store.failed.emit, error))
+            QTimer.singleShot(0, self, partial(self.failed.emit, error))
         self.listed: dict[str, list[ModelInfo]] = {}  # by server, once it has answered
         self.problems: dict[str, StudioError] = {}
         self.scoring_models: list[ModelInfo] = []  # those that are downloaded
@@ -57,6 +60,20 @@ class Library(QObject):
         self.listed = {name: each for name, each in self.listed.items() if name == BUILTIN.id}
         self.problems.clear()
         self.refresh()
+        self.changed.emit()
+
+    def start_ollama(self, program: str) -> None:
+        """Not as a job, since a run may be waiting for it."""
+
+        def ended(failure: Failure | None) -> None:
+            self.starting_ollama = False
+            self.refresh()
+            if isinstance(failure, StudioError):
+                self.failed.emit(failure)
+
+        self.starting_ollama = True
+        start = partial(ollama_program.start, program, self.servers.ollama, self._closing)
+        self._tasks.submit(start, ended, ended)
         self.changed.emit()
 
     def info(self, spec: str) -> ModelInfo | None:
@@ -79,6 +96,8 @@ class Library(QObject):
             return "Not reachable"
         if info := self.info(spec):
             return info.trouble
+        if server.backend == "openai" and server.id in self.listed:
+            return "Not on the server"
         return "Not installed" if self.lacks(spec) else ""
 
     def refresh(self) -> None:
@@ -93,6 +112,7 @@ class Library(QObject):
 
     def close(self) -> None:
         self._control.stop()
+        self._closing.stop()
         self._tasks.close()
 
     def _keep_scoring_models(self, models: list[ModelInfo]) -> None:
@@ -101,13 +121,14 @@ class Library(QObject):
 
     def _list(self, server: Server, servers: Servers, control: Control) -> None:
         entries = [model for model in self._document.project.models if model.backend == "builtin"]
-
         known = self._preferences.known_models
 
         def work() -> list[ModelInfo]:
             with closing(backend_on(server, servers)) as backend:
                 found = {info.spec: info for info in backend.models(control)}
             if server == BUILTIN:  # it runs any model, so it cannot list them all
+                earlier = (describe(Model(spec).name) for spec in known)
+                found |= {info.spec: info for info in earlier if info.removable}
                 found |= {
                     model.spec: describe(model.name)
                     if model.spec in known or not is_path(model.name)

@@ -36,13 +36,13 @@ def about_unavailable(
 
 def about_servers(window: QWidget, addresses: Sequence[str], allow: Step) -> None:
     items = (f"•  {address}" for address in addresses)
-    note = (
-        "It would get this project's prompts, cases and answers. Allow only a server that you know."
-    )
-    text = "\n".join(
-        ["This project names a server that you have not used here:", "", *items, "", note]
-    )
-    confirm(window, "Send the cases there?", text, "Allow", allow)
+    named, they = ("a server", "It") if len(addresses) == 1 else ("servers", "They")
+    lines = [
+        f"This project names {named} that you have not used here:",
+        *("", *items, ""),
+        f"{they} would get its prompts, cases and answers. Allow only servers that you know.",
+    ]
+    confirm(window, "Send the cases there?", "\n".join(lines), "Allow", allow, risky=True)
 
 
 def about_unsupported(window: QWidget, reasons: Iterable[str], show: Step, anyway: Step) -> None:

@@ -10,7 +10,7 @@ from studio.core.control import Control
 from studio.core.errors import Cancelled, StudioError
 from studio.core.project import Project
 from studio.core.servers import NotAllowed
-from studio.core.wording import count
+from studio.core.wording import count, when
 from studio.engine import hub
 from studio.running import runner
 from studio.running.plan import Needs, needs
@@ -234,4 +234,5 @@ def _summary(outcome: runner.Outcome) -> str:
     parts = [count(outcome.generated, "new answer")]
     parts += [f"{outcome.reused:,} reused from earlier runs"] if outcome.reused else []
     parts += [f"{outcome.failed:,} failed"] if outcome.failed else []
-    return f"Run {outcome.run_id} is finished: {', '.join(parts)}."
+    spared = when(outcome.spared, f" It was clear without another {outcome.spared:,}.")
+    return f"Run {outcome.run_id} is finished: {', '.join(parts)}.{spared}"

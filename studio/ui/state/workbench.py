@@ -14,7 +14,7 @@ from studio.core.servers import Server, is_this_computer
 from studio.engine import hub
 from studio.models.registry import OpenBackends
 from studio.running.plan import needs
-from studio.running.progress import download_all
+from studio.running.provisioning import download_all
 from studio.running.readiness import Gap
 from studio.store.project_file import ProjectFile
 from studio.ui.preferences import Preferences
@@ -49,6 +49,7 @@ class Workbench(QObject):
         self._backends = OpenBackends(self.library.servers)
         self.document.store.failed.connect(self.failed)
         self.document.thinking.failed.connect(self.failed)
+        self.library.failed.connect(self.failed)
         self.review.tasks.failed.connect(self.failed)
 
     def close(self) -> None:
