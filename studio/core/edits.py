@@ -6,10 +6,10 @@ from typing import Any
 
 from studio.core.errors import InputError
 from studio.core.ids import new_id
-from studio.core.model import IMPORTED, Model
-from studio.core.servers import Server
+from studio.core.model import IMPORTED, Model, Settings
 from studio.core.project import Case, Message, Project, Prompt, Scenario, find, put
 from studio.core.recipe import WeightedMetric
+from studio.core.servers import Server
 from studio.core.slices import Condition
 from studio.core.template import renamed, renamed_in
 from studio.core.wording import unused_name
@@ -91,11 +91,20 @@ def with_shared_settings(project: Project, chosen: Model) -> Project:
     """Every model gets those of `chosen`, except what tells one model's entries apart."""
     models = []
     for model in project.models:
-        siblings = [asdict(each.settings) for each in project.models if each.spec == model.spec]
-        own = asdict(model.settings)
-        kept = {name: own[name] for name in own if any(s[name] != own[name] for s in siblings)}
+        compared = _compared([each.settings for each in project.models if each.spec == model.spec])
+        kept = {name: getattr(model.settings, name) for name in compared}
         models.append(replace(model, settings=replace(chosen.settings, **kept)))
     return replace(project, models=tuple(models))
+
+
+def _compared(entries: Sequence[Settings]) -> list[str]:
+    """As few settings as tell the entries apart."""
+
+    def kinds(*names: str) -> int:
+        return len({tuple(getattr(each, name) for name in names) for each in entries})
+
+    names = sorted(asdict(Settings()), key=kinds, reverse=True)
+    return next(names[:n] for n in range(len(names) + 1) if kinds(*names[:n]) == kinds(*names))
 
 
 def with_server_moved(project: Project, old: Server, new: Server) -> Project:

@@ -11,7 +11,7 @@ from functools import partial
 from itertools import groupby
 
 from studio.core.errors import StudioError
-from studio.core.servers import Server, Servers, is_this_computer
+from studio.core.servers import Servers
 from studio.models.backend import Backend
 from studio.models.places import is_here, lane_of
 from studio.models.registry import backend_on

@@ -1,13 +1,11 @@
 """How far long work has come, and how long the rest should take."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from time import monotonic
 
-from studio.core.control import Control
 from studio.core.wording import duration, file_size
-from studio.engine import hub
 
 
 @dataclass(frozen=True, slots=True)

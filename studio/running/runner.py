@@ -276,7 +276,9 @@ class _Runner:
     def _progress(self) -> Progress:
         shared, done, left = self._shared, self.outcome.done, sum(self._left)
         if reasons := list(shared.waiting.values()):
-            return Progress("waiting", done, done + left, trouble=reasons[0], skip=shared.stop_waiting)
+            return Progress(
+                "waiting", done, done + left, trouble=reasons[0], skip=shared.stop_waiting
+            )
         labels = list(dict.fromkeys(list(shared.asking.values())))
         activity = "scoring" if shared.turns.scoring else some_of(labels or ["starting"], 2)
         more = self._setup.stop_when_clear or sum(map(bool, self._left)) > len(labels)

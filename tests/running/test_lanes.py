@@ -90,7 +90,9 @@ def test_a_helper_goes_on_when_the_models_own_server_dies(make_file, monkeypatch
 def test_a_server_that_is_crowded_or_loading_fails_no_answer(
     openai, make_file, monkeypatch, status
 ):
-    monkeypatch.setattr("studio.models.connection.BACKOFF_SECONDS", (0.02, 0.02, 0.02 if status == 503 else 1))
+    monkeypatch.setattr(
+        "studio.models.connection.BACKOFF_SECONDS", (0.02, 0.02, 0.02 if status == 503 else 1)
+    )
     monkeypatch.setattr("studio.running.asker.SECONDS_BETWEEN_KNOCKS", 0.01)
 
     def reply(body):
@@ -165,4 +167,4 @@ def test_stopping_when_clear_beats_equal_repeats_without_bias_or_false_winners(p
 
 @pytest.mark.parametrize(("rates", "cases"), [((0.7, 0.5), 10), ((0.7, 0.55), 24), ((0.6,), 10)])
 def test_stopping_does_not_flatter_a_model_that_is_ahead_by_luck(rates, cases):
-    assert bias_of(rates, cases, seeds=1000) == pytest.approx([0] * len(rates), abs=0.006)
+    assert bias_of(rates, cases, seeds=4000) == pytest.approx([0] * len(rates), abs=0.003)

@@ -10,7 +10,7 @@ import numpy as np
 from studio.analysis.verdict import verdict
 from studio.core.run import Slot
 from studio.running.rounds import wanted_slots
-from studio.scoring.repeats import STRANDS, open_strands, rounds
+from studio.scoring.repeats import STRANDS, open_strands
 from tests.support.made_up import made_up
 
 CASES, REPEATS = 30, 20
@@ -75,17 +75,10 @@ def simulate(population, seeds, gap):
 
 def bias_of(rates, cases, seeds):
     """Of models that pass every case at their rate, far enough apart to be stopped at times."""
-    found, strand = [], np.arange(REPEATS) % STRANDS
+    found = []
     for seed in range(seeds):
-        draws = np.random.default_rng(seed).random((len(rates), cases, REPEATS))
-        passes, (done, *later) = draws < np.reshape(rates, (-1, 1, 1)), rounds(REPEATS)
-        scores = np.where(np.arange(REPEATS) < done, passes, np.nan)
-        for last in later:
-            going = open_strands(scores[..., :done], np.ones(cases), 0.8)
-            if not going.any():
-                break
-            wanted = going[..., strand] & (np.arange(REPEATS) < last)
-            scores, done = np.where(wanted, passes, scores), last
-        means = [np.nanmean(scores[..., strand == each], axis=-1) for each in range(STRANDS)]
-        found.append(np.mean(means, axis=(0, 2)))
+        draws = np.random.default_rng(seed).random((len(rates), cases, REPEATS // STRANDS, STRANDS))
+        passes = (draws < np.reshape(rates, (-1, 1, 1, 1))).astype(float)
+        going = open_strands(passes[:, :, 0], np.ones(cases), 0.8)
+        found.append(np.where(going, passes.mean(axis=2), passes[:, :, 0]).mean(axis=(1, 2)))
     return (np.mean(found, axis=0) - rates).tolist()

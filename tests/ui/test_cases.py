@@ -66,7 +66,7 @@ def test_paste_edit_undo_redo_and_reopen(user):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_random_edits_on_every_page_undo_redo_and_reopen(user, seed, monkeypatch):
+def test_random_edits_on_every_page_undo_redo_and_reopen(user, seed, monkeypatch, empty_hub_cache):
     if seed % 2:
         for module in (document, table_model):  # as with a large project
             monkeypatch.setattr(module, "CASES_AT_ONCE", 1)

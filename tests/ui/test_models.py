@@ -40,6 +40,9 @@ def test_a_download_is_stopped_resumed_ticked_and_deleted(user, server, on_model
     )
     user.sees("800 MB on disk")
     user.click("Delete gemma3:1b from the disk")
+    user.press("Return")
+    assert (user.dialog, user.window.bench.job.busy) == (None, False)
+    user.click("Delete gemma3:1b from the disk")
     user.click("Delete")
     user.sees("Not installed")
     assert "gemma3:1b" not in server.models

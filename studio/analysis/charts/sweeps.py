@@ -53,9 +53,15 @@ def against_setting(figures: Figures, setting: str, sweeps: list[list[int]]) -> 
                 ]
             )
             title = f"{name} with “{prompt.name}”" if len(prompts) > 1 else name
-            first = figures.entrants[figures.data.entrant_of(sweep[0], p)]
-            legend.append(Heading(title, first.mark))
+            lettered = figures.entrants[figures.data.entrant_of(sweep[-1], p)]
+            legend.append(Heading(title, lettered.mark))
     low, high = float(min(values.values())), float(max(values.values()))
+    # Side by side, or their intervals would cover each other.
+    step, middle = (high - low) * min(0.02, 0.1 / len(series)), (len(series) - 1) / 2
+    series = [
+        [replace(point, x=point.x + (at - middle) * step) for point in line]
+        for at, line in enumerate(series)
+    ]
     words = SETTING_WORDS[setting] if setting == "thinking" else "{:g}".format
     return Points(
         title=f"Score against {TITLES[setting].lower()}",

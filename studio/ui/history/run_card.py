@@ -81,4 +81,11 @@ class RunCard(QFrame):
                 "Undo cannot bring it back."
             )
             title = f"Delete “{frozen.run.title}”?"
-            confirm(self, title, text, "Delete", lambda: self._bench.runs.delete(frozen.run.id))
+            confirm(
+                self,
+                title,
+                text,
+                "Delete",
+                lambda: self._bench.runs.delete(frozen.run.id),
+                risky=True,
+            )

@@ -9,7 +9,6 @@ from studio.core.errors import InputError
 from studio.core.model import Model, short_name
 from studio.core.servers import Server
 from studio.core.wording import file_size, when
-from studio.models import ollama_program
 from studio.models.backend import ModelInfo
 from studio.running import provisioning
 from studio.ui.state.workbench import Workbench

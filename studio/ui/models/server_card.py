@@ -7,10 +7,10 @@ from PySide6.QtGui import QDesktopServices
 
 from studio.core.errors import Unreachable
 from studio.core.model import Model
-from studio.core.servers import Server, is_this_computer
+from studio.core.servers import Server
 from studio.core.wording import when
-from studio.models.places import is_here
 from studio.models.ollama_program import DOWNLOAD_PAGE, installed_program
+from studio.models.places import is_here
 from studio.ui.models.commands import ModelCommands
 from studio.ui.models.download_dialog import DownloadDialog
 from studio.ui.models.server_form import ServerForm

@@ -1,22 +1,20 @@
 """Adding a server, or changing how one is used."""
 
 import os
-from functools import partial
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from studio.core.control import Control
+from studio.core.edits import with_server_moved
 from studio.core.errors import StudioError
 from studio.core.limits import MAX_PARALLEL
-from studio.core.model import Model
 from studio.core.servers import Server, Servers, checked_address, is_this_computer
 from studio.core.wording import count, quoted, when
 from studio.models.keys import checked_key, keep_key
-from studio.core.edits import with_server_moved
-from studio.running.provisioning import try_out
 from studio.models.ollama_package import server_url
-from studio.models.openai import OpenAiCompatible
+from studio.running.provisioning import try_out
 from studio.ui.state.workbench import Workbench
 from studio.ui.tasks import Failure, Tasks
 from studio.ui.widgets.buttons import Button
@@ -92,7 +90,8 @@ class ServerForm(Dialog):
             "Take turns with this computer's other models, for fair times", lambda _: None
         )
         self._helps = Tick(
-            "Share the work of models that it has too, which mixes their times", lambda _: self._draw()
+            "Share the work of models that it has too, which mixes their times",
+            lambda _: self._draw(),
         )
         self._warning, self._result = label(look="small", wrap=True), Notice()
         naming, keying = (

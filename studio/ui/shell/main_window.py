@@ -223,7 +223,7 @@ class MainWindow(QMainWindow):
             self.bench.document.save_now()
         except StudioError as error:
             title, text = "Your latest edits are not saved", str(error)
-            confirm(self, title, text, "Leave without them", if_confirmed)
+            confirm(self, title, text, "Leave without them", if_confirmed, risky=True)
             return False
         job = self.bench.job
         if job.busy:

@@ -32,7 +32,8 @@ class Dialog(QDialog):
         grow: int | None = None,
     ) -> None:
         self.accept_button = Button(accept, self.accept, look="primary")
-        rejecting = [Button(reject, self.reject)] if reject else []
+        self.reject_button = Button(reject, self.reject)
+        rejecting = [self.reject_button] if reject else []
         buttons = row(*extra, STRETCH, *rejecting, self.accept_button)
         layout = column(
             label(self._title, "title", wrap=True), *parts, 4, buttons, spacing=GAP, margin=MARGIN
@@ -56,13 +57,17 @@ def confirm(
     reject: str = "Cancel",
     on_reject: Callable[[], object] = lambda: None,
     extra: tuple[str, Callable[[], object]] | None = None,
+    risky: bool = False,
 ) -> None:
+    """Enter accepts, unless that is `risky`."""
     dialog = Dialog(parent, title)
     answers = {QDialog.DialogCode.Accepted.value: on_accept, 2: extra[1] if extra else on_reject}
     dialog.finished.connect(lambda code: answers.get(code, on_reject)())
     others = [Button(extra[0], lambda: dialog.done(2))] if extra else []
     dialog.present([label(text, wrap=True)], accept, reject=reject, extra=others)
-    dialog.accept_button.setFocus()
+    usual = dialog.reject_button if risky else dialog.accept_button
+    usual.setDefault(True)
+    usual.setFocus()
 
 
 def ask_text(
