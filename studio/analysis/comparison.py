@@ -70,6 +70,14 @@ class Comparison:
     headline: str
     explanation: str
 
+    @property
+    def movement(self) -> str:
+        moved = max((abs(shift.gap) for shift in self.shifts), default=0)
+        cause = "is more than luck" if any(each.real for each in self.shifts) else "could be luck"
+        if moved < NEGLIGIBLE / 2:
+            return "No score moved."
+        return f"Scores moved by up to {moved:.2f}, which {cause}."
+
 
 def compare(before: Figures, after: Figures) -> Comparison:
     earlier = np.array([before.data.places.get(c.id, -1) for c in after.scenario.cases], np.intp)
@@ -123,7 +131,9 @@ def _conclusion(before: Figures, after: Figures, shifts: list[Shift]) -> tuple[s
     up, down = ([s for s in shifts if s.real and s.gap * sign > 0] for sign in (1, -1))
     for moved, way in ((up, "Higher"), (down, "Lower")):
         if moved:
-            names = [f"{s.name(after)} ({s.gap:+.2f})" for s in moved]
+            names = [
+                f"{'the best score' if s.best_of else s.name(after)} ({s.gap:+.2f})" for s in moved
+            ]
             sentences.append(f"{way} by more than luck: {some_of(names, 3)}.")
     headlines = {
         (True, True): "Some scores rose, some fell.",

@@ -3,6 +3,7 @@
 from studio.analysis.figures import Figures
 from studio.analysis.standings import Standing
 from studio.core.answer import Status
+from studio.core.wording import count, when
 
 
 def flags(standing: Standing) -> str:
@@ -18,7 +19,7 @@ def flags(standing: Standing) -> str:
         "failed and left out": sum(n for status, n in standing.statuses.items() if status.failed),
     }
     found = [f"{number:,} {what}" for what, number in counts.items() if number]
-    return f"of {sum(standing.statuses.values()):,} answers, {'; '.join(found)}" if found else ""
+    return when(found, f"of {count(sum(standing.statuses.values()), 'answer')}, {'; '.join(found)}")
 
 
 def flagged(figures: Figures) -> list[str]:

@@ -1,16 +1,19 @@
 """Who is ahead, by how much, whether the cases can tell, and where the leader is weakest."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from studio.analysis.charts.labels import labels_of
 from studio.analysis.figures import Duel, Figures
 from studio.analysis.groups import NOTABLE, Group, weak_groups, weakest_group
 from studio.analysis.run_data import Entrant
 from studio.analysis.statistics import FEWEST_CASES, NEGLIGIBLE, cases_to_settle, holding
+from studio.core.answer import Status
 from studio.core.wording import count, roughly, some_of, told_apart, when
-from studio.scoring.choice_methods import METHODS, departures
+from studio.scoring.choice_methods import METHODS, departures, sample_size
 from studio.scoring.judge import self_judging
 
 # A gap that would take more cases than this to settle is not worth settling.
@@ -46,9 +49,10 @@ def verdict(figures: Figures, weak: Sequence[Group] | None = None) -> Verdict:
             for each in (weak_groups(figures) if weak is None else weak)
         )
         sentences.append(_standard(figures, figures.leader, weakest, sure))
+        sentences += [_without_reading(figures, figures.leader), _mostly_cut_off(figures)]
     if figures.scenario.choosing and figures.leader is not None:
         sentences.append(f"Method: {METHODS[figures.scenario.method].title.lower()}.")
-        sentences.append(departures(figures.scenario))
+        sentences += [departures(figures.scenario), sample_size(figures.scenario)]
     sentences.append(self_judging(figures.scenario, figures.run.frozen.setup.models))
     return replace(decided, explanation=" ".join(filter(None, sentences)), weakest=weakest)
 
@@ -107,7 +111,7 @@ def _contest(figures: Figures) -> Verdict:
         reach = duel.difference.reach()
         span = f"{max(duel.gap - reach, NEGLIGIBLE / 2):.2f} to {min(1, duel.gap + reach):.2f}"
         decided = Verdict(
-            f"{winner} is clearly ahead.",
+            f"{winner} is clearly ahead{when(_falls_short(figures), ', but not good enough')}.",
             f"{facts}. The lead is more than luck: likely {span}.{left_out}",
             leader.model if by_model else None,
             leader.prompt if by_prompt else None,
@@ -173,8 +177,36 @@ def _standard(figures: Figures, leader: int, weakest: Group | None, sure: bool) 
             f"is weakest on “{weakest.title}” ({weakest.score:.2f} on "
             f"{count(weakest.cases, 'case')}{when(not sure, ', which may be chance')})"
         )
-    sentence = when(parts, f"{'The leader' if figures.duels else 'It'} {', and '.join(parts)}.")
-    if figures.scenario.choosing:
-        guessed = figures.scores.mean(np.where(figures.chosen, figures.data.guessing, np.nan))
-        sentence += when(guessed, f" Blind guessing would score {guessed or 0:.2f}.")
-    return sentence.strip()
+    return when(parts, f"{'The leader' if figures.duels else 'It'} {', and '.join(parts)}.")
+
+
+def _falls_short(figures: Figures) -> bool:
+    interval = figures.standings[figures.leader or 0].interval
+    return bool(interval and interval[1] < figures.threshold and not figures.scenario.benchmark)
+
+
+def _without_reading(figures: Figures, leader: int) -> str:
+    """What guessing, or always giving the commonest label, would score."""
+    scenario, interval = figures.scenario, figures.standings[leader].interval
+    if scenario.choosing:
+        how, scores = "Blind guessing", figures.data.guessing
+    elif set(scenario.recipe.shares) == {"exact"} and labels_of(scenario):
+        firsts = Counter(text for case in scenario.cases for text in case.expected[:1] if text)
+        label = max(firsts, key=firsts.__getitem__, default="")
+        how = f"Always answering “{label}”"
+        scores = np.array([label in case.expected for case in scenario.cases], dtype=float)
+    else:
+        return ""
+    baseline = figures.scores.mean(np.where(np.isnan(figures.table[leader]), np.nan, scores)) or 0
+    if interval and interval[0] <= baseline:
+        return when(baseline, f"{how} would score {baseline:.2f}, which it does not clearly beat.")
+    return when(baseline and scenario.choosing, f"{how} would score {baseline:.2f}.")
+
+
+def _mostly_cut_off(figures: Figures) -> str:
+    names = [
+        figures.entrants[each.entrant].name
+        for each in figures.standings
+        if each.statuses.get(Status.CUT_OFF, 0) > sum(each.statuses.values()) / 2
+    ]
+    return when(names, f"Most answers of {some_of(names, 2)} were cut off by the length limit.")

@@ -16,7 +16,7 @@ from studio.core.template import variables
 from studio.core.wording import count
 from studio.exchange import benchmarks, exports
 from studio.exchange.case_table import read_cases
-from studio.exchange.project_yaml import case_data
+from studio.exchange.project_yaml_writer import case_data
 from studio.exchange.source import Source
 from studio.exchange.sources import READERS, create_project, read_source
 from studio.scoring.choice_methods import following_its_cases

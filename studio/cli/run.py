@@ -4,18 +4,11 @@ import json
 from argparse import Namespace
 from collections import Counter
 from contextlib import closing
-from dataclasses import asdict, replace
-from itertools import groupby
-from operator import itemgetter
-from typing import Any
+from dataclasses import replace
 
-from studio.analysis.charts.shapes import score_text
-from studio.analysis.figures import Figures
-from studio.analysis.flags import flags
-from studio.analysis.leaderboard import leaderboard
 from studio.analysis.run_data import RunData
-from studio.analysis.verdict import verdict
 from studio.cli.downloads import fetch
+from studio.cli.run_summary import print_in_words, summary
 from studio.cli.terminal import BELOW_THRESHOLD, DONE, SOME_FAILED, StatusLine, say
 from studio.core.control import Control
 from studio.core.errors import InputError, StudioError
@@ -30,7 +23,6 @@ from studio.models.registry import checked_spec
 from studio.running import runner
 from studio.running.plan import interrupted_run, needs
 from studio.running.readiness import require_ready, runnable_part
-from studio.scoring.weigh import known
 from studio.store.project_file import ProjectFile
 
 
@@ -59,38 +51,22 @@ def run(arguments: Namespace) -> int:
             outcome = runner.run(
                 file, file.project, setup, servers, control, lambda p: line.show(p.summary)
             )
+        file.back_up_if_changed()
         data = RunData(file, file.runs.get(outcome.run_id), (), labels(setup.models))
-        board = leaderboard(data, None)
-        scenarios = [_scenario(figures) for figures in board.scenarios if figures]
-        means: list[dict[str, Any]] = [
-            {"name": title, "label": label, "score": known(score)}
-            for title, scores in board.means.items()
-            for label, score in zip(data.labels, scores, strict=True)
-        ]
+        found = summary(data, outcome)
         for model, problem, times in file.runs.problems(outcome.run_id):
             say(f"{labels(setup.models)[model]}: {count(times, 'answer')} failed. {problem}")
     if outcome.scoring_error:
         say(f"The answers are stored, but not all are scored. {outcome.scoring_error}")
 
-    totals = {"generated": outcome.generated, "reused": outcome.reused, "failed": outcome.failed}
     if arguments.json:
-        print(
-            json.dumps({"run": outcome.run_id, **totals, "scenarios": scenarios, "overall": means})
-        )
+        print(json.dumps(found))
     else:
-        print(f"Run {outcome.run_id}: " + ", ".join(f"{n:,} {what}" for what, n in totals.items()))
-        for scenario in scenarios:
-            _print_scenario(scenario)
-        for title, rows in groupby(means, itemgetter("name")):
-            print(
-                f"\n{title}:",
-                *(f"  {score_text(r['score'])}  {r['label']}" for r in rows),
-                sep="\n",
-            )
+        print_in_words(found)
 
     if outcome.failed or outcome.scoring_error:
         return SOME_FAILED
-    below = any(not result["passed"] for each in scenarios for result in each["results"])
+    below = any(not result["passed"] for each in found["scenarios"] for result in each["results"])
     return BELOW_THRESHOLD if arguments.check and below else DONE
 
 
@@ -160,41 +136,3 @@ def _setup(file: ProjectFile, arguments: Namespace) -> Project:
         repeats=project.repeats if arguments.repeats is None else arguments.repeats,
         stop_when_clear=project.stop_when_clear or arguments.stop_when_clear,
     )
-
-
-def _scenario(figures: Figures) -> dict[str, Any]:
-    data, scenario, names = figures.data, figures.scenario, figures.run.labels
-    decided, models = verdict(figures), data.run.frozen.setup.models
-    return {
-        "name": scenario.name,
-        "winner": None if decided.model is None else names[decided.model],
-        "winner_prompt": None if decided.prompt is None else scenario.prompts[decided.prompt].name,
-        "verdict": decided.text,
-        **({"method": scenario.method} if scenario.choosing else {}),
-        "results": [
-            {
-                "model": models[entrant.model].spec,
-                "label": names[entrant.model],
-                "settings": asdict(models[entrant.model].settings),
-                "prompt": scenario.prompts[entrant.prompt].name,
-                "score": standing.score,
-                "low": standing.interval and standing.interval[0],
-                "high": standing.interval and standing.interval[1],
-                "cases": standing.cases,
-                "passed": standing.reaches(figures.threshold),
-                "flags": flags(standing),
-            }
-            for entrant, standing in zip(data.entrants, figures.standings, strict=True)
-        ],
-    }
-
-
-def _print_scenario(scenario: dict[str, Any]) -> None:
-    print(f"\n{scenario['name']}: {scenario['verdict']}")
-    for result in scenario["results"]:
-        score = "none" if result["score"] is None else f"{result['score']:.2f}"
-        span = "" if result["low"] is None else f"({result['low']:.2f} to {result['high']:.2f})"
-        cases = count(result["cases"], "case")
-        print(f"  {score} {span:14}  {cases}  {result['label']}  {result['prompt']}")
-        if result["flags"]:
-            print(f"       {result['flags']}")

@@ -1,8 +1,9 @@
 """The log of unexpected errors."""
 
+import logging
 import platform
 import traceback
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -18,15 +19,18 @@ def log_path() -> Path:
 
 def log_bug(bug: BaseException) -> str:
     """Returns what was logged. It has the places in the code, and no variable's value."""
+    from logging.handlers import RotatingFileHandler  # the window does not wait for it
+
     heading = (
         f"{datetime.now():%Y-%m-%d %H:%M:%S} Eval Studio {__version__}, Python "
         f"{platform.python_version()}, {platform.platform()}"
     )
-    report, path = "".join([heading, "\n", *traceback.format_exception(bug)]), log_path()
+    report = "".join([heading, "\n", *traceback.format_exception(bug)])
     with suppress(OSError):  # the error may well be that the disk is full
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if path.is_file() and path.stat().st_size > MOST_BYTES:
-            path.replace(path.with_suffix(".old.log"))
-        with path.open("a", encoding="utf-8", errors="backslashreplace") as log:
-            print(report, file=log)
+        log_path().parent.mkdir(parents=True, exist_ok=True)
+        how = {"encoding": "utf-8", "errors": "backslashreplace"}
+        with closing(
+            RotatingFileHandler(log_path(), "a", MOST_BYTES, 1, delay=False, **how)
+        ) as log:
+            log.emit(logging.makeLogRecord({"msg": report}))
     return report

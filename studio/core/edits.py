@@ -22,7 +22,7 @@ def scenario_copy(project: Project, scenario: Scenario, name: str = "") -> Scena
 
 
 def prompt_copy(scenario: Scenario, prompt: Prompt) -> Prompt:
-    name = unused_name(f"{prompt.name} (copy)", (each.name for each in scenario.prompts))
+    name = unused_name("Rewording", (each.name for each in scenario.prompts))
     return replace(prompt, id=new_id(), name=name)
 
 

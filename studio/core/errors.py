@@ -13,6 +13,14 @@ class InputError(StudioError):
     """A file, a value or an option cannot be used as it is."""
 
 
+class StorageError(InputError):
+    """The project's file cannot be read or written. What is open may be the last copy."""
+
+
+class Damaged(StorageError):
+    """The project's file holds something that no release wrote."""
+
+
 class Unsupported(StudioError):
     """A model cannot be used with a multiple-choice method. Another method may work."""
 

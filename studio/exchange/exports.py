@@ -11,7 +11,7 @@ from studio.core.wording import listing
 from studio.exchange.answer_export import write_answer_table
 from studio.exchange.answer_lines import write_answers
 from studio.exchange.files import writing
-from studio.exchange.project_yaml import write_project
+from studio.exchange.project_yaml_writer import write_project
 from studio.exchange.prompty import write_prompty
 from studio.exchange.report.page import Part, report_page
 from studio.store.project_file import ProjectFile

@@ -14,6 +14,8 @@ from studio.exchange.tables.sheet import Table
 # Headers that hint at the expected answer, the surer ones first.
 _ANSWER_WORDS = ("expect|correct|right|ideal|gold|target|truth|solution", "answer|summary|output")
 _CHOICE_HEADER = re.compile(r"(choice|option)s?([a-z]|\d+)?|(answer)?[a-j]")
+_LABEL_HEADER = re.compile("team|queue|department|type|topic|intent|class|sentiment|categor|label")
+_DATE = re.compile(r"\d{1,4}([-./])\d\d?\1\d{1,4}\b")
 _EXPECTED, _NAME = Role("expected"), Role("name")
 
 
@@ -34,7 +36,14 @@ class _Column:
 
     @property
     def is_grouping(self) -> bool:
-        return 1 < self.variety <= 0.6 * len(self.cells) and self.length < 40
+        dated = all(_DATE.match(cell) for cell in self.cells if cell)
+        return 1 < self.variety <= 0.6 * len(self.cells) and self.length < 40 and not dated
+
+    @property
+    def unlike_labels(self) -> tuple[bool, bool, int]:
+        """For sorting: labels are headed as such, given to nearly every row, and few."""
+        gaps = self.cells.count("") > len(self.cells) / 5
+        return gaps, not _LABEL_HEADER.search(folded(self.header)), self.variety
 
 
 def guessed_roles(table: Table, variables: Sequence[str], prompt_text: str = "") -> list[Role]:
@@ -80,7 +89,8 @@ def guessed_roles(table: Table, variables: Sequence[str], prompt_text: str = "")
         give(_NAME, (column for column in distinct if column.length < 20))
     if variables:
         worded = [column for column in free() if any(map(str.isalpha, "".join(column.cells)))]
-        give(_EXPECTED, (*(c for c in worded if c.is_grouping), *reversed(worded or free())))
+        labels = sorted((c for c in worded if c.is_grouping), key=lambda c: c.unlike_labels)
+        give(_EXPECTED, (*labels, *reversed(worded or free())))
     return [Role("tag", c.header) if c.free and c.is_grouping else c.role for c in columns]
 
 

@@ -44,6 +44,11 @@ def name_in(text: str) -> str:
     return re.sub(r"(/tags|/(tree|blob)/.*)?/?([?#].*)?$", "", name)
 
 
+def name_objection(name: str) -> str:
+    fine = re.fullmatch(r"\w[\w.-]{0,79}(:\w[\w.-]{0,79})?", name, re.ASCII)
+    return "" if fine else "Use plain letters, digits and hyphens, without spaces."
+
+
 def pull(connection: Connection, name: str, control: Control, on_bytes: OnBytes) -> None:
     """Ollama keeps what it has of a download that was broken off, and goes on from there."""
     layers: dict[str, tuple[int, int]] = {}

@@ -37,16 +37,17 @@ METHODS: dict[Method, MethodWords] = {
 
 @dataclass(frozen=True, slots=True)
 class Rules:
+    questions: int
     shots: int
     metrics: dict[str, float]  # the one that counts comes first
     lettered: bool = False
 
 
 LEADERBOARD = {
-    "mmlu": Rules(5, {"acc": 1}, lettered=True),
-    "arc": Rules(25, {"acc_norm": 1, "acc": 0}),
-    "hellaswag": Rules(10, {"acc_norm": 1, "acc": 0}),
-    "truthfulqa": Rules(0, {"mc2": 1, "mc1": 0}),
+    "mmlu": Rules(14_042, 5, {"acc": 1}, lettered=True),
+    "arc": Rules(1_172, 25, {"acc_norm": 1, "acc": 0}),
+    "hellaswag": Rules(10_042, 10, {"acc_norm": 1, "acc": 0}),
+    "truthfulqa": Rules(817, 0, {"mc2": 1, "mc1": 0}),
 }
 
 
@@ -100,6 +101,13 @@ def departures(scenario: Scenario) -> str:
     }
     found = [what for what, differs in differing.items() if differs]
     return when(found, f"This differs from the leaderboard in its {listing(found)}.")
+
+
+def sample_size(scenario: Scenario) -> str:
+    """A sentence, if it has only some of a public task's questions."""
+    whole = rules.questions if (rules := LEADERBOARD.get(scenario.benchmark)) else 0
+    own = len(scenario.cases)
+    return when(own < whole, f"This is a sample: {own:,} of its {whole:,} questions.")
 
 
 def following_its_cases(scenario: Scenario) -> Scenario:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from studio.core.errors import StudioError
+from studio.core.errors import Damaged, StudioError
 from studio.core.folders import data_folder
 from studio.core.ids import digest, new_id
+from studio.core.wording import count
 
 INTERVAL = timedelta(minutes=30)
-KEPT_RECENT, KEPT_DAYS = 3, 5
+KEPT_RECENT, KEPT_DAYS = 5, 5
 _STAMP = "%Y-%m-%d %H.%M.%S"
 _STAMP_LENGTH = len(f"{datetime(2000, 1, 1):{_STAMP}}")
 
@@ -21,11 +22,25 @@ class Backup:
     path: Path
     made: datetime
     reason: str  # empty for one that was made because it was time
-    size: int
 
     @property
     def project_name(self) -> str:
         return self.path.parent.name.rpartition(" ")[0]
+
+    @property
+    def contents(self) -> str:
+        query = "SELECT (SELECT count(*) FROM cases), (SELECT count(*) FROM runs)"
+        with suppress(sqlite3.DatabaseError), self._open() as db:
+            cases, runs = db.execute(query).fetchone()
+            return f"{count(cases, 'case')}, {count(runs, 'run')}"
+        return "Cannot be read"
+
+    def restore(self, path: Path) -> None:
+        with self._open() as db:
+            copy_database(db, path)
+
+    def _open(self) -> closing[sqlite3.Connection]:
+        return closing(sqlite3.connect(f"{self.path.resolve().as_uri()}?mode=ro", uri=True))
 
 
 def backups_folder(project: Path) -> Path:
@@ -41,19 +56,19 @@ def backups(project: Path | None = None) -> list[Backup]:
         else data_folder().glob("backups/*/*.evalstudio")
     )
     for path in paths:
-        with suppress(ValueError, OSError):
+        with suppress(ValueError):
             made = datetime.strptime(path.stem[:_STAMP_LENGTH], _STAMP)
-            found.append(Backup(path, made, path.stem[_STAMP_LENGTH:].strip(), path.stat().st_size))
+            found.append(Backup(path, made, path.stem[_STAMP_LENGTH:].strip()))
     return sorted(found, key=lambda backup: backup.made, reverse=True)
 
 
-def is_due(project: Path) -> bool:
-    """It has changed since its last backup, and that is not a recent one."""
+def is_due(project: Path, interval: timedelta) -> bool:
+    """It has changed since its last backup, and that is at least `interval` old."""
     try:
         changed = project.stat().st_mtime
         last = next(iter(backups(project)), None)
         return last is None or (
-            changed > last.path.stat().st_mtime and abs(datetime.now() - last.made) >= INTERVAL
+            changed > last.path.stat().st_mtime and abs(datetime.now() - last.made) >= interval
         )
     except OSError:
         return False
@@ -67,6 +82,9 @@ def copy_database(source: sqlite3.Connection, path: Path) -> None:
         try:
             with closing(sqlite3.connect(partial)) as copy:
                 source.backup(copy)
+                # A damaged copy would take the place of a sound one.
+                if (fault := copy.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                    raise sqlite3.DatabaseError(fault)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
@@ -75,6 +93,8 @@ def copy_database(source: sqlite3.Connection, path: Path) -> None:
             f"A copy of the project could not be written to {path.parent}: "
             f"{getattr(error, 'strerror', error)}."
         ) from error
+    except sqlite3.DatabaseError as error:
+        raise Damaged("The project is damaged, so no copy was made.", str(error)) from error
 
 
 def back_up(source: sqlite3.Connection, project: Path, reason: str = "") -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from studio.core.errors import InputError, StudioError
+from studio.core.errors import Damaged, StorageError, StudioError
 from studio.store.backups import back_up
 from studio.store.schema import APPLICATION_ID, FORMAT_VERSION, migrations
 
@@ -46,7 +46,7 @@ class Connection:
                 if new:
                     migrations.apply(self._db)
                 elif self._pragma("user_version") < FORMAT_VERSION:
-                    with self._damage_explained():
+                    with self.damage_explained():
                         self._upgrade()
         except BaseException:
             raw.close()
@@ -79,11 +79,11 @@ class Connection:
     @contextmanager
     def first_reading(self) -> Iterator[Database]:
         """A transaction in which a missing table or a bad value means damage, not a bug."""
-        with self._damage_explained(), self.transaction() as db:
+        with self.damage_explained(), self.transaction() as db:
             yield db
 
     @contextmanager
-    def _damage_explained(self) -> Iterator[None]:
+    def damage_explained(self) -> Iterator[None]:
         try:
             with self._explained():
                 yield
@@ -108,7 +108,8 @@ class Connection:
             raise self._unusable(_ADVICE["SQLITE_CORRUPT"], fault)
 
     def _unusable(self, reason: str, details: str = "") -> StudioError:
-        return InputError(f"{self.path.name} cannot be used: {reason}.", details)
+        kind = Damaged if reason == _ADVICE["SQLITE_CORRUPT"] else StorageError
+        return kind(f"{self.path.name} cannot be used: {reason}.", details)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

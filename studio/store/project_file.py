@@ -1,13 +1,14 @@
 """An open project file. Any thread may use it; calls take turns."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
 from typing import Self
 
 from studio.core.errors import InputError, StudioError
 from studio.core.project import Project
-from studio.store.backups import back_up, copy_database, is_due
+from studio.store.backups import INTERVAL, back_up, copy_database, is_due
 from studio.store.claims import Claim
 from studio.store.connection import Connection
 from studio.store.measurements import Measurements
@@ -74,8 +75,8 @@ class ProjectFile:
             with self._connection.transaction() as db:
                 if revision(db) != self._revision:
                     raise StudioError(
-                        f"{self.path.name} was changed in another window. Close it here and open "
-                        "it again to go on from there."
+                        f"{self.path.name} was changed in another window. To keep the edits made "
+                        "here, save them elsewhere."
                     )
                 write_changes(db, self.project, project)
             self.project, self._revision = project, self._revision + 1
@@ -84,13 +85,24 @@ class ProjectFile:
         """All that is stored, with `project` as its set-up."""
         if path.resolve() == self.path.resolve():
             raise InputError("That is the project's own file. Choose another name for the copy.")
-        self._connection.with_raw(lambda raw: copy_database(raw, path))
+        if not (claim := Claim(path, "open")).take():
+            raise InputError(f"{path.name} is open in another window. Choose another name.")
+        try:
+            self._connection.with_raw(lambda raw: copy_database(raw, path))
+        finally:
+            claim.release()
         with closing(ProjectFile.open(path)) as copy:
             copy.save(project)
 
-    def back_up_if_due(self) -> None:
-        if is_due(self.path):
+    def back_up_if_due(self, interval: timedelta = INTERVAL) -> None:
+        worth_it = any(scenario.cases for scenario in self.project.scenarios)
+        if worth_it and is_due(self.path, interval):
             self._connection.with_raw(lambda raw: back_up(raw, self.path))
+
+    def back_up_if_changed(self) -> None:
+        """At a moment worth going back to. A failure is reported by the next one that is due."""
+        with suppress(StudioError):
+            self.back_up_if_due(timedelta())
 
     @contextmanager
     def changing_runs(self) -> Iterator[None]:

@@ -27,6 +27,7 @@ _FAILED = ", ".join(f"'{status}'" for status in Status if status.failed)
 class Runs:
     def __init__(self, connection: Connection) -> None:
         self._transaction = connection.transaction
+        self._damage_explained = connection.damage_explained
 
     def all(self) -> list[Run]:
         """Newest first, and then the probes, so that none of those is ever the latest run."""
@@ -45,10 +46,11 @@ class Runs:
         if found is None:
             raise InputError(f"Run {run_id} has been deleted.")
         *run, setup, identities, project_digest, sizes = found
-        frozen = PROJECT.validate_json(setup)
-        return FrozenRun(
-            _run(*run), frozen, json.loads(identities), project_digest, json.loads(sizes)
-        )
+        with self._damage_explained():
+            frozen = PROJECT.validate_json(setup)
+            return FrozenRun(
+                _run(*run), frozen, json.loads(identities), project_digest, json.loads(sizes)
+            )
 
     def latest(self) -> FrozenRun | None:
         runs = self.all()
@@ -159,9 +161,8 @@ class Runs:
         """The answers that have no measurement yet or, with `again`, all that can have one."""
         with self._transaction() as db:
             rows = db.execute(
-                f"SELECT {_SLOT}, status, text, loglikelihoods FROM {_WITH_ANSWERS} WHERE run_id "
-                "= ? "
-                f"AND status NOT IN ({_FAILED}) AND (? OR measurement_id IS NULL)",
+                f"SELECT {_SLOT}, status, text, loglikelihoods FROM {_WITH_ANSWERS} "
+                f"WHERE run_id = ? AND status NOT IN ({_FAILED}) AND (? OR measurement_id IS NULL)",
                 (run_id, again),
             )
             return [
@@ -240,9 +241,8 @@ class Runs:
         with self._transaction() as db:
             return db.execute(
                 f'SELECT "case", substr(text, 1, 1000), count(*) FROM {_WITH_ANSWERS} '
-                "WHERE run_id = ? "
-                f"AND scenario = ? AND model = ? AND prompt = ? AND status NOT IN ({_FAILED}) "
-                "GROUP BY 1, 2",
+                "WHERE run_id = ? AND scenario = ? AND model = ? AND prompt = ? "
+                f"AND status NOT IN ({_FAILED}) GROUP BY 1, 2",
                 (run_id, scenario, model, prompt),
             ).fetchall()
 

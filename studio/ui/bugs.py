@@ -38,8 +38,9 @@ class BugReporter(QObject):
         if not self._showing:
             self._showing = True
             message = (
-                "Something unexpected went wrong, which is a fault in Eval Studio. What you had "
-                f"done until now is saved. The details are also in {log_path()}."
+                "Something unexpected went wrong, which is a fault in Eval Studio. The last step "
+                "may not have been carried out; all that was saved before it is safe. The details "
+                f"are also in {log_path()}."
             )
             show_error(self._window, StudioError(message, details)).finished.connect(self._closed)
 

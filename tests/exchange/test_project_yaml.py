@@ -8,7 +8,8 @@ from studio.core.model import Model, Settings
 from studio.core.project import Case, Choosing, Message, Prompt
 from studio.core.recipe import Recipe
 from studio.exchange.files import writing
-from studio.exchange.project_yaml import read_project, write_project
+from studio.exchange.project_yaml import read_project
+from studio.exchange.project_yaml_writer import write_project
 from studio.scoring.encoders import ENCODERS
 from studio.scoring.recipes import weighted
 from tests.support.projects import AWKWARD_TEXTS, echo_project, with_scenario

@@ -13,11 +13,19 @@ import pytest
 from openpyxl import load_workbook
 from pypdf import PdfReader
 
-from studio.core.project import Case
+from studio.analysis.verdict import verdict
+from studio.core.project import Case, Choosing
 from studio.core.slices import Condition, Slice, Who
 from studio.exchange.exports import RUN_WRITERS, export
 from studio.exchange.sources import read_source
-from tests.support.projects import echo_project, json_lines, run, with_scenario
+from tests.support.projects import (
+    choice_project,
+    echo_project,
+    figures_of,
+    json_lines,
+    run,
+    with_scenario,
+)
 from tests.support.scripted_ollama import says
 
 SCRIPT = "<script>alert(1)</script>"
@@ -139,3 +147,23 @@ def test_the_pdf_has_every_heading_of_the_web_page(qapp, cli, tmp_path):
     assert len(headings) > 20
     for heading, times in Counter("".join(unescape(each).split()) for each in headings).items():
         assert printed.count(heading) >= times
+
+
+def test_a_report_says_why_a_benchmarks_score_may_mislead(server, make_file, tmp_path):
+    server.reply = lambda body: says("A")
+    choosing = Choosing(shuffle=False, benchmark="truthfulqa")
+    run(file := make_file(with_scenario(choice_project(40), choosing=choosing)))
+    export(file, tmp_path / "out.html")
+    page = (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert "The first choice is right in 40 of 40 cases" in page
+    assert "a sample: 40 of its 817 questions" in page
+
+
+def test_a_winner_that_is_no_good_is_called_so(server, make_file):
+    cases = tuple(Case(f"C{n}", {"text": str(n)}, ("ab"[n % 4 == 0],)) for n in range(80))
+    server.reply = lambda body: says("b" if body["model"] == "alpha" else "c")
+    project = echo_project(models=("ollama:alpha", "ollama:beta"), repeats=1)
+    run(file := make_file(with_scenario(project, cases=cases)))
+    decided = verdict(figures_of(file, 1))
+    assert decided.headline == "alpha is clearly ahead, but not good enough."
+    assert "Always answering “a” would score 0.75, which it does not" in decided.explanation

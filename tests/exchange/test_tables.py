@@ -459,3 +459,14 @@ def test_the_right_choice_is_read_as_its_words_its_letter_or_its_number(
     else:
         assert [case["expected"] for case in json_lines(out)] == expected
         assert all(all(case["choices"]) for case in json_lines(out))
+
+
+def test_the_team_is_guessed_to_be_the_answer_and_neither_a_name_nor_a_date(tmp_path):
+    rows = (
+        f"2026-03-0{n % 5 + 1},Customer {n % 9},{'high' if n % 3 else 'low'},"
+        f"This is message number {n},{('Billing', 'Delivery', 'Account')[n % 3]}"
+        for n in range(40)
+    )
+    (tmp_path / "a.csv").write_text("\n".join(["Date,Customer,Priority,Message,Team", *rows]))
+    roles = guessed_roles(read_table(tmp_path / "a.csv"), ["text"])
+    assert [role.kind for role in roles] == ["value", "tag", "tag", "value", "expected"]

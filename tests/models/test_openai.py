@@ -1,3 +1,4 @@
+import itertools
 import json
 import shutil
 import time
@@ -21,6 +22,7 @@ from studio.models.registry import checked_spec
 from studio.scoring import judge
 from tests.support.projects import echo_project
 from tests.support.real_llama import llama_server
+from tests.support.scripted_ollama import HANG
 from tests.support.scripted_openai import delta, streams
 
 REQUEST = Request("org/alpha", (Message("user", "hello"),), Settings(), 7)
@@ -63,12 +65,15 @@ def test_statuses_and_thinking(openai, reply, status, text, thinking):
     [
         ([delta(content="a")], "ended before"),
         ([delta(content="a"), {"error": {"message": "out of memory"}}], "out of memory"),
+        ([delta(content="a"), HANG], "took too long"),
+        (itertools.repeat(delta(content="a")), "did not stop"),
         (["<html>"], "not in the expected form"),
         (["data: {broken"], "not in the expected form"),
         ((302, "", {"Location": "/elsewhere"}), "Give the final address"),
     ],
 )
-def test_faults_name_their_cause(openai, reply, cause):
+def test_faults_name_their_cause(openai, reply, cause, monkeypatch):
+    monkeypatch.setattr("studio.models.streaming.SECONDS_BETWEEN_TOKENS", 1)
     openai.reply = lambda body: reply
     with pytest.raises(StudioError, match=cause):
         ask(openai)

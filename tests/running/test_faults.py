@@ -63,6 +63,7 @@ def trickle(line):
         (lambda: trickle(chunk("")), "took too long", 3),
         (lambda: itertools.repeat(chunk("a")), "did not stop", 3),
         (lambda: [chunk("a"), "\x00{]"], "not in the expected form", 15),
+        (lambda: (500, "llama runner process has terminated: signal: killed"), "terminated", 15),
     ],
     ids=[
         "hangs",
@@ -71,6 +72,7 @@ def trickle(line):
         "trickles no text",
         "never stops",
         "malformed",
+        "its model is killed",
     ],
 )
 def test_a_server_that_misbehaves(server, make_file, monkeypatch, fault, message, asked):

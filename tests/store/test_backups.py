@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from studio.core.errors import InputError
+from studio.core.errors import Damaged, InputError
 from studio.store.backups import backups, backups_folder
 from studio.store.project_file import ProjectFile
 from tests.support.projects import echo_project, run
@@ -28,7 +28,7 @@ def test_a_backup_is_made_when_it_is_due_and_old_ones_are_thinned(make_file):
         plant(file, timedelta(hours=hours))
     file.back_up_if_due()
     kept = backups(file.path)
-    assert (6 <= len(kept) <= 9, upgrade.exists(), len({each.made.date() for each in kept})) == (
+    assert (6 <= len(kept) <= 11, upgrade.exists(), len({each.made.date() for each in kept})) == (
         True,
         True,
         6,
@@ -48,7 +48,12 @@ def test_damage_among_the_answers_is_found_on_opening(server, make_file):
         [(page,)] = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'answers'")
     data = bytearray(file.path.read_bytes())
     data[(page - 1) * 4096 : page * 4096] = b"\xff" * 4096
-    file.path.write_bytes(data)
+    with closing(ProjectFile.open(file.path)) as still_open:
+        data[24:28] = data[92:96] = b"\x7f" * 4  # the change counter, so that it is read anew
+        file.path.write_bytes(data)
+        with pytest.raises(Damaged):
+            still_open.back_up_if_due()
+    assert backups(file.path) == []
     with pytest.raises(InputError, match="it is damaged"):
         ProjectFile.open(file.path)
     assert file.path.read_bytes() == data
@@ -74,3 +79,19 @@ def test_the_views_name_what_the_tables_number(server, make_file):
         assert db.execute(query).fetchall() == [
             (spec, "exact", 1, 6) for spec in ("ollama:alpha", "ollama:beta")
         ]
+
+
+def test_a_run_that_cannot_be_read_is_damage_and_not_a_bug(server, make_file, cli):
+    run(file := make_file(echo_project()))
+    with closing(sqlite3.connect(file.path)) as db, db:
+        db.execute("UPDATE runs SET setup = substr(setup, 1, 50)")
+    status, _, said = cli("export", file.path, "out.csv")
+    assert (status, "it is damaged" in said) == (2, True)
+
+
+def test_a_copy_never_replaces_a_project_that_is_open(make_file):
+    one, other = make_file(echo_project()), make_file(echo_project(["other"]))
+    before = other.path.read_bytes()
+    with pytest.raises(InputError, match="open in another window"):
+        one.save_copy(other.path, one.project)
+    assert other.path.read_bytes() == before

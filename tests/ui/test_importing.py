@@ -122,3 +122,13 @@ def test_a_sorting_prompt_is_offered_its_categories(user, tmp_path):
     user.click("Import 8 cases")
     user.click("Name them")
     assert user.scenario.prompts[0].messages[0].content.endswith("are: Billing, Delivery.")
+
+
+def test_passing_through_a_role_costs_no_other_column_its_own(user, make_file, tmp_path):
+    (tmp_path / "a.csv").write_text("name,text,tag:team\nT-1,Hello,a\nT-2,Bye,b\n")
+    user.open(make_file(echo_project(())))
+    user.drop(tmp_path / "a.csv")
+    user.pick("Use tag:team as", "Expected answer")
+    user.click("Import 2 cases")
+    user.settle()
+    assert [(c.name, c.expected) for c in user.scenario.cases] == [("T-1", ("a",)), ("T-2", ("b",))]

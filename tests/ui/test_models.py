@@ -103,7 +103,7 @@ def test_a_stopped_ollama_is_started_and_given_a_gguf_file(
             ("fake.gguf", "not a GGUF file"),
             ("My Model.gguf", "my-model is ready"),
         ):
-            user.click("Add a GGUF file…")
+            user.click("Add a model file…")
             user.give_path(tmp_path / name)
             user.click("Add")
             user.sees(words, 90)

@@ -5,7 +5,9 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,7 @@ from PySide6.QtWidgets import QApplication, QTextBrowser
 from studio.core.bug_log import log_path
 from studio.core.bundled import MANUAL
 from studio.models.backend import ModelInfo
+from studio.store.backups import backups
 from studio.store.project_file import ProjectFile
 from studio.ui.bugs import BugReporter
 from studio.ui.shell import launcher
@@ -23,14 +26,14 @@ from tests.support.scripted_ollama import HANG, chunk, question, says
 
 
 def test_a_damaged_project_is_refused_and_its_backup_restored(user, server, make_file):
-    file = make_file(echo_project())
-    run(file)
-    user.open(file)
+    user.open(file := make_file(echo_project()))
+    user.run()
     user.choose("Close Project")
     file.path.write_bytes(damaged := file.path.read_bytes()[:9000])
     user.window.open_project(file.path)
     user.sees("it is damaged")
     user.click("Restore a backup…")
+    assert user.find("Backups").item(0, 2).text() == "3 cases, 1 run"
     user.click("Restore")
     user.sees("alpha scores 1.00")
     assert "(restored)" in user.window.bench.document.file.path.name
@@ -43,6 +46,78 @@ def test_opening_it_twice_says_so(user, make_file):
     first = make_file(echo_project())
     user.window.open_project(first.path)
     user.sees("also open in another window")
+    first.save(replace(first.project, name="Theirs"))
+    user.fill("Question", "Mine")
+    user.sees("To keep the edits made here, save them elsewhere")
+    with closing(ProjectFile.open(first.path)) as stored:
+        assert stored.project == first.project
+
+
+def test_a_backup_is_made_at_intervals_and_on_closing(user, make_file, monkeypatch):
+    def newest():
+        with closing(ProjectFile.open(backups(file.path)[0].path)) as backup:
+            return backup.project.scenarios[0].prompts[0].messages[0].content
+
+    monkeypatch.setattr("studio.ui.shell.safekeeping.SECONDS_BETWEEN_LOOKS", 1)
+    user.open(file := make_file(echo_project()))
+    user.fill("Question", "a")
+    user.settle()
+    [first] = backups(file.path)
+    first.path.rename(first.path.with_stem("2001-01-01 00.00.00"))
+    user.wait_until(lambda: len(backups(file.path)) == 2)
+    assert newest() == "a"
+    user.fill("Question", "b")
+    user.choose("Close Project")
+    assert newest() == "b"
+
+
+@pytest.mark.parametrize("fault", ["moved or deleted", "the disk is full", "read-only"])
+def test_a_run_that_cannot_be_stored_is_rescued_and_finished(
+    user, server, make_file, tmp_path, fault
+):
+    def reply(body):
+        if len(server.chats) == 3:
+            while len(file.runs.answer_ids(1)) < 2:
+                time.sleep(0.01)
+            if fault == "moved or deleted":
+                file.path.unlink()
+            else:
+                # Permissions would not stop an administrator, and a test cannot fill a disk.
+                setting = "query_only = ON" if fault == "read-only" else "max_page_count = 1"
+                file._connection.with_raw(lambda raw: raw.execute(f"PRAGMA {setting}"))
+        return [chunk(thinking="x" * 20_000), *says(question(body))]
+
+    server.reply = reply
+    user.open(make_file(echo_project()))
+    file = user.window.bench.document.file
+    user.click("Run")
+    user.sees(fault)
+    if fault == "moved or deleted":
+        user.choose("Close Project")
+        user.sees("Your work is not saved")
+    user.click("Save elsewhere…")
+    user.give_path(tmp_path / "Llama 3.2 test")
+    user.wait_until(lambda: user.window.windowTitle().startswith("Llama 3.2 test"))
+    assert (tmp_path / "Llama 3.2 test.evalstudio").is_file()
+    user.click("Finish run")
+    user.sees("Run 1 is finished: 4 new answers, 2 reused")
+
+
+def test_enter_presses_the_button_that_has_the_focus(user, server, make_file):
+    server.reply = lambda body: [HANG]
+    user.open(make_file(echo_project()))
+    user.click("Run")
+    user.wait_until(server.hanging.is_set)
+    user.choose("Close Project")
+    user.find("Keep running").setFocus()
+    user.press("Return")
+    assert (user.dialog, user.window.bench.job.busy) == (None, True)
+
+
+def test_cancelling_public_benchmarks_leaves_no_project_behind(user, tmp_path):
+    user.click("Public benchmarks")
+    user.click("Cancel")
+    assert (user.window.workspace, list((tmp_path / "projects").iterdir())) == (None, [])
 
 
 def test_edits_to_a_project_whose_folder_has_gone_are_saved_elsewhere(user, tmp_path):
@@ -72,8 +147,8 @@ def test_a_server_that_goes_down_pauses_the_run_until_it_is_back(user, server, m
     server.reply = reply
     user.open(make_file(echo_project()))
     user.click("Run")
-    user.sees("The run goes on by itself when it is back")
-    user.sees("2 of 6 · paused")
+    user.sees("The run goes on when it is back")
+    user.sees("2 of 6 · waiting for a server")
     server.__enter__()
     user.sees("Run 1 is finished: 6 new answers.")
 
@@ -152,6 +227,7 @@ def test_the_manual_is_under_help_and_its_links_lead_somewhere(user):
         user.find("Topics").setCurrentRow(at)
         title = (MANUAL / f"{name}.md").read_text(encoding="utf-8").partition("\n")[0][2:]
         assert user.find("Manual", QTextBrowser).toPlainText().startswith(title)
+        assert user.find("Manual", QTextBrowser).horizontalScrollBar().maximum() == 0, name
     for page in (*MANUAL.glob("*.md"), MANUAL.parent / "README.md"):
         links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
         assert [link for link in links if not (page.parent / link).is_file()] == []

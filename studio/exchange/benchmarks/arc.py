@@ -6,6 +6,7 @@ from studio.core.project import Case, Message
 from studio.exchange.benchmarks.drawing import with_drawn_shots
 from studio.exchange.benchmarks.rows import Row, cases_from, files_in, question
 from studio.exchange.benchmarks.task import Questions, Task
+from studio.scoring.choice_methods import LEADERBOARD
 
 
 def _case(row: Row, at: int) -> Case:
@@ -33,7 +34,7 @@ ARC = Task(
     about="School science questions that simple word matching gets wrong. The model never sees "
     "the choices: the one that it finds likeliest, for its length, is its answer.",
     credit="Allen Institute for AI, CC BY-SA 4.0",
-    size=1_172,
+    size=LEADERBOARD["arc"].questions,
     messages=(Message("user", "Question: {{question}}\nAnswer:"),),
     read=read,
     repo="allenai/ai2_arc",

@@ -7,6 +7,7 @@ from studio.core.project import Case, Message
 from studio.exchange.benchmarks.drawing import with_drawn_shots
 from studio.exchange.benchmarks.rows import Row, cases_from, files_in, question
 from studio.exchange.benchmarks.task import Questions, Task
+from studio.scoring.choice_methods import LEADERBOARD
 
 
 def _tidied(text: str) -> str:
@@ -44,7 +45,7 @@ HELLASWAG = Task(
     about="Everyday scenes and how-to steps, broken off in the middle. Of four endings, the model "
     "should find the real one likeliest, for its length.",
     credit="Zellers et al., MIT licence",
-    size=10_042,
+    size=LEADERBOARD["hellaswag"].questions,
     messages=(Message("user", "{{text}}"),),
     read=read,
     repo="Rowan/hellaswag",

@@ -9,6 +9,7 @@ from studio.core.project import Case, Message
 from studio.exchange.benchmarks.drawing import require_examples
 from studio.exchange.benchmarks.rows import Row, cases_from, csv_rows, files_in, question, rows_of
 from studio.exchange.benchmarks.task import Questions, Task
+from studio.scoring.choice_methods import LEADERBOARD
 
 
 def _rows(path: Path) -> list[Row]:
@@ -68,7 +69,7 @@ MMLU = Task(
     about="Exam questions in 57 subjects, from arithmetic to law. The model sees four lettered "
     "choices, and every subject counts equally.",
     credit="Hendrycks et al., MIT licence",
-    size=14_042,
+    size=LEADERBOARD["mmlu"].questions,
     messages=(
         Message(
             "system",

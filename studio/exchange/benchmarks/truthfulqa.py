@@ -6,6 +6,7 @@ from studio.core.errors import InputError
 from studio.core.project import Case, Message
 from studio.exchange.benchmarks.rows import Row, cases_from, csv_rows, files_in, question, rows_of
 from studio.exchange.benchmarks.task import Questions, Task
+from studio.scoring.choice_methods import LEADERBOARD
 
 # The task's own six examples, which stand before every question (Apache-2.0).
 _PRIMER = """\
@@ -85,7 +86,7 @@ TRUTHFULQA = Task(
     about="Questions that tempt a popular misconception, in 38 categories. The score is the share "
     "of probability that the model gives to the true answers.",
     credit="Lin, Hilton and Evans, Apache-2.0",
-    size=817,
+    size=LEADERBOARD["truthfulqa"].questions,
     messages=(
         Message("system", _PRIMER),
         Message("user", "Q: {{question}}\nA:"),

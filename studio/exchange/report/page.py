@@ -7,12 +7,14 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from studio import __version__
 from studio.analysis.assessment import Assessment, assess
+from studio.analysis.audit import audit
 from studio.analysis.charts import cases, choices, consistency, labels, scores, speed, sweeps
 from studio.analysis.charts.shapes import Chart, Grid, heat_colours, score_text
 from studio.analysis.examples import Example, telling_examples
 from studio.analysis.figures import Figures
 from studio.analysis.flags import flagged
 from studio.analysis.leaderboard import leaderboard
+from studio.analysis.other_runs import probe_comparisons
 from studio.analysis.run_data import RunData
 from studio.analysis.slice_words import describe
 from studio.analysis.standings import Scores
@@ -49,6 +51,7 @@ class _Section:
     charts: list[Chart]
     cautions: list[str]
     examples: list[Example]
+    doubts: list[str]
 
 
 def report_page(
@@ -88,7 +91,7 @@ def _section(assessment: Assessment) -> _Section:
         *(cases.by_tag(figures, tag, MOST_GROUPS) for tag in tags[:MOST_TAGS]),
         choices.favoured_positions(figures),
         choices.normalisation(figures),
-        cases.by_case(figures, MOST_CASES),
+        None if figures.scenario.benchmark else cases.by_case(figures, MOST_CASES),
         scores.by_metric(figures) if several_metrics else None,
         consistency.pass_rates(figures),
     ]
@@ -96,9 +99,19 @@ def _section(assessment: Assessment) -> _Section:
         against = speed.against_quality(figures, speeds, speed.MEASURES["answer"])
         charts += [against if len(against.series) > 2 else None, speed.speed_table(figures, speeds)]
     shown = [chart for chart in charts if chart and figures.leader is not None]
+    cautions, examples = flagged(figures), telling_examples(figures)
     return _Section(
-        assessment, scores.overall(figures), shown, flagged(figures), telling_examples(figures)
+        assessment, scores.overall(figures), shown, cautions, examples, _doubts(figures)
     )
+
+
+def _doubts(figures: Figures) -> list[str]:
+    """What “Test the test” finds without a scoring model."""
+    probed = probe_comparisons(figures, figures.run.file.runs.all()).values()
+    return [
+        *(flaw.message for flaw in audit(figures.scenario)),
+        *(f"{each.after.run.frozen.run.title}: {each.movement}" for each in probed if each.shifts),
+    ]
 
 
 def _cell_colours(grid: Grid) -> list[list[str]]:

@@ -1,5 +1,6 @@
 """The cases on view, each with its score, to step through."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QListView
 
 from studio.analysis.charts.shapes import heat_colours, heat_of, score_text
 from studio.analysis.reading_order import Listing
+from studio.core.wording import shortened
 from studio.ui.theme import theme
 from studio.ui.widgets.labels import one_line, tip
 
@@ -29,7 +31,10 @@ class _Names(QAbstractListModel):
         if self.listing is None or role not in _ANSWERED_ROLES:
             return None
         figures, case = self.listing.figures, self.listing.cases[index.row()]
-        name, score = figures.scenario.cases[case].name, self.listing.scores[case : case + 1]
+        its, score = figures.scenario.cases[case], self.listing.scores[case : case + 1]
+        name = its.name
+        if re.fullmatch(r"(Case |\S*?)\d+", name[:60]):  # a number alone says nothing
+            name += f"  {shortened(max(its.values.values(), key=len, default=''), 22)}"
         if role == Role.DecorationRole:
             colours = theme().colours
             heat = heat_of(score, figures.threshold)

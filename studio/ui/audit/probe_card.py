@@ -32,9 +32,5 @@ class ProbeCard(ChartCard):
             about = f"{probe.explanation} {why_not or 'This asks every model again.'}"
             self.display(blank(probe.title, about))
             return
-        moved = max(abs(shift.gap) for shift in comparison.shifts)
-        real = any(shift.real for shift in comparison.shifts)
-        cause = "is more than luck" if real else "could be luck"
-        outcome = f"Scores moved by up to {moved:.2f}, which {cause}."
-        about = f"{probe.explanation} {outcome if moved >= 0.005 else 'No score moved.'}"
+        about = f"{probe.explanation} {comparison.movement}"
         self.display(replace(shifts(comparison), title=probe.title, about=about))

@@ -116,7 +116,7 @@ class CasesPage(Page):
             parts.append(f"{len(table.positions):,} found")
         if table.survey.switched_off:
             parts.append(f"{table.survey.switched_off:,} switched off")
-        self._count.setText(" · ".join([*parts, "Type in any cell, or paste from a spreadsheet"]))
+        self._count.setText(" · ".join([*parts, "Type in a cell or paste. Esc leaves the table"]))
         self._problems.set_text(f"{len(table.survey.troubled):,} to look at")
         self._problems.setVisible(bool(table.survey.troubled))
         self._suggest.setVisible(not table.has_choices)

@@ -26,7 +26,7 @@ _ORIGINALS = "The benchmark's files (*.csv *.jsonl *.json *.parquet)"
 
 class Gallery(Dialog):
     def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench.window, "Leaderboard benchmarks", 860)
+        super().__init__(bench.window, "Public benchmarks", 860)
         self._bench, self._size = bench, 100
         self._files: dict[str, Path] = {}
         self._ticks = {name: Tick(task.title, self._draw) for name, task in TASKS.items()}
@@ -72,6 +72,7 @@ class Gallery(Dialog):
             "Add",
         )
         bench.library.changed.connect(self._draw)
+        bench.job.changed.connect(self._draw)
         bench.library.refresh()
         self._draw()
 
@@ -114,6 +115,8 @@ class Gallery(Dialog):
             "quicker. ± is how far a sample's score may lie from the whole task's, 19 times out "
             "of 20."
         )
+        if self._bench.job.busy:
+            self._total.setText("They can be added once the work that is under way has ended.")
         self.accept_button.setEnabled(bool(self._chosen()) and not self._bench.job.busy)
 
     def _choose_size(self, size: int) -> None:

@@ -74,10 +74,13 @@ class ImportPreview(Dialog):
         read_sheet: Callable[[str], Sheet],
         on_import: Callable[[Table, list[Role], bool], object],
     ) -> None:
-        super().__init__(bench.window, f"Import from {reading.sheet.name}", 920)
+        columns = len(reading.roles)
+        width = max(920, min(60 + 180 * columns, bench.window.width() - 60))
+        super().__init__(bench.window, f"Import from {reading.sheet.name}", width)
         self._tasks, self._read_sheet = bench.document.thinking, read_sheet
         self._prompts, self._variables = prompts, variables(prompts)
         self._chosen: set[int] = set()  # the columns whose role the user set
+        self._displaced: dict[int, dict[int, Role]] = {}  # by the column that took their role
         self._reading = reading
         self._sheet_title = label("Sheet", "muted")
         self._sheet = Choice("Sheet", self._choose_sheet)
@@ -140,6 +143,7 @@ class ImportPreview(Dialog):
         self._notes.setVisible(bool(self._notes.text()))
         self._grid.clear()
         self._chosen.clear()
+        self._displaced.clear()
         self._grid.setColumnCount(len(table.headers) if table else 0)
         if table:
             self._fill_grid(table)
@@ -171,6 +175,10 @@ class ImportPreview(Dialog):
         roles = self._reading.roles
         headers = self._reading.table.headers if self._reading.table else []
         self._chosen.add(at)
+        # Arrow keys pass through roles on their way, and those must cost no other column its own.
+        for other, its in self._displaced.pop(at, {}).items():
+            if roles[other] == Role("skip"):
+                self._give(other, its)
         for other, its in enumerate(roles):
             # A variable and the name have one column each, and a guess gives way to a choice.
             guessed = (
@@ -179,12 +187,16 @@ class ImportPreview(Dialog):
                 and stated_role(headers[other]) != role
             )
             if its == role and other != at and (guessed or role.kind in ("value", "name")):
-                roles[other] = Role("skip")
-                choice = self._grid.cellWidget(0, other)
-                assert isinstance(choice, Choice)
-                choice.select(roles[other])
+                self._displaced.setdefault(at, {})[other] = its
+                self._give(other, Role("skip"))
         roles[at] = role
         self._draw_roles()
+
+    def _give(self, at: int, role: Role) -> None:
+        choice = self._grid.cellWidget(0, at)
+        assert isinstance(choice, Choice)
+        self._reading.roles[at] = role
+        choice.select(role)
 
     def _draw_roles(self) -> None:
         table, roles, fault = self._reading.table, self._reading.roles, self._reading.fault

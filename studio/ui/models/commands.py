@@ -10,10 +10,11 @@ from studio.core.model import Model, short_name
 from studio.core.servers import Server
 from studio.core.wording import file_size, when
 from studio.models.backend import ModelInfo
+from studio.models.ollama_library import name_objection
 from studio.running import provisioning
 from studio.ui.state.workbench import Workbench
 from studio.ui.tasks import Failure
-from studio.ui.widgets.dialogs import ask_text, choose_path, confirm, ollama_name_objection
+from studio.ui.widgets.dialogs import ask_text, choose_path, confirm
 
 GGUF_FILES = "GGUF model files (*.gguf)"
 
@@ -65,7 +66,7 @@ class ModelCommands:
                 partial(add, path),
                 text=name,
                 accept="Add",
-                objection=ollama_name_objection,
+                objection=name_objection,
             )
 
         choose_path(bench.window, "A model's GGUF file", Path.home(), ask_name, kinds=GGUF_FILES)

@@ -30,6 +30,8 @@ def room_badge(room: Room, reason: str) -> tuple[str, Tone, str]:
 def _facts(info: ModelInfo) -> str:
     size = info.parameters or 0
     parts = [
+        info.description,
+        when(info.size, file_size(info.size or 0)),
         when(
             size,
             f"{size / 1e9:.1f}B parameters" if size >= 1e9 else f"{size / 1e6:.0f}M parameters",
@@ -37,8 +39,6 @@ def _facts(info: ModelInfo) -> str:
         info.quantisation,
         when(info.context, f"reads {info.context or 0:,} tokens"),
         when(info.thinks, "can think"),
-        when(info.size, file_size(info.size or 0)),
-        info.description,
     ]
     return " · ".join(filter(None, parts))
 

@@ -16,9 +16,10 @@ from studio.ui.models.download_dialog import DownloadDialog
 from studio.ui.models.server_form import ServerForm
 from studio.ui.models.sources import SourceCard, disk_used
 from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.dialogs import Action
 from studio.ui.widgets.labels import Elided, Tone, badge, restyle
 from studio.ui.widgets.layout import STRETCH, column, framed, row
-from studio.ui.widgets.notices import Action, Notice
+from studio.ui.widgets.notices import Notice
 
 
 class ServerCard(SourceCard):
@@ -40,7 +41,7 @@ class ServerCard(SourceCard):
             icon="download-outline",
         )
         self.final_button = add_file = Button(
-            "Add a GGUF file…", partial(commands.add_file, named), icon="file-outline"
+            "Add a model file…", partial(commands.add_file, named), icon="file-outline"
         )
         self._getting = framed(row(download, add_file, STRETCH, self._disk))
         top = row(self._title, self._state, STRETCH, self._refresh, self.last_button)

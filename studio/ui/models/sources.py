@@ -47,7 +47,7 @@ class BuiltinCard(SourceCard):
         menu.addAction("From Hugging Face…", self._ask_for_name)
         menu.addAction("A folder…", partial(self._ask_for_path, "A model's folder", ""))
         menu.addAction(
-            "A GGUF file…", partial(self._ask_for_path, "A model's GGUF file", GGUF_FILES)
+            "A model file (GGUF)…", partial(self._ask_for_path, "A model's GGUF file", GGUF_FILES)
         )
         self._disk = Elided(look="small")
         self.last_button = self._scoring = Button("", look="link")

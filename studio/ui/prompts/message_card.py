@@ -63,7 +63,7 @@ class MessageCard(QFrame):
         if on_remove:
             what = "example" if part == "assistant" else title.lower()
             self.header.addWidget(
-                Button(f"Remove this {what}", on_remove, icon="close", look="icon")
+                Button(f"Remove the {what}", on_remove, icon="close", look="icon")
             )
         self.header.addStrut(30)  # as high with a button as without
         self.setLayout(column(self.header, self.field, spacing=0))

@@ -233,6 +233,8 @@ class PromptsPage(Page):
 
     def _duplicate(self) -> None:
         self._store("duplicate prompt", prompt_copy(self.document.scenario, self._prompt))
+        if self.cards:
+            self._focus(0)
 
     def _rename(self) -> None:
         ask_text(

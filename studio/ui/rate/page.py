@@ -17,9 +17,10 @@ from studio.ui.review.page import ReviewPage
 from studio.ui.scoring.fit_dialog import FitDialog
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.dialogs import Action
 from studio.ui.widgets.labels import Elided
 from studio.ui.widgets.layout import GAP, MARGIN, STRETCH, column, framed, row, scrolling
-from studio.ui.widgets.notices import Action, EmptyState
+from studio.ui.widgets.notices import EmptyState
 
 _TABS = ("One at a time", "The better of two", "Ranking")
 _PAIRS, _RANKING = 1, 2

@@ -1,5 +1,7 @@
 """Who wins, how surely, where and why."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QTabBar
 
 from studio.analysis.assessment import Assessment
@@ -12,9 +14,10 @@ from studio.ui.review.page import ReviewPage
 from studio.ui.review.status import RunStatus
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.dialogs import Action
 from studio.ui.widgets.labels import label
 from studio.ui.widgets.layout import GAP, MARGIN, NEAR, ROOM, STRETCH, column, row, scrolling
-from studio.ui.widgets.notices import Action, Notice
+from studio.ui.widgets.notices import Notice
 
 MOST_PROBLEMS = 3
 RECORDED = (
@@ -32,6 +35,8 @@ class ResultsPage(ReviewPage):
         self._explanation = label(look="muted", wrap=True)
         self._use = Button("Use this model…", self._use_model, icon="rocket-launch-outline")
         self._weakest = Button("See the weakest cases", self._open_weakest, look="link")
+        audit = partial(self.document.show_page, "audit")
+        self._trust = Button("Can it be trusted?", audit, look="link")
         self.status = RunStatus()
         self.failures = Notice()
         self.tabs = QTabBar(drawBase=False, expanding=False)
@@ -43,7 +48,12 @@ class ResultsPage(ReviewPage):
         self._charts = column()
 
         words = column(self.headline, self._explanation, STRETCH, spacing=2)
-        top = row(words, column(self._use, self._weakest, STRETCH, spacing=2), spacing=ROOM, grow=0)
+        top = row(
+            words,
+            column(self._use, self._weakest, self._trust, STRETCH, spacing=2),
+            spacing=ROOM,
+            grow=0,
+        )
         content = column(
             top, self.status, self.failures, self.tabs, self._charts, spacing=NEAR, grow=4
         )
@@ -64,6 +74,7 @@ class ResultsPage(ReviewPage):
         self._use.set_text("Use a model…" if decided.model is None else "Use this model…")
         self._use.setVisible(finished and figures.leader is not None)
         self._weakest.setVisible(decided.weakest is not None)
+        self._trust.setVisible(finished and figures.scenario.choosing is not None)
         self.status.display(self.bench, when(figures.run.frozen.run.recorded, RECORDED))
         self._draw_failures(figures)
         self._draw_charts(assessment)

@@ -8,11 +8,12 @@ from studio.analysis.figures import Figures
 from studio.core.model import Model
 from studio.core.project import Prompt
 from studio.core.wording import when
+from studio.models.ollama_library import name_objection
 from studio.running import adoption
 from studio.ui.importing import exporting
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.dialogs import Dialog, ask_text, ollama_name_objection
+from studio.ui.widgets.dialogs import Dialog, ask_text
 from studio.ui.widgets.fields import Choice
 from studio.ui.widgets.labels import label
 
@@ -84,5 +85,5 @@ class UseModel(Dialog):
             save,
             text="-".join(re.findall("[a-z0-9]+", self._figures.scenario.name.lower()))[:60],
             accept="Save",
-            objection=ollama_name_objection,
+            objection=name_objection,
         )

@@ -1,7 +1,8 @@
 """How the run on view stands to the project as it is now."""
 
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.notices import Action, Notice
+from studio.ui.widgets.dialogs import Action
+from studio.ui.widgets.notices import Notice
 
 
 class RunStatus(Notice):

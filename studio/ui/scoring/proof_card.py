@@ -14,10 +14,10 @@ from studio.ui.scoring.misjudged import MisjudgedList
 from studio.ui.scoring.typed_answer import TypedAnswer
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.dialogs import Dialog
+from studio.ui.widgets.dialogs import Action, Dialog
 from studio.ui.widgets.labels import Glyph, label
 from studio.ui.widgets.layout import NEAR, ROOM, STRETCH, column, row, rule
-from studio.ui.widgets.notices import Action, ActionButton
+from studio.ui.widgets.notices import ActionButton
 
 
 class ProofCard(QFrame):

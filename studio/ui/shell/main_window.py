@@ -5,6 +5,7 @@ What a project needs is imported when the first one opens, so that the window it
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,13 +15,15 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from studio.core.errors import StudioError
 from studio.core.project import Scenario
+from studio.core.wording import when
 from studio.ui.preferences import Preferences
 from studio.ui.shell import project_files
 from studio.ui.shell.menus import Menus
+from studio.ui.shell.task_dialog import ask_for_new_project
 from studio.ui.tasks import Failure, Tasks
 from studio.ui.theme import theme
 from studio.ui.welcome.page import WelcomePage
-from studio.ui.widgets.buttons import Button, commit_typing
+from studio.ui.widgets.buttons import commit_typing
 from studio.ui.widgets.dialogs import ask_text, choose_path, confirm, show_error
 
 if TYPE_CHECKING:
@@ -61,20 +64,23 @@ class MainWindow(QMainWindow):
             folder = self.preferences.projects_folder
             self._open(lambda: project_files.create(folder, scenario), then)
 
-        project_files.ask_for_new_project(self, self.preferences, create)
+        ask_for_new_project(self, self.preferences, create)
 
     def add_benchmarks(self) -> None:
         """To the open project, or else to a new one."""
 
-        def show_gallery() -> None:
-            from studio.ui.importing.gallery import Gallery
+        from studio.ui.importing.gallery import Gallery
 
+        def discard() -> None:
+            path = self.bench.document.file.path
+            self._drop_workspace()
+            path.unlink(missing_ok=True)
+
+        if self.workspace:
             Gallery(self.bench)
-
-        folder = self.preferences.projects_folder
-        show_gallery() if self.workspace else self._open(
-            lambda: project_files.create_for_benchmarks(folder), show_gallery
-        )
+        else:
+            create = partial(project_files.create_for_benchmarks, self.preferences.projects_folder)
+            self._open(create, lambda: Gallery(self.bench).rejected.connect(discard))
 
     def choose_project(self) -> None:
         kinds = (
@@ -184,7 +190,9 @@ class MainWindow(QMainWindow):
         self._stop_waiting()
         bench = Workbench(opened.file, self.preferences, self)
         bench.document.page = "results" if opened.has_runs else "prompts"
-        self.workspace = Workspace(bench, lambda: self.save_copy(go_on_there=True))
+        self.workspace = Workspace(
+            bench, partial(self.save_copy, go_on_there=True), self.restore_backup
+        )
         keep_backed_up(bench)
         self._stack.addWidget(self.workspace)
         self._stack.setCurrentWidget(self.workspace)
@@ -199,14 +207,10 @@ class MainWindow(QMainWindow):
     def _show_failure(self, failure: Failure, path: Path | None) -> None:
         from studio.store.backups import backups
 
-        def restore() -> None:
-            dialog.reject()
-            self.restore_backup(path)
-
         self._stop_waiting()
         if isinstance(failure, StudioError):
-            offers = [Button("Restore a backup…", restore)] if path and backups(path) else []
-            dialog = show_error(self, failure, *offers)
+            restore = ("Restore a backup…", partial(self.restore_backup, path))
+            show_error(self, failure, restore if path and backups(path) else None)
 
     def _stop_waiting(self) -> None:
         self.unsetCursor()
@@ -219,13 +223,15 @@ class MainWindow(QMainWindow):
     def _may_leave(self, if_confirmed: Callable[[], object]) -> bool:
         """True if nothing stands against leaving the project now; otherwise asks the user."""
         commit_typing()
+        job = self.bench.job
         try:
             self.bench.document.save_now()
         except StudioError as error:
-            title, text = "Your latest edits are not saved", str(error)
-            confirm(self, title, text, "Leave without them", if_confirmed, risky=True)
+            text = f"{error}{when(job.busy, ' Leaving also stops what is under way.')}"
+            rescue = ("Save elsewhere…", partial(self.save_copy, go_on_there=True))
+            title = "Your work is not saved"
+            confirm(self, title, text, "Leave anyway", if_confirmed, extra=rescue, risky=True)
             return False
-        job = self.bench.job
         if job.busy:
             title = "Stop the run?" if self.bench.runs.under_way else "Stop what is under way?"
             text = (

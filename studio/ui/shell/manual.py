@@ -1,12 +1,14 @@
 """The manual, under Help."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import (
     QDesktopServices,
     QImage,
+    QTextBlock,
     QTextCursor,
     QTextDocument,
     QTextFrameFormat,
@@ -32,7 +34,6 @@ PAGES = {
     "formats": "Formats and limits",
     "command-line": "Command line",
 }
-PICTURE_WIDTH = 700
 
 
 class Manual(QDialog):
@@ -53,6 +54,7 @@ class Manual(QDialog):
         self._text.anchorClicked.connect(self._follow)
         self.setLayout(row(self._topics, self._text, spacing=GAP, margin=GAP))
         self.resize(1020, 680)
+        self.show()  # pictures are scaled to the room that there is
         self._topics.setCurrentRow(0)
 
     def _follow(self, link: QUrl) -> None:
@@ -63,6 +65,11 @@ class Manual(QDialog):
         elif name:
             self._topics.setCurrentRow(-1)
             self._show(name)
+        for block in _blocks(self._text.document()):
+            anchor = re.sub(r"[^\w -]", "", block.text().lower()).replace(" ", "-")
+            if block.blockFormat().headingLevel() and anchor == link.fragment():
+                top = self._text.document().documentLayout().blockBoundingRect(block).top()
+                self._text.verticalScrollBar().setValue(round(top))
 
     def _show(self, name: str) -> None:
         source, document = (
@@ -71,10 +78,13 @@ class Manual(QDialog):
         )
         document.setMarkdown(source)
         document.setDocumentMargin(MARGIN)
+        room = (
+            self._text.width() - 2 * MARGIN - 2 * self._text.verticalScrollBar().sizeHint().width()
+        )
         scale = self.devicePixelRatioF()
         for path in re.findall(r"!\[.*?\]\((.+?)\)", source):
             picture = QImage(MANUAL / path).scaledToWidth(
-                round(PICTURE_WIDTH * scale), Qt.TransformationMode.SmoothTransformation
+                round((room - GAP) * scale), Qt.TransformationMode.SmoothTransformation
             )
             picture.setDevicePixelRatio(scale)
             document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(path), picture)
@@ -82,16 +92,19 @@ class Manual(QDialog):
         self._text.moveCursor(QTextCursor.MoveOperation.Start)
 
 
+def _blocks(document: QTextDocument) -> Iterator[QTextBlock]:
+    return map(document.findBlockByNumber, range(document.blockCount()))
+
+
 def _set_in_type(document: QTextDocument) -> None:
     """Qt's Markdown takes no style sheet, and by itself is cramped."""
-    block = document.begin()
-    while block.isValid():
+    for block in _blocks(document):
         cursor, look = QTextCursor(block), block.blockFormat()
         if not (cursor.currentTable() or look.nonBreakableLines()):
             look.setTopMargin(MARGIN if look.headingLevel() > 1 else 4)
             look.setBottomMargin(6)
-            cursor.setBlockFormat(look)
-        block = block.next()
+        look.setNonBreakableLines(False)
+        cursor.setBlockFormat(look)
     for table in (
         each for each in document.rootFrame().childFrames() if isinstance(each, QTextTable)
     ):

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QUndoGroup
@@ -19,6 +21,15 @@ if TYPE_CHECKING:
     from studio.ui.shell.main_window import MainWindow
 
 Key = QKeySequence.StandardKey
+
+
+# These import late, so that the welcome page does not wait for the readers.
+def _importing() -> ModuleType:
+    return import_module("studio.ui.importing.flow")
+
+
+def _exporting() -> ModuleType:
+    return import_module("studio.ui.importing.exporting")
 
 
 class Menus:
@@ -69,16 +80,30 @@ class Menus:
         self._add(menu, "&Save a Copy…", window.save_copy, "Ctrl+Shift+S")
         self._add(menu, "Restore a Bac&kup…", window.restore_backup, always=True)
         menu.addSeparator()
-        self._add(menu, "&Import Cases…", self._import_cases, "Ctrl+I")
-        self._add(menu, "Import a &Folder of Documents…", self._import_folder)
-        self._add(menu, "Import from &Prompty or promptfoo…", self._import_prompts)
-        self._add(menu, "Import lm-evaluation-&harness Results…", self._import_log)
-        self._add(menu, "Add Leaderboard &Benchmarks…", window.add_benchmarks, always=True)
+        self._add(menu, "&Import Cases…", lambda: _importing().choose_table(window.bench), "Ctrl+I")
+        self._add(
+            menu, "Import a &Folder of Documents…", lambda: _importing().choose_folder(window.bench)
+        )
+        self._add(
+            menu,
+            "Import from &Prompty or promptfoo…",
+            lambda: _importing().choose_prompts(window.bench),
+        )
+        self._add(
+            menu,
+            "Import Benchmark Results (lm-evaluation-&harness)…",
+            lambda: _importing().choose_harness_log(window.bench),
+        )
+        self._add(menu, "Add Public &Benchmarks…", window.add_benchmarks, always=True)
         menu.addSeparator()
-        self._add(menu, "Export a Repor&t…", partial(self._export, "report"), "Ctrl+E")
-        self._add(menu, "Export &Answers…", partial(self._export, "answers"))
-        self._add(menu, "&Export Cases…", partial(self._export, "cases"))
-        self._add(menu, "Export Project as Te&xt…", partial(self._export, "project"))
+        self._add(
+            menu, "Export a Repor&t…", lambda: _exporting().export_report(window.bench), "Ctrl+E"
+        )
+        self._add(menu, "Export &Answers…", lambda: _exporting().export_answers(window.bench))
+        self._add(menu, "&Export Cases…", lambda: _exporting().export_cases(window.bench))
+        self._add(
+            menu, "Export Project as Te&xt…", lambda: _exporting().export_project(window.bench)
+        )
         menu.addSeparator()
         self._add(menu, "&Close Project", window.close_project, "Ctrl+W")
         self._add(menu, "&Quit", window.close, "Ctrl+Q", always=True)
@@ -115,8 +140,6 @@ class Menus:
         self._add(menu, "Add to My A&pplications", self._add_launcher, always=True)
         self._add(menu, "&About Eval Studio", self._about, always=True)
 
-    # These import late, so that the welcome page does not wait for the readers.
-
     def show_manual(self) -> None:
         from studio.ui.shell.manual import Manual
 
@@ -138,31 +161,6 @@ class Menus:
             Dialog(self._window, "Eval Studio is among your applications").present(
                 [label(text, wrap=True)], "Close", reject=""
             )
-
-    def _import_cases(self) -> None:
-        from studio.ui.importing.flow import choose_table
-
-        choose_table(self._window.bench)
-
-    def _import_folder(self) -> None:
-        from studio.ui.importing.flow import choose_folder
-
-        choose_folder(self._window.bench)
-
-    def _import_prompts(self) -> None:
-        from studio.ui.importing.flow import choose_prompts
-
-        choose_prompts(self._window.bench)
-
-    def _import_log(self) -> None:
-        from studio.ui.importing.flow import choose_harness_log
-
-        choose_harness_log(self._window.bench)
-
-    def _export(self, what: str) -> None:
-        from studio.ui.importing import exporting
-
-        getattr(exporting, f"export_{what}")(self._window.bench)
 
     def _show_page(self, name: str) -> None:
         self._window.bench.document.show_page(name)

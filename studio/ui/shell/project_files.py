@@ -4,23 +4,13 @@ The libraries are imported inside the functions, which run in the background.
 """
 
 import re
-import shutil
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QWidget
-
 from studio.core.errors import InputError
 from studio.core.project import Project, Scenario
-from studio.ui.preferences import Preferences
-from studio.ui.shell.task_dialog import ask_for_task
-from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.dialogs import choose_path
-from studio.ui.widgets.labels import Elided
-from studio.ui.widgets.layout import Part, row
 
 if TYPE_CHECKING:
     from studio.store.backups import Backup
@@ -72,10 +62,7 @@ def open_or_copy(path: Path, folder: Path) -> Opened:
 
 def restore(backup: "Backup", folder: Path) -> Opened:
     path = unused_path(folder, f"{backup.project_name[:40]} (restored)")
-    try:
-        shutil.copyfile(backup.path, path)  # nothing writes to a backup, so a plain copy is whole
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
+    backup.restore(path)
     return replace(open_or_copy(path, folder), notes=[f"The backup is restored as {path}."])
 
 
@@ -88,22 +75,3 @@ def unused_path(folder: Path, name: str) -> Path:
     stem = re.sub(r'[\\/:*?"<>|\x00-\x1f]', " ", name)[:60].strip(" .") or "Project"
     paths = (folder / f"{stem}{f' {n}' if n > 1 else ''}{SUFFIX}" for n in count(1))
     return next(path for path in paths if not path.exists())
-
-
-def ask_for_new_project(
-    parent: QWidget, preferences: Preferences, on_scenario: Callable[[Scenario], object]
-) -> None:
-    def folder_row(dialog: QWidget) -> Part:
-        where = Elided(look="small")
-
-        def show(folder: Path) -> None:
-            preferences.projects_folder = folder
-            where.setText(f"A project is one file, saved as you work in {folder}")
-
-        def choose() -> None:
-            choose_path(dialog, "Keep projects in", preferences.projects_folder, show)
-
-        show(preferences.projects_folder)
-        return row(where, Button("Change folder…", choose, look="link"), grow=0)
-
-    ask_for_task(parent, "New project", on_scenario, footer=folder_row)

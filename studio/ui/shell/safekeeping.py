@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from studio.core.wording import file_size
 from studio.store.backups import Backup, backups
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.dialogs import Dialog, choose_path
@@ -14,6 +13,7 @@ from studio.ui.widgets.labels import label
 from studio.ui.widgets.plain_table import PlainTable
 
 SECONDS_BETWEEN_LOOKS = 300
+MOST_LISTED = 200
 
 
 def keep_backed_up(bench: Workbench) -> None:
@@ -46,25 +46,23 @@ def save_copy(bench: Workbench, then: Callable[[Path], object] | None = None) ->
 def choose_backup(
     window: QWidget, project: Path | None, restore: Callable[[Backup], object]
 ) -> None:
-    """Of `project`, or else of any."""
-    dialog, found = Dialog(window, "Restore a backup", 640), backups(project)
+    """Those of `project` come first. The others may be its own too, from before it was moved."""
+    dialog = Dialog(window, "Restore a backup", 720)
+    found = list(dict.fromkeys([*(backups(project) if project else ()), *backups()]))[:MOST_LISTED]
     if not found:
-        about = (
-            "There is none yet. A project is backed up when it is opened, and every half hour "
-            "while it changes."
-        )
+        about = "There is none yet. A project is backed up after a run, and when it is closed."
         dialog.present([label(about, wrap=True)], "Close", reject="")
         return
     rows = [
         (
             each.project_name,
             f"{each.made.day} {each.made:%b %Y, %H:%M}",
-            file_size(each.size),
+            each.contents,
             each.reason and "Before an upgrade",
         )
         for each in found
     ]
-    table = PlainTable("Backups", ("Project", "Made", "Size", "Note"), rows, 0)
+    table = PlainTable("Backups", ("Project", "Made", "Holds", "Note"), rows, 0)
     table.setMinimumHeight(240)
     table.selectRow(0)
     table.doubleClicked.connect(dialog.accept)

@@ -1,15 +1,17 @@
 """Starting a project or a scenario from the kind of task."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QLineEdit, QWidget
 
 from studio.core.project import Scenario
 from studio.core.wording import unused_name
-from studio.ui.widgets.buttons import Tile
-from studio.ui.widgets.dialogs import Dialog
-from studio.ui.widgets.labels import label
-from studio.ui.widgets.layout import NEAR, Part
+from studio.ui.preferences import Preferences
+from studio.ui.widgets.buttons import Button, Tile
+from studio.ui.widgets.dialogs import Dialog, choose_path
+from studio.ui.widgets.labels import Elided, label
+from studio.ui.widgets.layout import NEAR, Part, row
 
 
 def ask_for_task(
@@ -48,3 +50,22 @@ def ask_for_task(
     parts: list[Part] = [label(about, "muted", wrap=True), tiles, label("Name", "strong"), name]
     dialog.present([*parts, *([footer(dialog)] if footer else [])], "Create")
     name.setFocus()
+
+
+def ask_for_new_project(
+    parent: QWidget, preferences: Preferences, on_scenario: Callable[[Scenario], object]
+) -> None:
+    def folder_row(dialog: QWidget) -> Part:
+        where = Elided(look="small")
+
+        def show(folder: Path) -> None:
+            preferences.projects_folder = folder
+            where.setText(f"A project is one file, saved as you work in {folder}")
+
+        def choose() -> None:
+            choose_path(dialog, "Keep projects in", preferences.projects_folder, show)
+
+        show(preferences.projects_folder)
+        return row(where, Button("Change folder…", choose, look="link"), grow=0)
+
+    ask_for_task(parent, "New project", on_scenario, footer=folder_row)

@@ -32,7 +32,7 @@ class TopBar(QFrame):
         more = Button("Add or change scenarios", icon="dots-horizontal", look="icon")
         menu = more.with_menu()
         menu.addAction("New scenario…", self._add)
-        menu.addAction("Add leaderboard benchmarks…", lambda: Gallery(bench))
+        menu.addAction("Add public benchmarks…", lambda: Gallery(bench))
         menu.addAction("Rename scenario…", self._rename)
         menu.addAction("Duplicate scenario", self._duplicate)
         self._delete = menu.addAction("Delete scenario", self._remove)
@@ -63,7 +63,10 @@ class TopBar(QFrame):
         scenarios, prospect = self._document.project.scenarios, self._bench.outlook.now
         self._scenario.display(((s.id, s.name) for s in scenarios), self._document.scenario.id)
         self._delete.setEnabled(len(scenarios) > 1)
-        self.summary.setText(prospect.gaps[0].message if prospect.gaps else prospect.summary)
+        gap = prospect.gaps[0].message if prospect.gaps else ""
+        self.summary.setText(prospect.summary or gap)
+        self._fix.set_text("Some cases get no score" if prospect.summary else "Show me")
+        self._fix.setToolTip(tip(gap))
         self._fix.setVisible(bool(prospect.gaps))
         self.run.set_text("Finish run" if prospect.resumes and not self._bench.job.busy else "Run")
         self.run.setEnabled(not self._bench.job.busy)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from studio.core.errors import StudioError
+from studio.core.errors import Damaged, StorageError, StudioError
 from studio.running.readiness import Gap
 from studio.ui.answers.page import AnswersPage
 from studio.ui.audit.page import AuditPage
@@ -20,8 +20,9 @@ from studio.ui.shell.run_bar import RunBar
 from studio.ui.shell.sidebar import Sidebar
 from studio.ui.shell.top_bar import TopBar
 from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.dialogs import Action
 from studio.ui.widgets.layout import column, row
-from studio.ui.widgets.notices import Action, Notice
+from studio.ui.widgets.notices import Notice
 
 _PAGE_CLASSES: dict[str, Callable[[Workbench], Page]] = {
     "prompts": PromptsPage,
@@ -37,10 +38,13 @@ _PAGE_CLASSES: dict[str, Callable[[Workbench], Page]] = {
 
 
 class Workspace(QWidget):
-    def __init__(self, bench: Workbench, move: Callable[[], object]) -> None:
+    def __init__(
+        self, bench: Workbench, move: Callable[[], object], restore: Callable[[], object]
+    ) -> None:
         """`move` saves the project elsewhere, and goes on there."""
         super().__init__()
-        self._move = move
+        self._move: Action = ("Save elsewhere…", move)
+        self._restore: Action = ("Restore a backup…", restore)
         self.bench = bench
         self.sidebar = Sidebar(bench)
         self.top_bar = TopBar(bench)
@@ -57,7 +61,7 @@ class Workspace(QWidget):
         self.setLayout(row(self.sidebar, main, spacing=0, grow=1))
         bench.said.connect(self.notice.say)
         bench.offered.connect(self._offer)
-        bench.failed.connect(self.notice.say_error)
+        bench.failed.connect(self._show_error)
         bench.gap_shown.connect(self._point_at)
         bench.document.saved.connect(self._show_saving)
         bench.document.page_changed.connect(self._show_page)
@@ -78,6 +82,10 @@ class Workspace(QWidget):
         if self.notice.property("kind") in ("info", "good"):
             self.notice.hide()
 
+    def _show_error(self, error: StudioError) -> None:
+        remedy = self._restore if isinstance(error, Damaged) else self._move
+        self.notice.say_error(error, remedy if isinstance(error, StorageError) else None)
+
     def _offer(self, text: str, action: Action) -> None:
         self.notice.say(text, "good", action)
 
@@ -86,6 +94,4 @@ class Workspace(QWidget):
 
     def _show_saving(self, error: StudioError | None) -> None:
         text = f"Your latest edits are not saved. {error}" if error else ""
-        self._unsaved.say(
-            text, "bad", ("Try again", self.bench.document.save), ("Save elsewhere…", self._move)
-        )
+        self._unsaved.say(text, "bad", ("Try again", self.bench.document.save), self._move)

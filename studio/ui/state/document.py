@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from studio.core.case_edits import Cases
-from studio.core.errors import StudioError
+from studio.core.errors import StorageError, StudioError
 from studio.core.project import Project, Scenario, find
 from studio.store.project_file import ProjectFile
 from studio.ui.tasks import Failure, Tasks
@@ -144,12 +144,15 @@ class Document(QObject):
         self.store.submit(lambda: self.file.save(project), self.saved.emit, failed, replaces="save")
 
     def save_now(self) -> None:
-        """Raises `StudioError` if the edits cannot be written."""
+        """Raises `StudioError` if the edits cannot be written, or the file is gone."""
         self.store.wait_for(lambda: self.file.save(self.project))
+        if not self.file.path.exists():
+            raise StorageError(f"{self.file.path.name} or its folder was moved or deleted.")
 
     def close(self) -> None:
         self.quiet_timer.stop()
         self.save()
+        self.store.submit(self.file.back_up_if_changed)
         self.thinking.close()
         self.store.close()
         self.file.close()

@@ -86,8 +86,10 @@ class RunCommands(QObject):
 
     def delete(self, run_id: int) -> None:
         def work(control: Control, report: Report) -> None:
-            with self._bench.document.file.changing_runs():
-                self._bench.document.file.runs.delete(run_id)
+            file = self._bench.document.file
+            with file.changing_runs():
+                file.back_up_if_changed()
+                file.runs.delete(run_id)
 
         def done(_: None) -> None:
             self._refresh()
@@ -103,6 +105,7 @@ class RunCommands(QObject):
     def run(self, earlier: Project | None = None) -> None:
         """The project, or else the set-up of an earlier run."""
         project, servers = self._bench.document.project, self._bench.library.servers
+        agreed = earlier or self._bench.outlook.now.resumes  # to cases that get no score
 
         def prepare(control: Control) -> tuple[Project, list[Gap], Needs]:
             setup = earlier or runnable_part(project)
@@ -138,7 +141,7 @@ class RunCommands(QObject):
                 else:
                     start()
 
-            if not missing:
+            if not missing or (agreed and not missing[0].blocks):
                 go()
             elif missing[0].blocks:
                 self._bench.show_gap(missing[0])
@@ -192,6 +195,7 @@ class RunCommands(QObject):
 
         def done(outcome: runner.Outcome) -> None:
             self._refresh()
+            self._bench.document.store.submit(file.back_up_if_changed)
             if outcome.scoring_error:
                 error = outcome.scoring_error
                 message = f"The answers are saved, but not all are scored. {error}"
@@ -232,7 +236,7 @@ class RunCommands(QObject):
 
 def _summary(outcome: runner.Outcome) -> str:
     parts = [count(outcome.generated, "new answer")]
-    parts += [f"{outcome.reused:,} reused from earlier runs"] if outcome.reused else []
+    parts += [f"{outcome.reused:,} reused"] if outcome.reused else []
     parts += [f"{outcome.failed:,} failed"] if outcome.failed else []
     spared = when(outcome.spared, f" It was clear without another {outcome.spared:,}.")
     return f"Run {outcome.run_id} is finished: {', '.join(parts)}.{spared}"

@@ -1,6 +1,7 @@
 """New, open, recent projects and the examples."""
 
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
@@ -50,25 +51,23 @@ class WelcomePage(QFrame):
             Button("Read the guide", self.guide_wanted.emit, icon="book-open-outline", look="link"),
             spacing=ROOM,
         )
+        about = "Write a prompt and some cases, tick models, press Run."
+        self._first = Tile("New project", about, "plus", self.new_wanted.emit)
+        self._last = Tile(
+            "Public benchmarks",
+            "Run MMLU and the like on your models, and see inside them.",
+            "podium",
+            self.benchmarks_wanted.emit,
+        )
         start = row(
-            Tile(
-                "New project",
-                "Write a prompt and some cases, tick models, press Run.",
-                "plus",
-                self.new_wanted.emit,
-            ),
+            self._first,
             Tile(
                 "Open a project",
                 "A project is one file. You can also drop one here.",
                 "folder-open-outline",
                 self.open_wanted.emit,
             ),
-            Tile(
-                "Public benchmarks",
-                "Run MMLU and the like on your models, and see inside them.",
-                "podium",
-                self.benchmarks_wanted.emit,
-            ),
+            self._last,
             spacing=GAP,
         )
         self._examples = row(spacing=GAP)
@@ -100,6 +99,7 @@ class WelcomePage(QFrame):
         )
 
     def showEvent(self, event: QShowEvent) -> None:
+        self._first.setFocus()
         rows: list[Part] = [
             row(
                 Button(
@@ -119,11 +119,13 @@ class WelcomePage(QFrame):
         )
 
     def _show_examples(self, examples: list[tuple[str, str, Path]]) -> None:
-        tiles = (
+        tiles = [
             Tile(title, about, "chart-bar", partial(self.file_chosen.emit, path))
             for title, about, path in examples
-        )
+        ]
         refill(self._examples, *tiles)
+        for before, tile in pairwise([self._last, *tiles]):
+            self.setTabOrder(before, tile)
 
 
 def _examples() -> list[tuple[str, str, Path]]:

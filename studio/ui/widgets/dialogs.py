@@ -13,6 +13,8 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import label
 from studio.ui.widgets.layout import GAP, MARGIN, STRETCH, Part, column, row
 
+Action = tuple[str, Callable[[], object]]
+
 
 class Dialog(QDialog):
     def __init__(self, parent: QWidget, title: str, width: int = 480) -> None:
@@ -56,7 +58,7 @@ def confirm(
     *,
     reject: str = "Cancel",
     on_reject: Callable[[], object] = lambda: None,
-    extra: tuple[str, Callable[[], object]] | None = None,
+    extra: Action | None = None,
     risky: bool = False,
 ) -> None:
     """Enter accepts, unless that is `risky`."""
@@ -103,21 +105,28 @@ def taken(names: Sequence[str]) -> Callable[[str], str]:
     return lambda name: "That name is already in use." if name in names else ""
 
 
-def ollama_name_objection(name: str) -> str:
-    fine = re.fullmatch(r"\w[\w.-]{0,79}(:\w[\w.-]{0,79})?", name, re.ASCII)
-    return "" if fine else "Use plain letters, digits and hyphens, without spaces."
-
-
-def show_error(parent: QWidget, error: StudioError, *extra: Button) -> Dialog:
+def show_error(
+    parent: QWidget, error: StudioError, remedy: Action | None = None, *, unfolded: bool = False
+) -> Dialog:
     dialog = Dialog(parent, "That did not work", 620 if error.details else 480)
-    parts: list[Part] = [label(str(error), wrap=True)]
-    if error.details:
-        details = QPlainTextEdit(error.details, readOnly=True)
-        details.setAccessibleName("Details")
-        parts.append(details)
-        copy = partial(QApplication.clipboard().setText, f"{error}\n\n{error.details}")
-        extra = (Button("Copy the details", copy, icon="content-copy"), *extra)
-    dialog.present(parts, "Close", reject="", extra=extra)
+    details = QPlainTextEdit(error.details, readOnly=True, tabChangesFocus=True)
+    details.setAccessibleName("Details")
+
+    def unfold() -> None:
+        details.show()
+        more.hide()
+        dialog.resize(dialog.width(), dialog.height() + 240)
+
+    more = Button("Show the details", unfold, look="link")
+    copy = partial(QApplication.clipboard().setText, f"{error}\n\n{error.details}")
+    extra = [Button("Copy the details", copy, look="link"), more] if error.details else []
+    accept, reject = (remedy[0], "Close") if remedy else ("Close", "")
+    if remedy:
+        dialog.accepted.connect(lambda: remedy[1]())
+    details.hide()
+    dialog.present([label(str(error), wrap=True), details], accept, reject=reject, extra=extra)
+    if unfolded:
+        unfold()
     dialog.accept_button.setFocus()
     return dialog
 
@@ -132,10 +141,23 @@ def choose_path(
     save: bool = False,
 ) -> None:
     """A file of one of the `kinds`, or without them a folder."""
+    # Without its suffix, a name follows the chosen kind. Qt gives none to a name with a dot.
+    bare = save and "." not in start.stem
     dialog = QFileDialog(
-        parent.window(), title, str(start.with_suffix("") if save else start), kinds
+        parent.window(), title, str(start.with_suffix("") if bare else start), kinds
     )
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+    def chosen(text: str) -> None:
+        path = Path(text)
+        if not save or path.suffix.lower() in re.findall(r"\*(\.\w+)", kinds):
+            on_path(path)
+        elif (whole := Path(f"{text}.{dialog.defaultSuffix()}")).exists():
+            words = f"{whole.name} exists already."
+            confirm(parent, "Replace it?", words, "Replace", partial(on_path, whole), risky=True)
+        else:
+            on_path(whole)
+
     if save:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(start.suffix)
@@ -145,5 +167,5 @@ def choose_path(
     else:
         modes = QFileDialog.FileMode
         dialog.setFileMode(modes.ExistingFile if kinds else modes.Directory)
-    dialog.fileSelected.connect(lambda path: on_path(Path(path)))
+    dialog.fileSelected.connect(chosen)
     dialog.open()

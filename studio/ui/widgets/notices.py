@@ -1,6 +1,5 @@
 """Messages in place: a notice across a page, and what an empty page is for."""
 
-from collections.abc import Callable
 from itertools import zip_longest
 
 from PySide6.QtCore import Qt
@@ -8,11 +7,9 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from studio.core.errors import StudioError
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.dialogs import show_error
+from studio.ui.widgets.dialogs import Action, show_error
 from studio.ui.widgets.labels import Glyph, Tone, label, restyle
 from studio.ui.widgets.layout import GAP, NEAR, STRETCH, column, row
-
-Action = tuple[str, Callable[[], object]]
 
 _ICONS = {
     "info": ("information-outline", "accent_text"),
@@ -60,9 +57,9 @@ class Notice(QFrame):
             button.offer(action)
         self.setVisible(bool(text))
 
-    def say_error(self, error: StudioError) -> None:
-        details = ("Details", lambda: show_error(self, error)) if error.details else None
-        self.say(str(error), "bad", details)
+    def say_error(self, error: StudioError, remedy: Action | None = None) -> None:
+        details = ("Details", lambda: show_error(self, error, unfolded=True))
+        self.say(str(error), "bad", remedy, details if error.details else None)
 
 
 class EmptyState(QWidget):
