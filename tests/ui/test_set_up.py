@@ -43,7 +43,7 @@ def test_examples_instructions_and_a_second_prompt(user, make_file):
         ("assistant", "ho"),
         ("user", "{{text}}"),
     ]
-    user.click("Remove this example")
+    user.click("Remove the example")
     assert [m.role for m in user.scenario.prompts[1].messages] == ["system", "user"]
     user.choose("Delete prompt", within="More for this prompt")
     assert user.scenario.prompts == (original,)

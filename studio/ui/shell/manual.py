@@ -12,6 +12,7 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextDocument,
     QTextFrameFormat,
+    QTextLength,
     QTextTable,
 )
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
@@ -114,4 +115,5 @@ def _set_in_type(document: QTextDocument) -> None:
         frame.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
         frame.setBorderBrush(theme().colour("border"))
         frame.setCellPadding(6)
+        frame.setWidth(QTextLength(QTextLength.Type.PercentageLength, 99))
         table.setFormat(frame)
