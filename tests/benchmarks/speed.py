@@ -68,7 +68,7 @@ def example(name, spec, cases, repeats, **settings):
 
 
 def ollama(_):
-    project = example("support-inbox", "ollama:small", 10, 3, max_tokens=40)
+    project = example("support-inbox", "ollama:small", 20, 3, max_tokens=40)
     bodies = [
         chat_body(q.request(slot.repeat), False)
         for q in questions(project, 0)
@@ -81,12 +81,18 @@ def ollama(_):
             for body in bodies:
                 http.post(f"http://{real.address}/api/chat", json=body).raise_for_status()
 
-        bare()
-        pairs = [(run_time(project, Servers(real.address)), timed(bare)) for _ in range(5)]
+        def afresh(measure, *arguments):
+            """So that neither side finds the other's prompt in the cache."""
+            other = {"messages": [{"role": "system", "content": "Hi"}], "stream": False}
+            http.post(f"http://{real.address}/api/chat", json=bodies[0] | other)
+            return measure(*arguments)
+
+        servers = Servers(real.address)
+        pairs = [(afresh(run_time, project, servers), afresh(timed, bare)) for _ in range(7)]
     ours, theirs = map(median, zip(*pairs, strict=True))
     print(
         f"Ollama, {len(bodies)} answers: {ours:.2f} s against {theirs:.2f} s: "
-        f"{median(a / b for a, b in pairs):.3f}×"
+        f"{median(a / b for a, b in pairs):.3f}×, from {sorted(round(a / b, 2) for a, b in pairs)}"
     )
 
 
