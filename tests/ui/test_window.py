@@ -85,3 +85,12 @@ def test_signals_do_not_lose_references(qapp):
         emitter.setObjectName("x")
     assert sys.getrefcount(True) > before[0] - 100
     assert sys.getrefcount(None) > before[1] - 100
+
+
+def test_a_stray_key_after_changing_page_changes_nothing(user):
+    user.click("Support inbox")
+    user.click("Prompts")
+    user.find("Question").setFocus()
+    before = user.project
+    user.press("Ctrl+3", "Space", "Return")
+    assert (user.project, user.dialog) == (before, None)

@@ -71,16 +71,21 @@ class MainWindow(QMainWindow):
 
         from studio.ui.importing.gallery import Gallery
 
-        def discard() -> None:
-            path = self.bench.document.file.path
-            self._drop_workspace()
-            path.unlink(missing_ok=True)
+        def start_with_gallery() -> None:
+            new, document = self.workspace, self.bench.document
+
+            def discard() -> None:
+                if self.workspace is new and not document.history.count():
+                    self._drop_workspace()
+                    document.file.path.unlink(missing_ok=True)
+
+            Gallery(self.bench).rejected.connect(discard)
 
         if self.workspace:
             Gallery(self.bench)
         else:
             create = partial(project_files.create_for_benchmarks, self.preferences.projects_folder)
-            self._open(create, lambda: Gallery(self.bench).rejected.connect(discard))
+            self._open(create, start_with_gallery)
 
     def choose_project(self) -> None:
         kinds = (

@@ -20,6 +20,7 @@ from studio.ui.shell.run_bar import RunBar
 from studio.ui.shell.sidebar import Sidebar
 from studio.ui.shell.top_bar import TopBar
 from studio.ui.state.workbench import Workbench
+from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import Action
 from studio.ui.widgets.layout import column, row
 from studio.ui.widgets.notices import Notice
@@ -79,6 +80,9 @@ class Workspace(QWidget):
 
     def _show_page(self) -> None:
         self._stack.setCurrentWidget(self.page)
+        # Qt hands the focus to the first button, which a stray key would then press.
+        if isinstance(focused := self.focusWidget(), Button) and self.page.isAncestorOf(focused):
+            self.page.setFocus()
         if self.notice.property("kind") in ("info", "good"):
             self.notice.hide()
 

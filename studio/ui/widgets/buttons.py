@@ -55,7 +55,7 @@ class Button(QPushButton):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Qt would press a dialog's default button, whichever has the focus.
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self.isChecked():
             self.showMenu() if self.menu() else self.click()
         else:
             super().keyPressEvent(event)

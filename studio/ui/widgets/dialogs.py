@@ -47,6 +47,8 @@ class Dialog(QDialog):
         width = self.minimumWidth()
         self.resize(width, max(self.minimumHeight(), layout.totalHeightForWidth(width)))
         self.open()
+        if isinstance(first := self.focusWidget(), Button) and not first.isCheckable():
+            self.accept_button.setFocus()  # so that Enter does the usual
 
 
 def confirm(

@@ -104,7 +104,7 @@ class Choice(QComboBox):
             control, option, QStyle.SubControl.SC_ComboBoxEditField, self
         )
         option.currentText = self.fontMetrics().elidedText(
-            option.currentText, Qt.TextElideMode.ElideMiddle, room.width()
+            option.currentText or self.placeholderText(), Qt.TextElideMode.ElideMiddle, room.width()
         )
         with (painter := QStylePainter(self)):
             painter.drawComplexControl(control, option)
