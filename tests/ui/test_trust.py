@@ -6,6 +6,7 @@ from pathlib import Path
 import yaml
 
 from studio.core.control import Control
+from studio.core.rating import Rating
 from studio.core.recipe import Recipe
 from studio.core.servers import Servers
 from studio.running.grader import Grader
@@ -189,6 +190,29 @@ def test_the_better_of_two_is_chosen_with_the_arrow_keys(user, server, make_file
         "beta": "1 of 1",
         "alpha": "0 of 1",
     }
+
+
+def test_earlier_ratings_are_changed_and_forgotten(user, server, make_file):
+    server.reply = lambda body: says(f"{question(body)} {len(body['model'])}")
+    file = make_file(echo_project(["one"], ("ollama:alpha", "ollama:beta")))
+    scenario = file.project.scenarios[0]
+    file.ratings.put(scenario.id, Rating(scenario.cases[0].id, "one 4", "good", source="model"))
+    file.ratings.put(scenario.id, Rating(scenario.cases[0].id, "one 5", "tie", "one 4"))
+    user.open(file)
+    user.run()
+    user.click("Rate")
+    user.tab("Ratings so far", "Ways to rate")
+
+    def after(*keys):
+        user.press(*keys)
+        user.settle()
+        stored = user.window.bench.document.file.ratings.of(scenario)
+        return {each.text: (each.rating, each.source) for each in stored}
+
+    assert after("3") == {"one 4": ("bad", "user"), "one 5": ("tie", "user")}
+    assert after("Down", "3") == {"one 4": ("bad", "user"), "one 5": ("worse", "user")}
+    assert after("Del") == {"one 4": ("bad", "user")}
+    assert after(*["Ctrl+Z"] * 3) == {"one 4": ("good", "model"), "one 5": ("tie", "user")}
 
 
 def test_arrows_on_the_tabs_rate_nothing_and_pairs_leave_no_dead_end(user, server, make_file):

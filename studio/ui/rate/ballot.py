@@ -31,6 +31,20 @@ PREFERENCES: tuple[Option, ...] = (
 )
 
 
+def keyed_button(
+    owner: QWidget, title: str, icon: str, keys: tuple[str, ...], do: Callable[[], None]
+) -> Button:
+    """Its keys work while `owner` is on view."""
+    button = Button(f"{title}  ({keys[0]})", do, icon=icon)
+    button.setAccessibleName(title)
+    for key in keys:
+        shortcut = QShortcut(QKeySequence(key), owner, do)
+        shortcut.setAutoRepeat(False)
+        if len(key) > 1:  # elsewhere the arrows move between the tabs
+            shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+    return button
+
+
 class Ballot(QWidget):
     def __init__(self, sitting: Sitting, *, pair: bool) -> None:
         super().__init__()
@@ -46,33 +60,23 @@ class Ballot(QWidget):
             )
         buttons = []
         for rating, title, icon, keys in PREFERENCES if pair else GRADES:
-            buttons.append(self._button(title, icon, keys, partial(sitting.rate, rating)))
-        skip = self._button("Skip", "debug-step-over", ("S",), sitting.skip)
+            buttons.append(keyed_button(self, title, icon, keys, partial(sitting.rate, rating)))
+        skip = keyed_button(self, "Skip", "debug-step-over", ("S",), sitting.skip)
         prompt = label(
-            "Which is the better answer?" if pair else "Would you accept this answer?", "heading"
+            "Which is the better answer?" if pair else "Would you accept this answer?",
+            "heading",
+            wrap=True,
         )
         # The buttons come first, so that they stay put whatever the length of the texts.
         self.setLayout(
             column(
-                row(prompt, STRETCH, *buttons, GAP, skip),
+                row(prompt, *buttons, GAP, skip, grow=0),
                 self._question,
                 answers,
                 STRETCH,
                 spacing=GAP,
             )
         )
-
-    def _button(
-        self, title: str, icon: str, keys: tuple[str, ...], do: Callable[[], None]
-    ) -> QWidget:
-        button = Button(f"{title}  ({keys[0]})", do, icon=icon)
-        button.setAccessibleName(title)
-        for key in keys:
-            shortcut = QShortcut(QKeySequence(key), self, do)
-            shortcut.setAutoRepeat(False)
-            if len(key) > 1:  # elsewhere the arrows move between the tabs
-                shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-        return button
 
     def display(self, scenario: Scenario, ask: Ask) -> None:
         self._question.display(scenario, ask.case, scenario.prompts[0], named=False)

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QTabBar
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from studio.analysis.assessment import Assessment
 from studio.analysis.charts.ratings import by_ratings
@@ -12,6 +12,7 @@ from studio.analysis.figures import Figures
 from studio.core.wording import count
 from studio.ui.charts.card import ChartCard
 from studio.ui.rate.ballot import Ballot
+from studio.ui.rate.given import GivenRatings
 from studio.ui.rate.sitting import Sitting
 from studio.ui.review.page import ReviewPage
 from studio.ui.scoring.fit_dialog import FitDialog
@@ -22,8 +23,8 @@ from studio.ui.widgets.labels import Elided
 from studio.ui.widgets.layout import GAP, MARGIN, STRETCH, column, framed, row, scrolling
 from studio.ui.widgets.notices import EmptyState
 
-_TABS = ("One at a time", "The better of two", "Ranking")
-_PAIRS, _RANKING = 1, 2
+_TABS = ("One at a time", "The better of two", "Ranking", "Ratings so far")
+_PAIRS, _RANKING, _GIVEN = 1, 2, 3
 
 
 class RatePage(ReviewPage):
@@ -49,7 +50,9 @@ class RatePage(ReviewPage):
         self._ranking = ChartCard(bench)
         self._done = EmptyState("check-circle-outline")
         self._views = QStackedWidget()
-        for view in (*self._ballots, framed(column(self._ranking, STRETCH)), self._done):
+        self._given = GivenRatings(self.sitting)
+        ranking = framed(column(self._ranking, STRETCH))
+        for view in (*self._ballots, ranking, self._given, self._done):
             self._views.addWidget(view)
         self._tally = Elided(look="small")
         self._undo = Button("Undo", self.document.history.undo, icon="undo", look="link")
@@ -99,14 +102,22 @@ class RatePage(ReviewPage):
                 by_ratings(Figures(figures.scores), sitting.answers, sitting.ratings)
             )
             self._views.setCurrentIndex(tab)
+        elif tab == _GIVEN and sitting.ratings:
+            self._given.display(scenario)
+            self._show(self._given)
+        elif tab == _GIVEN:
+            self._say("No ratings yet", "Those that you give are listed here, to be corrected.")
         elif sitting.ask:
             self._ballots[tab].display(scenario, sitting.ask)
-            self._views.setCurrentIndex(tab)
-            if self._entering:
-                self._entering = False
-                self._ballots[tab].setFocus()
+            self._show(self._ballots[tab])
         else:
             self._say_done(pairs=tab == _PAIRS)
+
+    def _show(self, view: QWidget) -> None:
+        self._views.setCurrentWidget(view)
+        if self._entering:
+            self._entering = False
+            view.setFocus()
 
     def _say_done(self, *, pairs: bool) -> None:
         sitting = self.sitting

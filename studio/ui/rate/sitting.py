@@ -1,6 +1,7 @@
 """A sitting of rating: what is asked now, and storing and undoing what is said."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -74,6 +75,22 @@ class Sitting(QObject):
             self._document.history.push(
                 _Step(lambda: self._advance(partial(store.put, scenario_id, given)), undo)
             )
+
+    def change(self, given: Rating, rating: Grade | Preference | None) -> None:
+        """None forgets it, and the text may be asked about again."""
+        if self._data and not self.waiting and rating != given.rating:
+            store, scenario_id = self._document.file.ratings, self._data.scenario.id
+            change = (
+                partial(store.put, scenario_id, replace(given, rating=rating, source="user"))
+                if rating
+                else partial(store.remove, scenario_id, given)
+            )
+
+            def undo() -> None:
+                self._advance(partial(store.put, scenario_id, given))
+                self._document.show_page("rate")
+
+            self._document.history.push(_Step(partial(self._advance, change), undo))
 
     def skip(self) -> None:
         if self.ask and not self.waiting:

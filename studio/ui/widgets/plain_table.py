@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from studio.ui.widgets.labels import one_line, tip
@@ -13,7 +14,7 @@ class PlainTable(QTableWidget):
     def __init__(
         self, name: str, headers: Sequence[str], rows: Sequence[Sequence[str]], *wide: int
     ) -> None:
-        super().__init__(len(rows), len(headers))
+        super().__init__(0, len(headers))
         self.setAccessibleName(name)
         self.setHorizontalHeaderLabels(list(headers))
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
@@ -24,13 +25,19 @@ class PlainTable(QTableWidget):
         self.setWordWrap(False)
         self.verticalHeader().hide()
         self.horizontalHeader().setHighlightSections(False)
-        for line, texts in enumerate(rows):
-            for place, text in enumerate(texts):
-                item = QTableWidgetItem(one_line(text))
-                item.setToolTip(tip(text))
-                self.setItem(line, place, item)
+        self.display(rows)
         modes = QHeaderView.ResizeMode
         for place in range(len(headers)):
             self.horizontalHeader().setSectionResizeMode(
                 place, modes.Stretch if place in wide else modes.ResizeToContents
             )
+
+    def display(self, rows: Sequence[Sequence[str]]) -> None:
+        self.setRowCount(len(rows))
+        with QSignalBlocker(self.model()):  # or each cell has the columns measured again
+            for line, texts in enumerate(rows):
+                for place, text in enumerate(texts):
+                    item = QTableWidgetItem(one_line(text))
+                    item.setToolTip(tip(text))
+                    self.setItem(line, place, item)
+        self.model().layoutChanged.emit()

@@ -1,0 +1,82 @@
+"""The ratings given so far, to correct or take back."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from studio.core.project import Scenario
+from studio.core.rating import Grade, Preference, Rating
+from studio.core.wording import when
+from studio.ui.rate.ballot import GRADES, PREFERENCES, Option, keyed_button
+from studio.ui.rate.sitting import Sitting
+from studio.ui.widgets.labels import label
+from studio.ui.widgets.layout import GAP, column, framed, row
+from studio.ui.widgets.plain_table import PlainTable
+
+_TITLES = {rating: title for rating, title, _, _ in (*GRADES, *PREFERENCES)}
+
+
+class GivenRatings(QWidget):
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__()
+        self._sitting = sitting
+        self._ratings: list[Rating] = []
+        headers = ("Case", "Question", "Answer", "Rating")
+        self._table = PlainTable("Ratings so far", headers, (), 0, 1, 2)
+        self._table.itemSelectionChanged.connect(self._offer)
+        self.setFocusProxy(self._table)
+        self._grades, self._preferences = map(self._buttons, (GRADES, PREFERENCES))
+        forget = keyed_button(self, "Forget", "close", ("Del",), partial(self._change, None))
+        prompt = label("Change the selected rating", "heading", wrap=True)
+        top = row(prompt, self._grades, self._preferences, GAP, forget, grow=0)
+        self.setLayout(column(top, self._table, spacing=GAP, grow=1))
+        self.setTabOrder(forget, self._table)
+        self._offer()
+
+    def _buttons(self, options: Sequence[Option]) -> QWidget:
+        frame = framed(layout := row())
+        for rating, title, icon, keys in options:
+            # Only the digit: letters and arrows move about the table.
+            change = partial(self._change, rating)
+            layout.addWidget(keyed_button(frame, title, icon, keys[:1], change))
+        return frame
+
+    def display(self, scenario: Scenario) -> None:
+        places = {case.id: at for at, case in enumerate(scenario.cases)}
+        # Not by age, so that a rating stays in its row when it is changed.
+        ratings = sorted(
+            (each for each in self._sitting.ratings if each.case_id in places),
+            key=lambda each: (places[each.case_id], each.text, each.other_text),
+        )
+        if ratings == self._ratings:
+            return
+        self._ratings, at = ratings, max(0, self._table.currentRow())
+        cases = (scenario.cases[places[each.case_id]] for each in ratings)
+        self._table.display(
+            [
+                (
+                    case.name,
+                    "\n".join(case.values.values()),
+                    each.text + when(each.other_text, f"  |  {each.other_text}"),
+                    _TITLES[each.rating] + when(each.source == "model", " (model-labelled)"),
+                )
+                for case, each in zip(cases, ratings, strict=True)
+            ]
+        )
+        self._table.setCurrentCell(min(at, len(ratings) - 1), 0)
+        self._offer()
+
+    @property
+    def _chosen(self) -> Rating | None:
+        at = self._table.currentRow()
+        return self._ratings[at] if 0 <= at < len(self._ratings) else None
+
+    def _offer(self) -> None:
+        pair = bool(self._chosen and self._chosen.other_text)
+        self._grades.setVisible(not pair)
+        self._preferences.setVisible(pair)
+
+    def _change(self, rating: Grade | Preference | None) -> None:
+        if self._chosen:
+            self._sitting.change(self._chosen, rating)
