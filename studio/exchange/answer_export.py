@@ -7,7 +7,7 @@ from pathlib import Path
 from studio.core.answer import Timing
 from studio.core.recipe import named
 from studio.core.run import FrozenRun
-from studio.exchange.answer_lines import answer_lines
+from studio.exchange.answer_lines import Cases, answer_lines
 from studio.exchange.tables.writing import Cell, write_table
 from studio.scoring.entries import OWN, all_entries
 from studio.scoring.recipes import is_extra
@@ -28,7 +28,7 @@ _BEFORE = (
 _AFTER = (*(each.name for each in fields(Timing)), "problem", "note")
 
 
-def _rows(file: ProjectFile, frozen: FrozenRun) -> Iterator[list[Cell]]:
+def _rows(file: ProjectFile, frozen: FrozenRun, only: Cases | None) -> Iterator[list[Cell]]:
     scenarios = frozen.setup.scenarios
     cases = {(s.name, case.id): case for s in scenarios for case in s.cases}
     metrics = dict.fromkeys(name for s in scenarios for name in s.recipe.entries)
@@ -40,7 +40,7 @@ def _rows(file: ProjectFile, frozen: FrozenRun) -> Iterator[list[Cell]]:
     if any(file.ratings.of(scenario) for scenario in scenarios):
         after += ("rating", "rated_by")
     yield [*_BEFORE, *metrics, "question", "expected", *(f"tag:{tag}" for tag in tags), *after]
-    for line in answer_lines(file, frozen):
+    for line in answer_lines(file, frozen, only):
         case = cases[line["scenario"], line["case_id"]]
         line["reasons"] = "\n".join(
             f"{name}: {why}" for name, why in line.get("reasons", {}).items()
@@ -55,5 +55,7 @@ def _rows(file: ProjectFile, frozen: FrozenRun) -> Iterator[list[Cell]]:
         ]
 
 
-def write_answer_table(file: ProjectFile, frozen: FrozenRun, path: Path) -> None:
-    write_table(_rows(file, frozen), "Answers", path)
+def write_answer_table(
+    file: ProjectFile, frozen: FrozenRun, path: Path, only: Cases | None = None
+) -> None:
+    write_table(_rows(file, frozen, only), "Answers", path)

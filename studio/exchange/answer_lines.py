@@ -1,7 +1,7 @@
 """A run as JSON Lines, one answer a line."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,8 @@ from studio.scoring.metrics import METRICS
 from studio.scoring.multiple_choice import NORMALISED_PICK, PICK
 from studio.scoring.weigh import score_of
 from studio.store.project_file import ProjectFile
+
+Cases = Set[tuple[int, int]]  # positions in the run: of a scenario, and of a case in it
 
 
 def comparison_for(setup: Project, slot: Slot, answer: Answer) -> Comparison:
@@ -40,13 +42,17 @@ def write_answers(file: ProjectFile, frozen: FrozenRun, path: Path) -> None:
         out.writelines(json.dumps(line) + "\n" for line in answer_lines(file, frozen))
 
 
-def answer_lines(file: ProjectFile, frozen: FrozenRun) -> Iterator[dict[str, Any]]:
+def answer_lines(
+    file: ProjectFile, frozen: FrozenRun, only: Cases | None = None
+) -> Iterator[dict[str, Any]]:
     setup = frozen.setup
     notes = [file.notes.of(scenario.id) for scenario in setup.scenarios]
     ratings = [file.ratings.graded(scenario) for scenario in setup.scenarios]
     names = labels(setup.models)
     for result in file.runs.results(frozen):
         slot, answer, measurement = result.slot, result.answer, result.measurement
+        if only is not None and (slot.scenario, slot.case) not in only:
+            continue
         scenario, model = setup.scenarios[slot.scenario], setup.models[slot.model]
         case = scenario.cases[slot.case]
         score = score_of(measurement, scenario.recipe, case)

@@ -1,3 +1,5 @@
+import csv
+from collections import Counter
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -285,6 +287,18 @@ def test_a_report_has_the_commentary_and_can_be_of_a_slice(example, tmp_path):
     assert "only the cases where method is GET" in text
     user.click("History")
     user.sees("We take the larger one.")
+
+
+def test_the_answers_of_a_slice_are_exported(example, tmp_path):
+    example.click("Filter")
+    example.choose("Tag", within="Add a condition")
+    example.sees("8 of 24 cases")
+    example.choose("Only the filtered cases' answers…", within="Export")
+    example.give_path(tmp_path / "slice.csv")
+    example.sees("Exported to")
+    with (tmp_path / "slice.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert Counter(row["tag:method"] for row in rows) == {"GET": 8 * 2 * 5}
 
 
 def test_the_winner_is_copied_and_saved_as_prompty(example, tmp_path):

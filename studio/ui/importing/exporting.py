@@ -11,6 +11,7 @@ from PySide6.QtGui import QDesktopServices
 from studio.core.model import Model
 from studio.core.project import Prompt, Scenario
 from studio.exchange import case_export, exports
+from studio.exchange.answer_export import write_answer_table
 from studio.exchange.report.page import Part
 from studio.ui.state.workbench import Workbench
 from studio.ui.tasks import Tasks
@@ -82,6 +83,17 @@ def export_answers(bench: Workbench) -> None:
     write = partial(exports.export, bench.document.file, run_id=run.id)
     kinds = f"{_SPREADSHEETS};;JSON Lines (*.jsonl)"
     _export(bench, "Export answers", ".xlsx", kinds, write, bench.document.thinking)
+
+
+def export_slice(bench: Workbench) -> None:
+    if figures := bench.review.now.figures:
+        file, position = bench.document.file, figures.data.position
+        only = {(position, at) for at, chosen in enumerate(figures.chosen) if chosen}
+
+        def write(path: Path) -> None:
+            write_answer_table(file, file.runs.get(figures.run.id), path, only)
+
+        _export(bench, "Export answers", ".xlsx", _SPREADSHEETS, write, bench.document.thinking)
 
 
 def export_report(bench: Workbench) -> None:
