@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from studio.analysis.run_data import ScenarioData
-from studio.analysis.standings import answer_passes
 from studio.core.answer import Answer, Measurement, Status
 from studio.core.project import Case
 from studio.core.recipe import Recipe
@@ -106,10 +105,6 @@ def _folded(results: list[Result], case: Case, recipe: Recipe) -> Folded:
         cleaned = Comparison.of(expected, case.expected, recipe).answer
         return sum(recipe.shares[metric] for metric, text in matched.items() if text == cleaned)
 
-    passed = score.total is not None and bool(
-        answer_passes(
-            score.total, recipe.threshold, empty=answer.status == Status.EMPTY, barred=score.barred
-        )
-    )
+    passed = score.passes(recipe.threshold, empty=answer.status == Status.EMPTY)
     closest = max(() if case.choices else case.expected, key=credit, default="")
     return Folded(results, score, passed, known.truncated, compared.answer, matched, closest)

@@ -10,17 +10,10 @@ from studio.analysis.statistics import Flags, interval
 from studio.core.answer import Status
 from studio.core.recipe import Recipe
 from studio.scoring.multiple_choice import LETTERS_MISSING, UNREADABLE
-from studio.scoring.weigh import Floats, weighed
+from studio.scoring.weigh import Floats, answer_passes, weighed
 from studio.store.columns import STATUSES
 
 ANSWERED = np.array([not status.failed for status in STATUSES])
-
-
-def answer_passes(
-    score: ArrayLike, threshold: float, *, empty: ArrayLike, barred: ArrayLike
-) -> Flags:
-    """For one answer or for many. An empty or a barred one fails even at a threshold of 0."""
-    return np.asarray((np.asarray(score, dtype=float) >= threshold) & ~np.logical_or(empty, barred))
 
 
 def mean_passes(mean: ArrayLike, threshold: float, answers_passed: ArrayLike) -> Flags:

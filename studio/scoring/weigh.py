@@ -93,6 +93,13 @@ def _terms(
         yield own, weights[case], levels[case]
 
 
+def answer_passes(
+    score: ArrayLike, threshold: float, *, empty: ArrayLike, barred: ArrayLike
+) -> NDArray[np.bool_]:
+    """For one answer or for many. An empty or a barred one fails even at a threshold of 0."""
+    return np.asarray((np.asarray(score, dtype=float) >= threshold) & ~np.logical_or(empty, barred))
+
+
 @dataclass(frozen=True, slots=True)
 class Part:
     """What one entry did to one answer's score."""
@@ -117,8 +124,9 @@ class Score:
     def barred(self) -> bool:
         return any(part.bars for part in self.parts.values())
 
-    def passes(self, threshold: float) -> bool:
-        return self.total is not None and self.total >= threshold and not self.barred
+    def passes(self, threshold: float, *, empty: bool = False) -> bool:
+        total = np.nan if self.total is None else self.total
+        return bool(answer_passes(total, threshold, empty=empty, barred=self.barred))
 
 
 def score_of(measurement: Measurement | None, recipe: Recipe, case: Case | None = None) -> Score:
