@@ -167,7 +167,7 @@ def test_the_window_closed_in_the_middle_of_a_run(user, server, make_file):
 
 
 def test_an_unexpected_error_shows_once_with_details_to_copy_and_is_logged(user, monkeypatch):
-    monkeypatch.setattr("faulthandler.enable", lambda file: file.close())
+    monkeypatch.setattr("studio.ui.bugs.watch_for_crashes", str)  # pytest has its own watch
     for module in (sys, threading):
         monkeypatch.setattr(module, "excepthook", module.excepthook)  # to be put back
     BugReporter(user.window).install()
@@ -179,6 +179,22 @@ def test_an_unexpected_error_shows_once_with_details_to_copy_and_is_logged(user,
     assert "ZeroDivisionError" in QApplication.clipboard().text()
     user.click("Close")
     assert (user.dialog, log_path().read_text().count("ZeroDivisionError")) == (None, 2)
+
+
+def test_a_crash_is_shown_at_the_next_start_and_only_then(user, monkeypatch):
+    def start(then=""):
+        code = f"import studio.core.bug_log as b; print(b.watch_for_crashes(), end=''); {then}"
+        return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+
+    assert start("import os; os.abort()") == ""
+    monkeypatch.setattr("studio.ui.bugs.watch_for_crashes", start)
+    for module in (sys, threading):
+        monkeypatch.setattr(module, "excepthook", module.excepthook)  # to be put back
+    BugReporter(user.window).install()
+    user.sees("crashed the last time")
+    user.click("Copy the details")
+    assert "Aborted" in QApplication.clipboard().text()
+    assert (start(), log_path().read_text().count("Aborted")) == ("", 1)
 
 
 def test_opening_someones_project_reads_no_other_file(user, make_file, tmp_path, monkeypatch):
