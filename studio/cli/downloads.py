@@ -12,6 +12,7 @@ from studio.running.provisioning import download_all
 
 def fetch(downloads: Iterable[Download], control: Control) -> None:
     for download in downloads:
-        say(f"Downloading {download.repo} ({file_size(download.size)}) from huggingface.co.")
+        size = file_size(download.size - download.had)
+        say(f"Downloading {download.repo} ({size}) from huggingface.co.")
         with closing(StatusLine()) as line:
             download_all([download], control, lambda progress: line.show(progress.summary))

@@ -138,6 +138,10 @@ class Project:
     def with_model(self, model: Model) -> "Project":
         return replace(self, models=put(self.models, model))
 
+    @property
+    def has_written_answers(self) -> bool:
+        return any(scenario.method == "ask" for scenario in self.scenarios)
+
     def repeats_of(self, model: Model, scenario: Scenario) -> int:
         """Probabilities are the same every time."""
         return 1 if model.backend == IMPORTED or scenario.method != "ask" else self.repeats

@@ -1,20 +1,24 @@
 """Finding models on this computer, and fetching them from the Hugging Face hub."""
 
 import json
+import shutil
 from collections.abc import Callable, Sequence
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import huggingface_hub
 from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError
+from huggingface_hub.file_download import repo_folder_name
 
 from studio.core.control import Control
 from studio.core.errors import StudioError
 from studio.engine.process import Engine
 
+WORTH_RESUMING = 10_000_000  # bytes
+UNFINISHED = ".part"
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")  # in order of preference
 _COMPANIONS = ("*.json", "*.txt", "*.model", "*.jinja", "*.tiktoken")
 
@@ -31,6 +35,7 @@ class Download:
     files: dict[str, int]  # those still missing, with their sizes
     purpose: str = ""  # for a model that the user did not choose by name
     dataset_folder: Path | None = None  # where the files will be, if they are a data set's
+    had: int = 0  # bytes of the files, from an earlier try
 
     @property
     def size(self) -> int:
@@ -55,11 +60,25 @@ def downloaded_folder(repo: str) -> Path | None:
     return folder if has_weights(folder) and any(folder.glob("tokenizer*")) else None
 
 
+def blobs_folder(repo: str, kind: str = "model") -> Path:
+    name = repo_folder_name(repo_id=repo, repo_type=kind)
+    return Path(huggingface_hub.constants.HF_HUB_CACHE, name, "blobs")
+
+
+def bytes_held(repo: str, ending: str = "") -> int:
+    """What the cache has of a model, whole or not."""
+    with suppress(HFValidationError, OSError):
+        return sum(file.stat().st_size for file in blobs_folder(repo).glob(f"*{ending}"))
+    return 0
+
+
 def remove(repo: str) -> None:
     """From the hub's cache, which other programs may share."""
     cache = huggingface_hub.scan_cache_dir()
     found = (each for each in cache.repos if (each.repo_id, each.repo_type) == (repo, "model"))
     cache.delete_revisions(*(r.commit_hash for each in found for r in each.revisions)).execute()
+    # The hub's client overlooks a model of which no file is whole.
+    shutil.rmtree(blobs_folder(repo).parent, ignore_errors=True)
 
 
 def has_weights(folder: Path) -> bool:
@@ -76,7 +95,9 @@ def plan_download(repo: str, control: Control) -> Download:
     """Ask the hub what fetching `repo` would take, without fetching it."""
     # In the child, as the hub's client has no way to be cancelled.
     with closing(Engine()) as engine:
-        return Download(repo, engine.call("plan-download", {"repo": repo}, control))
+        files = engine.call("plan-download", {"repo": repo}, control)
+    plan = Download(repo, files)
+    return replace(plan, had=min(bytes_held(repo, UNFINISHED), plan.size))
 
 
 def plan_dataset(repo: str, parts: Sequence[Sequence[str]], control: Control) -> Download:

@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +56,7 @@ def describe(name: str) -> ModelInfo:
     try:
         path = model_path(name)
     except hub.NotDownloaded:
-        return ModelInfo(
+        absent = ModelInfo(
             spec,
             size,
             description,
@@ -63,6 +64,9 @@ def describe(name: str) -> ModelInfo:
             parameters=size and size / 2,
             memory=size and size * 2,
         )
+        if (held := hub.bytes_held(name)) > hub.WORTH_RESUMING:
+            return replace(absent, size=held, description="Partly downloaded", removable=True)
+        return absent
     except StudioError as error:
         return ModelInfo(spec, None, str(error), trouble="Not found")
     size = sum(file.stat().st_size for file in files_of(path))

@@ -72,6 +72,15 @@ class Preferences:
             "known_models", "\n".join(dict.fromkeys([*self.known_models, *own]))
         )
 
+    @property
+    def unfinished_downloads(self) -> list[str]:
+        """The specs of the Ollama models whose download has begun. Ollama does not list them."""
+        return self._text("unfinished_downloads").splitlines()
+
+    def mark_download(self, spec: str, *, unfinished: bool) -> None:
+        others = [each for each in self.unfinished_downloads if each != spec]
+        self._settings.setValue("unfinished_downloads", "\n".join([spec] * unfinished + others))
+
     def add_recent(self, path: Path) -> None:
         paths = list(dict.fromkeys([path.resolve(), *self.recent]))[:RECENT_PROJECTS]
         self._settings.setValue("recent", "\n".join(map(str, paths)))

@@ -2,14 +2,19 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from studio.core.model import Model
+from studio.core.project import Choosing
+from studio.core.servers import Server, Servers
+from studio.engine import hub
 from studio.models import ollama_program
 from studio.models.ollama_library import name_in
+from studio.ui.models.model_row import ModelRow
 from tests.support.loopback import free_port
-from tests.support.projects import echo_project
-from tests.support.scripted_ollama import question, says
+from tests.support.projects import echo_project, with_scenario
+from tests.support.scripted_hub import REPO
+from tests.support.scripted_ollama import ScriptedOllama, question, says
 
 
 @pytest.fixture
@@ -32,6 +37,7 @@ def test_a_download_is_stopped_resumed_ticked_and_deleted(user, server, on_model
     user.click("Stop")
     user.sees("The download of gemma3:1b is not finished")
     server.stall_pull_at = None
+    on_models()  # in another project too
     user.click("Resume")
     user.sees("gemma3:1b is ready")
     assert (server.pulls, [m.spec for m in user.project.models]) == (
@@ -46,6 +52,64 @@ def test_a_download_is_stopped_resumed_ticked_and_deleted(user, server, on_model
     user.click("Delete")
     user.sees("Not installed")
     assert "gemma3:1b" not in server.models
+
+
+def test_an_unfinished_built_in_model_shows_its_size_and_can_be_deleted(
+    user, empty_hub_cache, on_models
+):
+    empty_hub_cache.files["model.safetensors"] = bytes(30_000_000)
+    empty_hub_cache.stall_on, empty_hub_cache.stall_at = "model.safetensors", 22_000_000
+    on_models(echo_project(models=(f"builtin:{REPO}",)))
+    user.click("Download tiny")
+    user.sees("Download 30 MB?")
+    user.click("Download")
+    user.wait_until(lambda: hub.bytes_held(REPO) > 20_000_000)
+    user.click("Stop")
+    user.sees("Partly downloaded · 21 MB")
+    user.click("Resume tiny")
+    user.sees("the remaining 9")
+    user.click("Cancel")
+    user.click("Delete tiny from the disk")
+    user.click("Delete")
+    user.find("Download tiny")
+    assert not hub.blobs_folder(REPO).parent.exists()
+
+
+def test_a_model_that_is_helped_from_elsewhere_says_so(user, server, on_models, monkeypatch):
+    on_models(echo_project(models=("ollama:alpha", "ollama:beta")))
+    assert "Leaves this computer" not in user.text()
+    monkeypatch.setattr("studio.ui.state.library.is_this_computer", lambda address: False)
+    with ScriptedOllama() as other:
+        del other.models["beta:latest"]
+        helper = Server("ollama", f"http://{other.address}", helps=True)
+        user.window.bench.library.connect_to(Servers(added=(helper,)))
+        user.settle()
+        rows = {
+            row.tick.accessibleName(): row
+            for row in user.page.findChildren(ModelRow)
+            if row.tick.isChecked()
+        }
+        assert {
+            name: any(
+                each.isVisible() and "Leaves" in each.text() for each in row.findChildren(QLabel)
+            )
+            for name, row in rows.items()
+        } == {"alpha": True, "beta": False}
+
+
+def test_the_sidebar_does_not_tick_models_that_cannot_be_used(user, server, on_models):
+    on_models(echo_project(models=("ollama:alpha", "ollama:absent")))
+    assert user.find("Models").accessibleDescription() == "absent: not installed."
+    user.click("absent")
+    user.settle()
+    assert user.find("Models").accessibleDescription() == "Ready"
+
+
+def test_settings_for_writing_are_left_out_where_nothing_is_written(user, server, on_models):
+    on_models(with_scenario(echo_project(), choosing=Choosing("likelihood")))
+    user.sees("Each case is asked once")
+    shown = [name for name in ("Repeats", "Length limit", "Context size") if user.all_named(name)]
+    assert shown == ["Context size"]
 
 
 @pytest.mark.parametrize(

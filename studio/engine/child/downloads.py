@@ -3,28 +3,25 @@
 import hashlib
 import io
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
-from huggingface_hub.file_download import http_get, repo_folder_name
+from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+from huggingface_hub.file_download import http_get
 from huggingface_hub.utils import WeakFileLock, build_hf_headers  # type: ignore[attr-defined]
 from huggingface_hub.utils.tqdm import tqdm
 
 from studio.core.errors import StudioError
-from studio.engine.hub import missing_dataset_files, missing_files
-
-WORTH_RESUMING = 10_000_000  # bytes
+from studio.engine import hub
 
 
 def plan(emit: Callable[[object], None], repo: str) -> dict[str, int]:
-    return missing_files(repo)
+    return hub.missing_files(repo)
 
 
 def plan_dataset(
     emit: Callable[[object], None], repo: str, parts: list[list[str]]
 ) -> tuple[dict[str, int], str]:
-    return missing_dataset_files(repo, parts)
+    return hub.missing_dataset_files(repo, parts)
 
 
 def fetch(emit: Callable[[int], None], repo: str, files: dict[str, int], kind: str) -> None:
@@ -40,7 +37,7 @@ def fetch(emit: Callable[[int], None], repo: str, files: dict[str, int], kind: s
             emit(finished + int(self.n))
 
     for name, size in files.items():
-        if size > WORTH_RESUMING:
+        if size > hub.WORTH_RESUMING:
             _fetch_blob(repo, name, kind, Reporter)
         hf_hub_download(repo, name, repo_type=kind, tqdm_class=Reporter)
         finished += size
@@ -54,9 +51,9 @@ def _fetch_blob(repo: str, name: str, kind: str, reporter: type[tqdm]) -> None:
     facts = get_hf_file_metadata(url)
     if not (facts.etag and facts.etag.isalnum()):
         return
-    blobs = Path(constants.HF_HUB_CACHE, repo_folder_name(repo_id=repo, repo_type=kind), "blobs")
+    blobs = hub.blobs_folder(repo, kind)
     blobs.mkdir(parents=True, exist_ok=True)
-    blob, part = blobs / facts.etag, blobs / f"{facts.etag}.part"
+    blob, part = blobs / facts.etag, blobs / (facts.etag + hub.UNFINISHED)
     with WeakFileLock(blobs / f"{facts.etag}.lock"):
         if blob.exists():
             return

@@ -12,6 +12,7 @@ from studio.core.wording import file_size, when
 from studio.models.backend import ModelInfo
 from studio.models.ollama_library import name_objection
 from studio.running import provisioning
+from studio.ui.state.library import server_of
 from studio.ui.state.workbench import Workbench
 from studio.ui.tasks import Failure
 from studio.ui.widgets.dialogs import ask_text, choose_path, confirm
@@ -24,27 +25,34 @@ class ModelCommands:
 
     def __init__(self, bench: Workbench, use: Callable[[str], object]) -> None:
         self.bench, self.use = bench, use
-        self.unfinished: dict[str, str] = {}  # by server: the spec of a download that broke off
+
+    def unfinished(self, server: Server) -> str:
+        """The spec of its latest download that broke off, if there is one."""
+        specs = filter(self.bench.library.lacks, self.bench.preferences.unfinished_downloads)
+        return next((spec for spec in specs if server_of(spec).id == server.id), "")
+
+    def forget_download(self, spec: str) -> None:
+        self.bench.preferences.mark_download(spec, unfinished=False)
+        self.bench.library.refresh()
 
     def download(self, spec: str) -> None:
         bench, model = self.bench, Model(spec)
         if model.backend == "builtin":
             bench.download(model.name)
             return
-        servers, server_id = bench.library.servers, Server(model.backend, model.address).id
-        self.unfinished.pop(server_id, None)
+
+        def done(_: None) -> None:
+            self.forget_download(spec)
+            self._arrived(model)
 
         def failed(failure: Failure) -> None:
-            if not isinstance(failure, InputError):
-                self.unfinished[server_id] = spec
+            if isinstance(failure, InputError):
+                self.forget_download(spec)
             bench.report(failure)
 
-        bench.job.start(
-            f"Asking for {model.name}",
-            partial(provisioning.pull, model, servers),
-            lambda _: self._arrived(model),
-            failed,
-        )
+        bench.preferences.mark_download(spec, unfinished=True)
+        pull = partial(provisioning.pull, model, bench.library.servers)
+        bench.job.start(f"Asking for {model.name}", pull, done, failed)
 
     def add_file(self, server: Server) -> None:
         bench = self.bench

@@ -53,6 +53,7 @@ class RowState:
     trouble: str  # why it cannot be used, in a word or two
     extra: bool  # a further entry of the same model
     downloadable: bool
+    leaves_computer: bool
 
 
 class ModelRow(QFrame):
@@ -102,7 +103,7 @@ class ModelRow(QFrame):
         self._title.setText(state.title)
         self._about.setText(_facts(info))
         self._about.setVisible(bool(self._about.text()))
-        self._leaves.setVisible(info.leaves_computer)
+        self._leaves.setVisible(state.leaves_computer)
         text, tone, reason = (
             room_badge(*room_for(info.memory))
             if info.memory and not state.trouble
@@ -112,7 +113,8 @@ class ModelRow(QFrame):
         self._trouble.setToolTip(tip(reason))
         restyle(self._trouble, "tone", tone)
         self._trouble.setVisible(bool(text) and (tone != "good" or info.downloadable))
-        self._download.setAccessibleName(f"Download {state.title}")
+        self._download.set_text(verb := "Resume" if info.removable else "Download")
+        self._download.setAccessibleName(f"{verb} {state.title}")
         self._download.setVisible(state.downloadable)
         self._download.setEnabled(idle)
         self._delete.set_text(

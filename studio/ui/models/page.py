@@ -45,6 +45,10 @@ from studio.ui.widgets.layout import (
 
 # A row is a spec, and which of the project's entries for it: the first, the second, …
 RowKey = tuple[str, int]
+_NOTHING_WRITTEN = (
+    "The models write nothing here: the app reads how likely they find each choice, which is the "
+    "same every time."
+)
 
 
 class ModelsPage(Page):
@@ -89,11 +93,13 @@ class ModelsPage(Page):
         adding = card(row(others, add_server, grow=0))
         ollama, *rest = self._sources.values()
         layout.addLayout(column(ollama, self._added, *rest, adding, STRETCH, spacing=ROOM), 6)
-        repeats = card(
+        self._repeating = card(
             setting("Repeats", about, self._repeats),
             column(self._stop, self._about_stop, spacing=1),
         )
-        layout.addLayout(column(repeats, self._settings, self._hint, STRETCH, spacing=ROOM), 5)
+        self._asked_once = card(heading("Each case is asked once", _NOTHING_WRITTEN))
+        options = (self._repeating, self._asked_once, self._settings, self._hint)
+        layout.addLayout(column(*options, STRETCH, spacing=ROOM), 5)
         self.setLayout(column(scrolling(layout)))
         for signal in (self.document.changed, self._library.changed, bench.job.changed):
             signal.connect(self.redraw)
@@ -119,11 +125,13 @@ class ModelsPage(Page):
             else f"Asks {STRANDS} times, then only where answers vary and the ranking is open."
         )
         self._repeats.display(project.repeats)
+        self._repeating.setVisible(writes := project.has_written_answers)
+        self._asked_once.setVisible(not writes)
         selected = entries.get(self._selected) if self._selected else None
         self._settings.setVisible(selected is not None)
         self._hint.setVisible(selected is None)
         if self._selected and selected:
-            self._settings.display(selected, titles, self._selected)
+            self._settings.display(selected, titles, self._selected, writes=writes)
 
     def _follow_servers(self) -> None:
         """A card for each that was added, or that the project names."""
@@ -168,6 +176,7 @@ class ModelsPage(Page):
                 trouble=library.trouble(key[0]),
                 extra=key[1] > 0,
                 downloadable=library.lacks(key[0]) or bool(info and info.downloadable),
+                leaves_computer=library.leaves_computer(key[0]),
             )
             each.display(state, idle=not self.bench.job.busy)
 

@@ -72,8 +72,7 @@ class ServerCard(SourceCard):
         state, tone, words, actions = self._standing(server)
         self._state.setText(state)
         restyle(self._state, "tone", tone)
-        waits = tone == "good" and self._bench.job.busy  # a download is a job too
-        self.notice.say(words, "info" if tone == "good" else "warning", *(() if waits else actions))
+        self.notice.say(words, "info" if tone == "good" else "warning", *actions)
         self._getting.setVisible(tone == "good" and self._named.backend == "ollama")
         self._getting.setEnabled(not self._bench.job.busy)
         self._disk.setText(disk_used(models or []))
@@ -89,12 +88,15 @@ class ServerCard(SourceCard):
         if key not in library.listed:
             return "Looking…", "neutral", "", []
         if (problem := library.problems.get(key)) is None:
-            if spec := self._commands.unfinished.get(key):
+            if (spec := self._commands.unfinished(self._named)) and not self._bench.job.busy:
                 return (
                     "Ready",
                     "good",
                     f"The download of {Model(spec).name} is not finished.",
-                    [("Resume", partial(self._commands.download, spec))],
+                    [
+                        ("Resume", partial(self._commands.download, spec)),
+                        ("Never mind", partial(self._commands.forget_download, spec)),
+                    ],
                 )
             return "Ready", "good", when(not library.listed[key], "It has no models yet."), []
         if server.address or not isinstance(problem, Unreachable) or not self._is_here:

@@ -12,7 +12,7 @@ from studio.core.model import IMPORTED, Model
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import Choice, Line, Number, Tick, setting
 from studio.ui.widgets.labels import label, tip
-from studio.ui.widgets.layout import GAP, ROOM, STRETCH, column, row
+from studio.ui.widgets.layout import GAP, ROOM, STRETCH, column, framed, row
 
 # The title, the explanation, and the lowest value, the highest and the step.
 _NUMBERS: dict[str, tuple[str, str, tuple[float, float, float]]] = {
@@ -79,11 +79,15 @@ class SettingsCard(QFrame):
             sweeps.addAction(title, partial(sweep, name))
         everywhere.setToolTip(tip("Equal settings make for a fair comparison."))
         thinking = "For models that can reason before they answer. It uses up the length limit."
+        rows = {
+            name: framed(setting(*_NUMBERS[name][:2], field))
+            for name, field in self._numbers.items()
+        } | {"thinking": framed(setting("Think first", thinking, self._thinking))}
+        self._for_writing = [*(rows[name] for name in rows if name != "context"), self._several]
         self.setLayout(
             column(
                 row(label("Settings of", "heading"), self._title, more, grow=1),
-                *(setting(*_NUMBERS[name][:2], field) for name, field in self._numbers.items()),
-                setting("Think first", thinking, self._thinking),
+                *rows.values(),
                 setting("Name in results", "Such as “Careful”.", self._label),
                 row(self._several, everywhere, STRETCH),
                 spacing=GAP,
@@ -91,7 +95,11 @@ class SettingsCard(QFrame):
             )
         )
 
-    def display(self, model: Model, titles: Mapping[Any, str], selected: object) -> None:
+    def display(
+        self, model: Model, titles: Mapping[Any, str], selected: object, *, writes: bool
+    ) -> None:
+        for each in self._for_writing:
+            each.setVisible(writes)
         self._model = model
         self._title.display(titles.items(), selected)
         for name, field in self._numbers.items():

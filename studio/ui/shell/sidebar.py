@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QFrame
 
+from studio.core.model import short_name
 from studio.ui.shell.pages import PAGES
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
@@ -30,8 +31,9 @@ class Sidebar(QFrame):
             add(layout, self._button(name))
         add(layout, STRETCH)
         self.setLayout(layout)
-        for signal in (bench.document.changed, bench.document.page_changed, bench.outlook.changed):
-            signal.connect(self._draw)
+        for source in (bench.document, bench.outlook, bench.library):
+            source.changed.connect(self._draw)
+        bench.document.page_changed.connect(self._draw)
         self._draw()
 
     def _button(self, name: str) -> Button:
@@ -60,6 +62,9 @@ class Sidebar(QFrame):
             for gap in self._bench.outlook.now.gaps
             if gap.scenario_id in ("", document.scenario.id)
         }
+        for model in document.project.models:
+            if model.ticked and (trouble := self._bench.library.trouble(model.spec)):
+                gaps.setdefault("models", f"{short_name(model.name)}: {trouble.lower()}.")
         for name, state in self._states.items():
             missing = next((message for part, message in gaps.items() if part == name), "")
             state.set_icon(*(("circle-outline", "warning") if missing else ("check", "good")))

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from studio.core.control import Control
 from studio.core.errors import InputError, StudioError
 from studio.core.model import Model
-from studio.core.servers import Server, Servers, server_named_by
+from studio.core.servers import Server, Servers, is_this_computer, server_named_by
 from studio.models import ollama_program
 from studio.models.backend import ModelInfo
 from studio.models.builtin_catalogue import describe, is_path
@@ -86,6 +86,15 @@ class Library(QObject):
         server = server_of(spec)
         answers = server.id in self.listed and server.id not in self.problems
         return server.backend == "ollama" and answers and not self.info(spec)
+
+    def leaves_computer(self, spec: str) -> bool:
+        """Whether a run may send its cases to another, be it only to share the work."""
+        model, info = Model(spec), self.info(spec)
+        return bool(info and info.leaves_computer) or any(
+            not self.lacks(each.spec(model.name))
+            for each in self.servers.added
+            if each.helps and each.backend == model.backend and not is_this_computer(each.address)
+        )
 
     def trouble(self, spec: str) -> str:
         """Why a model cannot be used, in a word or two; nothing if it can, or while unknown."""

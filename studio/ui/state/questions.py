@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from PySide6.QtWidgets import QWidget
 
 from studio.core.model import Model, short_name
-from studio.core.wording import file_size, listing
+from studio.core.wording import file_size, listing, when
 from studio.engine.hub import Download
 from studio.running.readiness import Gap
 from studio.ui.widgets.dialogs import confirm
@@ -15,13 +15,15 @@ Step = Callable[[], object]
 
 def about_downloads(window: QWidget, downloads: Sequence[Download], start: Step) -> None:
     items = (
-        f"•  {short_name(each.repo)}, {file_size(each.size)} {each.purpose}" for each in downloads
+        f"•  {short_name(each.repo)}, {when(each.had, 'the remaining ')}"
+        f"{file_size(each.size - each.had)} {each.purpose}"
+        for each in downloads
     )
     note = (
         "This comes from huggingface.co once and then stays on this computer. Your prompts and "
         "cases are not sent there."
     )
-    title = f"Download {file_size(sum(each.size for each in downloads))}?"
+    title = f"Download {file_size(sum(each.size - each.had for each in downloads))}?"
     confirm(window, title, "\n".join([*items, "", note]), "Download", start)
 
 

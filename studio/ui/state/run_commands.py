@@ -195,6 +195,7 @@ class RunCommands(QObject):
 
         def done(outcome: runner.Outcome) -> None:
             self._refresh()
+            self._bench.library.refresh()  # a server may have come or gone
             self._bench.document.store.submit(file.back_up_if_changed)
             if outcome.scoring_error:
                 error = outcome.scoring_error

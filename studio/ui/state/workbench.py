@@ -144,9 +144,11 @@ class Workbench(QObject):
             self.library.refresh()
             then()
 
+        def failed(failure: Failure) -> None:
+            self.library.refresh()  # what did arrive takes room, and can be deleted
+            self.report(failure)
+
         def start() -> None:
-            self.job.start(
-                "Downloading", lambda *how: download_all(downloads, *how), done, self.report
-            )
+            self.job.start("Downloading", partial(download_all, downloads), done, failed)
 
         questions.about_downloads(self.window, downloads, start) if downloads else then()
