@@ -4,6 +4,8 @@ import itertools
 import json
 import shutil
 import sqlite3
+import subprocess
+import sys
 import threading
 import time
 from contextlib import closing, contextmanager, suppress
@@ -204,6 +206,25 @@ def test_a_full_disk(server, make_file):
     assert 0 < kept < len(server.chats) <= kept + 3
     allow(1000)
     assert_can_be_finished(file, server, kept)
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".csv", ".jsonl", ".html", ".pdf", ".yaml"])
+def test_an_export_that_finds_no_room_keeps_the_earlier_file(cli, tmp_path, suffix):
+    cli("new", "p.evalstudio", "--from", "api-naming")
+    (out := tmp_path / f"out{suffix}").write_text("earlier")
+    done = subprocess.run(
+        [
+            "sh",
+            "-c",
+            f'ulimit -f 4; "$0" -B -m studio export p.evalstudio {out.name}',
+            sys.executable,
+        ],
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False)
+    assert f"{out.name} cannot be written" in done.stderr
+    assert (out.read_text(), list(tmp_path.glob(".*.part"))) == ("earlier", [])
 
 
 def test_a_folder_that_vanishes_and_a_file_that_is_read_only(server, tmp_path, monkeypatch):

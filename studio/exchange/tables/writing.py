@@ -1,8 +1,10 @@
 """Tables for a spreadsheet program, in which text stays text even if it looks like a formula."""
 
 import csv
+import errno
 import re
 from collections.abc import Iterable, Sequence
+from io import BytesIO
 from itertools import chain, islice
 from pathlib import Path
 
@@ -27,7 +29,7 @@ def write_table(rows: Rows, title: str, path: Path) -> None:
         if path.suffix.lower() == ".csv":
             _write_csv(rows, draft)
         else:
-            _write_xlsx(rows, title, draft)
+            draft.write_bytes(_workbook(rows, title))
 
 
 def _write_csv(rows: Rows, path: Path) -> None:
@@ -39,7 +41,9 @@ def _write_csv(rows: Rows, path: Path) -> None:
         )
 
 
-def _write_xlsx(rows: Rows, title: str, path: Path) -> None:
+def _workbook(rows: Rows, title: str) -> bytes:
+    """In memory, since openpyxl leaves a file half open when the disk is full."""
+    from lxml.etree import LxmlError
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.utils import get_column_letter
@@ -67,11 +71,15 @@ def _write_xlsx(rows: Rows, title: str, path: Path) -> None:
         width = max(len(cell) if isinstance(cell, str) else 7 for cell in cells)
         sheet.column_dimensions[get_column_letter(number)].width = min(60, width + 3)
     try:
-        for number, row in enumerate(chain(first, rest), 1):
-            if number > MAX_SHEET_ROWS:
-                raise InputError(
-                    f"Excel holds at most {MAX_SHEET_ROWS:,} rows. Export to CSV instead."
-                )
-            sheet.append([written(cell, number) for cell in row])
-    finally:
-        book.save(path)  # which also closes its temporary file
+        try:
+            for number, row in enumerate(chain(first, rest), 1):
+                if number > MAX_SHEET_ROWS:
+                    raise InputError(
+                        f"Excel holds at most {MAX_SHEET_ROWS:,} rows. Export to CSV instead."
+                    )
+                sheet.append([written(cell, number) for cell in row])
+        finally:
+            book.save(packed := BytesIO())  # which also closes its temporary file
+    except LxmlError as error:
+        raise OSError(errno.ENOSPC, "There is no room for a temporary copy") from error
+    return packed.getvalue()
