@@ -64,7 +64,7 @@ class Folded:
         for text in references:
             metrics = [METRICS[n].title.lower() for n, its in self.matched.items() if its == text]
             lines.append(
-                f"Matched: “{shortened(text, 300)}”"
+                f"Compared with: “{shortened(text, 300)}”"
                 + when(len(references) > 1, f" for {listing(metrics)}")
             )
         return lines

@@ -8,7 +8,7 @@ import numpy as np
 from studio.analysis.run_data import Positions
 from studio.analysis.slicing import chosen_cases, picks_by_outcome
 from studio.analysis.standings import Scores, Standing
-from studio.analysis.statistics import Difference, Flags, paired
+from studio.analysis.statistics import NEGLIGIBLE, Difference, Flags, paired
 from studio.core.slices import Slice, Who
 from studio.scoring.weigh import Floats
 
@@ -119,6 +119,12 @@ class Figures:
         scores = self.case_means if entrant is None else self.table[entrant]
         worst_first = positions[np.argsort(scores[positions], kind="stable")]
         return self.focus_on(title, worst_first, entrant)
+
+    def focus_apart(self, title: str, one: int, other: int) -> Focus:
+        """The cases on which the two score differently, furthest apart first."""
+        gaps = np.abs(self.table[one] - self.table[other])
+        positions = np.flatnonzero(gaps >= NEGLIGIBLE)
+        return self.focus_on(title, positions[np.argsort(-gaps[positions], kind="stable")], one)
 
     def focus_on(
         self, title: str, positions: Positions, entrant: int | None = None, start: int = 0

@@ -35,3 +35,12 @@ def listed(figures: Figures, order: str, focus: Focus | None) -> Listing:
         apart = np.fmin.reduce(figures.table) - np.fmax.reduce(figures.table)
         cases = cases[np.argsort((scores if order == "worst" else apart)[cases], kind="stable")]
     return Listing(figures, cases, scores, whose)
+
+
+def side_by_side(figures: Figures, focused: int | None) -> list[int]:
+    """The entrants, best first, with a model's prompts next to each other. The one that was
+    clicked leads, so that it is on view among a dozen."""
+    ranked = figures.ranking if figures.run.frozen.run.finished else range(len(figures.entrants))
+    order = sorted(ranked, key=lambda n: n != focused)
+    models = list(dict.fromkeys(figures.entrants[n].model for n in order))
+    return sorted(order, key=lambda n: models.index(figures.entrants[n].model))

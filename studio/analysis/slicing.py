@@ -140,7 +140,7 @@ KINDS: dict[Kind, ConditionKind] = {
         ("is below", "is at least"),
     ),
     "beats": ConditionKind(
-        "One model beats another", _beats, "{one} beats {other} by more than {number}"
+        "One model or prompt beats another", _beats, "{one} beats {other} by more than {number}"
     ),
     "disagree": ConditionKind(
         "Models disagree", lambda s, c: _some(s, passing=True) & _some(s, passing=False)

@@ -28,6 +28,7 @@ class Verdict:
     prompt: int | None = None
     weakest: Group | None = None
     telling: bool = False  # the cases are enough to say something of the leader
+    other_prompt: Duel | None = None  # the leader against its own model's next best prompt
 
     @property
     def text(self) -> str:
@@ -42,7 +43,12 @@ def verdict(figures: Figures, weak: Sequence[Group] | None = None) -> Verdict:
     weakest = None
     if figures.leader is not None and aside:
         sentences.append(f"Not compared, for lack of scored answers: {some_of(aside, 2)}.")
+    other_prompt = None
     if figures.leader is not None and decided.telling:
+        other_prompt, between_prompts = _prompts_compared(figures, figures.leader)
+        # With one model, or a winning prompt, the contest has said it.
+        several = len({figures.entrants[each].model for each in figures.contenders}) > 1
+        sentences.append(when(several and decided.prompt is None, between_prompts))
         weakest = weakest_group(figures, figures.leader)
         sure = weakest is not None and any(
             (each.entrant, each.title) == (weakest.entrant, weakest.title)
@@ -54,7 +60,8 @@ def verdict(figures: Figures, weak: Sequence[Group] | None = None) -> Verdict:
         sentences.append(f"Method: {METHODS[figures.scenario.method].title.lower()}.")
         sentences += [departures(figures.scenario), sample_size(figures.scenario)]
     sentences.append(self_judging(figures.scenario, figures.run.frozen.setup.models))
-    return replace(decided, explanation=" ".join(filter(None, sentences)), weakest=weakest)
+    explanation = " ".join(filter(None, sentences))
+    return replace(decided, explanation=explanation, weakest=weakest, other_prompt=other_prompt)
 
 
 def _contest(figures: Figures) -> Verdict:
@@ -125,6 +132,27 @@ def _contest(figures: Figures) -> Verdict:
         prospect = _prospect(figures, duel)
         decided = Verdict("Too close to call.", f"{facts}, {prospect}{others}{left_out}")
     return replace(decided, telling=True)
+
+
+def _prompts_compared(figures: Figures, leader: int) -> tuple[Duel | None, str]:
+    """On the leader's model. A lead over another model says nothing of the prompt."""
+    own = figures.entrants[leader]
+    held = zip(figures.duels, holding([_chance(each) for each in figures.duels]), strict=True)
+    alike = [
+        (d, sure) for d, sure in held if figures.entrants[d.rival].model == own.model and d.cases
+    ]
+    if not alike:
+        return None, ""
+    duel, sure = min(alike, key=lambda each: (each[1], each[0].gap))
+    one, other = (
+        figures.scenario.prompts[e.prompt].name for e in (own, figures.entrants[duel.rival])
+    )
+    ours, theirs = told_apart(duel.own, duel.theirs)
+    outcome = (
+        f"“{one}” is clearly the better prompt" if sure else "the prompts are too close to call"
+    )
+    model = figures.run.labels[own.model]
+    return duel, f"For {model}, {outcome}: “{one}” has {ours} and “{other}” {theirs}."
 
 
 def _rivals(figures: Figures, leader: Entrant, side: Callable[[Entrant], int]) -> list[Duel]:
@@ -198,6 +226,8 @@ def _without_reading(figures: Figures, leader: int) -> str:
     else:
         return ""
     baseline = figures.scores.mean(np.where(np.isnan(figures.table[leader]), np.nan, scores)) or 0
+    if baseline - (figures.standings[leader].score or 0) >= NEGLIGIBLE:
+        return f"{how} would score more: {baseline:.2f}."
     if interval and interval[0] <= baseline:
         return when(baseline, f"{how} would score {baseline:.2f}, which it does not clearly beat.")
     return when(baseline and scenario.choosing, f"{how} would score {baseline:.2f}.")

@@ -45,6 +45,28 @@ def test_the_prompt_can_win_where_no_model_does():
     assert (decided.model, decided.prompt) == (None, 1)
 
 
+def test_a_winning_model_lends_its_lead_to_no_prompt():
+    decided = decide([[[0.1] * 20] * 2, [[1] * 17 + [0] * 3, [0] * 2 + [1] * 18]])
+    assert (decided.model, decided.prompt) == (1, None)
+    assert "For B, the prompts are too close to call: “P1” has 0.90 and “P0” 0.85" in decided.text
+
+
+def test_a_prompt_can_be_better_for_the_leading_model_only():
+    decided = decide([[[0.9] * 20, [0.2] * 20], [[0.2] * 20, [0.902] * 20]])
+    assert (decided.model, decided.prompt) == (None, None)
+    assert "For B, “P1” is clearly the better prompt" in decided.text
+
+
+@pytest.mark.parametrize("lead", [0, 0.3])
+def test_equal_prompts_are_seldom_told_apart(lead):
+    chance, claims = np.random.default_rng(0), 0
+    for _ in range(400):
+        scores = chance.random((2, 2, 40, 3)) < np.reshape([0.4, 0.4 + lead], (2, 1, 1, 1))
+        decided = verdict(made_up(scores))
+        claims += decided.prompt is not None or "the better prompt" in decided.text
+    assert claims <= 0.06 * 400
+
+
 def test_failing_on_the_hard_cases_wins_nothing():
     decided = decide([[[0.9] * 10 + [np.nan] * 10], [[0.9] * 10 + [0.1] * 10]])
     assert decided.model is None

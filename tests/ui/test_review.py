@@ -8,6 +8,7 @@ from pypdf import PdfReader
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
+from studio.analysis.reading_order import side_by_side
 from studio.analysis.slicing import KINDS
 from studio.core.bundled import EXAMPLES
 from studio.core.project import Message
@@ -15,6 +16,7 @@ from studio.core.recipe import Recipe
 from studio.store.project_file import ProjectFile
 from studio.ui.answers.answer_card import AnswerCard
 from studio.ui.charts.view import ChartView
+from studio.ui.widgets.focus import scroll_area_of
 from tests.support.projects import check, choice_project, echo_project, run, with_scenario
 from tests.support.scripted_ollama import question, says
 
@@ -59,11 +61,46 @@ def test_every_chart_opens_its_answers_by_click_and_by_keys(example):
     user.tab("Overview")
     user.pick("Tag to group by", "method")
     user.find("By method").setFocus()
-    user.press("Down", "Right", "Return")
+    user.press("End", "Return")
     user.sees("method: POST\n7 cases")
     assert listed(user)[0] == "Cancel an order"
+    user.press("Ctrl+5", "Return")  # the chart has kept the focus and the place
+    assert user.page.review.focus.title.endswith("method: POST")
     user.click("Show all cases")
     assert len(listed(user)) == 24
+
+
+def test_the_prompts_of_the_winning_model_are_compared_and_read_side_by_side(
+    user, server, make_file
+):
+    def reply(body):
+        *worded, word = question(body).split()
+        misses = ("w0", "w1") if worded else ("w2",)
+        return says(word if body["model"] == "alpha" and word not in misses else "no")
+
+    server.reply = reply
+    project = echo_project([f"w{n}" for n in range(20)], ("ollama:alpha", "ollama:beta"), repeats=1)
+    first = project.scenarios[0].prompts[0]
+    other = replace(first, name="Other", id="other", messages=(Message("user", "Say {{text}}"),))
+    user.open(make_file(with_scenario(project, prompts=(first, other))))
+    user.sees("2 models × 2 prompts × 20 cases")
+    user.run()
+    user.sees("For alpha, the prompts are too close to call")
+    user.click("See where the prompts differ")
+    assert listed(user) == ["Case w0", "Case w1", "Case w2"]
+    figures = user.page.review.now.figures
+    assert [figures.entrants[n].model for n in side_by_side(figures, 3)] == [1, 1, 0, 0]
+
+
+def test_a_new_verdict_is_scrolled_to(example):
+    example.tab("Cases")
+    bar = scroll_area_of(example.page.tabs).verticalScrollBar()
+    example.page.setFocus()
+    example.press("PgDown")
+    assert bar.value() > 0
+    example.pick("Scenario", example.project.scenarios[1].name)
+    example.settle()
+    assert bar.value() == 0
 
 
 def test_a_slice_is_built_by_clicks_applies_everywhere_and_is_kept(example):
@@ -76,7 +113,7 @@ def test_a_slice_is_built_by_clicks_applies_everywhere_and_is_kept(example):
     assert len(user.chart("Overall").bars) == 2
     user.click("Save as a slice…")
     user.type("Reads and writes\n")
-    user.choose("One model beats another", within="Add a condition")
+    user.choose("One model or prompt beats another", within="Add a condition")
     user.sees("cannot name a winner")
     user.click("Answers")
     assert sorted(listed(user)) == ["Add a comment", "Cancel an order", "Lock an account"]
@@ -136,7 +173,7 @@ def test_an_answer_explains_its_score(example):
     assert card.text.text() == "getUser"
     assert [mark.cursor.selectedText() for mark in card.text.extraSelections()] == ["User"]
     user.all_named("Why this score")[1].click()
-    for text in ("1.00 ×", "= 0.45", "Cleaned up: “get User”", "Matched: “get Users”"):
+    for text in ("1.00 ×", "= 0.45", "Cleaned up: “get User”", "Compared with: “get Users”"):
         user.sees(text)
     user.pick("Mark words against", "the answer of smollm2:360m")
     assert [m.cursor.selectedText() for m in cards(user)[-1].text.extraSelections()] == [
@@ -154,15 +191,15 @@ def test_an_open_explanation_stays_open_as_answers_arrive(user, server, make_fil
     user.open(file)
     user.click("Answers")
     user.click("Why this score")
-    user.sees("Matched: “one”")
+    user.sees("Compared with: “one”")
     document = user.window.bench.document
     document.edit("more repeats", replace(document.project, repeats=3))
     user.run()
     user.click("Answers")
     assert len(cards(user)) == 3
-    assert user.text().count("Matched: “one”") == 1
+    assert user.text().count("Compared with: “one”") == 1
     user.click("Why this score")
-    assert "Matched" not in user.text()
+    assert "Compared with" not in user.text()
 
 
 @pytest.mark.parametrize(

@@ -87,6 +87,25 @@ def test_signals_do_not_lose_references(qapp):
     assert sys.getrefcount(None) > before[1] - 100
 
 
+def test_the_keyboard_arrives_where_the_work_is_and_can_leave(user):
+    def after(*keys):
+        user.press(*keys)
+        user.settle()
+        return user.window.focusWidget().accessibleName()
+
+    user.click("Support inbox")
+    user.settle()
+    user.find("Run").setFocus()
+    stops = [after(f"Ctrl+{number}") for number in (1, 5, 6, 2)]
+    assert stops == ["Prompts", "Charts", "Cases of the run", "Cases"]
+    assert after("Ctrl+Home", "Shift+Backtab") == "Suggest more cases…"
+    after("Ctrl+4")
+    assert "Repeats" in [after("F6") for _ in range(5)]
+    after("Ctrl+1")
+    user.find("Instructions").setFocus()
+    assert after("Tab") == "Insert a variable"
+
+
 def test_a_stray_key_after_changing_page_changes_nothing(user):
     user.click("Support inbox")
     user.click("Prompts")

@@ -21,6 +21,11 @@ _TOP = QModelIndex()
 _ANSWERED_ROLES = (Role.DisplayRole, Role.ToolTipRole, Role.DecorationRole)
 
 
+def _is_numbered(name: str) -> bool:
+    """A number alone says nothing, so the start of the case's text follows it."""
+    return bool(re.fullmatch(r"(Case |\S*?)\d+", name[:60]))
+
+
 class _Names(QAbstractListModel):
     listing: Listing | None = None
 
@@ -33,8 +38,9 @@ class _Names(QAbstractListModel):
         figures, case = self.listing.figures, self.listing.cases[index.row()]
         its, score = figures.scenario.cases[case], self.listing.scores[case : case + 1]
         name = its.name
-        if re.fullmatch(r"(Case |\S*?)\d+", name[:60]):  # a number alone says nothing
-            name += f"  {shortened(max(its.values.values(), key=len, default=''), 22)}"
+        if _is_numbered(name):
+            text = shortened(max(its.values.values(), key=len, default=""), 80)
+            name = f"{name.replace('Case ', '#')}  {text}"
         if role == Role.DecorationRole:
             colours = theme().colours
             heat = heat_of(score, figures.threshold)
@@ -53,13 +59,15 @@ class CaseList(QListView):
         self._names = _Names(self)
         self._on_row = on_row
         self._drawing = False
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setModel(self._names)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.selectionModel().currentChanged.connect(self._chosen)
 
     def display(self, listing: Listing, row: int) -> None:
         self._drawing = True
+        numbered = any(_is_numbered(case.name) for case in listing.figures.scenario.cases[:1])
+        modes = Qt.TextElideMode  # names often differ only at their ends
+        self.setTextElideMode(modes.ElideRight if numbered else modes.ElideMiddle)
         if len(listing.cases) != self._names.rowCount():
             self._names.beginResetModel()
             self._names.listing = listing

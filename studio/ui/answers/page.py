@@ -3,13 +3,13 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut, QShowEvent
-from PySide6.QtWidgets import QGridLayout
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from studio.analysis.assessment import Assessment
 from studio.analysis.case_answers import case_answers
 from studio.analysis.figures import Figures, Focus
-from studio.analysis.reading_order import ORDERS, Listing, listed
+from studio.analysis.reading_order import ORDERS, Listing, listed, side_by_side
 from studio.core.project import Case
 from studio.core.wording import count
 from studio.ui.answers.case_list import CaseList
@@ -83,9 +83,8 @@ class AnswersPage(ReviewPage):
             QShortcut(QKeySequence(keys), self, partial(self.cases.step, rows))
         theme().changed.connect(self.redraw)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
-        self.cases.setFocus()
+    def first_stop(self) -> QWidget:
+        return self.cases
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.redraw()
@@ -130,11 +129,7 @@ class AnswersPage(ReviewPage):
         self._prompts.display([(EVERY_PROMPT, "Every prompt"), *names], prompt)
         self._prompts.setVisible(len(prompts) > 1)
         self._draw_marking(figures, case)
-        # The model that was clicked comes first, so that it is on view among a dozen.
-        shown = sorted(
-            figures.ranking if figures.run.frozen.run.finished else range(len(figures.entrants)),
-            key=lambda n: n != focused,
-        )
+        shown = side_by_side(figures, focused)
         shown = [n for n in shown if prompt in (EVERY_PROMPT, figures.entrants[n].prompt)]
         first_prompt = prompts[figures.entrants[shown[0]].prompt]
         self.question.display(scenario, case, first_prompt, named=len(prompts) > 1)

@@ -12,8 +12,9 @@ from studio.scoring.entry_words import title_of
 from studio.scoring.metrics import METRICS
 from studio.ui.scoring.entry_form import EntryForm, fill_menu, new_entry
 from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.focus import tab_after
 from studio.ui.widgets.labels import Elided, label
-from studio.ui.widgets.layout import STRETCH, column, framed, refill, row, tab_after
+from studio.ui.widgets.layout import STRETCH, column, framed, refill, row
 
 
 class CheckList(QWidget):

@@ -22,6 +22,7 @@ from studio.ui.cases.trial_panel import TrialPanel
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.conversation import Conversation
 from studio.ui.widgets.fields import Choice, Line, complete_from
+from studio.ui.widgets.focus import tab_after
 from studio.ui.widgets.labels import Elided, badge, label
 from studio.ui.widgets.layout import (
     GAP,
@@ -32,7 +33,6 @@ from studio.ui.widgets.layout import (
     row,
     rule,
     scrolling,
-    tab_after,
 )
 from studio.ui.widgets.text import TextField
 

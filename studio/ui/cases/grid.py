@@ -104,6 +104,8 @@ class Grid(QTableView):
             self._amend()
         elif event.key() == Qt.Key.Key_Escape:
             self.focusNextChild()  # Tab stays among the cells
+        elif event.key() == Qt.Key.Key_Backtab and self.currentIndex() == self._table.index(0, 0):
+            event.ignore()  # and so leaves, instead of going round to the last cell
         else:
             super().keyPressEvent(event)
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from functools import partial
 
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QBoxLayout, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QBoxLayout, QSplitter, QStackedWidget, QWidget
 
 from studio.core.wording import count
 from studio.running.readiness import Gap
@@ -97,6 +97,9 @@ class CasesPage(Page):
         if self._stack.currentIndex() != bool(self.table.cases):
             self._stack.setCurrentIndex(bool(self.table.cases))
             (self.grid if self.table.cases else self).setFocus()
+
+    def first_stop(self) -> QWidget:
+        return self.grid
 
     def point_at(self, gap: Gap) -> None:
         ids = [case.id for case in self.table.cases]

@@ -1,5 +1,6 @@
 """A chart on screen: as tall as it needs to be, with values on hover and answers on a click."""
 
+import sys
 from collections.abc import Callable
 from math import ceil
 from typing import Any
@@ -15,7 +16,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QGraphicsRectItem, QScrollArea, QToolTip
+from PySide6.QtWidgets import QGraphicsRectItem, QToolTip
 
 from studio.analysis.charts.shapes import Bars, Chart, Grid, Histograms, Points, Stripes
 from studio.analysis.figures import Focus
@@ -25,6 +26,7 @@ from studio.ui.charts.heat_maps import draw_grid, draw_stripes
 from studio.ui.charts.points import draw_points
 from studio.ui.charts.targets import Place, Scattered, Targets
 from studio.ui.theme import theme
+from studio.ui.widgets.focus import scroll_area_of
 from studio.ui.widgets.labels import tip
 
 _DRAW: dict[type[Chart], Callable[[Canvas, Any], Targets]] = {
@@ -39,6 +41,8 @@ _STEPS: dict[int, Place] = {
     Qt.Key.Key_Down: (1, 0),
     Qt.Key.Key_Left: (0, -1),
     Qt.Key.Key_Right: (0, 1),
+    Qt.Key.Key_Home: (0, -sys.maxsize),
+    Qt.Key.Key_End: (0, sys.maxsize),
 }
 
 
@@ -50,6 +54,7 @@ class ChartView(pg.GraphicsView):  # type: ignore[misc]
         self._on_focus = on_focus
         self._canvas: Canvas | None = None
         self._place: Place | None = None
+        self._keyed: Place = (0, 0)  # where the keys left it
         self._outline = QGraphicsRectItem()
         self._outline.setZValue(1)
         self.scene().addItem(self._outline)
@@ -80,8 +85,14 @@ class ChartView(pg.GraphicsView):  # type: ignore[misc]
         self.targets = _DRAW[type(self.chart)](canvas, self.chart)
         self.scene().addItem(canvas)
         self._outline.setPen(pg.mkPen(theme().colours.accent_text, width=1.5))
-        self._point_at(None)
+        self._point_at(self._within(self._keyed) if self.hasFocus() else None)
         self.setFixedHeight(ceil(canvas.height) + 1)
+
+    def _within(self, place: Place) -> Place | None:
+        rows, columns = self.targets.shape
+        return (
+            (max(0, min(place[0], rows - 1)), max(0, min(place[1], columns - 1))) if rows else None
+        )
 
     def _point_at(self, place: Place | None) -> None:
         self._place = place
@@ -99,35 +110,29 @@ class ChartView(pg.GraphicsView):  # type: ignore[misc]
             self._on_focus(focus())
 
     def _step_to(self, place: Place) -> None:
+        self._keyed = place
         self._point_at(place)
         at, about = self.targets.area(place).center().toPoint(), self.targets.spot(place).about
-        around = self.parentWidget()
-        while around and not isinstance(around, QScrollArea):
-            around = around.parentWidget()
-        if around and (page := around.widget()):
+        if (around := scroll_area_of(self)) and (page := around.widget()):
             within = self.mapTo(page, at)
             around.ensureVisible(within.x(), within.y())
         self.setAccessibleDescription(about)
         QToolTip.showText(self.mapToGlobal(at), tip(about), self)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        rows, columns = self.targets.shape
-        if event.key() in _STEPS and rows:
-            down, along = _STEPS[event.key()]
-            row, column = self._place or (-down, -along)
-            if columns == 1:
+        if event.key() in _STEPS:
+            (down, along), (row, column) = _STEPS[event.key()], self._place or self._keyed
+            if self.targets.shape[1] == 1:
                 down += along
-            self._step_to(
-                (max(0, min(row + down, rows - 1)), max(0, min(column + along, columns - 1)))
-            )
+            if place := self._within((row + down, column + along)):
+                self._step_to(place)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             self._open(self._place)
         else:
             event.ignore()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
-            self._point_at((0, 0) if self.targets.shape[0] else None)
+        self._point_at(self._within(self._keyed))
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._point_at(None)

@@ -29,6 +29,7 @@ from studio.ui.state.library import BUILTIN, OLLAMA, server_of
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button, commit_typing
 from studio.ui.widgets.fields import Number, Tick, setting
+from studio.ui.widgets.focus import tab_after, tab_before
 from studio.ui.widgets.labels import label
 from studio.ui.widgets.layout import (
     MARGIN,
@@ -40,7 +41,6 @@ from studio.ui.widgets.layout import (
     refill,
     row,
     scrolling,
-    tab_after,
 )
 
 # A row is a spec, and which of the project's entries for it: the first, the second, …
@@ -164,7 +164,7 @@ class ModelsPage(Page):
         if keys != list(self._rows[server_id]):
             self._rows[server_id] = {key: self._row(key) for key in keys}
             refill(source.rows, *self._rows[server_id].values())
-            tab_after(source.last_button, self._rows[server_id].values())
+            tab_before(source.after_rows, self._rows[server_id].values())
         for key, each in self._rows[server_id].items():
             model, info = entries.get(key), library.info(key[0])
             state = RowState(

@@ -33,9 +33,9 @@ class ServerCard(SourceCard):
         self._state = badge("", "neutral")
         self.notice = Notice()
         self._refresh = Button("", self._library.refresh, icon="refresh", look="icon")
-        self.last_button = Button("", self._edit, icon="cog-outline", look="icon")
+        self._settings = Button("", self._edit, icon="cog-outline", look="icon")
         self._disk = Elided(look="small")
-        download = Button(
+        self.after_rows = download = Button(
             "Download a model…",
             lambda: DownloadDialog(named, commands, here=self._is_here),
             icon="download-outline",
@@ -44,7 +44,7 @@ class ServerCard(SourceCard):
             "Add a model file…", partial(commands.add_file, named), icon="file-outline"
         )
         self._getting = framed(row(download, add_file, STRETCH, self._disk))
-        top = row(self._title, self._state, STRETCH, self._refresh, self.last_button)
+        top = row(self._title, self._state, STRETCH, self._refresh, self._settings)
         self.arrange(column(top, self._about, spacing=0), self.notice, self.rows, self._getting)
 
     @property
@@ -63,7 +63,7 @@ class ServerCard(SourceCard):
         server, models = self._added, self._library.listed.get(self._named.id)
         self._title.setText(title := (server or self._named).title or "Ollama")
         self._refresh.set_text(f"Look again at {title}")
-        self.last_button.set_text(f"Settings of {title}")
+        self._settings.set_text(f"Settings of {title}")
         about = self._named.address or "A free program that runs models quickly."
         self._about.setText(
             about

@@ -24,7 +24,7 @@ def disk_used(models: list[ModelInfo]) -> str:
 
 
 class SourceCard(QFrame):
-    last_button: Button
+    after_rows: Button  # the first below them
 
     def __init__(self) -> None:
         super().__init__()
@@ -42,7 +42,7 @@ class BuiltinCard(SourceCard):
     def __init__(self, commands: ModelCommands) -> None:
         super().__init__()
         self._commands, self._library = commands, commands.bench.library
-        add = Button("Add a model", icon="plus")
+        self.after_rows = add = Button("Add a model", icon="plus")
         menu = add.with_menu()
         menu.addAction("From Hugging Face…", self._ask_for_name)
         menu.addAction("A folder…", partial(self._ask_for_path, "A model's folder", ""))
@@ -50,7 +50,7 @@ class BuiltinCard(SourceCard):
             "A model file (GGUF)…", partial(self._ask_for_path, "A model's GGUF file", GGUF_FILES)
         )
         self._disk = Elided(look="small")
-        self.last_button = self._scoring = Button("", look="link")
+        self._scoring = Button("", look="link")
         self._scoring_menu = self._scoring.with_menu()
         self._scoring_menu.aboutToShow.connect(self._list_scoring_models)
         about = "Needs no other program. A model is downloaded once, after you have seen its size."
@@ -94,9 +94,9 @@ class BuiltinCard(SourceCard):
 class ImportedCard(SourceCard):
     def __init__(self, show_cases: Callable[[], object]) -> None:
         super().__init__()
-        self.last_button = Button("See them in Cases", show_cases, look="link")
+        self.after_rows = Button("See them in Cases", show_cases, look="link")
         about = "Answers that came in with the cases. They are scored once each, like any model's."
-        self.arrange(row(heading("Answered elsewhere", about), self.last_button, grow=0), self.rows)
+        self.arrange(row(heading("Answered elsewhere", about), self.after_rows, grow=0), self.rows)
 
     def display(self) -> None:
         self.setVisible(self.rows.count() > 0)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QBoxLayout, QMenu, QTabBar
+from PySide6.QtWidgets import QBoxLayout, QMenu, QTabBar, QWidget
 
 from studio.core.edits import prompt_copy, with_example, with_variable_renamed
 from studio.core.project import Message, Prompt, find, put, without
@@ -20,6 +20,7 @@ from studio.ui.shell.page import Page
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import ask_text, taken
+from studio.ui.widgets.focus import tab_after
 from studio.ui.widgets.labels import literal, tip
 from studio.ui.widgets.layout import (
     MARGIN,
@@ -30,7 +31,6 @@ from studio.ui.widgets.layout import (
     refill,
     row,
     scrolling,
-    tab_after,
 )
 from studio.ui.widgets.notices import Notice
 
@@ -123,6 +123,10 @@ class PromptsPage(Page):
         else:
             text = "This imported prompt has conditions or loops, written in Jinja."
             self._advice.say(when(prompt.logic, text))
+
+    def first_stop(self) -> QWidget:
+        unwritten = (each.field for each in self.cards if not each.field.text())
+        return next(unwritten, self._tabs)
 
     def point_at(self, gap: Gap) -> None:
         self._prompt_id = gap.item_id

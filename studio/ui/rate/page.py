@@ -72,6 +72,10 @@ class RatePage(ReviewPage):
         self._enter()
         super().showEvent(event)
 
+    def first_stop(self) -> QWidget:
+        view = self._views.currentWidget()
+        return view if view in (*self._ballots, self._given) else self._tabs
+
     def _enter(self) -> None:
         """Have the keys go to the next ballot that is drawn."""
         self._entering = True

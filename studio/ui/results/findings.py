@@ -10,8 +10,9 @@ from studio.core.project import find
 from studio.running.readiness import Gap
 from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.focus import tab_after
 from studio.ui.widgets.labels import Glyph, label
-from studio.ui.widgets.layout import NEAR, ROOM, STRETCH, column, row, tab_after
+from studio.ui.widgets.layout import NEAR, ROOM, STRETCH, column, row
 
 AT_FIRST, AT_MOST = 4, 30
 _ICONS = {

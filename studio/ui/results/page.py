@@ -2,12 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QTabBar
+from PySide6.QtWidgets import QTabBar, QWidget
 
 from studio.analysis.assessment import Assessment
 from studio.analysis.figures import Figures
 from studio.core.answer import Status
 from studio.core.wording import count, when
+from studio.ui.charts.view import ChartView
 from studio.ui.results.sections import SECTIONS, Section
 from studio.ui.results.use_model import UseModel
 from studio.ui.review.page import ReviewPage
@@ -35,6 +36,7 @@ class ResultsPage(ReviewPage):
         self._explanation = label(look="muted", wrap=True)
         self._use = Button("Use this model…", self._use_model, icon="rocket-launch-outline")
         self._weakest = Button("See the weakest cases", self._open_weakest, look="link")
+        self._apart = Button("See where the prompts differ", self._open_apart, look="link")
         audit = partial(self.document.show_page, "audit")
         self._trust = Button("Can it be trusted?", audit, look="link")
         self.status = RunStatus()
@@ -50,7 +52,7 @@ class ResultsPage(ReviewPage):
         words = column(self.headline, self._explanation, STRETCH, spacing=2)
         top = row(
             words,
-            column(self._use, self._weakest, self._trust, STRETCH, spacing=2),
+            column(self._use, self._apart, self._weakest, self._trust, STRETCH, spacing=2),
             spacing=ROOM,
             grow=0,
         )
@@ -58,11 +60,20 @@ class ResultsPage(ReviewPage):
             top, self.status, self.failures, self.tabs, self._charts, spacing=NEAR, grow=4
         )
         content.setContentsMargins(MARGIN, 4, MARGIN, GAP)
-        self.set_content(column(scrolling(content)))
+        self._scroll = scrolling(content)
+        self._subject: object = None
+        self.set_content(column(self._scroll))
+
+    def first_stop(self) -> QWidget:
+        last = self.focusWidget()
+        return last if isinstance(last, ChartView) and last.isVisibleTo(self) else self.tabs
 
     def draw_run(self, assessment: Assessment) -> None:
         figures, decided = assessment.figures, assessment.verdict
         finished = figures.run.frozen.run.finished
+        if (subject := (figures.run.id, figures.scenario.id, finished)) != self._subject:
+            self._subject = subject
+            self._scroll.verticalScrollBar().setValue(0)  # to the new verdict
         if self.bench.runs.under_way and not finished:
             self.headline.setText("Paused" if self.bench.job.paused else "Running")
             self._explanation.setText(
@@ -74,6 +85,7 @@ class ResultsPage(ReviewPage):
         self._use.set_text("Use a model…" if decided.model is None else "Use this model…")
         self._use.setVisible(finished and figures.leader is not None)
         self._weakest.setVisible(decided.weakest is not None)
+        self._apart.setVisible(decided.other_prompt is not None)
         self._trust.setVisible(finished and figures.scenario.choosing is not None)
         self.status.display(self.bench, when(figures.run.frozen.run.recorded, RECORDED))
         self._draw_failures(figures)
@@ -113,6 +125,11 @@ class ResultsPage(ReviewPage):
     def _use_model(self) -> None:
         if figures := self.review.now.figures:
             UseModel(self.bench, figures)
+
+    def _open_apart(self) -> None:
+        if (assessment := self.review.now.assessment) and (duel := assessment.verdict.other_prompt):
+            figures, title = assessment.figures, "Where the prompts differ"
+            self.review.open(figures.focus_apart(title, figures.leader or 0, duel.rival))
 
     def _open_weakest(self) -> None:
         if (assessment := self.review.now.assessment) and assessment.verdict.weakest:

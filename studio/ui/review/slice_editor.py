@@ -15,8 +15,9 @@ from studio.ui.state.workbench import Workbench
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import ask_text, taken
 from studio.ui.widgets.fields import Choice
+from studio.ui.widgets.focus import tab_after
 from studio.ui.widgets.labels import label
-from studio.ui.widgets.layout import GAP, STRETCH, column, refill, row, tab_after
+from studio.ui.widgets.layout import GAP, STRETCH, column, refill, row
 
 MOST_CONDITIONS = 8
 

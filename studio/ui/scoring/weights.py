@@ -16,8 +16,9 @@ from studio.scoring.recipes import is_extra
 from studio.ui.scoring.entry_form import EntryForm, fill_menu, new_entry
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import Slider, Tick
+from studio.ui.widgets.focus import tab_before
 from studio.ui.widgets.labels import Elided, label, tip
-from studio.ui.widgets.layout import GAP, STRETCH, add, column, refill, row, tab_after
+from studio.ui.widgets.layout import GAP, STRETCH, add, column, refill, row
 
 # What the step is called, the recipe, and what the step merges by.
 Change = Callable[[str, Recipe, str], None]
@@ -32,14 +33,12 @@ class Weights(QWidget):
         self._rows: list[_Row] = []
         self._own = label(look="note", wrap=True)
         self._list = column(spacing=GAP)
-        metric = Button("Add a metric", icon="plus")
-        self._check = Button("Add a check", icon="plus")
+        self._metric = metric = Button("Add a metric", icon="plus")
+        check = Button("Add a check", icon="plus")
         self._menu = metric.with_menu()
         self._menu.aboutToShow.connect(self._list_unused)
-        fill_menu(self._check.with_menu(), [n for n, m in METRICS.items() if m.options], self._add)
-        self.setLayout(
-            column(self._list, self._own, row(metric, self._check, STRETCH, fit), spacing=GAP)
-        )
+        fill_menu(check.with_menu(), [n for n, m in METRICS.items() if m.options], self._add)
+        self.setLayout(column(self._list, self._own, row(metric, check, STRETCH, fit), spacing=GAP))
 
     def display(self, scenario: Scenario) -> None:
         self._recipe = recipe = scenario.recipe
@@ -61,7 +60,7 @@ class Weights(QWidget):
                 for at, entry in enumerate(self._entries)
             ]
             refill(self._list, *self._rows)
-            tab_after(self._check, self._rows)
+            tab_before(self._metric, self._rows)
         for each, name, entry in zip(self._rows, recipe.entries, self._entries, strict=True):
             each.display(entry, recipe.shares.get(name, 0))
 

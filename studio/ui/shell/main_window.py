@@ -206,7 +206,7 @@ class MainWindow(QMainWindow):
         self._menus.enable_project_actions(True)
         self.setWindowTitle(f"{opened.file.path.stem} – Eval Studio")
         self.preferences.add_recent(opened.file.path)
-        self.workspace.page.setFocus()
+        self.workspace.page.go_to(self.workspace.page.first_stop())
         bench.said.emit(" ".join(opened.notes), "warning" if opened.file.open_elsewhere else "info")
 
     def _show_failure(self, failure: Failure, path: Path | None) -> None:

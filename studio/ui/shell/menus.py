@@ -15,6 +15,7 @@ from studio.ui.shell.pages import PAGES
 from studio.ui.theme import APPEARANCES, theme
 from studio.ui.widgets.buttons import commit_typing
 from studio.ui.widgets.dialogs import Dialog, show_error
+from studio.ui.widgets.focus import focus_next_area
 from studio.ui.widgets.labels import label, literal
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ class Menus:
         recent = menu.addMenu("Open &Recent")
         menu.aboutToShow.connect(lambda: self._fill_recent(recent))
         menu.addSeparator()
-        self._add(menu, "Re&name Project…", window.rename_project)
+        self._add(menu, "Rena&me Project…", window.rename_project)
         self._add(menu, "&Save a Copy…", window.save_copy, "Ctrl+Shift+S")
         self._add(menu, "Restore a Bac&kup…", window.restore_backup, always=True)
         menu.addSeparator()
@@ -126,6 +127,10 @@ class Menus:
     def _fill_view(self, menu: QMenu) -> None:
         for number, (name, entry) in enumerate(PAGES.items(), 1):
             self._add(menu, entry.title, partial(self._show_page, name), f"Ctrl+{number}")
+        menu.addSeparator()
+        for title, keys, forward in (("&Next", "F6", True), ("&Previous", "Shift+F6", False)):
+            go = partial(focus_next_area, self._window, forward=forward)
+            self._add(menu, f"{title} Part of the Window", go, keys)
         menu.addSeparator()
         appearances = menu.addMenu("&Appearance")
         group = QActionGroup(appearances)

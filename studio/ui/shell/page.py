@@ -1,7 +1,8 @@
 """What every page of a project has in common."""
 
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from studio.running.readiness import Gap
 from studio.ui.state.workbench import Workbench
@@ -22,9 +23,25 @@ class Page(QFrame):
     def point_at(self, gap: Gap) -> None:
         """Put the cursor where the gap is."""
 
+    def first_stop(self) -> QWidget:
+        """For the keyboard, on arriving. No button, which a stray key would press."""
+        return self
+
+    def go_to(self, stop: QWidget) -> None:
+        (stop if stop.isVisible() else self).setFocus()
+
     def redraw(self) -> None:
         if self.isVisible():
             self.draw()
+            if self.hasFocus():  # the first stop may have been missing so far
+                self.go_to(self.first_stop())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        areas = [each for each in self.findChildren(QScrollArea) if each.isVisible()]
+        if areas and event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            areas[0].keyPressEvent(event)
+        else:
+            super().keyPressEvent(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.draw()

@@ -20,8 +20,8 @@ from studio.ui.shell.run_bar import RunBar
 from studio.ui.shell.sidebar import Sidebar
 from studio.ui.shell.top_bar import TopBar
 from studio.ui.state.workbench import Workbench
-from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import Action
+from studio.ui.widgets.focus import reveal_focus
 from studio.ui.widgets.layout import column, row
 from studio.ui.widgets.notices import Notice
 
@@ -78,11 +78,18 @@ class Workspace(QWidget):
             self._stack.addWidget(self._pages[name])
         return self._pages[name]
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        moved = super().focusNextPrevChild(forward)
+        reveal_focus(self)
+        return moved
+
     def _show_page(self) -> None:
-        self._stack.setCurrentWidget(self.page)
-        # Qt hands the focus to the first button, which a stray key would then press.
-        if isinstance(focused := self.focusWidget(), Button) and self.page.isAncestorOf(focused):
-            self.page.setFocus()
+        page, stop = self.page, self.page.first_stop()
+        if page is not self._stack.currentWidget():
+            self._stack.setCurrentWidget(page)
+            page.go_to(stop)
+        elif not page.isAncestorOf(self.focusWidget() or self):
+            page.go_to(stop)
         if self.notice.property("kind") in ("info", "good"):
             self.notice.hide()
 

@@ -50,7 +50,9 @@ def _prospect(file: ProjectFile, project: Project, servers: Servers) -> _Prospec
         return _Prospect(found)
     cases = sum(len(scenario.cases) for scenario in setup.scenarios)
     questions = sum(len(scenario.cases) * len(scenario.prompts) for scenario in setup.scenarios)
-    asked = count(cases, "case") if questions == cases else count(questions, "question")
+    prompts, *unlike = {len(scenario.prompts) for scenario in setup.scenarios}
+    asked = when(prompts > 1, f"{prompts} prompts × ") + count(cases, "case")
+    asked = count(questions, "question") if unlike else asked
     summary = count(setup.answer_count, "answer")
     for repeats in (1, setup.repeats):
         if setup.answer_count == len(setup.models) * questions * repeats:

@@ -1,14 +1,11 @@
 """Rows, columns and cards, on one spacing scale."""
 
-from collections.abc import Iterable
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
     QHBoxLayout,
     QLayout,
-    QPushButton,
     QScrollArea,
     QVBoxLayout,
     QWidget,
@@ -58,16 +55,6 @@ def column(
 def refill(layout: QBoxLayout, *parts: Part) -> None:
     _empty(layout)
     add(layout, *parts)
-
-
-def tab_after(anchor: QWidget, groups: Iterable[QWidget]) -> None:
-    """Qt puts widgets that are added later at the very end of the Tab order."""
-    for group in groups:
-        widgets = [each for each in group.findChildren(QWidget) if each.window() is group.window()]
-        for widget in sorted(widgets, key=lambda each: isinstance(each, QPushButton)):
-            if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
-                QWidget.setTabOrder(anchor, widget)
-                anchor = widget
 
 
 def _empty(layout: QLayout) -> None:
