@@ -84,8 +84,11 @@ class Monkey:
             user.press(key)
         elif widgets := self._widgets(dialog or user.window):
             self._use(chance.choice(widgets))
-        if isinstance(user.dialog, ServerForm):
-            user.find("Address").setText(self._address)
+        # Without waiting, during which background work may close the form or cover it.
+        for form in user.window.findChildren(ServerForm):
+            for field in form.findChildren(QLineEdit):
+                if field.isVisible() and field.accessibleName() == "Address":
+                    field.setText(self._address)
 
     def _widgets(self, root):
         found = (

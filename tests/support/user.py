@@ -59,8 +59,8 @@ class User:
 
     def find(self, name, kind=QWidget):
         self.wait_until(lambda: self.all_named(name, kind))
-        self._activate()
-        return self.all_named(name, kind)[0]
+        self._activate()  # during which the widget may be built anew
+        return next(iter(self.all_named(name, kind)), None) or self.find(name, kind)
 
     def text(self):
         """All that can be read in the dialog or else the window."""
