@@ -1,6 +1,7 @@
 """Where a built-in model's files are, and what they say of it."""
 
 import json
+import os
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -24,7 +25,14 @@ _LOADED_BYTES = 4  # a processor computes in 32 bits
 
 def model_path(name: str) -> Path:
     """The local folder or GGUF file called `name`, or else the hub model's folder."""
-    path = Path(name).expanduser()
+    try:
+        return _looked_up(name)
+    except OSError as error:
+        raise StudioError(f"The model {name} cannot be read: {error.strerror}.") from error
+
+
+def _looked_up(name: str) -> Path:
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib raises on an unknown ~user
     if path.is_file():
         require_gguf(path)
     elif path.is_dir():

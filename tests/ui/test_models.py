@@ -75,6 +75,16 @@ def test_an_unfinished_built_in_model_shows_its_size_and_can_be_deleted(
     assert not hub.blobs_folder(REPO).parent.exists()
 
 
+@pytest.mark.parametrize(
+    "name", ["~nobody-here/model", "x" * 300, "/" + "x" * 300, "a\0b"], ids=len
+)
+def test_a_name_that_the_system_cannot_look_up_is_no_bug(user, server, on_models, name):
+    user.window.preferences.add_known_models([f"builtin:{name}"])
+    on_models(echo_project(models=(f"builtin:{name}",)))
+    info = user.window.bench.library.info(f"builtin:{name}")
+    assert (info.size, info.removable) == (None, False)
+
+
 def test_a_model_that_is_helped_from_elsewhere_says_so(user, server, on_models, monkeypatch):
     on_models(echo_project(models=("ollama:alpha", "ollama:beta")))
     assert "Leaves this computer" not in user.text()
