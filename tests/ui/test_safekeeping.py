@@ -114,6 +114,16 @@ def test_enter_presses_the_button_that_has_the_focus(user, server, make_file):
     assert (user.dialog, user.window.bench.job.busy) == (None, True)
 
 
+def test_a_dialog_does_not_outlive_its_project(user, make_file):
+    user.open(make_file(echo_project()))
+    (other := make_file(echo_project())).close()
+    user.window.open_project(other.path)
+    user.window.add_benchmarks()  # before the other has opened
+    assert user.dialog
+    user.settle()
+    assert (user.dialog, user.window.bench.document.file.path) == (None, other.path)
+
+
 def test_cancelling_public_benchmarks_leaves_no_project_behind(user, tmp_path):
     user.click("Public benchmarks")
     user.click("Cancel")

@@ -215,6 +215,19 @@ def test_earlier_ratings_are_changed_and_forgotten(user, server, make_file):
     assert after(*["Ctrl+Z"] * 3) == {"one 4": ("good", "model"), "one 5": ("tie", "user")}
 
 
+def test_the_trial_of_a_recipe_is_the_same_with_and_without_ratings_in_it(user, make_file):
+    project = echo_project(recipe=Recipe(weighted({"exact": 1, "rating": 1})))
+    cases = tuple(replace(case, wrong=("no",)) for case in project.scenarios[0].cases)
+    user.open(make_file(with_scenario(project, cases=cases)))
+    user.click("Scoring")
+    user.settle()
+    before = user.window.bench.proving.proof
+    user.click("Remove Your rating")
+    user.settle()
+    assert before.wrong == 3
+    assert user.window.bench.proving.proof == before
+
+
 def test_arrows_on_the_tabs_rate_nothing_and_pairs_leave_no_dead_end(user, server, make_file):
     server.reply = lambda body: says(f"{question(body)} {len(body['model'])}")
     user.open(make_file(echo_project(["one"], ("ollama:alpha", "ollama:beta"))))

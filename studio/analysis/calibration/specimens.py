@@ -34,11 +34,16 @@ class Scored:
     rival: Score | None = None
 
 
+def has_checks(recipe: Recipe) -> bool:
+    """Only a check can fail a case's only expected answer."""
+    return not all(METRICS[entry.metric].compares for entry in automatic(recipe).metrics)
+
+
 def known_answers(scenario: Scenario) -> list[Specimen]:
     if scenario.choosing:
         return []
     found = []
-    checked = not all(METRICS[entry.metric].compares for entry in scenario.recipe.metrics)
+    checked = has_checks(scenario.recipe)
     for case in (each for each in scenario.cases if each.enabled):
         expected = _distinct(case.expected)
         if len(expected) > 1 or checked or case.checks:

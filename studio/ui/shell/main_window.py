@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
 
 from studio.core.errors import StudioError
 from studio.core.project import Scenario
@@ -248,6 +248,9 @@ class MainWindow(QMainWindow):
     def _drop_workspace(self) -> None:
         if self.workspace:
             workspace, self.workspace = self.workspace, None
+            for dialog in self.findChildren(QDialog):
+                if dialog.isVisible() and dialog.isModal():  # it would act on a closed project
+                    dialog.reject()
             self._menus.histories.removeStack(workspace.bench.document.history)
             self._menus.enable_project_actions(False)
             self._stack.removeWidget(workspace)

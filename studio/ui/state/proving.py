@@ -9,6 +9,7 @@ from studio.analysis.calibration.proof import Proof, prove
 from studio.analysis.calibration.specimens import (
     Measure,
     automatic,
+    has_checks,
     known_answers,
     texts_of,
 )
@@ -83,6 +84,8 @@ class Proving(QObject):
         recipe = automatic(scenario.recipe)
         essence = (
             scenario.cases,
+            scenario.choosing,
+            has_checks(recipe),
             recipe.cleanup,
             recipe.encoder,
             recipe.judge,
