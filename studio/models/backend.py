@@ -64,6 +64,9 @@ class Backend(Protocol):
     def require_method(self, name: str, method: Method, control: Control) -> None:
         """Raises `Unsupported`, with the reason, if the model cannot be used that way."""
 
+    def weighs_together(self, method: Method) -> bool:
+        """Whether `weigh` works on this computer, best with many questions from one caller."""
+
     def weigh(
         self, method: Method, requests: Sequence[Request], control: Control, on_answer: OnAnswer
     ) -> None:

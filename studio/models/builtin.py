@@ -81,6 +81,9 @@ class Builtin:
     def require_method(self, name: str, method: Method, control: Control) -> None:
         pass
 
+    def weighs_together(self, method: Method) -> bool:
+        return True
+
     def weigh(
         self, method: Method, requests: Sequence[Request], control: Control, on_answer: OnAnswer
     ) -> None:

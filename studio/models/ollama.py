@@ -85,6 +85,9 @@ class Ollama:
         if method == "likelihood":
             self._file(name, control)
 
+    def weighs_together(self, method: Method) -> bool:
+        return method == "likelihood"
+
     def weigh(
         self, method: Method, requests: Sequence[Request], control: Control, on_answer: OnAnswer
     ) -> None:

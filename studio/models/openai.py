@@ -121,6 +121,9 @@ class OpenAiCompatible:
         if method != "ask" and (name, method) not in self._ways:
             self._ways[name, method] = self._connection.run(find, control)
 
+    def weighs_together(self, method: Method) -> bool:
+        return False
+
     def weigh(
         self, method: Method, requests: Sequence[Request], control: Control, on_answer: OnAnswer
     ) -> None:

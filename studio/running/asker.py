@@ -11,7 +11,6 @@ from time import monotonic
 from studio.core.answer import Answer, Status
 from studio.core.control import Control
 from studio.core.errors import BrokenOff, Cancelled, StudioError, Unreachable, Unresponsive
-from studio.core.model import IMPORTED
 from studio.core.servers import Server
 from studio.models.backend import Backend, Batching
 from studio.running.turns import Turns
@@ -121,10 +120,7 @@ class Asker:
 
     def _take(self) -> list[Item]:
         self._control.checkpoint()
-        backend, method = self._work.model.backend, self._work.method
-        if method != "ask" and (
-            backend in ("builtin", IMPORTED) or (backend, method) == ("ollama", "likelihood")
-        ):
+        if self._work.method != "ask" and self._backend.weighs_together(self._work.method):
             return self._work.take_questions(QUESTIONS_AT_A_TIME)
         return (
             self._work.take_questions(1)

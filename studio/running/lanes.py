@@ -50,8 +50,8 @@ def _drive(stints: list[Stint], servers: Servers, shared: Shared) -> None:
             for stint in its:
                 work = stint.work
                 if work.peek() and (not stint.helping or _has(backends[0], work, shared)):
-                    # For Ollama's likelihoods, each would load the model's file for itself.
-                    alone = work.method == "likelihood" and server.backend == "ollama"
+                    # Each would load the model's file for itself.
+                    alone = backends[0].weighs_together(work.method)
                     used = backends[:1] if alone else backends
                     _ask([Asker(each, stint, shared) for each in used], shared)
 
