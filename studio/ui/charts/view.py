@@ -59,7 +59,7 @@ class ChartView(pg.GraphicsView):  # type: ignore[misc]
         self._outline.setZValue(1)
         self.scene().addItem(self._outline)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setMinimumWidth(260)
+        self.setMinimumWidth(240)
         self.setAntialiasing(True)
         self.setStyleSheet("QGraphicsView { background: transparent; border: none }")
         theme().changed.connect(self._draw)

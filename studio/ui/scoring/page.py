@@ -101,7 +101,7 @@ class ScoringPage(Page):
         right.setContentsMargins(NEAR, MARGIN, MARGIN, MARGIN)
         # Each side scrolls by itself, so that the effect of a change stays on view.
         self._left, halves = scrolling(left), row(spacing=0)
-        halves.addWidget(self._left, 7)
+        halves.addWidget(self._left, 8)
         halves.addWidget(scrolling(right), 5)
         self.setLayout(halves)
         for signal in (
