@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QLabel,
     QLineEdit,
+    QScrollArea,
     QTextEdit,
     QWidget,
 )
@@ -45,6 +46,12 @@ class User:
 
     def wait_until(self, condition, seconds=30):
         self._qtbot.waitUntil(lambda: bool(condition()), timeout=seconds * 1000)
+
+    def scrolls_sideways_when_smallest(self):
+        self.window.resize(self.window.minimumSize())
+        self.settle()
+        areas = [each for each in self.page.findChildren(QScrollArea) if each.isVisible()]
+        return any(each.horizontalScrollBar().maximum() for each in areas)
 
     def settle(self, seconds=30):
         """Wait until no background work is left."""

@@ -3,14 +3,7 @@ import sys
 import pytest
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import (
-    QAbstractButton,
-    QAbstractSlider,
-    QAbstractSpinBox,
-    QComboBox,
-    QScrollArea,
-    QWidget,
-)
+from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox, QWidget
 
 from studio.core.marks import MODEL_COLOURS
 from studio.ui.shell.pages import PAGES
@@ -64,12 +57,9 @@ def test_pages_fit_a_small_screen_in_both_themes_and_name_their_controls(user, a
 def test_no_page_scrolls_sideways_in_the_smallest_window(user):
     user.click("Support inbox")
     user.sees("Recorded results")
-    user.window.resize(user.window.minimumSize())
     for entry in PAGES.values():
         user.click(entry.title)
-        user.settle()
-        areas = [each for each in user.page.findChildren(QScrollArea) if each.isVisible()]
-        assert not any(each.horizontalScrollBar().maximum() for each in areas), entry.title
+        assert not user.scrolls_sideways_when_smallest(), entry.title
 
 
 def test_a_bar_is_drawn_as_long_as_its_value(user):

@@ -37,9 +37,13 @@ class ProofCard(QFrame):
         self.setLayout(
             column(
                 label("Try the recipe", "heading"),
-                column(row(self._sign, self._headline, grow=1), self._basis, spacing=2),
+                column(
+                    row(self._sign, self._headline, grow=1),
+                    row(self._basis, self._see, grow=0),
+                    spacing=2,
+                ),
                 self._advice,
-                row(self._action, self._see, STRETCH),
+                row(self._action, STRETCH),
                 rule(),
                 self._typed,
                 spacing=NEAR,
@@ -68,7 +72,7 @@ class ProofCard(QFrame):
             sign = ("check", "good") if proof.is_clear else ("alert-outline", "warning")
             self._sign.set_icon(*sign)
             remedies: dict[str, Action] = {
-                "contradiction": ("Fail answers that say the opposite", self._add_gate),
+                "contradiction": ("Fail opposite answers", self._add_gate),
                 "fit": ("Fit the weights…", partial(FitDialog, self._bench)),
                 "rate": ("Rate real answers", partial(self._bench.document.show_page, "rate")),
             }
