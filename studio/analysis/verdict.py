@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from studio.analysis.charts.labels import labels_of
-from studio.analysis.figures import Duel, Figures
+from studio.analysis.figures import Duel, Figures, Focus
 from studio.analysis.groups import NOTABLE, Group, weak_groups, weakest_group
 from studio.analysis.run_data import Entrant
 from studio.analysis.statistics import FEWEST_CASES, NEGLIGIBLE, cases_to_settle, holding
 from studio.core.answer import Status
-from studio.core.wording import count, roughly, some_of, told_apart, when
+from studio.core.wording import count, quoted, roughly, some_of, told_apart, when
 from studio.scoring.choice_methods import METHODS, departures, sample_size
 from studio.scoring.judge import self_judging
 
@@ -28,11 +28,12 @@ class Verdict:
     prompt: int | None = None
     weakest: Group | None = None
     telling: bool = False  # the cases are enough to say something of the leader
-    other_prompt: Duel | None = None  # the leader against its own model's next best prompt
+    of_prompts: str = ""  # how the prompts compare on the leader's model
+    prompts_apart: Focus | None = None  # the cases on which its best two differ, if any do
 
     @property
     def text(self) -> str:
-        return f"{self.headline} {self.explanation}".strip()
+        return " ".join(filter(None, (self.headline, self.explanation, self.of_prompts)))
 
 
 def verdict(figures: Figures, weak: Sequence[Group] | None = None) -> Verdict:
@@ -43,12 +44,8 @@ def verdict(figures: Figures, weak: Sequence[Group] | None = None) -> Verdict:
     weakest = None
     if figures.leader is not None and aside:
         sentences.append(f"Not compared, for lack of scored answers: {some_of(aside, 2)}.")
-    other_prompt = None
     if figures.leader is not None and decided.telling:
-        other_prompt, between_prompts = _prompts_compared(figures, figures.leader)
-        # With one model, or a winning prompt, the contest has said it.
-        several = len({figures.entrants[each].model for each in figures.contenders}) > 1
-        sentences.append(when(several and decided.prompt is None, between_prompts))
+        decided = _with_prompts_compared(decided, figures, figures.leader)
         weakest = weakest_group(figures, figures.leader)
         sure = weakest is not None and any(
             (each.entrant, each.title) == (weakest.entrant, weakest.title)
@@ -61,7 +58,7 @@ def verdict(figures: Figures, weak: Sequence[Group] | None = None) -> Verdict:
         sentences += [departures(figures.scenario), sample_size(figures.scenario)]
     sentences.append(self_judging(figures.scenario, figures.run.frozen.setup.models))
     explanation = " ".join(filter(None, sentences))
-    return replace(decided, explanation=explanation, weakest=weakest, other_prompt=other_prompt)
+    return replace(decided, explanation=explanation, weakest=weakest)
 
 
 def _contest(figures: Figures) -> Verdict:
@@ -134,25 +131,36 @@ def _contest(figures: Figures) -> Verdict:
     return replace(decided, telling=True)
 
 
-def _prompts_compared(figures: Figures, leader: int) -> tuple[Duel | None, str]:
+def _with_prompts_compared(decided: Verdict, figures: Figures, leader: int) -> Verdict:
     """On the leader's model. A lead over another model says nothing of the prompt."""
     own = figures.entrants[leader]
     held = zip(figures.duels, holding([_chance(each) for each in figures.duels]), strict=True)
     alike = [
-        (d, sure) for d, sure in held if figures.entrants[d.rival].model == own.model and d.cases
+        (duel, sure or decided.prompt is not None)
+        for duel, sure in held
+        if figures.entrants[duel.rival].model == own.model and duel.cases
     ]
     if not alike:
-        return None, ""
-    duel, sure = min(alike, key=lambda each: (each[1], each[0].gap))
-    one, other = (
-        figures.scenario.prompts[e.prompt].name for e in (own, figures.entrants[duel.rival])
+        return decided
+
+    def prompt_of(entrant: int) -> str:
+        return figures.scenario.prompts[figures.entrants[entrant].prompt].name
+
+    closest, clear = min(alike, key=lambda each: (each[1], each[0].gap))
+    one, other, model = prompt_of(leader), prompt_of(closest.rival), figures.run.labels[own.model]
+    behind = [prompt_of(duel.rival) for duel, sure in alike if sure and not clear]
+    outcome = f"the {when(behind, 'best ')}prompts are too close to call"
+    if clear:
+        outcome = f"“{one}” is clearly the {'best' if len(alike) > 1 else 'better'} prompt"
+    ours, theirs = told_apart(closest.own, closest.theirs)
+    words = f"For {model}, {outcome}: “{one}” has {ours} and “{other}” {theirs}."
+    words += when(behind, f" Clearly behind: {quoted(behind)}.")
+    apart = figures.focus_apart(f"Where the prompts differ for {model}", leader, closest.rival)
+    return replace(
+        decided,
+        of_prompts=when(len(figures.duels) > 1, words),  # or the contest has said just that
+        prompts_apart=apart if apart.case_ids else None,
     )
-    ours, theirs = told_apart(duel.own, duel.theirs)
-    outcome = (
-        f"“{one}” is clearly the better prompt" if sure else "the prompts are too close to call"
-    )
-    model = figures.run.labels[own.model]
-    return duel, f"For {model}, {outcome}: “{one}” has {ours} and “{other}” {theirs}."
 
 
 def _rivals(figures: Figures, leader: Entrant, side: Callable[[Entrant], int]) -> list[Duel]:

@@ -167,3 +167,13 @@ def test_a_winner_that_is_no_good_is_called_so(server, make_file):
     decided = verdict(figures_of(file, 1))
     assert decided.headline == "alpha is clearly ahead, but not good enough."
     assert "Always answering “a” would score more: 0.75." in decided.explanation
+
+
+def test_a_report_compares_the_prompts(server, make_file, tmp_path):
+    server.reply = lambda body: says("w0")
+    project = echo_project([f"w{n}" for n in range(8)], ("ollama:alpha", "ollama:beta"), repeats=1)
+    first = project.scenarios[0].prompts[0]
+    other = replace(first, name="Other", id="other")
+    run(file := make_file(with_scenario(project, prompts=(first, other))))
+    export(file, tmp_path / "out.html")
+    assert "the prompts are too close to call" in (tmp_path / "out.html").read_text("utf-8")

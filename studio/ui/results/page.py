@@ -34,6 +34,7 @@ class ResultsPage(ReviewPage):
         )
         self.headline = label(look="title", wrap=True)
         self._explanation = label(look="muted", wrap=True)
+        self._of_prompts = label(wrap=True)
         self._use = Button("Use this model…", self._use_model, icon="rocket-launch-outline")
         self._weakest = Button("See the weakest cases", self._open_weakest, look="link")
         self._apart = Button("See where the prompts differ", self._open_apart, look="link")
@@ -49,7 +50,7 @@ class ResultsPage(ReviewPage):
         self._sections: dict[int, Section] = {}
         self._charts = column()
 
-        words = column(self.headline, self._explanation, STRETCH, spacing=2)
+        words = column(self.headline, self._explanation, self._of_prompts, STRETCH, spacing=4)
         top = row(
             words,
             column(self._use, self._apart, self._weakest, self._trust, STRETCH, spacing=2),
@@ -82,10 +83,12 @@ class ResultsPage(ReviewPage):
         else:
             self.headline.setText(decided.headline)
             self._explanation.setText(decided.explanation)
+        self._of_prompts.setText(decided.of_prompts)
+        self._of_prompts.setVisible(bool(decided.of_prompts))
         self._use.set_text("Use a model…" if decided.model is None else "Use this model…")
         self._use.setVisible(finished and figures.leader is not None)
         self._weakest.setVisible(decided.weakest is not None)
-        self._apart.setVisible(decided.other_prompt is not None)
+        self._apart.setVisible(decided.prompts_apart is not None)
         self._trust.setVisible(finished and figures.scenario.choosing is not None)
         self.status.display(self.bench, when(figures.run.frozen.run.recorded, RECORDED))
         self._draw_failures(figures)
@@ -127,9 +130,8 @@ class ResultsPage(ReviewPage):
             UseModel(self.bench, figures)
 
     def _open_apart(self) -> None:
-        if (assessment := self.review.now.assessment) and (duel := assessment.verdict.other_prompt):
-            figures, title = assessment.figures, "Where the prompts differ"
-            self.review.open(figures.focus_apart(title, figures.leader or 0, duel.rival))
+        if (assessment := self.review.now.assessment) and assessment.verdict.prompts_apart:
+            self.review.open(assessment.verdict.prompts_apart)
 
     def _open_weakest(self) -> None:
         if (assessment := self.review.now.assessment) and assessment.verdict.weakest:
