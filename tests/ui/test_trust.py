@@ -210,10 +210,30 @@ def test_earlier_ratings_are_changed_and_forgotten(user, server, make_file):
         stored = user.window.bench.document.file.ratings.of(scenario)
         return {each.text: (each.rating, each.source) for each in stored}
 
+    assert after("1")["one 4"] == ("good", "user")  # a model's label is confirmed
     assert after("3") == {"one 4": ("bad", "user"), "one 5": ("tie", "user")}
     assert after("Down", "3") == {"one 4": ("bad", "user"), "one 5": ("worse", "user")}
     assert after("Del") == {"one 4": ("bad", "user")}
+    after("Ctrl+Z")
+    assert user.find("Ratings so far").currentRow() == 1
+    assert [user.find(f"{side} answer").text() for side in ("Left", "Right")] == ["one 5", "one 4"]
     assert after(*["Ctrl+Z"] * 3) == {"one 4": ("good", "model"), "one 5": ("tie", "user")}
+
+
+def test_undoing_a_rating_goes_back_to_its_scenario_and_question(user):
+    user.click("API naming")
+    user.click("Rate")
+    user.settle()
+    document, asked = user.window.bench.document, user.find("Answer to rate").text()
+    first, second = user.project.scenarios
+    user.click("Good")
+    user.tab("Ratings so far", "Ways to rate")
+    user.pick("Scenario", second.name)
+    user.sees("No ratings yet")
+    user.click("Undo")
+    user.settle()
+    assert (document.scenario.id, document.file.ratings.of(first)) == (first.id, [])
+    assert user.find("Answer to rate").text() == asked
 
 
 def test_the_trial_of_a_recipe_is_the_same_with_and_without_ratings_in_it(user, make_file):

@@ -1,6 +1,6 @@
 """One answer to grade, or two to choose between. Nothing on it tells a model or a score."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -29,6 +29,7 @@ PREFERENCES: tuple[Option, ...] = (
     ("tie", "About the same", "approximately-equal", ("2", "Down")),
     ("worse", "Right is better", "arrow-right", ("3", "Right")),
 )
+SIDES = ("Left answer", "Right answer")
 
 
 def keyed_button(
@@ -45,19 +46,30 @@ def keyed_button(
     return button
 
 
+class AnswerCards(QWidget):
+    """One answer in full, or two side by side."""
+
+    def __init__(self, names: Sequence[str], most_lines: int, *, large: bool = False) -> None:
+        super().__init__()
+        self._blocks = [TextBlock(name=name, most_lines=most_lines) for name in names]
+        self.setLayout(cards := row(spacing=GAP))
+        for name, block in zip(names, self._blocks, strict=True):
+            block.setProperty("large", large)
+            cards.addWidget(
+                framed(column(label(name, "caption"), block, STRETCH, margin=ROOM), "card"), 1
+            )
+
+    def display(self, texts: Sequence[str]) -> None:
+        for block, text in zip(self._blocks, texts, strict=True):
+            block.display(text)
+
+
 class Ballot(QWidget):
     def __init__(self, sitting: Sitting, *, pair: bool) -> None:
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._question = QuestionCard()
-        names = ("Left answer", "Right answer") if pair else ("Answer to rate",)
-        self._texts = [TextBlock(name=name, most_lines=10) for name in names]
-        answers = row(spacing=GAP)
-        for name, text in zip(names, self._texts, strict=True):
-            text.setProperty("large", True)
-            answers.addWidget(
-                framed(column(label(name, "caption"), text, STRETCH, margin=ROOM), "card"), 1
-            )
+        self._answers = AnswerCards(SIDES if pair else ("Answer to rate",), 10, large=True)
         buttons = []
         for rating, title, icon, keys in PREFERENCES if pair else GRADES:
             buttons.append(keyed_button(self, title, icon, keys, partial(sitting.rate, rating)))
@@ -72,7 +84,7 @@ class Ballot(QWidget):
             column(
                 row(prompt, *buttons, GAP, skip, grow=0),
                 self._question,
-                answers,
+                self._answers,
                 STRETCH,
                 spacing=GAP,
             )
@@ -80,5 +92,4 @@ class Ballot(QWidget):
 
     def display(self, scenario: Scenario, ask: Ask) -> None:
         self._question.display(scenario, ask.case, scenario.prompts[0], named=False)
-        for block, text in zip(self._texts, ask.texts, strict=True):
-            block.display(text)
+        self._answers.display(ask.texts)

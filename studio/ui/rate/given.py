@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from studio.core.project import Scenario
+from studio.core.project import Case, Scenario
 from studio.core.rating import Grade, Preference, Rating
 from studio.core.wording import when
-from studio.ui.rate.ballot import GRADES, PREFERENCES, Option, keyed_button
+from studio.ui.rate.ballot import GRADES, PREFERENCES, SIDES, AnswerCards, Option, keyed_button
 from studio.ui.rate.sitting import Sitting
 from studio.ui.widgets.labels import label
 from studio.ui.widgets.layout import GAP, column, framed, row
@@ -17,11 +17,17 @@ from studio.ui.widgets.plain_table import PlainTable
 _TITLES = {rating: title for rating, title, _, _ in (*GRADES, *PREFERENCES)}
 
 
+def _key(rating: Rating) -> tuple[str, str, str]:
+    return rating.case_id, rating.text, rating.other_text
+
+
 class GivenRatings(QWidget):
     def __init__(self, sitting: Sitting) -> None:
         super().__init__()
         self._sitting = sitting
         self._ratings: list[Rating] = []
+        self._to_select: Rating | None = None
+        sitting.corrected_again.connect(self._select_later)
         headers = ("Case", "Question", "Answer", "Rating")
         self._table = PlainTable("Ratings so far", headers, (), 0, 1, 2)
         self._table.itemSelectionChanged.connect(self._offer)
@@ -30,7 +36,8 @@ class GivenRatings(QWidget):
         forget = keyed_button(self, "Forget", "close", ("Del",), partial(self._change, None))
         prompt = label("Change the selected rating", "heading", wrap=True)
         top = row(prompt, self._grades, self._preferences, GAP, forget, grow=0)
-        self.setLayout(column(top, self._table, spacing=GAP, grow=1))
+        self._one, self._two = AnswerCards(("Rated answer",), 4), AnswerCards(SIDES, 4)
+        self.setLayout(column(top, self._table, self._one, self._two, spacing=GAP, grow=1))
         self.setTabOrder(forget, self._table)
         self._offer()
 
@@ -49,10 +56,19 @@ class GivenRatings(QWidget):
             (each for each in self._sitting.ratings if each.case_id in places),
             key=lambda each: (places[each.case_id], each.text, each.other_text),
         )
-        if ratings == self._ratings:
-            return
+        if ratings != self._ratings:
+            self._fill(ratings, [scenario.cases[places[each.case_id]] for each in ratings])
+        if self._to_select:
+            keys, wanted, self._to_select = list(map(_key, ratings)), _key(self._to_select), None
+            if wanted in keys:
+                self._table.setCurrentCell(keys.index(wanted), 0)
+        self._offer()
+
+    def _select_later(self, rating: Rating) -> None:
+        self._to_select = rating
+
+    def _fill(self, ratings: list[Rating], cases: Sequence[Case]) -> None:
         self._ratings, at = ratings, max(0, self._table.currentRow())
-        cases = (scenario.cases[places[each.case_id]] for each in ratings)
         self._table.display(
             [
                 (
@@ -65,7 +81,6 @@ class GivenRatings(QWidget):
             ]
         )
         self._table.setCurrentCell(min(at, len(ratings) - 1), 0)
-        self._offer()
 
     @property
     def _chosen(self) -> Rating | None:
@@ -73,9 +88,12 @@ class GivenRatings(QWidget):
         return self._ratings[at] if 0 <= at < len(self._ratings) else None
 
     def _offer(self) -> None:
-        pair = bool(self._chosen and self._chosen.other_text)
-        self._grades.setVisible(not pair)
-        self._preferences.setVisible(pair)
+        texts = (self._chosen.text, self._chosen.other_text) if self._chosen else ("", "")
+        self._one.display(texts[:1])
+        self._two.display(texts)
+        for single, double in ((self._grades, self._preferences), (self._one, self._two)):
+            single.setVisible(not texts[1])
+            double.setVisible(bool(texts[1]))
 
     def _change(self, rating: Grade | Preference | None) -> None:
         if self._chosen:

@@ -45,6 +45,8 @@ class RatePage(ReviewPage):
         self._tabs.currentChanged.connect(self.redraw)
         self._tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._tabs.tabBarClicked.connect(self._enter)
+        self.sitting.asked_again.connect(lambda pair: self._show_tab(_PAIRS if pair else 0))
+        self.sitting.corrected_again.connect(lambda _: self._show_tab(_GIVEN))
         self._entering = True
         self._ballots = [Ballot(self.sitting, pair=pair) for pair in (False, True)]
         self._ranking = ChartCard(bench)
@@ -80,14 +82,18 @@ class RatePage(ReviewPage):
         """Have the keys go to the next ballot that is drawn."""
         self._entering = True
 
+    def _show_tab(self, tab: int) -> None:
+        self._enter()
+        self._tabs.setCurrentIndex(tab)
+
     def draw_run(self, assessment: Assessment) -> None:
         figures, sitting, tab = assessment.figures, self.sitting, self._tabs.currentIndex()
-        scenario, history = figures.scenario, self.document.history
+        scenario = figures.scenario
         for part in (self._tabs, self._fit, self._tally):
             part.setVisible(scenario.choosing is None)
         self._rescore.setVisible("rating" in self.document.scenario.recipe.entries)
         self._rescore.setEnabled(not self.bench.job.busy)
-        self._undo.setVisible(history.undoText() == "rate answer")
+        self._undo.setVisible(sitting.can_undo)
         if scenario.choosing:
             self._say("Nothing to rate", "A pick among choices is right or wrong by itself.")
             return
@@ -99,7 +105,8 @@ class RatePage(ReviewPage):
             facts.append(
                 f"{count(ask.left, 'different answer')} of run {figures.run.id} still open"
             )
-        facts.append("Models and scores are hidden, and the most telling answers come first")
+        if tab <= _PAIRS:
+            facts.append("Models and scores are hidden, and the most telling answers come first")
         self._tally.setText(" · ".join(facts))
         if tab == _RANKING:
             self._ranking.display(

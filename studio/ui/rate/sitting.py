@@ -14,21 +14,34 @@ from studio.core.rating import Grade, Preference, Rating, question_digest
 from studio.core.run import Distinct
 from studio.ui.state.workbench import Workbench
 
+Work = Callable[[], object]
+Place = tuple[int, int, bool]  # the run, the scenario's position in it, and whether pairs are asked
+_RATE, _CHANGE = "rate answer", "change rating"
+
 
 class _Step(QUndoCommand):
-    def __init__(self, do: Callable[[], None], undo: Callable[[], None]) -> None:
-        super().__init__("rate answer")
-        self._do, self._undo = do, undo
+    """`show` brings the step on view when it is undone or done again."""
+
+    def __init__(self, text: str, do: Work, undo: Work, show: Work) -> None:
+        super().__init__(text)
+        self._do, self._undo, self._show = do, undo, show
+        self._undone = False
 
     def redo(self) -> None:
         self._do()
+        if self._undone:
+            self._show()
 
     def undo(self) -> None:
+        self._undone = True
         self._undo()
+        self._show()
 
 
 class Sitting(QObject):
     changed = Signal()
+    asked_again = Signal(bool)  # a rating was undone or done again: whether of a pair
+    corrected_again = Signal(Rating)  # the same for a change to this one
 
     def __init__(self, bench: Workbench, parent: QObject) -> None:
         super().__init__(parent)
@@ -36,6 +49,7 @@ class Sitting(QObject):
         self._data: ScenarioData | None = None
         self._pool: tuple[ScenarioData, Pool, list[Distinct]] | None = None  # the thread's own
         self._pairs = False
+        self._undone: dict[Place, Ask] = {}  # by the place that asks it next
         self.regrading = False  # texts that have been in a pair are asked about singly too
         self.skipped: set[Key] = set()
         self.ask: Ask | None = None
@@ -43,11 +57,19 @@ class Sitting(QObject):
         self.ratings: list[Rating] = []
         self.answers: list[Distinct] = []
 
+    @property
+    def can_undo(self) -> bool:
+        return self._document.history.undoText() in (_RATE, _CHANGE)
+
+    @property
+    def _place(self) -> Place:
+        assert self._data
+        return self._data.run.id, self._data.position, self._pairs
+
     def follow(self, data: ScenarioData, *, pairs: bool) -> None:
         if data is not self._data or pairs != self._pairs:
             # New answers of a run under way must not swap the question under the user's fingers.
-            was, now = self._data, (data.run.id, data.position, pairs)
-            same = was and (was.run.id, was.position, self._pairs) == now
+            same = self._data and self._place == (data.run.id, data.position, pairs)
             self._data, self._pairs = data, pairs
             if not (same and (self.ask or self.waiting)):
                 self._advance()
@@ -61,39 +83,45 @@ class Sitting(QObject):
                 "".join(ask.texts[1:]),
                 asked=question_digest(ask.case),
             )
-            store, scenario_id = self._document.file.ratings, self._data.scenario.id
-
-            def undo() -> None:
-                again = (
-                    self._data
-                    and self._data.scenario.id == scenario_id
-                    and self._pairs == bool(given.other_text)
-                )
-                self._advance(partial(store.remove, scenario_id, given), ask if again else None)
-                self._document.show_page("rate")
-
-            self._document.history.push(
-                _Step(lambda: self._advance(partial(store.put, scenario_id, given)), undo)
-            )
+            shown = partial(self.asked_again.emit, self._pairs)
+            self._push(_RATE, None, given, shown, {self._place: ask})
 
     def change(self, given: Rating, rating: Grade | Preference | None) -> None:
         """None forgets it, and the text may be asked about again."""
-        if self._data and not self.waiting and rating != given.rating:
-            store, scenario_id = self._document.file.ratings, self._data.scenario.id
-            change = (
-                partial(store.put, scenario_id, replace(given, rating=rating, source="user"))
-                if rating
-                else partial(store.remove, scenario_id, given)
-            )
+        after = replace(given, rating=rating, source="user") if rating else None
+        if not self.waiting and after != given:
+            self._push(_CHANGE, given, after, partial(self.corrected_again.emit, given), {})
 
-            def undo() -> None:
-                self._advance(partial(store.put, scenario_id, given))
-                self._document.show_page("rate")
+    def _push(
+        self,
+        text: str,
+        before: Rating | None,
+        after: Rating | None,
+        shown: Work,
+        undone: dict[Place, Ask],
+    ) -> None:
+        assert self._data
+        document, scenario_id = self._document, self._data.scenario.id
+        store = document.file.ratings
 
-            self._document.history.push(_Step(partial(self._advance, change), undo))
+        def swap(old: Rating | None, new: Rating | None, again: dict[Place, Ask]) -> None:
+            self._undone = dict(again)
+            if new:
+                self._advance(partial(store.put, scenario_id, new))
+            elif old:
+                self._advance(partial(store.remove, scenario_id, old))
+
+        def show() -> None:
+            document.show_scenario(scenario_id)
+            shown()
+            document.show_page("rate")
+
+        do, undo = partial(swap, before, after, {}), partial(swap, after, before, undone)
+        document.history.push(_Step(text, do, undo, show))
 
     def skip(self) -> None:
         if self.ask and not self.waiting:
+            self._undone.clear()
             self.skipped |= {(self.ask.case.id, text) for text in self.ask.texts}
             self._advance()
 
@@ -105,9 +133,10 @@ class Sitting(QObject):
         self.regrading = True
         self._advance()
 
-    def _advance(self, change: Callable[[], object] = lambda: None, ask: Ask | None = None) -> None:
+    def _advance(self, change: Work = lambda: None) -> None:
         data, pairs, skipped = self._data, self._pairs, set(self.skipped)
         assert data
+        ask = self._undone.get(self._place)
 
         def work() -> tuple[Ask | None, list[Rating], list[Distinct]]:
             ratings = self._document.file.ratings.of(data.scenario)
