@@ -330,12 +330,24 @@ def test_the_answers_of_a_slice_are_exported(example, tmp_path):
     example.click("Filter")
     example.choose("Tag", within="Add a condition")
     example.sees("8 of 24 cases")
-    example.choose("Only the filtered cases' answers…", within="Export")
+    example.choose("Only the answers to the 8 cases on view…", within="Export")
     example.give_path(tmp_path / "slice.csv")
     example.sees("Exported to")
     with (tmp_path / "slice.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
     assert Counter(row["tag:method"] for row in rows) == {"GET": 8 * 2 * 5}
+
+
+def test_the_answers_that_a_chart_opened_are_exported(example, tmp_path):
+    example.pick("Tag to group by", "method")
+    example.find("By method").setFocus()
+    example.press("End", "Return")
+    example.sees("method: POST\n7 cases")
+    example.choose("Only the answers to the 7 cases on view…", within="Export")
+    example.give_path(tmp_path / "opened.csv")
+    example.sees("Exported to")
+    with (tmp_path / "opened.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert Counter(row["tag:method"] for row in csv.DictReader(file)) == {"POST": 7 * 2 * 5}
 
 
 def test_the_winner_is_copied_and_saved_as_prompty(example, tmp_path):

@@ -10,6 +10,7 @@ from PySide6.QtGui import QDesktopServices
 
 from studio.core.model import Model
 from studio.core.project import Prompt, Scenario
+from studio.core.wording import count
 from studio.exchange import case_export, exports
 from studio.exchange.answer_export import write_answer_table
 from studio.exchange.report.page import Part
@@ -28,7 +29,7 @@ _NO_RUN = "There is no run to export yet. Press Run first."
 def _export(
     bench: Workbench,
     title: str,
-    suffix: str,
+    ending: str,
     kinds: str,
     write: Callable[[Path], None],
     tasks: Tasks,
@@ -41,7 +42,8 @@ def _export(
         bench.said.emit(f"Writing {path.name}…", "info")
         tasks.submit(lambda: write(path), lambda _: done(path))
 
-    suggested = bench.document.file.path.with_suffix(suffix)
+    project = bench.document.file.path
+    suggested = project.with_name(project.stem + ending)
     choose_path(bench.window, title, suggested, start, kinds=kinds, save=True)
 
 
@@ -85,15 +87,16 @@ def export_answers(bench: Workbench) -> None:
     _export(bench, "Export answers", ".xlsx", kinds, write, bench.document.thinking)
 
 
-def export_slice(bench: Workbench) -> None:
-    if figures := bench.review.now.figures:
-        file, position = bench.document.file, figures.data.position
-        only = {(position, at) for at, chosen in enumerate(figures.chosen) if chosen}
+def export_some_answers(bench: Workbench) -> None:
+    if (figures := bench.review.now.figures) and (cases := bench.review.cases_on_view):
+        file, only = bench.document.file, {(figures.data.position, at) for at in cases}
+        part = count(len(cases), "case")
 
         def write(path: Path) -> None:
             write_answer_table(file, file.runs.get(figures.run.id), path, only)
 
-        _export(bench, "Export answers", ".xlsx", _SPREADSHEETS, write, bench.document.thinking)
+        title, ending = f"Export the answers to {part}", f" ({part}).xlsx"
+        _export(bench, title, ending, _SPREADSHEETS, write, bench.document.thinking)
 
 
 def export_report(bench: Workbench) -> None:

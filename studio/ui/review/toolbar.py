@@ -38,9 +38,7 @@ class Toolbar(QWidget):
         menu = export.with_menu()
         menu.addAction("Report, as a PDF or a web page…", partial(exporting.export_report, bench))
         menu.addAction("Every answer, as a spreadsheet…", partial(exporting.export_answers, bench))
-        self._export_slice = menu.addAction(
-            "Only the filtered cases' answers…", partial(exporting.export_slice, bench)
-        )
+        self._export_some = menu.addAction("", partial(exporting.export_some_answers, bench))
         bar = row(self.run_choice, self._slices, self._filter, self._held, export, grow=3)
         layout = column(bar, self._editor, self._problem, spacing=NEAR)
         layout.setContentsMargins(MARGIN, GAP, MARGIN, NEAR)
@@ -67,7 +65,9 @@ class Toolbar(QWidget):
         self._held.setText(
             words and f"{now.figures.case_count:,} of {count(total, 'case')}: {words}"
         )
-        self._export_slice.setVisible(bool(words))
+        on_view = len(self._review.cases_on_view)
+        self._export_some.setText(f"Only the answers to the {count(on_view, 'case')} on view…")
+        self._export_some.setVisible(0 < on_view < total)
         self._filter.setChecked(self._review.filtering)
         self._editor.setVisible(self._filter.isChecked())
         if self._filter.isChecked():

@@ -58,6 +58,18 @@ class Review(QObject):
         """Change a run or a note in the file."""
         self._document.store.submit(change, lambda _: self.reload(), replaces=replaces)
 
+    @property
+    def cases_on_view(self) -> list[int]:
+        """Their positions: those of the slice, or those that a figure opened on Answers."""
+        figures, focus = self.now.figures, self.focus
+        if figures is None:
+            return []
+        positions: list[int] = figures.chosen.nonzero()[0].tolist()
+        if focus and focus.scenario_id == figures.scenario.id and self._document.page == "answers":
+            opened = set(focus.case_ids)
+            return [at for at in positions if figures.scenario.cases[at].id in opened]
+        return positions
+
     def open(self, focus: Focus) -> None:
         self.focus = focus if focus.title else None
         self.case_id = focus.case_ids[focus.start] if focus.case_ids else ""
