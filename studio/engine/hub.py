@@ -78,7 +78,11 @@ def remove(repo: str) -> None:
     found = (each for each in cache.repos if (each.repo_id, each.repo_type) == (repo, "model"))
     cache.delete_revisions(*(r.commit_hash for each in found for r in each.revisions)).execute()
     # The hub's client overlooks a model of which no file is whole.
-    shutil.rmtree(blobs_folder(repo).parent, ignore_errors=True)
+    try:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(blobs_folder(repo).parent)
+    except OSError as error:
+        raise StudioError(f"{repo} could not be deleted: {error.strerror}.") from error
 
 
 def has_weights(folder: Path) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from studio.core.errors import StudioError
+from studio.core.wording import file_size, when
 from studio.engine import hub
 from studio.models.backend import ModelInfo
 from studio.models.gguf_file import require_gguf
@@ -72,8 +73,10 @@ def describe(name: str) -> ModelInfo:
             parameters=size and size / 2,
             memory=size and size * 2,
         )
-        if (held := hub.bytes_held(name)) > hub.WORTH_RESUMING:
-            return replace(absent, size=held, description="Partly downloaded", removable=True)
+        # Whole files alone may be another program's, in another format.
+        if hub.bytes_held(name, hub.UNFINISHED):
+            words = "Partly downloaded" + when(size, f" ({file_size(size or 0)} in all)")
+            return replace(absent, size=hub.bytes_held(name), description=words, removable=True)
         return absent
     except StudioError as error:
         return ModelInfo(spec, None, str(error), trouble="Not found")

@@ -5,6 +5,7 @@ import pytest
 from studio.core.control import Control
 from studio.core.errors import Cancelled, StudioError
 from studio.engine import hub
+from studio.models.builtin_catalogue import describe
 from tests.support.scripted_hub import REPO
 
 
@@ -72,3 +73,22 @@ def test_a_stopped_download_goes_on_within_a_file_and_can_be_deleted(empty_hub_c
     assert (hub.downloaded_folder(REPO) / "model.safetensors").read_bytes() == weights
     hub.remove(REPO)
     assert hub.downloaded_folder(REPO) is None
+
+
+def test_another_programs_file_is_no_unfinished_download(empty_hub_cache):
+    name = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    hub.blobs_folder(name).mkdir(parents=True)
+    (hub.blobs_folder(name) / "onnx").write_bytes(bytes(20_000_000))
+    assert not describe(name).removable
+    (hub.blobs_folder(name) / f"weights{hub.UNFINISHED}").write_bytes(b"0")
+    assert describe(name).description == "Partly downloaded (3.4 GB in all)"
+
+
+def test_a_deletion_that_fails_says_so(empty_hub_cache, monkeypatch):
+    def refuse(path):
+        raise PermissionError(13, "Permission denied")
+
+    hub.blobs_folder(REPO).mkdir(parents=True)
+    monkeypatch.setattr(hub.shutil, "rmtree", refuse)
+    with pytest.raises(StudioError, match="could not be deleted: Permission denied"):
+        hub.remove(REPO)
