@@ -3,6 +3,7 @@
 import atexit
 import faulthandler
 import logging
+import os
 import platform
 import traceback
 from contextlib import closing, suppress
@@ -26,23 +27,33 @@ def log_bug(bug: BaseException) -> str:
 
 
 def watch_for_crashes() -> str:
-    """Have a crash outside Python leave its place. Returns what the last one left, once."""
+    """Have a crash outside Python leave its place. Returns what earlier ones left, once."""
     with suppress(OSError):
-        data_folder().mkdir(parents=True, exist_ok=True)
-        file = (data_folder() / "crash.log").open("a+", encoding="utf-8", errors="replace")
-        file.seek(0)
-        earlier = file.read()
-        file.truncate(0)
+        folder = data_folder() / "crashes"  # a file for each process, as several may be open
+        folder.mkdir(parents=True, exist_ok=True)
+        earlier = "".join(map(_take_if_ended, list(folder.iterdir())))
+        file = (folder / str(os.getpid())).open("w", encoding="utf-8")
         faulthandler.enable(file)
         atexit.register(_end_watch, file)
         return earlier and _log(earlier)
     return ""
 
 
+def _take_if_ended(path: Path) -> str:
+    from psutil import pid_exists  # the window does not wait for it
+
+    if not path.name.isdecimal() or (int(path.name) != os.getpid() and pid_exists(int(path.name))):
+        return ""
+    text = path.read_text(encoding="utf-8", errors="replace")
+    path.unlink()
+    return text
+
+
 def _end_watch(file: IO[str]) -> None:
     faulthandler.disable()
-    with suppress(OSError), file:
-        file.truncate(0)  # on Windows it also gets the exceptions that were handled
+    with suppress(OSError):
+        file.close()
+        Path(file.name).unlink()
 
 
 def _log(text: str) -> str:

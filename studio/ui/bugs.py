@@ -21,7 +21,7 @@ _CRASHED = (
 
 
 class BugReporter(QObject):
-    _logged = Signal(str, str)
+    _logged = Signal(str, str, str)
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
@@ -33,18 +33,19 @@ class BugReporter(QObject):
         sys.excepthook = lambda kind, bug, at: self.report(bug)
         threading.excepthook = lambda hook: self.report(hook.exc_value or hook.exc_type())
         if crash := watch_for_crashes():
-            self._logged.emit(_CRASHED, crash)
+            self._logged.emit("Last time ended in a crash", _CRASHED, crash)
 
     def report(self, bug: BaseException) -> None:
         """From any thread."""
-        self._logged.emit(_WENT_WRONG, log_bug(bug))
+        self._logged.emit("That did not work", _WENT_WRONG, log_bug(bug))
 
-    @Slot(str, str)
-    def _show(self, words: str, details: str) -> None:
+    @Slot(str, str, str)
+    def _show(self, title: str, words: str, details: str) -> None:
         if not self._showing:
             self._showing = True
             message = f"{words} The details are also in {log_path()}."
-            show_error(self._window, StudioError(message, details)).finished.connect(self._closed)
+            dialog = show_error(self._window, StudioError(message, details), title=title)
+            dialog.finished.connect(self._closed)
 
     def _closed(self) -> None:
         self._showing = False

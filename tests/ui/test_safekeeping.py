@@ -196,7 +196,11 @@ def test_a_crash_is_shown_at_the_next_start_and_only_then(user, monkeypatch):
         code = f"import studio.core.bug_log as b; print(b.watch_for_crashes(), end=''); {then}"
         return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
 
-    assert start("import os; os.abort()") == ""
+    crashing = "import studio.core.bug_log as b, os; b.watch_for_crashes(); os.abort()"
+    # While another is open, which then ends well.
+    assert (
+        start(f"import subprocess, sys; subprocess.run([sys.executable, '-c', {crashing!r}])") == ""
+    )
     monkeypatch.setattr("studio.ui.bugs.watch_for_crashes", start)
     for module in (sys, threading):
         monkeypatch.setattr(module, "excepthook", module.excepthook)  # to be put back

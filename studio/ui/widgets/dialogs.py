@@ -108,9 +108,14 @@ def taken(names: Sequence[str]) -> Callable[[str], str]:
 
 
 def show_error(
-    parent: QWidget, error: StudioError, remedy: Action | None = None, *, unfolded: bool = False
+    parent: QWidget,
+    error: StudioError,
+    remedy: Action | None = None,
+    *,
+    unfolded: bool = False,
+    title: str = "That did not work",
 ) -> Dialog:
-    dialog = Dialog(parent, "That did not work", 620 if error.details else 480)
+    dialog = Dialog(parent, title, 620 if error.details else 480)
     details = QPlainTextEdit(error.details, readOnly=True, tabChangesFocus=True)
     details.setAccessibleName("Details")
 
