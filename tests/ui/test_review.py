@@ -350,6 +350,21 @@ def test_the_answers_that_a_chart_opened_are_exported(example, tmp_path):
         assert Counter(row["tag:method"] for row in csv.DictReader(file)) == {"POST": 7 * 2 * 5}
 
 
+def test_opened_cases_that_have_left_the_slice_are_still_offered_for_export(example):
+    example.pick("Tag to group by", "method")
+    example.find("By method").setFocus()
+    example.press("End", "Return")
+    review = example.page.review
+    opened = review.focus
+    example.click("Filter")
+    example.choose("Tag", within="Add a condition")
+    example.sees("8 of 24 cases")
+    review.open(opened)  # as after a re-scoring, which keeps them listed
+    example.page.draw()
+    example.sees("method: POST\n7 cases")
+    assert len(review.cases_on_view) == 7
+
+
 def test_the_winner_is_copied_and_saved_as_prompty(example, tmp_path):
     example.click("Use this model…")
     example.click("Copy")

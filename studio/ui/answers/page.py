@@ -90,9 +90,7 @@ class AnswersPage(ReviewPage):
         self.redraw()
 
     def draw_run(self, assessment: Assessment) -> None:
-        figures, focus = assessment.figures, self.review.focus
-        if focus and focus.scenario_id != figures.scenario.id:
-            focus = None
+        figures, focus = assessment.figures, self.review.focus_on_view
         if (scope := [entrant.who for entrant in figures.entrants]) != self._chosen_among:
             self._chosen_among = scope
             self._choices |= {"prompt": EVERY_PROMPT, "against": AGAINST_EXPECTED}

@@ -7,6 +7,7 @@ from time import monotonic
 from PySide6.QtCore import QObject, Signal
 
 from studio.analysis.figures import Focus
+from studio.analysis.reading_order import listed
 from studio.analysis.slice_words import describe
 from studio.core.project import find, put, without
 from studio.core.slices import Slice
@@ -59,16 +60,18 @@ class Review(QObject):
         self._document.store.submit(change, lambda _: self.reload(), replaces=replaces)
 
     @property
+    def focus_on_view(self) -> Focus | None:
+        """What a figure opened, while its scenario is the one on view."""
+        figures, focus = self.now.figures, self.focus
+        return focus if figures and focus and focus.scenario_id == figures.scenario.id else None
+
+    @property
     def cases_on_view(self) -> list[int]:
         """Their positions: those of the slice, or those that a figure opened on Answers."""
-        figures, focus = self.now.figures, self.focus
-        if figures is None:
+        if self.now.figures is None:
             return []
-        positions: list[int] = figures.chosen.nonzero()[0].tolist()
-        if focus and focus.scenario_id == figures.scenario.id and self._document.page == "answers":
-            opened = set(focus.case_ids)
-            return [at for at in positions if figures.scenario.cases[at].id in opened]
-        return positions
+        focus = self.focus_on_view if self._document.page == "answers" else None
+        return list(listed(self.now.figures, "listed", focus).cases.tolist())
 
     def open(self, focus: Focus) -> None:
         self.focus = focus if focus.title else None
