@@ -23,6 +23,11 @@ class Rating:
     source: Rater = "user"
     asked: str = ""  # `question_digest` of the case as it was then; empty if that is not known
 
+    @property
+    def subject(self) -> tuple[str, str, str]:
+        """What was rated. A scenario holds one rating of each."""
+        return self.case_id, self.text, self.other_text
+
 
 def question_digest(case: Case) -> str:
     return digest(sorted(filter(None, map(str.strip, case.values.values()))))[:12]

@@ -44,5 +44,5 @@ class Ratings:
         with self._transaction() as db:
             db.execute(
                 "DELETE FROM ratings WHERE (scenario_id, case_id, text, other_text) = (?, ?, ?, ?)",
-                (scenario_id, rating.case_id, rating.text, rating.other_text),
+                (scenario_id, *rating.subject),
             )

@@ -17,10 +17,6 @@ from studio.ui.widgets.plain_table import PlainTable
 _TITLES = {rating: title for rating, title, _, _ in (*GRADES, *PREFERENCES)}
 
 
-def _key(rating: Rating) -> tuple[str, str, str]:
-    return rating.case_id, rating.text, rating.other_text
-
-
 class GivenRatings(QWidget):
     def __init__(self, sitting: Sitting) -> None:
         super().__init__()
@@ -58,10 +54,10 @@ class GivenRatings(QWidget):
         )
         if ratings != self._ratings:
             self._fill(ratings, [scenario.cases[places[each.case_id]] for each in ratings])
-        if self._to_select:
-            keys, wanted, self._to_select = list(map(_key, ratings)), _key(self._to_select), None
-            if wanted in keys:
-                self._table.setCurrentCell(keys.index(wanted), 0)
+        for at, each in enumerate(ratings):
+            if self._to_select and each.subject == self._to_select.subject:
+                self._table.setCurrentCell(at, 0)
+        self._to_select = None
         self._offer()
 
     def _select_later(self, rating: Rating) -> None:
