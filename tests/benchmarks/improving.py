@@ -2,6 +2,7 @@
 
     python -m tests.benchmarks.improving DATA FOLDER banking SEED [--length Quick]
     python -m tests.benchmarks.improving DATA FOLDER receipts|replies [--rewriter SPEC] [--budget N]
+    python -m tests.benchmarks.improving DATA FOLDER receipts [--model SPEC] [--receipts N]
     python -m tests.benchmarks.improving DATA FOLDER null
 
 DATA holds banking77/train.csv and receipts/texts.csv. The projects are kept in FOLDER, so a trial
@@ -39,11 +40,11 @@ MODEL = "ollama:smollm2:360m"
 RULES = 'At most 25 words\nMention "sorry"'
 
 
-def project_of(headers, rows):
+def project_of(headers, rows, model=MODEL):
     columns = TaskColumns((0,), tuple(range(1, len(headers))))
     table = Table("Sheet", list(headers), [list(row) for row in rows], [])
     project = project_for(scenario_from_table(table, TableTask(columns)).scenario)
-    return project.with_model(Model(MODEL, settings=project.settings))
+    return project.with_model(Model(model, settings=project.settings))
 
 
 def opened(path, project):
@@ -93,7 +94,8 @@ def receipts(arguments):
     with (arguments.data / "receipts" / "texts.csv").open(encoding="utf-8", newline="") as file:
         rows = [[row[name] for name in headers] for row in csv.DictReader(file)]
     rows = sorted(rows, key=lambda row: len(row[0]))[: arguments.receipts]
-    search(arguments, f"{len(rows)} receipts", project_of(headers, rows), arguments.budget or 90)
+    name = f"{len(rows)} receipts on {arguments.model.rpartition(':')[2]}"
+    search(arguments, name, project_of(headers, rows, arguments.model), arguments.budget or 90)
 
 
 def replies(arguments):
@@ -133,6 +135,7 @@ if __name__ == "__main__":
     parser.add_argument("trial", choices=trials)
     parser.add_argument("seed", type=int, nargs="?", default=1)
     parser.add_argument("--length", default="Quick")
+    parser.add_argument("--model", default=MODEL)
     parser.add_argument("--rewriter")
     parser.add_argument("--budget", type=int)
     parser.add_argument("--receipts", type=int, default=120)
