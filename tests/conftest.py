@@ -13,9 +13,10 @@ from studio.engine import hub
 from studio.engine.process import Engine
 from studio.scoring.encoders import ENCODERS, INFERENCE_MODEL
 from studio.store.project_file import ProjectFile
+from tests.support import gguf_models
 from tests.support.engine_pool import EnginePool, UnsharedEngine
 from tests.support.real_llama import llama_server
-from tests.support.real_ollama import RealOllama, imported_once
+from tests.support.real_ollama import ONE_THREAD, RealOllama, imported_once
 from tests.support.scripted_hub import ScriptedHub
 from tests.support.scripted_ollama import ScriptedOllama
 from tests.support.scripted_openai import ScriptedOpenAi
@@ -172,12 +173,67 @@ def ollama(ollama_process, monkeypatch, no_default_ollama):
 
 
 @pytest.fixture(scope="session")
-def llama_url(ollama_process, tmp_path_factory):
-    """The address of a real llama-server, with smollm2:135m and a context of 512 tokens."""
+def llama_log(tmp_path_factory):
+    """Makes a path for the log of one llama-server."""
     if shutil.which("llama-server") is None:
         pytest.skip("llama.cpp is not installed: no `llama-server` on the PATH")
-    log = tmp_path_factory.mktemp("llama") / "log"
-    with llama_server(ollama_process.file_of("smollm2:135m"), log, 512) as url:
+    return lambda: tmp_path_factory.mktemp("llama") / "log"
+
+
+@pytest.fixture(scope="session")
+def llama_url(ollama_process, llama_log):
+    """The address of a real llama-server, with smollm2:135m and a context of 512 tokens."""
+    with llama_server(ollama_process.file_of("smollm2:135m"), llama_log(), 512) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def vision_gguf(downloaded):
+    """SmolVLM-256M, with its `file` and its `projector`."""
+    return gguf_models.smolvlm()
+
+
+@pytest.fixture(scope="session")
+def tools_gguf(downloaded):
+    """Granite 4.0 350M, with its `file`."""
+    return gguf_models.granite()
+
+
+@pytest.fixture(scope="session")
+def vision_imported(ollama_process, vision_gguf):
+    ollama_process.create("smolvlm:256m", vision_gguf.modelfile + ONE_THREAD)
+    return "smolvlm:256m"
+
+
+@pytest.fixture(scope="session")
+def tools_imported(ollama_process, tools_gguf):
+    ollama_process.create("granite4:350m", tools_gguf.modelfile + ONE_THREAD)
+    return "granite4:350m"
+
+
+@pytest.fixture
+def ollama_vision(ollama, vision_imported):
+    """The name of a model that sees pictures, in the real Ollama at OLLAMA_HOST."""
+    return vision_imported
+
+
+@pytest.fixture
+def ollama_tools(ollama, tools_imported):
+    """The name of a model that calls tools, in the real Ollama at OLLAMA_HOST."""
+    return tools_imported
+
+
+@pytest.fixture(scope="session")
+def llama_vision_url(vision_gguf, llama_log):
+    """The address of a real llama-server whose model sees pictures."""
+    with llama_server(vision_gguf.file, llama_log(), projector=vision_gguf.projector) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def llama_tools_url(tools_gguf, llama_log):
+    """The address of a real llama-server whose model calls tools."""
+    with llama_server(tools_gguf.file, llama_log()) as url:
         yield url
 
 

@@ -10,7 +10,7 @@ from tests.support.loopback import free_port
 
 
 @contextlib.contextmanager
-def llama_server(model_file, log, context=2048):
+def llama_server(model_file, log, context=2048, projector=None):
     """Yields the address."""
     port = free_port()
     command = [
@@ -22,6 +22,7 @@ def llama_server(model_file, log, context=2048):
         str(port),
         "-c",
         str(context),
+        *(("--mmproj", projector) if projector else ()),
     ]
     with (
         log.open("wb") as output,
