@@ -11,16 +11,18 @@ from studio.backends.servers import AddressRules, Server, ServerPreset, Servers,
 from studio.core.control import JobControl
 from studio.core.errors import ModelUnresponsive, ServerUnreachable, StudioError, UnsupportedRequest
 from studio.core.runs.answer import Answer, Status, Timing
-from studio.core.runs.request import Image, Request, ToolCall, ToolResult
+from studio.core.runs.request import Feature, Request
 from studio.core.runs.thinking import split_thinking
 from studio.core.setup.answer_format import Method
-from studio.core.setup.model import Model, Settings
+from studio.core.setup.model import Model, Settings, short_name
 from studio.core.setup.project import Message
+from studio.core.setup.tools import ToolCall
 
 OnText = Callable[[str], None]  # gets each piece of a reply as it arrives
 OnAnswer = Callable[[int, Answer], None]  # gets a request's position and its answer
 OnBytes = Callable[[int, int], None]  # gets the bytes so far, and in all
 CONTEXT_FILLED = "The prompt and the answer filled the context size. Raise it in the settings."
+CANNOT: dict[Feature, str] = {"pictures": "cannot see pictures", "tools": "cannot call tools"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,7 @@ class ModelInfo:
     quantisation: str = ""
     context: int | None = None
     thinks: bool = False
+    features: tuple[Feature, ...] = ()  # those that it is known to have
     memory: int | None = None  # the bytes that its weights take once loaded on this computer
     removable: bool = False
 
@@ -57,8 +60,7 @@ class Capabilities:
     output_schema: bool = False
     logprobs: bool = False  # it can report them for a reply; some of its servers may not
     completions: bool = False
-    images: bool = False
-    tools: bool = False
+    features: tuple[Feature, ...] = ()  # it can carry these; `has_feature` speaks for a model
     addresses: AddressRules | None = None  # None if it does not talk to servers
     shares_work: bool = False  # several of its servers can answer for one model
     reports_thinking: bool = True  # `ModelInfo.thinks` can be trusted
@@ -77,13 +79,14 @@ class Capabilities:
 
     def objection_to(self, request: Request) -> str:
         """Say what part of the request would be lost on this back end, if any."""
-        parts = {type(part) for message in request.messages for part in message.parts}
+        as_chat = request.method == "ask" and not request.completion
         lacking = {
             "give probabilities": request.method not in self.methods,
             "be held to a form of answer": request.output_schema and not self.output_schema,
             "continue a plain text": request.completion and self.generates and not self.completions,
-            "be sent pictures": Image in parts and not self.images,
-            "call tools": (request.tools or parts & {ToolCall, ToolResult}) and not self.tools,
+            "be sent pictures with this method": self.generates
+            and not as_chat
+            and request.features,
         }
         return next((f"{request.model} cannot {what}." for what, it in lacking.items() if it), "")
 
@@ -135,6 +138,8 @@ class Backend(ABC):
         """Answer the repeats of one request or, for probabilities, any requests to one model."""
         if objection := next(filter(None, map(self.capabilities.objection_to, requests)), ""):
             raise UnsupportedRequest(objection)
+        for feature in requests[0].features:
+            self.require_feature(requests[0].model, feature, control)
         if requests[0].method == "ask":
             self.answer_repeats(requests, control, on_text, on_answer)
         else:
@@ -164,6 +169,19 @@ class Backend(ABC):
         """Raise `UnsupportedRequest`, with the reason, if the model cannot be used that way."""
         if method not in self.capabilities.methods:
             raise UnsupportedRequest(f"{name} cannot give probabilities.")
+
+    def has_feature(self, name: str, feature: Feature, control: JobControl) -> bool:
+        """This is asked before each request that needs the feature, so it must be quick."""
+        return feature in self.capabilities.features
+
+    def require_feature(self, name: str, feature: Feature, control: JobControl) -> None:
+        """Some servers would answer as if the picture or the tools were not there."""
+        if not self.capabilities.generates:
+            return
+        if feature not in self.capabilities.features:
+            raise UnsupportedRequest(f"{short_name(name)} {CANNOT[feature]} where it runs.")
+        if not self.has_feature(name, feature, control):
+            raise UnsupportedRequest(f"{short_name(name)} {CANNOT[feature]}.")
 
     def models(self, control: JobControl) -> list[ModelInfo]:
         """Raises `StudioError` if the back end cannot be reached."""
@@ -230,11 +248,18 @@ def one_by_one(
 
 
 def finished_answer(
-    text: str, thinking: str, cut_off: bool, timing: Timing, context: int | None = None
+    text: str,
+    thinking: str,
+    cut_off: bool,
+    timing: Timing,
+    context: int | None = None,
+    calls: Sequence[ToolCall] = (),
 ) -> Answer:
     """The answer for a reply that the model ended, or that hit the length limit."""
     inline, text = split_thinking(text)
     thinking += inline
+    # Answers are grouped, searched and exported by their text, so the calls are part of it too.
+    text = "\n".join(filter(None, [text, *(call.text for call in calls)]))
     status = Status.EMPTY if not text else Status.CUT_OFF if cut_off else Status.OK
     tokens = (timing.prompt_tokens or 0) + (timing.answer_tokens or 0)
     problem = ""
@@ -244,7 +269,7 @@ def finished_answer(
         problem = CONTEXT_FILLED
     elif cut_off:
         problem = "It hit the length limit. Raise that in the settings to let it finish."
-    return Answer(status, text, thinking.strip(), problem, timing)
+    return Answer(status, text, thinking.strip(), problem, timing, calls=tuple(calls))
 
 
 def ends_in_a_loop(text: str) -> bool:

@@ -45,10 +45,10 @@ def improve(arguments: Namespace) -> int:
         specs = list(filter(None, (arguments.model, arguments.rewriter)))
         control, servers = JobControl(), servers_for(arguments, task.setup, specs)
         needed = check_prerequisites(task.setup, servers, control)
-        # The rewriter only writes, so it need not support the scenario's method.
+        # The rewriter only writes, so it need not be able to do what the scenario needs.
         needed.unsupported = {
-            (spec, method): reason
-            for (spec, method), reason in needed.unsupported.items()
+            (spec, need): reason
+            for (spec, need), reason in needed.unsupported.items()
             if spec == task.model.spec
         }
         require_models(needed)

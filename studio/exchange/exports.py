@@ -66,8 +66,7 @@ def export(file: ProjectFile, path: Path, run_id: int | None = None) -> None:
     """Write the format that the name ends in. Without `run_id`, a run is the latest one."""
     suffix = path.suffix.lower()
     if suffix in PROJECT_SUFFIXES:
-        with writing(path) as out:
-            write_project(file.project, out)
+        write_project(file.project, path)
     elif suffix not in RUN_WRITERS:
         raise InputError(f"{path.name} must end in {listing([*RUN_WRITERS, '.yaml'], 'or')}.")
     elif frozen := file.runs.latest() if run_id is None else file.runs.get(run_id):

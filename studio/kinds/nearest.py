@@ -5,7 +5,7 @@ from functools import lru_cache
 from statistics import median_high
 from typing import NamedTuple
 
-from studio.core.cases.copies import question_text
+from studio.core.cases.copies import compared_values, question_text
 from studio.core.cases.problems import has_expected
 from studio.core.prompts.template import variables
 from studio.core.setup.project import Case, Prompt, Scenario
@@ -61,7 +61,9 @@ class _SolvedIndex:
 
 
 def _varies(name: str, cases: Sequence[Case]) -> bool:
-    return any(case.values.get(name) != cases[0].values.get(name) for case in cases)
+    values = (compared_values(case).get(name) for case in cases)
+    first = next(values, None)
+    return any(value != first for value in values)
 
 
 @lru_cache(maxsize=3)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from studio.core.setup.project import Message
+from studio.core.setup.project import Message, user_message
 
 _AFTER = {"system": "\n\n", "user": "", "assistant": "\n\n"}
 
@@ -10,4 +10,4 @@ _AFTER = {"system": "\n\n", "user": "", "assistant": "\n\n"}
 def as_plain_text(messages: Sequence[Message]) -> Message:
     *opening, question = messages
     parts = (f"{' ' * (m.role == 'assistant')}{m.content}{_AFTER[m.role]}" for m in opening)
-    return Message("user", "".join(parts) + question.content)
+    return user_message("".join(parts) + question.content, messages)

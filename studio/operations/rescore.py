@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from studio.backends.servers import Servers
+from studio.core.cases.copies import compared_values, whole_question
 from studio.core.cases.problems import has_expected
 from studio.core.control import JobControl
 from studio.core.errors import InputError
@@ -43,7 +44,8 @@ def asks_differently(frozen: Project, project: Project) -> bool:
             (
                 [prompt.request_inputs for prompt in each.prompts],
                 _examples_on_offer(each),
-                [(case.values, case.answers, case.choices) for case in each.cases],
+                [(whole_question(case), case.answers) for case in each.cases],
+                (each.values, each.files, each.tools, each.picture_size),
                 each.answer,
             )
             for each in setup.scenarios
@@ -66,7 +68,7 @@ def asks_differently(frozen: Project, project: Project) -> bool:
 def _examples_on_offer(scenario: Scenario) -> list[object]:
     used = any(prompt.uses_solved_cases for prompt in scenario.prompts)
     solved = scenario.solved if used else ()
-    return [(case.values, case.expected[:1], case.fields, case.right) for case in solved]
+    return [(whole_question(case), case.expected[:1], case.fields, case.right) for case in solved]
 
 
 def measures_suffice(then: Recipe, now: Recipe) -> bool:
@@ -107,9 +109,12 @@ def _rescored_scenario(then: Scenario, now: Scenario) -> Scenario:
 
 def asks_the_same(then: Case, now: Case) -> bool:
     """Whether an answer to the case as it was is still an answer to it."""
-    return now.choices == then.choices and all(
-        now.values.get(name, value) == value for name, value in then.values.items()
-    )
+    values = compared_values(now)
+    return (now.choices, now.history, now.tools) == (
+        then.choices,
+        then.history,
+        then.tools,
+    ) and all(values.get(name, value) == value for name, value in compared_values(then).items())
 
 
 def _rescored_case(then: Case, now: Case) -> Case:
@@ -126,6 +131,7 @@ def _rescored_case(then: Case, now: Case) -> Case:
         checks=now.checks,
         fields=now.fields,
         accepted=now.accepted,
+        calls=now.calls,
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from hashlib import blake2b
 from itertools import islice
 
+from studio.core.cases.copies import compared_values, question_context
 from studio.core.setup.project import Case, Project, Scenario, Subset
 from studio.kinds.nearest import solved_cases
 from studio.kinds.registry import kind_of
@@ -117,7 +118,8 @@ def _hashed(text: str) -> bytes:
 
 def _shuffle_key(case: Case) -> bytes:
     """Drawn from what the case asks, so that sorting or importing again changes no sample."""
-    return _hashed("\0".join([*sorted(case.values.values()), *case.choices]))
+    values = sorted(compared_values(case).values())
+    return _hashed("\0".join([*values, *case.choices, *question_context(case)]))
 
 
 def _round_robin(queues: Sequence[Sequence[int]]) -> Iterator[int]:

@@ -162,7 +162,7 @@ class Measurer:
             elif entry.metric == "rating":
                 outcome = _rated(case, text, ratings)
             else:
-                outcome = self._checked(entry, recipe, case, text)
+                outcome = self._checked(entry, recipe, scenario.with_shared_values(case), text)
             if outcome.value is not None:
                 values[stored_as] = outcome.value
             if outcome.reason:

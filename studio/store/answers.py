@@ -8,17 +8,25 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from studio.core.runs.answer import Answer, Status, Timing
+from studio.core.setup.tools import ToolCall
 from studio.store.connection import Connection
 
-_COLUMNS = ["status", "text", "thinking", "problem", "loglikelihoods", "lowest_logprob"]
+_COLUMNS = ["status", "text", "thinking", "problem", "loglikelihoods", "lowest_logprob", "calls"]
 ANSWER_COLUMNS = ", ".join([*_COLUMNS, *(each.name for each in fields(Timing))])
 _timing_cells = attrgetter(*(each.name for each in fields(Timing)))
-_IN_NO_RUN = "NOT EXISTS (SELECT 1 FROM results WHERE answer_id = answers.id)"
+_CALLS = TypeAdapter(tuple[ToolCall, ...])
+IN_NO_RUN = "NOT EXISTS (SELECT 1 FROM results WHERE answer_id = answers.id)"
 
 
 def loglikelihoods_of(cell: str | None) -> tuple[float | None, ...] | None:
     return None if cell is None else tuple(json.loads(cell))
+
+
+def calls_of(cell: str | None) -> tuple[ToolCall, ...]:
+    return () if cell is None else _CALLS.validate_json(cell)
 
 
 def answer_of(
@@ -28,11 +36,21 @@ def answer_of(
     problem: str,
     loglikelihoods: str | None,
     lowest_logprob: float | None,
+    calls: str | None,
     *timing: Any,
 ) -> Answer:
     """Make an answer from the cells of `ANSWER_COLUMNS`."""
     numbers = loglikelihoods_of(loglikelihoods)
-    return Answer(Status(status), text, thinking, problem, Timing(*timing), numbers, lowest_logprob)
+    return Answer(
+        Status(status),
+        text,
+        thinking,
+        problem,
+        Timing(*timing),
+        numbers,
+        lowest_logprob,
+        calls_of(calls),
+    )
 
 
 class Answers:
@@ -54,6 +72,7 @@ class Answers:
             *(answer.status, answer.text, answer.thinking, answer.problem),
             answer.loglikelihoods and json.dumps(answer.loglikelihoods),
             answer.lowest_logprob,
+            _CALLS.dump_json(answer.calls).decode() if answer.calls else None,
             *_timing_cells(answer.timing),
         )
         marks = ", ".join("?" * len(row))
@@ -62,9 +81,9 @@ class Answers:
 
     def count_outside_runs(self) -> int:
         with self._transaction() as db:
-            return int(db.execute(f"SELECT count(*) FROM answers WHERE {_IN_NO_RUN}").fetchone()[0])
+            return int(db.execute(f"SELECT count(*) FROM answers WHERE {IN_NO_RUN}").fetchone()[0])
 
     def clear_outside_runs(self) -> int:
         """Delete the answers that no run has, such as a filled sheet's. Return their number."""
         with self._transaction() as db:
-            return int(db.execute(f"DELETE FROM answers WHERE {_IN_NO_RUN}").rowcount)
+            return int(db.execute(f"DELETE FROM answers WHERE {IN_NO_RUN}").rowcount)

@@ -37,6 +37,7 @@ class ProjectFile:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._revision = 0
+        self._edited = False
         self._open_lock = ProjectLock(connection.path, "open")
         self.open_elsewhere = not self._open_lock.take()
         self.path = connection.path
@@ -63,6 +64,7 @@ class ProjectFile:
         try:
             with file._connection.reporting_damage(), file._connection.transaction() as db:
                 file.project, file._revision = read_project(db), revision(db)
+            file.attachments.supply(file.project)
         except BaseException:
             file.close()
             raise
@@ -84,6 +86,7 @@ class ProjectFile:
             file = cls(Connection(path, new=True))
             with file._connection.transaction() as db:
                 write_changes(db, None, project)
+                file.attachments.add_new(None, project)
                 file.project, file._revision = project, revision(db)
                 fill(file)
         except BaseException:
@@ -98,8 +101,9 @@ class ProjectFile:
             with self._connection.transaction() as db:
                 self.check_unchanged()
                 write_changes(db, self.project, project)
+                self.attachments.add_new(self.project, project)
                 saved = revision(db)
-            self.project, self._revision = project, saved
+            self.project, self._revision, self._edited = project, saved, True
 
     def check_unchanged(self) -> None:
         """Raises `StorageError` if the file's set-up is no longer the one that was saved here."""
@@ -175,5 +179,10 @@ class ProjectFile:
         return self._connection.transaction()
 
     def close(self) -> None:
+        # Until now, Undo could have brought back a file that was removed.
+        if self._edited and not self.open_elsewhere:
+            self._edited = False
+            with suppress(StudioError):
+                self.attachments.delete_unused()
         self._connection.close()
         self._open_lock.release()

@@ -9,7 +9,7 @@ from typing import Any
 
 from studio.core.runs.answer import Answer, Status
 from studio.core.runs.run import AnswerSlot, DistinctAnswer, FrozenRun, Result
-from studio.store.answers import ANSWER_COLUMNS, answer_of, loglikelihoods_of
+from studio.store.answers import ANSWER_COLUMNS, answer_of, calls_of, loglikelihoods_of
 from studio.store.columns import ResultColumns, read_columns
 from studio.store.connection import Connection
 from studio.store.measurements import MEASUREMENT_COLUMNS, measurement_of
@@ -69,16 +69,21 @@ class RunResults:
         """The answers that have no measurement yet or, with `again`, all that can have one."""
         with self._transaction() as db:
             rows = db.execute(
-                f"SELECT {_SLOT}, status, text, loglikelihoods FROM {_WITH_ANSWERS} "
+                f"SELECT {_SLOT}, status, text, loglikelihoods, calls FROM {_WITH_ANSWERS} "
                 f"WHERE run_id = ? AND status NOT IN ({_FAILED}) AND (? OR measurement_id IS NULL)",
                 (run_id, again),
             )
             return [
                 (
                     AnswerSlot(*slot),
-                    Answer(Status(status), text, loglikelihoods=loglikelihoods_of(cell)),
+                    Answer(
+                        Status(status),
+                        text,
+                        loglikelihoods=loglikelihoods_of(cell),
+                        calls=calls_of(calls),
+                    ),
                 )
-                for *slot, status, text, cell in rows
+                for *slot, status, text, cell, calls in rows
             ]
 
     def problems(self, run_id: int, scenario: int | None = None) -> list[tuple[int, str, int]]:

@@ -12,6 +12,8 @@ from sqlite_utils.db import NotFoundError
 from studio.core.errors import InputError
 from studio.core.runs.run import FrozenRun, Run
 from studio.core.setup.project import Project, Scenario
+from studio.store.answers import IN_NO_RUN
+from studio.store.attachments import Attachments
 from studio.store.case_versions import delete_unused_cases, parse_cases, read_cases, store_cases
 from studio.store.columns import pack_columns
 from studio.store.connection import table
@@ -54,6 +56,7 @@ class Runs(RunResults):
                 for scenario, stored in zip(setup.scenarios, lists, strict=True)
             )
             setup = replace(setup, scenarios=scenarios)
+            Attachments(self._connection).supply(setup)
             run = _RUN.validate_python(row)
             identities, sizes = json.loads(row["identities"]), json.loads(row["sizes"])
             return FrozenRun(run, setup, identities, row["project_digest"], sizes)
@@ -88,6 +91,7 @@ class Runs(RunResults):
             "setup": PROJECT.dump_json(replace(setup, scenarios=emptied)).decode(),
         }
         with self._transaction() as db:
+            Attachments(self._connection).add_missing(setup)
             run_id = int(table(db, "runs").insert(row).last_rowid or 0)
             for position, scenario in enumerate(setup.scenarios):
                 lists = {
@@ -121,9 +125,8 @@ class Runs(RunResults):
             table(db, "runs").delete_where(runs, {"run": run_id})
             if not keep_cache:
                 # The answers of a search or a filled sheet were never a run's, and they stay.
-                unused = "NOT EXISTS (SELECT 1 FROM results WHERE answer_id = answers.id)"
                 own = "(request IS NULL OR id IN (SELECT value FROM json_each(?)))"
-                table(db, "answers").delete_where(f"{own} AND {unused}", [its_answers])
+                table(db, "answers").delete_where(f"{own} AND {IN_NO_RUN}", [its_answers])
                 table(db, "measurements").delete_where(
                     "NOT EXISTS (SELECT 1 FROM results WHERE measurement_id = measurements.id)"
                 )

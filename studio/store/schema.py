@@ -5,7 +5,7 @@ from sqlite_utils import Database, Migrations
 from studio.store.format_3 import rewrite_run_setups
 
 APPLICATION_ID = int.from_bytes(b"EvSt")
-FORMAT_VERSION = 8
+FORMAT_VERSION = 9
 
 migrations = Migrations("eval-studio")
 
@@ -328,6 +328,19 @@ CREATE TABLE corrections ( -- what the user said is right, when reviewing a fill
 )
 """
 
+_FORMAT_9 = """
+ALTER TABLE scenarios ADD COLUMN "values" TEXT /* the same for every case */ NOT NULL DEFAULT '{}';
+ALTER TABLE scenarios ADD COLUMN files TEXT /* behind those values */ NOT NULL DEFAULT '{}';
+ALTER TABLE scenarios ADD COLUMN tools TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE scenarios ADD COLUMN picture_size INTEGER /* longest side */ NOT NULL DEFAULT 1024;
+ALTER TABLE cases ADD COLUMN files TEXT /* names and digests, by variable */ NOT NULL DEFAULT '{}';
+ALTER TABLE cases ADD COLUMN history TEXT /* earlier turns */ NOT NULL DEFAULT '[]';
+ALTER TABLE cases ADD COLUMN tools TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE cases ADD COLUMN calls TEXT /* expected, or null if not said */ NOT NULL DEFAULT 'null';
+ALTER TABLE examples ADD COLUMN files TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE answers ADD COLUMN calls TEXT /* of tools, if it made any */
+"""
+
 
 def _execute(db: Database, script: str) -> None:
     # Not executescript, which would commit in the middle of the migration.
@@ -383,3 +396,9 @@ def format_7(db: Database) -> None:
 def format_8(db: Database) -> None:
     _execute(db, _FORMAT_8)
     db.execute("PRAGMA user_version = 8")
+
+
+@migrations()
+def format_9(db: Database) -> None:
+    _execute(db, _FORMAT_9)
+    db.execute("PRAGMA user_version = 9")

@@ -28,7 +28,7 @@ _JSON_COLUMNS = {
 _PROJECT_COLUMNS = ("name", "repeats", "settings", "stop_when_clear", "sample", "only_scorable")
 _CHILD_TABLES = ("prompts", "cases", "slices", "examples")
 _NOT_COLUMNS = (*_CHILD_TABLES, "subset", "solved")  # only a run's scenario has the last two
-_EXAMPLE_FIELDS = ["id", "name", "values", "expected", "choices", "right"]
+_EXAMPLE_FIELDS = ["id", "name", "values", "expected", "choices", "right", "files"]
 
 
 def read_project(db: Database) -> Project:

@@ -3,8 +3,10 @@ from dataclasses import dataclass, replace
 import pytest
 
 from studio.backends.registry import capabilities_of
-from studio.core.runs.request import ChatMessage, Image, Request, Tool, ToolCall, ToolResult
+from studio.core.runs.request import ChatMessage, Image, Request, ToolResult
+from studio.core.setup.attachments import Blob
 from studio.core.setup.model import Model, Settings
+from studio.core.setup.tools import Tool, ToolCall
 
 MESSAGES = (ChatMessage("system", ("Be brief.",)), ChatMessage("user", ("Größe?",)))
 REQUEST = Request("m", MESSAGES, Settings())
@@ -49,8 +51,9 @@ def test_all_that_can_change_an_answer_changes_its_key():
         replace(REQUEST, tools=(Tool("light", "Switches it", {}),)),
         replace(REQUEST, tools=(Tool("light", "Dims it", {}),)),
         ending_in("Look"),
-        ending_in("Look", Image(b"1", "image/png")),
-        ending_in("Look", Image(b"2", "image/png")),
+        ending_in("Look", Image(Blob("1"), 512)),
+        ending_in("Look", Image(Blob("1"), 256)),
+        ending_in("Look", Image(Blob("2"), 512)),
         ending_in(ToolCall("light", {"room": "hall"})),
         ending_in(ToolCall("light", {"room": "loft"})),
         ending_in(ToolResult("light", "on")),

@@ -7,7 +7,6 @@ from studio.core.errors import InputError
 from studio.core.setup.model import Model, Settings
 from studio.core.setup.project import Case, Message, Prompt
 from studio.core.setup.recipe import Recipe
-from studio.exchange.files import writing
 from studio.exchange.project_text.reader import read_project
 from studio.exchange.project_text.writer import write_project
 from studio.scoring.encoders import ENCODERS
@@ -66,8 +65,7 @@ def test_any_project_comes_back_as_it_was(tmp_path):
             answer=choosing("letter", seed=3),
         )
         model = Model("builtin:a/b", text(), Settings(0.1, 0.2, 3, 400, True), ticked=False)
-        with writing(tmp_path / "p.yaml") as out:
-            write_project(replace(project, models=(model,)), out)
+        write_project(replace(project, models=(model,)), tmp_path / "p.yaml")
         back = read_project(tmp_path / "p.yaml").project
         assert back == replace(project, models=(replace(model, id=back.models[0].id),))
 

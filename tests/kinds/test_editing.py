@@ -39,8 +39,7 @@ def test_a_change_of_kind_and_back_leaves_the_cases_as_they_were(name, tmp_path)
     for scenario in (text, RECEIPTS, quiz):
         changed = with_kind(scenario, name)
         assert with_kind(changed, scenario.answer.kind).cases == scenario.cases
-        with (tmp_path / "p.yaml").open("w", encoding="utf-8") as out:
-            write_project(Project("P", (changed,)), out)
+        write_project(Project("P", (changed,)), tmp_path / "p.yaml")
         [read] = read_project(tmp_path / "p.yaml").project.scenarios
         assert (read.answer.kind, read.cases) == (name, changed.cases)
     assert not list(scoring_problems(with_kind(text, name)))

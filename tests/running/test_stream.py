@@ -6,6 +6,7 @@ from dataclasses import replace
 from studio.backends.servers import Servers
 from studio.core.control import JobControl
 from studio.core.runs.request import ChatMessage, Image, Request
+from studio.core.setup.attachments import Blob
 from studio.core.setup.model import Model
 from studio.running.stream import AnswerStream
 from studio.running.worker import SECONDS_BETWEEN_COMMITS, WorkerChannels
@@ -46,9 +47,9 @@ def test_any_requests_are_answered_once_and_leave_history_alone(server, make_fil
 
 
 def test_a_part_that_the_back_end_would_drop_fails_that_request_alone(server, make_file):
-    requests = [saying("Look", Image(b"png", "image/png")), saying("b")]
+    requests = [saying("Look", Image(Blob("1"), 512)), saying("b")]
     picture, text = answers_to(make_file(echo_project()), requests)
-    assert (picture.answer.problem, text.answer.text) == ("alpha cannot be sent pictures.", "b")
+    assert (picture.answer.problem, text.answer.text) == ("alpha cannot see pictures.", "b")
     assert len(server.chats) == 1
 
 

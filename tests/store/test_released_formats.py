@@ -104,8 +104,8 @@ def test_format_1_opens_whole_and_is_backed_up_first(format_1):
     after = contents(format_1, like=before)
     after["runs"] = with_cases_put_back(format_1, after["runs"])
     after["scenarios"] = [
-        (*row, as_choosing(json.loads(answer), name))
-        for *row, answer, name in contents(format_1)["scenarios"]
+        (*row[:5], as_choosing(json.loads(row[5]), row[6]))
+        for row in contents(format_1)["scenarios"]
     ]
     parsed = {n: [(*r[:-1], json.loads(r[-1])) for r in before[n]] for n in ("runs", "scenarios")}
     assert after == before | parsed

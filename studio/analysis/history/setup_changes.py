@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from studio.analysis.scores.run_data import ScenarioData
 from studio.analysis.scores.score_format import ScoreFormat, common_format, score_format
+from studio.core.cases.copies import whole_question
 from studio.core.formatting import count, listing, some_of
 from studio.core.setup.model import SETTING_WORDS
 from studio.core.setup.project import Case, Prompt, Scenario
@@ -91,6 +92,14 @@ def _prompts(then: Scenario, now: Scenario) -> Iterator[SetupChange]:
     old_names, new_names = ([p.name for p in each.prompts] for each in (then, now))
     for text in _came_and_went(old_names, new_names, pairs):
         yield SetupChange("Prompts", text)
+    for name in then.values | now.values:
+        if len({(s.values.get(name), s.files.get(name)) for s in (then, now)}) > 1:
+            yield SetupChange("Prompts", f"“{name}”, which all cases share, has changed.")
+    if then.tools != now.tools:
+        yield SetupChange("Prompts", "The actions are different.")
+    if then.picture_size != now.picture_size:
+        sizes = f"from {then.picture_size:,} to {now.picture_size:,} pixels"
+        yield SetupChange("Prompts", f"The size of pictures went {sizes}.")
 
 
 def _models(old: ScenarioData, new: ScenarioData) -> Iterator[str]:
@@ -119,7 +128,7 @@ def _models(old: ScenarioData, new: ScenarioData) -> Iterator[str]:
 
 
 def expectations(case: Case) -> object:
-    return case.expected, case.fields, case.accepted
+    return case.expected, case.fields, case.accepted, case.calls
 
 
 def _cases(then: Scenario, now: Scenario) -> Iterator[str]:
@@ -127,7 +136,7 @@ def _cases(then: Scenario, now: Scenario) -> Iterator[str]:
     pairs = {at: places[case.id] for at, case in enumerate(now.cases) if case.id in places}
     yield from _came_and_went([c.name for c in then.cases], [c.name for c in now.cases], pairs)
     aspects: dict[str, Callable[[Case], object]] = {
-        "question": lambda case: (case.values, case.choices),
+        "question": whole_question,
         "expected answers": expectations,
         "checks": lambda case: case.checks,
         "tags": lambda case: case.tags,

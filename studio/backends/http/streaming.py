@@ -36,7 +36,7 @@ class Reply:
         self._most_pieces = 2 * settings.max_tokens + 1000
         self._text: list[str] = []
         self._thinking: list[str] = []
-        self._size = 0
+        self._size = self._pieces = 0
         self._began = time.perf_counter()
         self.first_token_seconds: float | None = None
         self.lowest_logprob: float | None = None
@@ -46,14 +46,19 @@ class Reply:
             return
         self._text.append(text)
         self._thinking.append(thinking)
+        self.count(piece)
+
+    def count(self, piece: str) -> None:
+        """Take note of a piece of the reply, which may be part of a tool call."""
         self._size += len(piece)
+        self._pieces += 1
         self.first_token_seconds = self.first_token_seconds or self.seconds
         # Only text puts the deadline off: a server can send blank lines for ever.
         self._deadline.reschedule(asyncio.get_running_loop().time() + SECONDS_BETWEEN_TOKENS)
         self._on_text(piece)
         if self._size > MAX_TEXT_CHARACTERS:
             raise StudioError(f"The reply passed the limit of {MAX_TEXT_CHARACTERS:,} characters.")
-        if len(self._text) > self._most_pieces:
+        if self._pieces > self._most_pieces:
             raise ModelUnresponsive(
                 "The server ignored the length limit and did not stop, so the reply was broken off."
             )

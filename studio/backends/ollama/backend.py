@@ -42,7 +42,7 @@ from studio.backends.ollama.safe_import import ollama
 from studio.backends.servers import AddressRules, Server, ServerPreset, Servers, is_this_computer
 from studio.core.control import JobControl
 from studio.core.runs.answer import Answer
-from studio.core.runs.request import ChatMessage, Request
+from studio.core.runs.request import ChatMessage, Feature, Request
 from studio.core.setup.answer_format import Method
 from studio.core.setup.model import Settings
 from studio.core.setup.project import Message
@@ -59,6 +59,7 @@ class Ollama(Backend):
         output_schema=True,
         logprobs=True,
         completions=True,
+        features=("pictures", "tools"),
         addresses=AddressRules(
             example="127.0.0.1:11434", default_port=DEFAULT_PORT, default_variable="OLLAMA_HOST"
         ),
@@ -175,6 +176,11 @@ class Ollama(Backend):
     def require_method(self, name: str, method: Method, control: JobControl) -> None:
         if method == "likelihood":
             self._file(name, control)
+
+    def has_feature(self, name: str, feature: Feature, control: JobControl) -> bool:
+        return feature in catalogue.features(
+            self.connection.run(lambda: self._details(name), control)
+        )
 
     def loglikelihoods(
         self, requests: Sequence[Request], control: JobControl, on_answer: OnAnswer

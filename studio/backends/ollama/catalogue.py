@@ -9,8 +9,10 @@ from studio.backends.http.connection import ServerRefusal
 from studio.backends.ollama.client import OllamaConnection
 from studio.backends.ollama.safe_import import ollama
 from studio.core.errors import StudioError
+from studio.core.runs.request import Feature
 
 SHOWN_AT_A_TIME = 4
+_FEATURES: dict[str, Feature] = {"vision": "pictures", "tools": "tools"}
 
 
 class InstalledModel(ollama.ListResponse.Model):
@@ -60,6 +62,10 @@ def trained_context(details: ollama.ShowResponse) -> int | None:
     return facts.get(f"{facts.get('general.architecture')}.context_length")
 
 
+def features(details: ollama.ShowResponse) -> tuple[Feature, ...]:
+    return tuple(ours for its, ours in _FEATURES.items() if its in (details.capabilities or ()))
+
+
 async def describe_all(connection: OllamaConnection, *, elsewhere: bool) -> list[ModelInfo]:
     """The spec of each holds only its name, for the caller to add the server."""
     limit = asyncio.Semaphore(SHOWN_AT_A_TIME)
@@ -88,6 +94,7 @@ async def describe_all(connection: OllamaConnection, *, elsewhere: bool) -> list
             quantisation=(facts and facts.quantization_level) or "",
             context=trained_context(details),
             thinks="thinking" in can,
+            features=features(details),
             memory=None if elsewhere else bytes_on_disk,
             removable=True,
         )

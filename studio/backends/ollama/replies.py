@@ -7,14 +7,16 @@ from typing import Any
 import httpx
 from pydantic_core import from_json
 
-from studio.backends.base import finished_answer, finished_completion, text_messages
+from studio.backends.base import finished_answer, finished_completion
+from studio.backends.http.chat_parts import base64_picture, tools_field
 from studio.backends.http.connection import ServerRefusal
 from studio.backends.http.streaming import Reply, lines
 from studio.backends.ollama.safe_import import ollama
 from studio.core.errors import StudioError
 from studio.core.runs.answer import Answer, Status, Timing, plausible_count
-from studio.core.runs.request import Request
+from studio.core.runs.request import ChatMessage, Request
 from studio.core.setup.model import TOP_K, Settings
+from studio.core.setup.tools import ToolCall
 
 TOP_TOKENS = 20  # the most that Ollama reports
 MAX_NANOSECONDS = 10**15  # eleven days
@@ -23,7 +25,7 @@ MAX_NANOSECONDS = 10**15  # eleven days
 def chat_body(request: Request, think: bool) -> dict[str, Any]:
     return {
         "model": request.model,
-        "messages": text_messages(request),
+        "messages": list(map(_message, request.messages)),
         "stream": True,
         "think": think,
         # Without these two, Ollama cuts a prompt that does not fit and answers as if it had.
@@ -32,7 +34,13 @@ def chat_body(request: Request, think: bool) -> dict[str, Any]:
         "options": {"seed": request.seed, **options(request.settings)},
         **({"format": request.output_schema} if request.output_schema else {}),
         **({"logprobs": True} if request.logprobs else {}),
+        **tools_field(request),
     }
+
+
+def _message(message: ChatMessage) -> dict[str, Any]:
+    images = [base64_picture(image)[0] for image in message.images]
+    return {"role": message.role, "content": message.text} | ({"images": images} if images else {})
 
 
 def completion_body(request: Request) -> dict[str, Any]:
@@ -70,7 +78,7 @@ def reply_fields(content: bytes) -> Any:
 
 
 async def read_reply(response: httpx.Response, reply: Reply, request: Request) -> Answer:
-    last = None
+    last, calls = None, []
     async for line in lines(response):
         fields = reply_fields(line)
         if isinstance(fields, dict):
@@ -79,6 +87,9 @@ async def read_reply(response: httpx.Response, reply: Reply, request: Request) -
             fields.setdefault("message", {"role": "assistant", "content": fields.get("response")})
         chunk = ollama.ChatResponse.model_validate(fields)
         reply.add(chunk.message.content or "", chunk.message.thinking or "")
+        for call in chunk.message.tool_calls or ():
+            calls.append(ToolCall(call.function.name, dict(call.function.arguments)))
+            reply.count(calls[-1].text)
         for token in chunk.logprobs or ():
             reply.add_logprob(token.logprob)
         if chunk.done:
@@ -94,7 +105,9 @@ async def read_reply(response: httpx.Response, reply: Reply, request: Request) -
     cut_off = last.done_reason == "length"
     if request.completion:
         return finished_completion(request, reply.text, cut_off, timing)
-    answer = finished_answer(reply.text, reply.thinking, cut_off, timing, request.settings.context)
+    answer = finished_answer(
+        reply.text, reply.thinking, cut_off, timing, request.settings.context, calls
+    )
     return replace(answer, lowest_logprob=reply.lowest_logprob) if request.logprobs else answer
 
 

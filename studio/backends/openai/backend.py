@@ -13,6 +13,7 @@ from studio.backends.base import Backend, Capabilities, ModelInfo, OnAnswer, OnT
 from studio.backends.http.connection import LOADING, Connection, ServerRefusal, accepted
 from studio.backends.http.keys import key_of
 from studio.backends.http.streaming import streamed, unless_too_long
+from studio.backends.openai.features import KnownFeatures, declared_features, passes_trial
 from studio.backends.openai.loglikelihoods import LoglikelihoodReader, find_reader
 from studio.backends.openai.replies import endpoint, read_reply, request_body
 from studio.backends.servers import AddressRules, Server, ServerPreset, Servers, is_this_computer
@@ -21,7 +22,7 @@ from studio.core.errors import InputError, StudioError
 from studio.core.formatting import quoted
 from studio.core.ids import digest
 from studio.core.runs.answer import Answer, Status
-from studio.core.runs.request import ChatMessage, Request
+from studio.core.runs.request import ChatMessage, Feature, Request
 from studio.core.setup.answer_format import Method
 from studio.core.setup.model import Model
 
@@ -46,6 +47,7 @@ class OpenAiCompatible(Backend):
         output_schema=True,
         logprobs=True,
         completions=True,
+        features=("pictures", "tools"),
         addresses=AddressRules(example="127.0.0.1:8080/v1", default_path="/v1"),
         reports_thinking=False,
     )
@@ -78,6 +80,7 @@ class OpenAiCompatible(Backend):
         self._open: Connection | None = None
         self._listed: dict[str, _ListedModel] = {}
         self._readers: dict[tuple[str, Method], LoglikelihoodReader] = {}
+        self._features: dict[str, KnownFeatures] | None = None  # by model
 
     @classmethod
     def connect(cls, server: Server, servers: Servers, key: str = "") -> Self:
@@ -99,6 +102,8 @@ class OpenAiCompatible(Backend):
 
     def models(self, control: JobControl) -> list[ModelInfo]:
         self._connection.run(self._list, control)
+        self._features = None
+        known = self._connection.run(self._known_features, control)
         return [
             ModelInfo(
                 self._server.spec(name),
@@ -109,6 +114,7 @@ class OpenAiCompatible(Backend):
                 context=model.max_model_len
                 or _number(model, "n_ctx")
                 or _number(model, "n_ctx_train"),
+                features=tuple(feature for feature, has in known[name].items() if has),
             )
             for name, model in sorted(self._listed.items())
         ]
@@ -141,6 +147,7 @@ class OpenAiCompatible(Backend):
             messages=(ChatMessage("user", ("Hi",)),),
             settings=replace(request.settings, max_tokens=1),
             output_schema=None,
+            tools=(),
         )
 
         async def load() -> None:
@@ -167,6 +174,16 @@ class OpenAiCompatible(Backend):
 
         if method != "ask" and (name, method) not in self._readers:
             self._readers[name, method] = self._connection.run(find, control)
+
+    def has_feature(self, name: str, feature: Feature, control: JobControl) -> bool:
+        async def find() -> bool:
+            model = await self._find_model(name)
+            known = (await self._known_features()).setdefault(model.id, {})
+            if feature not in known:
+                known[feature] = await passes_trial(self._connection, model.id, feature)
+            return known[feature]
+
+        return self._connection.run(find, control)
 
     def loglikelihoods(
         self, requests: Sequence[Request], control: JobControl, on_answer: OnAnswer
@@ -207,6 +224,14 @@ class OpenAiCompatible(Backend):
                 "The address usually ends in /v1."
             ) from None
         self._listed = {model.id: model for model in found}
+
+    async def _known_features(self) -> dict[str, KnownFeatures]:
+        if self._features is None:
+            owner = next((model.owned_by or "" for model in self._listed.values()), "")
+            declared = await declared_features(self._connection, owner)
+            unnamed = declared.get("", {}) if len(self._listed) == 1 else {}
+            self._features = {name: declared.get(name, unnamed) for name in self._listed}
+        return self._features
 
     async def _find_model(self, name: str) -> _ListedModel:
         if not self._listed:

@@ -7,12 +7,14 @@ from typing import Annotated, Any
 import httpx
 from pydantic import BaseModel, BeforeValidator
 
-from studio.backends.base import finished_answer, finished_completion, text_messages
+from studio.backends.base import finished_answer, finished_completion
+from studio.backends.http.chat_parts import base64_picture, tools_field
 from studio.backends.http.connection import ServerRefusal, error_text
 from studio.backends.http.streaming import Reply, lines
+from studio.backends.openai.tool_calls import CallPiece, StreamedCalls
 from studio.core.errors import StudioError
 from studio.core.runs.answer import Answer, Timing, plausible_count
-from studio.core.runs.request import Request
+from studio.core.runs.request import ChatMessage, Request
 from studio.core.setup.model import TOP_K
 
 # What each kind of server calls its repetition penalty, by the owner that it gives its models.
@@ -28,6 +30,7 @@ _Count = Annotated[int | None, BeforeValidator(lambda value: plausible_count(val
 
 
 class _Message(BaseModel):
+    tool_calls: list[CallPiece] | None = None
     content: str | None = None
     reasoning: str | None = None
     reasoning_content: str | None = None
@@ -79,7 +82,7 @@ def request_body(request: Request, owner: str) -> dict[str, Any]:
         body |= {"top_k": TOP_K, "min_p": 0, _PENALTIES[owner]: 1}
     if request.completion:
         return body | {"prompt": request.messages[0].text, "stop": request.stop}
-    body["messages"] = text_messages(request)
+    body |= {"messages": list(map(_message, request.messages)), **tools_field(request)}
     if owner in _PENALTIES:
         body["chat_template_kwargs"] = {"enable_thinking": settings.thinking}
         body |= {"logprobs": True, "top_logprobs": 1} if request.logprobs else {}
@@ -89,8 +92,17 @@ def request_body(request: Request, owner: str) -> dict[str, Any]:
     return body
 
 
+def _message(message: ChatMessage) -> dict[str, Any]:
+    pictures = [
+        {"type": "image_url", "image_url": {"url": f"data:{media_type};base64,{data}"}}
+        for data, media_type in map(base64_picture, message.images)
+    ]
+    text = [{"type": "text", "text": message.text}] if message.text else []
+    return {"role": message.role, "content": [*pictures, *text] if pictures else message.text}
+
+
 async def read_reply(response: httpx.Response, reply: Reply, request: Request) -> Answer:
-    usage, reason = _Usage(), None
+    usage, reason, calls = _Usage(), None, StreamedCalls()
     async for event in _events(response):
         if event == b"[DONE]":
             if not reason:
@@ -104,6 +116,8 @@ async def read_reply(response: httpx.Response, reply: Reply, request: Request) -
         for choice in (chunk.choices or ())[:1]:
             words = choice.delta or choice.message or _Message(content=choice.text)
             reply.add(words.content or "", words.reasoning or words.reasoning_content or "")
+            for piece in words.tool_calls or ():
+                reply.count(calls.add(piece))
             for token in (choice.logprobs.content if choice.logprobs else None) or ():
                 reply.add_logprob(token.logprob)
             reason = choice.finish_reason or reason
@@ -122,7 +136,9 @@ async def read_reply(response: httpx.Response, reply: Reply, request: Request) -
     text = reply.text
     ends = "\n</think>" in text or "</think>\n" in text
     opened = ends and "<think>" not in text and not reply.thinking
-    answer = finished_answer("<think>" * opened + text, reply.thinking, reason == "length", timing)
+    answer = finished_answer(
+        "<think>" * opened + text, reply.thinking, reason == "length", timing, calls=calls.whole
+    )
     return replace(answer, lowest_logprob=reply.lowest_logprob) if request.logprobs else answer
 
 

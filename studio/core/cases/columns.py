@@ -90,7 +90,7 @@ def expected_in_cell(text: str) -> str:
 
 def with_cells(case: Case, cells: Mapping[CaseColumn, str]) -> Case:
     """A blank tag is dropped. A blank value stays: it is empty on purpose."""
-    name = case.name
+    name, before = case.name, case.values
     maps = {"value": dict(case.values), "tag": dict(case.tags), "answer": dict(case.answers)}
     lists = {kind: dict(enumerate(getattr(case, name))) for kind, name in _LISTS.items()}
     fields = dict(case.fields)
@@ -117,7 +117,9 @@ def with_cells(case: Case, cells: Mapping[CaseColumn, str]) -> Case:
     case = replace(
         case, name=name, values=values, expected=expected, wrong=wrong, tags=tags, answers=answers
     )
-    case = replace(case, fields=fields, accepted=accepted)
+    # A value that was typed over is no longer its file's.
+    files = {name: file for name, file in case.files.items() if values[name] == before[name]}
+    case = replace(case, fields=fields, accepted=accepted, files=files)
     if choices != case.choices:
         case = with_choices(case, choices)
     if (right := cells.get(CaseColumn("right"))) is not None:

@@ -153,7 +153,9 @@ def replaced(cases: Cases, columns: Sequence[CaseColumn], old: str, new: str) ->
 def without_column(cases: Cases, column: CaseColumn) -> Cases:
     def drop(case: Case) -> Case:
         if column.kind == "value":
-            return replace(case, values={n: v for n, v in case.values.items() if n != column.name})
+            values = {name: text for name, text in case.values.items() if name != column.name}
+            files = {name: file for name, file in case.files.items() if name != column.name}
+            return replace(case, values=values, files=files)
         at = column.position
         if column.kind == "expected":
             return replace(case, expected=case.expected[:at] + case.expected[at + 1 :])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from studio.core.cases.choices import right_positions
 from studio.core.cases.columns import CaseColumn, ColumnKind, columns_for
+from studio.core.cases.copies import compared_values, question_context
 from studio.core.setup.project import Case
 
 _EXPECTED = CaseColumn("expected")
@@ -25,12 +26,15 @@ def _none(case: Case, column: CaseColumn) -> None:
 
 
 def has_expected(case: Case) -> bool:
-    return bool(case.fields) or any(text.strip() for text in case.expected)
+    return (
+        bool(case.fields) or case.calls is not None or any(text.strip() for text in case.expected)
+    )
 
 
 def question_key(case: Case, used: Sequence[str]) -> tuple[str, ...]:
     """Return a key that is equal for cases that ask the same question."""
-    return tuple([case.values.get(name, "").strip() for name in used]) + case.choices
+    values = compared_values(case)
+    return tuple([values.get(n, "").strip() for n in used]) + case.choices + question_context(case)
 
 
 def cell_problem(

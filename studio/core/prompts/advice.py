@@ -30,8 +30,8 @@ def lookalike(name: str, candidates: list[str]) -> str | None:
 
 
 def filled_variables(scenario: Scenario) -> list[str]:
-    """List the variables that at least one case has a value for."""
-    return list(dict.fromkeys(name for case in scenario.cases for name in case.values))
+    """List the variables that at least one case has a value for, and those that all share."""
+    return list({name: "" for case in scenario.cases for name in case.values} | scenario.values)
 
 
 def advice(scenario: Scenario, prompt: Prompt, filled: list[str]) -> PromptAdvice | None:

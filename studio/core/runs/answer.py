@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
 
+from studio.core.setup.tools import ToolCall
+
 MAX_COUNT = 10**9  # Far above any real number of tokens, or of seconds.
 
 
@@ -58,6 +60,7 @@ class Answer:
     # Of each choice, in the case's order. None for a letter that the server did not report.
     loglikelihoods: tuple[float | None, ...] | None = None
     lowest_logprob: float | None = None  # of the reply's least likely token, if that was asked for
+    calls: tuple[ToolCall, ...] = ()  # `text` ends with a line for each
 
 
 @dataclass(frozen=True, slots=True)

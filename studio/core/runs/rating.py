@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from studio.core.cases.copies import compared_values, question_context
 from studio.core.ids import digest
 from studio.core.setup.project import Case
 from studio.core.setup.slices import EntrantId
@@ -62,7 +63,8 @@ class RatingSample:
 
 
 def question_digest(case: Case) -> str:
-    return digest(sorted(filter(None, map(str.strip, case.values.values()))))[:12]
+    values = sorted(filter(None, map(str.strip, compared_values(case).values())))
+    return digest([*values, *question_context(case)])[:12]
 
 
 def known_points(case: Case, text: str) -> float | None:

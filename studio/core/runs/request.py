@@ -1,7 +1,6 @@
 """Everything that one model is sent once, and the key under which its answer is stored."""
 
-import hashlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, fields
 from typing import Any, Literal, NamedTuple
 
@@ -9,8 +8,13 @@ from pydantic_core import to_json
 
 from studio.core.ids import digest
 from studio.core.setup.answer_format import Method
+from studio.core.setup.attachments import Blob
 from studio.core.setup.model import Settings
-from studio.core.setup.project import Message, Role
+from studio.core.setup.project import USUAL_PICTURE_SIZE, Message, Role
+from studio.core.setup.tools import Tool, ToolCall
+
+# What only some models can be sent, even on a back end that can carry it.
+Feature = Literal["pictures", "tools"]
 
 # Every stored key was made from these, so they are always part of a key. Any other field is part
 # of it only when it differs from its default, which lets us add one and keep the stored answers.
@@ -20,29 +24,16 @@ _ORIGINAL_SETTINGS = ("temperature", "top_p", "max_tokens", "context", "thinking
 
 @dataclass(frozen=True, slots=True)
 class Image:
-    data: bytes
-    media_type: str
+    """A picture as it is sent. It is read and scaled only then."""
 
-
-@dataclass(frozen=True, slots=True)
-class ToolCall:
-    name: str
-    arguments: dict[str, Any]
+    content: Blob
+    longest_side: int
 
 
 @dataclass(frozen=True, slots=True)
 class ToolResult:
     name: str
     text: str
-
-
-@dataclass(frozen=True, slots=True)
-class Tool:
-    """A function that the model may ask to have called."""
-
-    name: str
-    description: str
-    parameters: dict[str, Any]  # a JSON schema
 
 
 Part = str | Image | ToolCall | ToolResult
@@ -59,9 +50,20 @@ class ChatMessage:
     def text(self) -> str:
         return "".join(part for part in self.parts if isinstance(part, str))
 
+    @property
+    def images(self) -> list[Image]:
+        return [part for part in self.parts if isinstance(part, Image)]
 
-def chat_messages(messages: Iterable[Message]) -> tuple[ChatMessage, ...]:
-    return tuple(ChatMessage(message.role, (message.content,)) for message in messages)
+
+def chat_messages(
+    messages: Iterable[Message], picture_size: int = USUAL_PICTURE_SIZE
+) -> tuple[ChatMessage, ...]:
+    def parts(message: Message) -> Iterator[Part]:
+        for picture in message.pictures:
+            yield Image(picture.content, min(picture_size, max(picture.width, picture.height)))
+        yield message.content
+
+    return tuple(ChatMessage(message.role, tuple(parts(message))) for message in messages)
 
 
 class RequestKey(NamedTuple):
@@ -89,6 +91,15 @@ class Request:
     logprobs: bool = False  # the server is asked how likely each token of the reply was
 
     @property
+    def features(self) -> list[Feature]:
+        parts = {type(part) for message in self.messages for part in message.parts}
+        needed: dict[Feature, object] = {
+            "pictures": Image in parts,
+            "tools": self.tools or parts & {ToolCall, ToolResult},
+        }
+        return [feature for feature, is_needed in needed.items() if is_needed]
+
+    @property
     def seed(self) -> int:
         # Seeds differ between cases too, because shared ones would make their luck move together.
         return (int(digest(self._message_data), 16) + self.repeat) % 2**31
@@ -112,7 +123,7 @@ class Request:
 
 def _part_data(part: Part) -> object:
     if isinstance(part, Image):
-        return {"image": hashlib.sha256(part.data).hexdigest()}
+        return {"image": part.content.digest, "side": part.longest_side}
     return part if isinstance(part, str) else {type(part).__name__: _changed_fields(part, ())}
 
 

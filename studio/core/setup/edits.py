@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from studio.core.errors import InputError
 from studio.core.formatting import unused_name
@@ -13,6 +13,8 @@ from studio.core.setup.model import Model, Settings
 from studio.core.setup.project import Case, Message, Project, Prompt, Scenario, find, put
 from studio.core.setup.recipe import WeightedMetric
 from studio.core.setup.slices import Condition
+
+T = TypeVar("T")
 
 
 def scenario_copy(project: Project, scenario: Scenario, name: str = "") -> Scenario:
@@ -41,7 +43,10 @@ def with_example(prompt: Prompt) -> Prompt:
 
 def with_variable_renamed(scenario: Scenario, old: str, new: str) -> Scenario:
     """Rename a variable in every prompt, check and case."""
-    if old != new and any(old in c.values and c.values.get(new) for c in scenario.cases):
+    holders: list[Case | Scenario] = [scenario, *scenario.cases]
+    if old != new and any(
+        old in h.values and (h.values.get(new) or new in scenario.values) for h in holders
+    ):
         raise InputError(f"There is already a variable called “{new}”, with values of its own.")
 
     def following(entries: tuple[WeightedMetric, ...]) -> tuple[WeightedMetric, ...]:
@@ -50,16 +55,22 @@ def with_variable_renamed(scenario: Scenario, old: str, new: str) -> Scenario:
             replace(e, options=e.options.mapped(rename), rule=rename(e.rule)) for e in entries
         )
 
+    def moved(by_name: dict[str, T]) -> dict[str, T]:
+        if old not in by_name or old == new:
+            return by_name
+        return {new if name == old else name: v for name, v in by_name.items() if name != new}
+
     def carried(case: Case) -> Case:
-        if old in case.values and old != new:
-            values = {new if n == old else n: v for n, v in case.values.items() if n != new}
-            case = replace(case, values=values)
+        if old in case.values:
+            case = replace(case, values=moved(case.values), files=moved(case.files))
         return replace(case, checks=following(case.checks)) if case.checks else case
 
     prompts = tuple(renamed(prompt, old, new) for prompt in scenario.prompts)
     return replace(
         scenario,
         prompts=prompts,
+        values=moved(scenario.values),
+        files=moved(scenario.files),
         recipe=replace(scenario.recipe, metrics=following(scenario.recipe.metrics)),
         cases=tuple(map(carried, scenario.cases)),
         examples=tuple(map(carried, scenario.examples)),

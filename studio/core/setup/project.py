@@ -1,6 +1,7 @@
 """What the user sets up. All of it is immutable: an edit makes a new project that shares the rest,
 which is what lets undo keep snapshots, a run freeze one, and the store write only what changed."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol, TypeVar
 
@@ -9,26 +10,50 @@ from studio.core.limits import (
     MAX_CASES,
     MAX_CHECKS,
     MAX_CHOICES,
+    MAX_PICTURE_SIDE,
     MAX_REPEATS,
     MAX_SHOTS,
     MAX_TEXT_CHARACTERS,
+    MAX_TOOLS,
+    MAX_TURNS,
+    MIN_PICTURE_SIDE,
     require_at_most,
     require_between,
 )
 from studio.core.setup.answer_format import AnswerFormat, Method
+from studio.core.setup.attachments import Attachment, Blob, Picture
 from studio.core.setup.model import Model, Settings
 from studio.core.setup.recipe import Recipe, WeightedMetric
 from studio.core.setup.slices import Slice
+from studio.core.setup.tools import ExpectedCall, Tool
 
 Role = Literal["system", "user", "assistant"]
 HARNESS = "harness:"  # starts the name of a benchmark whose whole prompts came from a log
 SPEAKERS = {"system": "Instructions", "user": "Question", "assistant": "Answer"}
+USUAL_PICTURE_SIZE = 1024
 
 
 @dataclass(frozen=True, slots=True)
 class Message:
     role: Role
     content: str
+
+    @property
+    def pictures(self) -> tuple[Picture, ...]:
+        return ()
+
+
+@dataclass(frozen=True, slots=True)
+class PictureMessage(Message):
+    """A message that a case filled in with pictures. They are sent before its text."""
+
+    pictures: tuple[Picture, ...] = ()
+
+
+def user_message(content: str, sources: Iterable[Message]) -> Message:
+    """Make one message of the user's in place of `sources`, with all their pictures."""
+    pictures = tuple(picture for each in sources for picture in each.pictures)
+    return PictureMessage("user", content, pictures) if pictures else Message("user", content)
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,8 +110,15 @@ class Case:
     # Expected values. A field that is left out is not scored; an empty one must come back empty.
     fields: dict[str, str] = field(default_factory=dict)
     accepted: tuple[str, ...] = ()  # readings that pass, whatever they would score
+    files: dict[str, Attachment] = field(default_factory=dict)  # behind those of its values
+    history: tuple[Message, ...] = ()  # earlier turns, which go before the question
+    tools: tuple[Tool, ...] = ()  # on top of the scenario's
+    calls: tuple[ExpectedCall, ...] | None = None  # in any order; () expects none, None is unsaid
 
     def __post_init__(self) -> None:
+        if self.history or self.tools:
+            require_at_most(f"The case “{self.name[:60]}”", len(self.history), MAX_TURNS, "turns")
+            require_at_most(f"The case “{self.name[:60]}”", len(self.tools), MAX_TOOLS, "actions")
         if self.checks:
             require_at_most(f"The case “{self.name[:60]}”", len(self.checks), MAX_CHECKS, "checks")
         if self.choices:
@@ -94,7 +126,7 @@ class Case:
                 f"The case “{self.name[:60]}”", len(self.choices), MAX_CHOICES, "choices"
             )
         texts = (*self.values.values(), *self.expected, *self.wrong, *self.choices)
-        texts += (*self.fields.values(), *self.accepted)
+        texts += (*self.fields.values(), *self.accepted, *(turn.content for turn in self.history))
         longest = max(map(len, texts), default=0)
         require_at_most(
             f"A text in the case “{self.name[:60]}”", longest, MAX_TEXT_CHARACTERS, "characters"
@@ -127,9 +159,39 @@ class Scenario:
     subset: Subset | None = None  # only in a run
     # Also only in a run: the cases that nearest examples come from. Empty means its own cases.
     solved: tuple[Case, ...] = ()
+    # Values that are the same for every case, such as a policy, and the files behind them.
+    values: dict[str, str] = field(default_factory=dict)
+    files: dict[str, Attachment] = field(default_factory=dict)
+    tools: tuple[Tool, ...] = ()
+    picture_size: int = USUAL_PICTURE_SIZE  # models get pictures with no longer side than this
 
     def __post_init__(self) -> None:
-        require_at_most(f"The scenario “{self.name}”", len(self.cases), MAX_CASES, "cases")
+        what = f"The scenario “{self.name}”"
+        require_at_most(what, len(self.cases), MAX_CASES, "cases")
+        require_at_most(what, len(self.tools), MAX_TOOLS, "actions")
+        require_between(
+            "The size of pictures", self.picture_size, MIN_PICTURE_SIDE, MAX_PICTURE_SIDE
+        )
+        longest = max(map(len, self.values.values()), default=0)
+        require_at_most(
+            f"A text that “{self.name}” shares", longest, MAX_TEXT_CHARACTERS, "characters"
+        )
+
+    def with_shared_values(self, case: Case) -> Case:
+        """The case with the scenario's values too. Its own take their place, unless blank."""
+        shared = {n: v for n, v in self.values.items() if not case.values.get(n, "").strip()}
+        if not shared:
+            return case
+        files = {name: file for name, file in self.files.items() if name in shared}
+        return replace(case, values=case.values | shared, files=case.files | files)
+
+    @property
+    def blobs(self) -> Iterator[Blob]:
+        """The contents of every attached file."""
+        cases = (case for each in (self.cases, self.examples, self.solved) for case in each)
+        for files in (self.files, *(case.files for case in cases if case.files)):
+            for file in files.values():
+                yield from file.blobs
 
     @property
     def method(self) -> Method:

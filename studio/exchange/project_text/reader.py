@@ -19,6 +19,7 @@ from studio.core.setup.recipe import Recipe
 from studio.exchange.cases.reader import read_cases
 from studio.exchange.imported_project import ImportedProject, as_map, file_beside
 from studio.exchange.project_text.answer_format import read_answer_format, read_expected_fields
+from studio.exchange.project_text.attached_files import FileReader
 from studio.exchange.project_text.recipe_entries import read_checks, read_entries
 from studio.exchange.project_text.schema import (
     CaseSchema,
@@ -61,7 +62,7 @@ def read_project(path: Path, *, confined: bool = False) -> ImportedProject:
             )
             for m in parsed.models
         )
-        scenarios = tuple(_scenario(each, models, path.parent, notes) for each in parsed.scenarios)
+        scenarios = tuple(_scenario(each, models, path, notes) for each in parsed.scenarios)
         _require_distinct("scenarios", "name", (scenario.name for scenario in scenarios))
         _require_distinct("scenarios", "id", (scenario.id for scenario in scenarios))
         project = Project(
@@ -86,8 +87,9 @@ def _require_distinct(things: str, key: str, values: Iterable[str]) -> None:
 
 
 def _scenario(
-    parsed: ScenarioSchema, models: Sequence[Model], folder: Path, notes: list[str]
+    parsed: ScenarioSchema, models: Sequence[Model], origin: Path, notes: list[str]
 ) -> Scenario:
+    attached = FileReader(origin, notes)
     with errors_in(f"scenario “{parsed.name}”"):
         prompts = tuple(
             Prompt(
@@ -105,13 +107,17 @@ def _scenario(
             )
             for number, prompt in enumerate(parsed.prompts, 1)
         )
+        values, files = attached.values_and_files(parsed.values)
         answer = read_answer_format(parsed.answer)
         fields, kind = [field.name for field in answer.fields], KINDS[answer.kind]
         if isinstance(parsed.cases, str):
-            cases, skipped = read_cases(folder / parsed.cases, variables(prompts), "", fields)
+            used = [name for name in variables(prompts) if name not in values]
+            cases, skipped = read_cases(origin.parent / parsed.cases, used, "", fields)
             notes += skipped
         elif isinstance(parsed.cases, list):
-            cases = tuple(_case(n, data, fields) for n, data in enumerate(parsed.cases, 1))
+            cases = tuple(
+                _case(n, data, attached, fields) for n, data in enumerate(parsed.cases, 1)
+            )
         else:
             raise InputError("“cases” must be a list, or the path of a table.")
         _require_distinct("prompts", "name", (prompt.name for prompt in prompts))
@@ -121,7 +127,9 @@ def _scenario(
         if average_by and cases and not any(average_by in case.tags for case in cases):
             raise InputError(f"“average-by” names the tag “{average_by}”, which no case has.")
         recipe = _recipe(parsed.scoring, kind.default_recipe if kind.can_be_held else None)
-        examples = tuple(_case(number, data) for number, data in enumerate(parsed.examples, 1))
+        examples = tuple(
+            _case(number, data, attached) for number, data in enumerate(parsed.examples, 1)
+        )
         _require_distinct("examples", "id", (example.id for example in examples))
         has_choices = parsed.multiple_choice is not None or any(case.choices for case in cases)
         if has_choices and not all(map(right_positions, examples)):
@@ -142,6 +150,9 @@ def _scenario(
         answer,
         examples,
         parsed.benchmark,
+        values=values,
+        files=files,
+        picture_size=parsed.picture_size,
     )
     if kind.can_be_held:
         # Fields that the answer does not name are worked out from the cases.
@@ -157,7 +168,7 @@ def _scenario(
     return replace(scenario, answer=multiple_choice(options))
 
 
-def _case(number: int, data: object, fields: Sequence[str] = ()) -> Case:
+def _case(number: int, data: object, attached: FileReader, fields: Sequence[str] = ()) -> Case:
     parsed = validated(CaseSchema, data, f"case #{number}")
     name = parsed.name or f"Case {number}"
     if max(parsed.right + parsed.mc1, default=-1) >= len(parsed.choices):
@@ -165,7 +176,10 @@ def _case(number: int, data: object, fields: Sequence[str] = ()) -> Case:
     checks = read_checks(parsed.checks, name) if parsed.checks else ()
     completed = {"name": name, "id": parsed.id or new_id(), "checks": checks}
     expected = read_expected_fields(parsed.fields, fields, name) if parsed.fields else {}
-    case = _CASE.validate_python(dict(parsed) | completed | {"fields": expected})
+    values, files = attached.values_and_files(parsed.values)
+    history = [Message(turn.role, turn.content) for turn in parsed.history]
+    read = {"fields": expected, "values": values, "files": files, "history": history}
+    case = _CASE.validate_python(dict(parsed) | completed | read)
     if case.choices and not set(case.expected) <= set(case.choices):
         case = resolved(case)
         if not right_positions(case):

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, NonNegativeInt
+from pydantic import BeforeValidator, Field, NonNegativeInt, PlainValidator, TypeAdapter
 
 from studio.core.setup.answer_format import DateOrder, DecimalMark, Method
 from studio.core.setup.model import Settings
-from studio.core.setup.project import Role
+from studio.core.setup.project import USUAL_PICTURE_SIZE, Role
 from studio.core.setup.slices import ConditionType
 from studio.exchange.project_text.recipe_entries import Entries
 from studio.exchange.validation import Name, StrictSchema, Texts
@@ -55,10 +55,25 @@ class PromptSchema(StrictSchema):
     made_from: str = ""  # separated by spaces, since a list would take hundreds of lines
 
 
+class FileSchema(StrictSchema):
+    file: Name  # relative to the project's text
+
+
+def _text_or_file(value: object) -> str | FileSchema:
+    """A union would put the names of its members into the message for a wrong value."""
+    is_file = isinstance(value, dict) and "file" in value
+    return FileSchema.model_validate(value) if is_file else _TEXT.validate_python(value)
+
+
+_TEXT = TypeAdapter(str)
+Values = dict[str, Annotated[str | FileSchema, PlainValidator(_text_or_file)]]
+
+
 class CaseSchema(StrictSchema):
     name: str = ""
     id: str = ""
-    values: dict[str, str] = {}
+    values: Values = {}
+    history: list[MessageSchema] = []
     choices: list[str] = []
     expected: Texts = []
     wrong: Texts = []
@@ -138,6 +153,8 @@ class ScenarioSchema(StrictSchema):
     examples: list[Any] = []
     answer: Annotated[AnswerSchema, _short_for("kind")] = AnswerSchema()
     benchmark: str = ""
+    values: Values = {}
+    picture_size: int = USUAL_PICTURE_SIZE
 
 
 class SettingsSchema(StrictSchema):

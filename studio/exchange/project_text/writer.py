@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any, TextIO
+from pathlib import Path
+from typing import Any
 
 from studio.core.setup.model import Model, Settings
-from studio.core.setup.project import Case, Project, Prompt, Scenario
+from studio.core.setup.project import USUAL_PICTURE_SIZE, Case, Project, Prompt, Scenario
 from studio.core.setup.recipe import Recipe, WeightedMetric
+from studio.exchange.files import writing
+from studio.exchange.project_text.attached_files import FileWriter
 from studio.exchange.project_text.recipe_entries import entries_data
 from studio.exchange.project_text.schema import SettingsSchema
 from studio.exchange.project_text.slices import slice_data
@@ -14,7 +17,9 @@ from studio.exchange.yaml_text import write_yaml
 from studio.kinds.registry import kind_of
 
 
-def write_project(project: Project, out: TextIO) -> None:
+def write_project(project: Project, path: Path) -> None:
+    """Attached files go into a folder beside the text."""
+    attached = FileWriter(path)
     models = [
         {"spec": model.spec}
         | ({"label": model.label} if model.label else {})
@@ -22,38 +27,47 @@ def write_project(project: Project, out: TextIO) -> None:
         | ({} if model.ticked else {"ticked": False})
         for model in project.models
     ]
-    scenarios = [_scenario_data(scenario, project.models) for scenario in project.scenarios]
-    write_yaml(
-        {
-            "name": project.name,
-            "repeats": project.repeats,
-            **({"stop-when-clear": True} if project.stop_when_clear else {}),
-            **({"sample": project.sample} if project.sample else {}),
-            **({"only-scorable": True} if project.only_scorable else {}),
-            "settings": _settings_data(project.settings),
-            "models": models,
-            "scenarios": scenarios,
-        },
-        out,
-    )
+    scenarios = [
+        _scenario_data(scenario, project.models, attached) for scenario in project.scenarios
+    ]
+    data = {
+        "name": project.name,
+        "repeats": project.repeats,
+        **({"stop-when-clear": True} if project.stop_when_clear else {}),
+        **({"sample": project.sample} if project.sample else {}),
+        **({"only-scorable": True} if project.only_scorable else {}),
+        "settings": _settings_data(project.settings),
+        "models": models,
+        "scenarios": scenarios,
+    }
+    with writing(path) as out:
+        write_yaml(data, out)
 
 
 def _settings_data(settings: Settings) -> dict[str, Any]:
     return SettingsSchema(**asdict(settings)).model_dump(by_alias=True)
 
 
-def _scenario_data(scenario: Scenario, models: Sequence[Model]) -> dict[str, Any]:
+def _scenario_data(
+    scenario: Scenario, models: Sequence[Model], attached: FileWriter
+) -> dict[str, Any]:
+    def stored(case: Case) -> dict[str, Any]:
+        values = attached.values_data(case.values, case.files)
+        return case_data(case) | {"values": values, "id": case.id}
+
     recipe = scenario.recipe
     optional = {
+        "values": attached.values_data(scenario.values, scenario.files),
+        "picture-size": scenario.picture_size != USUAL_PICTURE_SIZE and scenario.picture_size,
         "slices": [slice_data(each, models, scenario.prompts) for each in scenario.slices],
         **kind_of(scenario).project_text(scenario),
-        "examples": [case_data(example) | {"id": example.id} for example in scenario.examples],
+        "examples": list(map(stored, scenario.examples)),
     }
     return {
         "name": scenario.name,
         "id": scenario.id,
         "prompts": list(map(_prompt_data, scenario.prompts)),
-        "cases": [case_data(case) | {"id": case.id} for case in scenario.cases],
+        "cases": list(map(stored, scenario.cases)),
         "scoring": {
             "cleanup": list(recipe.cleanup),
             "metrics": _metrics_data(recipe),
@@ -96,6 +110,7 @@ def _metrics_data(recipe: Recipe) -> object:
 def case_data(case: Case) -> dict[str, Any]:
     """A case under the keys that it has in YAML, without its id."""
     optional = {
+        "history": list(map(asdict, case.history)),
         "choices": list(case.choices),
         "fields": case.fields,
         "accepted": list(case.accepted),

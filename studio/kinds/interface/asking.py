@@ -5,10 +5,11 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from studio.core.prompts.template import render, variables
+from studio.core.prompts.case_messages import case_messages, case_variables
 from studio.core.runs.request import Request, chat_messages
 from studio.core.setup.model import Model
-from studio.core.setup.project import Case, Message, Prompt, Scenario
+from studio.core.setup.project import Case, Message, Prompt, Scenario, user_message
+from studio.core.setup.tools import Tool
 from studio.kinds.nearest import Neighbour, neighbours
 
 
@@ -18,6 +19,7 @@ class Question(NamedTuple):
     messages: tuple[Message, ...]
     continuations: tuple[str, ...] = ()
     output_schema: dict[str, Any] | None = None
+    tools: tuple[Tool, ...] = ()
 
 
 def before_question(messages: Sequence[Message], turns: Iterable[Message]) -> tuple[Message, ...]:
@@ -40,11 +42,11 @@ class Asking:
         return prompt
 
     def question(self, scenario: Scenario, prompt: Prompt, case: Case) -> Question:
-        return Question(self.conversation(scenario, prompt, case))
+        return Question(before_question(self.conversation(scenario, prompt, case), case.history))
 
     def conversation(self, scenario: Scenario, prompt: Prompt, case: Case) -> tuple[Message, ...]:
-        """The filled-in prompt, with any nearest examples before its question."""
-        messages = render(prompt, case.values)
+        """The filled-in prompt, with any nearest examples before its question, but no history."""
+        messages = case_messages(scenario, prompt, case)
         return before_question(messages, self.nearest_turns(scenario, prompt, case))
 
     def nearest_turns(self, scenario: Scenario, prompt: Prompt, case: Case) -> list[Message]:
@@ -68,20 +70,26 @@ class Asking:
 
     def as_example(self, scenario: Scenario, prompt: Prompt, case: Case) -> list[Message]:
         """The case as a question with its solution. The question is all that the case fills in."""
-        filled = tuple(m for m in prompt.messages if variables([replace(prompt, messages=(m,))]))
-        parts = render(replace(prompt, messages=filled or prompt.messages[-1:]), case.values)
-        question = "\n\n".join(part.content for part in parts)
-        return [Message("user", question), Message("assistant", self.solution(scenario, case))]
+        filled = tuple(
+            m for m in prompt.messages if case_variables(scenario, [replace(prompt, messages=(m,))])
+        )
+        asking = replace(prompt, messages=filled or prompt.messages[-1:])
+        parts = case_messages(scenario, asking, case)
+        # As turns of their own, an example's earlier ones would read as part of this conversation.
+        earlier = (f"{turn.role.capitalize()}: {turn.content}" for turn in case.history)
+        question = user_message("\n\n".join([*earlier, *(part.content for part in parts)]), parts)
+        return [question, Message("assistant", self.solution(scenario, case))]
 
     def request(self, scenario: Scenario, prompt: Prompt, case: Case, model: Model) -> Request:
         question = self.question(scenario, prompt, case)
         return Request(
             model.name,
-            chat_messages(question.messages),
+            chat_messages(question.messages, scenario.picture_size),
             prompt.applied_to(model.settings),
             method=scenario.method,
             continuations=question.continuations,
             output_schema=question.output_schema,
+            tools=question.tools,
         )
 
     def answers_vary(self, scenario: Scenario) -> bool:

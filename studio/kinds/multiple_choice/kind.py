@@ -53,7 +53,7 @@ class MultipleChoice(AnswerKind):
 
     def as_example(self, scenario: Scenario, prompt: Prompt, case: Case) -> list[Message]:
         options = scenario.answer.multiple_choice
-        return solved_question(prompt, case, shown_order(case, options), options)
+        return solved_question(scenario, prompt, case, shown_order(case, options))
 
     def incomplete_cases(self, scenario: Scenario) -> Iterator[tuple[list[Case], str]]:
         if found := [c for c in scenario.cases if len(c.choices) < 2 or not all(c.choices)]:

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from studio.core.cases.choices import LETTERS, right_positions
 from studio.core.ids import digest
-from studio.core.prompts.template import render
+from studio.core.prompts.case_messages import case_messages
 from studio.core.setup.answer_format import MultipleChoiceOptions
-from studio.core.setup.project import Case, Message, Prompt, Scenario
+from studio.core.setup.project import Case, Message, Prompt, Scenario, user_message
 from studio.kinds.base import Question
 from studio.kinds.plain_text import as_plain_text
 
@@ -50,21 +50,22 @@ def question_with_choices(
     """For probabilities, the messages are joined into one text for the model to continue."""
     options = scenario.answer.multiple_choice
     order = shown_order(case, options)
-    *opening, question = _question_messages(prompt, case, order, options) or [Message("user", "")]
+    *opening, question = _question_messages(scenario, prompt, case, order) or [Message("user", "")]
     for shot in filter(right_positions, (scenario.examples[at] for at in case.shots)):
-        opening += solved_question(prompt, shot, range(len(shot.choices)), options)
-    opening += nearest
+        opening += solved_question(scenario, prompt, shot, range(len(shot.choices)))
+    opening += [*nearest, *case.history]
     if options.method == "ask":
         return Question((*opening, question))
     return Question((as_plain_text([*opening, question]),), _continuations(case, order, options))
 
 
 def solved_question(
-    prompt: Prompt, case: Case, order: Sequence[int], options: MultipleChoiceOptions
+    scenario: Scenario, prompt: Prompt, case: Case, order: Sequence[int]
 ) -> list[Message]:
+    options = scenario.answer.multiple_choice
     answer = _continuations(case, order, options)[right_positions(case)[0]]
     return [
-        *_question_messages(prompt, case, order, options)[-1:],
+        *_question_messages(scenario, prompt, case, order)[-1:],
         Message("assistant", answer[1:]),
     ]
 
@@ -78,19 +79,20 @@ def _continuations(
 
 
 def _question_messages(
-    prompt: Prompt, case: Case, order: Sequence[int], options: MultipleChoiceOptions
+    scenario: Scenario, prompt: Prompt, case: Case, order: Sequence[int]
 ) -> list[Message]:
     """The choices go at the end, or above a last line such as “Answer:”."""
+    options = scenario.answer.multiple_choice
     if not options.shows_choices:
-        return list(render(prompt, case.values))
+        return list(case_messages(scenario, prompt, case))
     *opening, last = prompt.messages
     body, _, cue = last.content.rstrip().rpartition("\n")
     if not (body and cue.endswith(":")) or "{" in cue:
         body, cue = last.content.rstrip(), "" if options.method == "ask" else "Answer:"
-    filled = list(
-        render(replace(prompt, messages=(*opening, replace(last, content=body))), case.values)
-    )
+    without_cue = replace(prompt, messages=(*opening, replace(last, content=body)))
+    filled = list(case_messages(scenario, without_cue, case))
     label = "({})" if options.brackets else "{}."
     lines = [f"{label.format(LETTERS[n])} {case.choices[at]}" for n, at in enumerate(order)]
-    asked = [filled.pop().content] if filled and body.strip() else []
-    return [*filled, Message("user", "\n".join([*asked, *lines, *filter(None, [cue])]))]
+    asked = [filled.pop()] if filled and body.strip() else []
+    text = "\n".join([*(each.content for each in asked), *lines, *filter(None, [cue])])
+    return [*filled, user_message(text, asked)]

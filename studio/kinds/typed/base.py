@@ -14,6 +14,7 @@ from studio.core.setup.answer_format import AnswerFormat
 from studio.core.setup.project import Case, Message, Prompt, Scenario
 from studio.kinds.base import AnswerKind, ComparedValue, Question
 from studio.kinds.cache_key import CasesByIdentity
+from studio.kinds.interface.asking import before_question
 from studio.kinds.interface.diagnosing import ScenarioFix, first_sentence, with_prompts_held
 from studio.scoring.metrics import TEXT_METRICS
 from studio.scoring.readers.json_text import NOTHING, json_in
@@ -118,7 +119,9 @@ class TypedKind(AnswerKind, Generic[Reading]):
         conversation = self.conversation(scenario, prompt, case)
         messages = self._with_format_instructions(scenario, prompt, conversation, offered)
         schema = self.schema(offered, reasons=self.gives_reasons(prompt))
-        return Question(messages, output_schema=schema if prompt.hold else None)
+        return Question(
+            before_question(messages, case.history), output_schema=schema if prompt.hold else None
+        )
 
     def offered_format(self, scenario: Scenario, prompt: Prompt, case: Case) -> AnswerFormat:
         """The format that the model is told of for this case."""

@@ -8,7 +8,7 @@ from fractions import Fraction
 from studio.core.cases.columns import CaseColumn
 from studio.core.cases.problems import CellProblem
 from studio.core.formatting import count, when
-from studio.core.prompts.template import render
+from studio.core.prompts.case_messages import case_messages
 from studio.core.runs.answer import Answer
 from studio.core.runs.request import Request
 from studio.core.setup.answer_format import AnswerFormat
@@ -16,6 +16,7 @@ from studio.core.setup.model import Model, Settings
 from studio.core.setup.project import Case, Message, Prompt, Scenario
 from studio.core.setup.recipe import Recipe, WeightedMetric
 from studio.kinds.base import ComparedValue, Question
+from studio.kinds.interface.asking import before_question
 from studio.kinds.interface.filling import SheetValue
 from studio.kinds.plain_text import as_plain_text
 from studio.kinds.typed.base import REASONING, Schema, TypedKind, object_schema
@@ -96,14 +97,15 @@ class Number(TypedKind[Fraction]):
         """The case's solved examples go before it. An example's expected answer is its solution."""
         if not case.shots and not _is_completion(scenario, prompt):
             return super().question(scenario, prompt, case)
-        *opening, last = render(prompt, case.values) or [Message("user", "")]
+        *opening, last = case_messages(scenario, prompt, case) or [Message("user", "")]
         for shot in (scenario.examples[at] for at in case.shots):
             solution = Message("assistant", next(filter(None, shot.expected), ""))
-            opening += [*render(prompt, shot.values)[-1:], solution]
+            opening += [*case_messages(scenario, prompt, shot)[-1:], solution]
         messages = [*opening, *self.nearest_turns(scenario, prompt, case), last]
         if _is_completion(scenario, prompt):
-            return Question((as_plain_text(messages),))
+            return Question((as_plain_text(before_question(messages, case.history)),))
         told = self._with_format_instructions(scenario, prompt, messages, self.settled(scenario))
+        told = before_question(told, case.history)
         return super().question(scenario, prompt, case)._replace(messages=told)
 
     def solution(self, scenario: Scenario, case: Case) -> str:

@@ -9,6 +9,7 @@ from studio.backends.registry import capabilities_of
 from studio.core.errors import InputError
 from studio.core.formatting import folded, quoted
 from studio.core.ids import digest
+from studio.core.prompts.case_messages import case_variables
 from studio.core.prompts.template import variables
 from studio.core.setup.model import Model
 from studio.core.setup.project import Case, Project, Prompt, Scenario
@@ -80,7 +81,7 @@ def prepared(scenario: Scenario) -> Scenario:
 
 
 def headings_to_find(scenario: Scenario) -> list[str]:
-    return [*variables(scenario.prompts), *kind_of(scenario).sheet_headings(scenario)]
+    return [*case_variables(scenario), *kind_of(scenario).sheet_headings(scenario)]
 
 
 def matched_columns(source: SourceSheet, prompt: Prompt) -> dict[str, int]:

@@ -9,13 +9,13 @@ from pydantic_core import to_json
 from studio.backends.registry import backend_for
 from studio.backends.servers import Server, ServerNotAllowed, Servers
 from studio.core.control import JobControl
-from studio.core.errors import StudioError, UnsupportedRequest
+from studio.core.errors import StudioError
 from studio.core.ids import digest
 from studio.core.runs.run import FrozenRun
-from studio.core.setup.answer_format import Method
 from studio.core.setup.model import Model
 from studio.core.setup.project import Project, Scenario
 from studio.engine import hub
+from studio.operations.run.needs import Need, needs_of, objection_to
 from studio.operations.run.readiness import SetupProblem, setup_problems
 from studio.running.case_selection import runnable_part
 from studio.scoring.recipe_entries import is_judged
@@ -48,8 +48,8 @@ class Prerequisites:
     downloads: list[hub.Download] = field(default_factory=list)
     not_allowed: set[Server] = field(default_factory=set)
     unavailable: dict[str, str] = field(default_factory=dict)  # the reason, by spec
-    # Models that cannot be used with a scenario's method: the reason, by spec and method.
-    unsupported: dict[tuple[str, Method], str] = field(default_factory=dict)
+    # Models that lack what a scenario needs: the reason, by spec and need.
+    unsupported: dict[tuple[str, Need], str] = field(default_factory=dict)
 
 
 def prepare_run(setup: Project, servers: Servers, control: JobControl) -> Prerequisites:
@@ -63,21 +63,19 @@ def prepare_run(setup: Project, servers: Servers, control: JobControl) -> Prereq
 def check_prerequisites(setup: Project, servers: Servers, control: JobControl) -> Prerequisites:
     """Look for the set-up's models, its judges and the models that score it."""
     found = Prerequisites()
-    methods: dict[str, list[Method]] = {
+    needs: dict[str, list[Need]] = {
         each.recipe.judge: [] for each in setup.scenarios if each.recipe.judge and is_judged(each)
     }
-    used = list(dict.fromkeys(each.method for each in setup.scenarios))
-    methods |= {model.spec: used for model in setup.models}
-    for model in map(Model, methods):
+    needed = list(dict.fromkeys(need for each in setup.scenarios for need in needs_of(each)))
+    needs |= {model.spec: needed for model in setup.models}
+    for model in map(Model, needs):
         try:
             try:
                 with closing(backend_for(model, servers)) as backend:
                     backend.identity(model.name, control)
-                    for method in methods[model.spec]:
-                        try:
-                            backend.require_method(model.name, method, control)
-                        except UnsupportedRequest as error:
-                            found.unsupported[model.spec, method] = str(error)
+                    for need in needs[model.spec]:
+                        if reason := objection_to(need, backend, model.name, control):
+                            found.unsupported[model.spec, need] = reason
             except hub.NotDownloaded as missing:
                 found.downloads.append(hub.plan_download(missing.repo, control))
         except ServerNotAllowed as refusal:

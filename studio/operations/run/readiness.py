@@ -8,9 +8,10 @@ from studio.core.errors import InputError
 from studio.core.formatting import count
 from studio.core.limits import MAX_RUN_ANSWERS
 from studio.core.prompts.advice import filled_variables, lookalike
-from studio.core.prompts.template import render, variables
+from studio.core.prompts.case_messages import case_messages, case_variables
 from studio.core.setup.project import Case, Project, Prompt, Scenario
 from studio.kinds.registry import kind_of
+from studio.operations.run.needs import shows_pictures
 from studio.running.answer_counts import answer_count
 from studio.scoring.entry_titles import title_of
 from studio.scoring.recipe_entries import all_entries, is_judged, unscorable, variables_in
@@ -51,6 +52,11 @@ def setup_problems(setup: Project) -> list[SetupProblem]:
 def _prompt_problems(scenario: Scenario) -> Iterator[SetupProblem]:
     if not scenario.prompts:
         yield SetupProblem("prompts", "Switch on at least one prompt.")
+    if scenario.method != "ask" and shows_pictures(scenario):
+        yield SetupProblem(
+            "scoring",
+            "Pictures need the method in which the model writes its answer. Choose that.",
+        )
     filled = filled_variables(scenario)
     for prompt in scenario.prompts:
         if message := _prompt_fault(scenario, prompt, filled):
@@ -62,10 +68,10 @@ def _prompt_fault(scenario: Scenario, prompt: Prompt, filled: list[str]) -> str:
     if not any(message.content.strip() for message in prompt.messages):
         return "The prompt is empty."
     try:
-        render(prompt, scenario.cases[0].values if scenario.cases else {})
+        case_messages(scenario, prompt, scenario.cases[0] if scenario.cases else Case(""))
     except InputError as error:
         return str(error)
-    used = variables([prompt])
+    used = case_variables(scenario, [prompt])
     if len(scenario.cases) > 1 and not used and kind_of(scenario).needs_variable:
         return "The prompt has no variable, so every case would ask the same."
     for name in used:
@@ -80,7 +86,7 @@ def _case_problems(scenario: Scenario) -> Iterator[SetupProblem]:
     for lacking, what in kind_of(scenario).incomplete_cases(scenario):
         yield _lacking(lacking, what)
     # A template with conditions may well ask whether a variable is there.
-    for name in variables(prompt for prompt in scenario.prompts if not prompt.logic):
+    for name in case_variables(scenario, (p for p in scenario.prompts if not p.logic)):
         if lacking := [case for case in scenario.cases if name not in case.values]:
             yield _lacking(lacking, f"no value for “{name}”")
     if lacking := unscorable(scenario):
@@ -122,6 +128,7 @@ def scoring_problems(scenario: Scenario) -> Iterator[SetupProblem]:
         yield SetupProblem("scoring", "Choose a model for the judge.")
     for case in scenario.cases if any(entry.options.given for entry in entries) else ():
         for entry in (*scenario.recipe.metrics, *case.checks):
-            if lacking := [name for name in variables_in(entry.options) if name not in case.values]:
+            filled = case.values.keys() | scenario.values.keys()
+            if lacking := [name for name in variables_in(entry.options) if name not in filled]:
                 message = f"{title_of(entry)}: “{case.name}” has no value for “{lacking[0]}”."
                 yield SetupProblem("scoring", message)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from studio.core.cases.problems import has_expected
-from studio.core.prompts.template import render
+from studio.core.prompts.case_messages import case_messages
 from studio.core.setup.project import Case, Prompt, Scenario
 from studio.core.setup.recipe import Recipe
 from studio.kinds.registry import kind_of
@@ -47,7 +47,7 @@ class QuestionCard(Card):
         last_only = replace(plain, messages=prompt.messages[-1:])
         bare = kind.question(scenario, last_only, replace(case, shots=())).messages
         if kind.can_be_held:  # It adds instructions on the answer's form, even to a lone message.
-            bare = render(last_only, case.values)
+            bare = (*case.history, *case_messages(scenario, last_only, case))
         self.conversation.display(messages if self._whole else bare)
         whole = f"Show all of “{prompt.name[:30]}”" if named else "Show the whole prompt"
         self._toggle.set_text("Show the question only" if self._whole else whole)

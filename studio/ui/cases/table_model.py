@@ -14,7 +14,7 @@ from studio.core.cases.choices import LETTERS, right_positions
 from studio.core.cases.columns import CaseColumn, ColumnKind, columns_for, merged
 from studio.core.cases.edits import Cases
 from studio.core.cases.problems import CaseValidation, CellProblem, cell_problem, survey
-from studio.core.prompts.template import variables
+from studio.core.prompts.case_messages import case_variables
 from studio.core.setup.project import Case
 from studio.kinds.expected_cells import listed_values
 from studio.kinds.registry import kind_of
@@ -113,7 +113,7 @@ class CaseTableModel(QAbstractTableModel):
             self._added = [column for column in self._added if column.kind == "tag"]
             self._scenario_id = ""  # start afresh, without the columns of the old answer
         self._needs_answer = wants_expected(scenario.recipe.metrics)
-        self.used = variables(scenario.prompts)
+        self.used = case_variables(scenario)
         cases, found = scenario.cases, self._found
         if len(cases) <= CASES_AT_ONCE or scenario.id != self._scenario_id:
             columns = columns_for(self.used, cases[:CASES_AT_ONCE], self.answer_columns, names)

@@ -1,7 +1,7 @@
 """The prompt as the models will get it, for one case at a time."""
 
 from studio.core.formatting import listing, when
-from studio.core.prompts.template import variables
+from studio.core.prompts.case_messages import case_variables
 from studio.core.setup.project import Case, Prompt, Scenario
 from studio.kinds.registry import kind_of
 from studio.ui.prompts.question_view import QuestionView
@@ -50,7 +50,11 @@ class PromptPreview(Card):
         if cases:
             name = cases[self._position].name
             self._case_name.setText(f"{self._position + 1:,} of {len(cases):,} · {name}")
-            missing = [f"“{name}”" for name in variables([prompt]) if name not in case.values]
+            missing = [
+                f"“{name}”"
+                for name in case_variables(self._document.scenario, [prompt])
+                if name not in case.values
+            ]
             lack = f"This case has no value for {listing(missing)}." if missing else ""
             self._notice.say(lack, "warning", to_cases)
         else:

@@ -154,12 +154,25 @@ class RunCommands(QObject):
     def _warn_of_unsupported(
         self, setup: Project, needed: Prerequisites, run: Callable[[], object]
     ) -> None:
-        method = next(iter(needed.unsupported))[1]
-        affected = next(each for each in setup.scenarios if each.method == method)
-        show = partial(self._document.show_problem, SetupProblem("scoring", "", affected.id))
-        title = "This method does not work with every model"
+        need = next(iter(needed.unsupported))[1]
         text = "\n\n".join(needed.unsupported.values())
-        self._warn(title, text, ("Choose another method", show), run)
+        if affected := next((each for each in setup.scenarios if each.method == need), None):
+            show = partial(self._document.show_problem, SetupProblem("scoring", "", affected.id))
+            title = "This method does not work with every model"
+            self._warn(title, text, ("Choose another method", show), run)
+            return
+        able, badge = (
+            ("see pictures", "Sees pictures")
+            if need == "pictures"
+            else ("take actions", "Calls tools")
+        )
+        text += (
+            "\n\nIf you run anyway, such a model gets no score where that is needed, and "
+            f"all the rest is run. On the Models page, look for “{badge}”."
+        )
+        self._warn(
+            f"Not every model can {able}", text, ("Go to Models", self._document.show_models), run
+        )
 
     def rescore(self, *, accepting: bool = False) -> None:
         """Answers that are accepted one after another end up in one new run."""
