@@ -23,6 +23,7 @@ from studio.core.limits import require_between
 from studio.core.setup.model import Model
 from studio.core.setup.project import Prompt, Scenario
 from studio.exchange.filled_sheet.source import check_target, read_source, write_filled
+from studio.exchange.tables.encodings import guess_note
 from studio.operations.fill import task as tasks
 from studio.operations.fill.fill import fill
 from studio.operations.fill.leader import LOOKUP, leader_of
@@ -37,14 +38,16 @@ def apply(arguments: Namespace) -> int:
         scenarios = file.project.scenarios
         scenario = tasks.prepared(named(scenarios, arguments.scenario, "scenario") or scenarios[0])
         model, prompt = _chosen(file, scenario, arguments)
-        source = read_source(arguments.table, tasks.headings_to_find(scenario), arguments.sheet)
+        source = read_source(
+            arguments.table, tasks.headings_to_find(scenario), arguments.sheet, arguments.encoding
+        )
         check_target(source, arguments.out)
         columns = tasks.matched_columns(source, prompt)
         task = tasks.FillTask(source, scenario, prompt, model, columns, arguments.skip_labelled)
         tasks.check_task(task)
-        for note in filter(
-            None, [*source.table.notes, source.losses(arguments.out.suffix.lower())]
-        ):
+        notes = [] if arguments.encoding else guess_note(source.sheet.encoding)
+        notes += [*source.table.notes, source.losses(arguments.out.suffix.lower())]
+        for note in filter(None, notes):
             say(note)
         specs = [arguments.model] if model and arguments.model else []
         control, servers = JobControl(), servers_for(arguments, task.setup, specs)

@@ -192,6 +192,14 @@ def build_parser() -> argparse.ArgumentParser:
     )
     ratings.add_argument("--rater", metavar="NAME", help="who filled the sheet")
 
+    for reads_a_table in (new, cases, apply, score, ratings):
+        reads_a_table.add_argument(
+            "--encoding",
+            default="",
+            metavar="NAME",
+            help="of a table in a text file, such as cp1250, instead of the guess",
+        )
+
     export = command(
         "export",
         "Write the latest run as .jsonl, .csv, .xlsx, .html or .pdf, or the project as .yaml.",

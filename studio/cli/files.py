@@ -2,20 +2,23 @@
 
 import json
 from argparse import Namespace
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 from studio.cli.downloads import fetch
 from studio.cli.terminal import DONE, say
+from studio.core.cases.problems import has_expected
 from studio.core.control import JobControl
 from studio.core.errors import InputError
 from studio.core.formatting import count
 from studio.core.limits import MAX_CASES, require_between
 from studio.core.prompts.template import variables
-from studio.core.setup.project import Project
+from studio.core.setup.project import Case, Project
 from studio.exchange import benchmarks, exports
 from studio.exchange.cases.reader import read_cases, read_table
+from studio.exchange.cases.role_guess import likely_answer_header
 from studio.exchange.cases.task_columns import TaskColumns, column_named
 from studio.exchange.imported_project import ImportedProject
 from studio.exchange.project_import import READERS, read_source
@@ -36,6 +39,8 @@ def new(arguments: Namespace) -> int:
     given = [f"--{name}" for name in _TABLE_OPTIONS if getattr(arguments, name) is not None]
     if given and not arguments.table:
         raise InputError(f"{given[0]} goes with --table.")
+    if arguments.encoding and not (arguments.table or arguments.cases):
+        raise InputError("--encoding goes with --table or --cases.")
     if arguments.table:
         source = _from_table(arguments)
     elif arguments.benchmark or arguments.source:
@@ -47,12 +52,14 @@ def new(arguments: Namespace) -> int:
         if others:
             raise InputError(f"--cases needs a source with one scenario, not {len(others) + 1}.")
         used, fields = variables(scenario.prompts), kind_of(scenario).field_names(scenario)
-        table, notes = read_cases(arguments.cases, used, arguments.sheet, fields)
+        table, notes = read_cases(
+            arguments.cases, used, arguments.sheet, fields, arguments.encoding
+        )
         source.project = source.project.with_scenario(
             kind_of(scenario).fitted_to_cases(replace(scenario, cases=table))
         )
         source.recorded = None
-        source.notes += notes
+        source.notes += [*notes, *_nothing_expected(table, arguments.cases)]
     create_project(arguments.project, source).close()
     for note in source.notes:
         say(note)
@@ -66,7 +73,9 @@ def _from_table(arguments: Namespace) -> ImportedProject:
         raise InputError("--table does not go with --from, --benchmark or --cases.")
     if not (arguments.ask and arguments.expect):
         raise InputError("With --table, name the columns with --ask and --expect.")
-    table = read_table(arguments.table, [*arguments.ask, *arguments.expect], arguments.sheet)
+    table = read_table(
+        arguments.table, [*arguments.ask, *arguments.expect], arguments.sheet, arguments.encoding
+    )
     ask, expect = (
         tuple(dict.fromkeys(column_named(table, name) for name in names))
         for names in (arguments.ask, arguments.expect)
@@ -114,12 +123,20 @@ def _benchmarks(arguments: Namespace) -> ImportedProject:
 
 
 def cases(arguments: Namespace) -> int:
-    table, notes = read_cases(arguments.table, sheet=arguments.sheet)
-    for note in notes:
+    table, notes = read_cases(arguments.table, sheet=arguments.sheet, encoding=arguments.encoding)
+    for note in (*notes, *_nothing_expected(table, arguments.table)):
         say(note)
     for case in table:
         print(json.dumps(case_data(case)))
     return DONE
+
+
+def _nothing_expected(read: Sequence[Case], path: Path) -> list[str]:
+    if path.is_dir() or any(has_expected(case) or case.checks for case in read):
+        return []
+    likely = likely_answer_header({name: None for case in read for name in case.values})
+    advice = f"If “{likely}” holds them, rename it" if likely else "Name their column"
+    return [f"No row of {path.name} has an expected answer. {advice} “expected”."]
 
 
 def export(arguments: Namespace) -> int:

@@ -18,6 +18,8 @@ from studio.store.project_file import ProjectFile
 def ratings(arguments: Namespace) -> int:
     if arguments.out and arguments.rater is not None:
         raise InputError("--rater goes with --in. Any number of colleagues can rate one sheet.")
+    if arguments.out and arguments.encoding:
+        raise InputError("--encoding goes with --in.")
     if arguments.filled and arguments.count is not None:
         raise InputError("--count goes with --out.")
     if arguments.filled and arguments.rater is None:
@@ -26,7 +28,7 @@ def ratings(arguments: Namespace) -> int:
         if arguments.out:
             print(write_sheet(file, latest_run(file), arguments.out, arguments.count).text)
         else:
-            print(read_ratings(file, arguments.filled, arguments.rater).text)
+            print(read_ratings(file, arguments.filled, arguments.rater, arguments.encoding).text)
             _print_summaries(file)
     return DONE
 

@@ -25,7 +25,7 @@ from studio.scoring.scores import score_of
 
 def score(arguments: Namespace) -> int:
     recipe = _recipe(arguments)
-    rows, notes = read_answers(arguments.answers)
+    rows, notes = read_answers(arguments.answers, arguments.encoding)
     for note in notes:
         say(note)
     control = JobControl()

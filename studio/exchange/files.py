@@ -1,11 +1,12 @@
 """Users' files in and out, with plain messages for what the system refuses."""
 
+import codecs
 import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from typing import Any, BinaryIO, NamedTuple, TextIO
 from zipfile import ZipFile
 
 import chardet
@@ -53,17 +54,43 @@ def refusing_damage(path: Path, kind: str) -> Iterator[None]:
         raise InputError(f"{path.name} is damaged, or is not {kind}.", repr(error)) from error
 
 
-def read_text(path: Path) -> str:
+class WrongEncoding(InputError):
+    """A file's bytes are not text in the encoding that was tried. Another may fit."""
+
+
+class DecodedText(NamedTuple):
+    text: str
+    encoding: str  # by Python's own name for it
+
+
+def read_decoded(path: Path, encoding: str = "") -> DecodedText:
+    """Without an `encoding`, chardet finds one."""
     with opened(path) as file:
         data = file.read(MAX_FILE_BYTES)
-    detected = chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS)
-    encoding = detected["encoding"]
-    if encoding is None:
-        raise InputError(f"{path.name} is not a text file.")
+    if not encoding:
+        detected = chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS)
+        if not (encoding := detected["encoding"] or ""):
+            raise WrongEncoding(f"{path.name} is not a text file.")
+        if data.isascii() and not encoding.lower().startswith("utf"):
+            encoding = "utf-8"  # which it is as well, and there is no doubt to tell the user of
     try:
-        return data.decode(encoding)
+        text = data.decode(encoding)
+        return DecodedText(
+            text.removeprefix("\ufeff"), codecs.lookup(encoding).name.removesuffix("-sig")
+        )
+    except LookupError:
+        raise InputError(
+            f"There is no encoding “{encoding}”. Examples are utf-8, cp1250 and shift-jis."
+        ) from None
     except UnicodeError as error:
-        raise InputError(f"{path.name} has unreadable characters. Save it as UTF-8.") from error
+        raise WrongEncoding(
+            f"{path.name} has characters that cannot be read as {encoding}. Choose another "
+            "encoding, or save it as UTF-8."
+        ) from error
+
+
+def read_text(path: Path) -> str:
+    return read_decoded(path).text
 
 
 def with_plain_newlines(text: str) -> str:

@@ -184,10 +184,10 @@ def _add_row(sheet: Worksheet, number: int, texts: Sequence[str], widths: Sequen
     sheet.row_dimensions[number].height = min(_TALLEST_ROW_POINTS, lines * _LINE_POINTS + 8)
 
 
-def read_rating_sheet(path: Path) -> list[FilledRow]:
+def read_rating_sheet(path: Path, encoding: str = "") -> list[FilledRow]:
     """Read the rows below the header, in any table format and with the columns in any order."""
     known = {folded(name) for name in _WIDTHS}
-    sheet = read_sheet(path, lambda name: folded(name) in known)
+    sheet = read_sheet(path, lambda name: folded(name) in known, encoding=encoding)
     rows = [(number, [str(cell or "") for cell in cells]) for number, cells in sheet.rows]
     needed = {folded(_CODE), folded(_GRADE)}
     # Sorting without a header can leave it anywhere among the rows.

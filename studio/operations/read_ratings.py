@@ -39,13 +39,13 @@ def rater_name_problem(name: str) -> str:
     return when(too_long, f"A rater's name has at most {MOST_NAME_CHARACTERS} characters.")
 
 
-def read_ratings(file: ProjectFile, path: Path, rater: str) -> SheetOutcome:
+def read_ratings(file: ProjectFile, path: Path, rater: str, encoding: str = "") -> SheetOutcome:
     """Store a filled sheet's grades, in place of the rater's earlier ones for the same answers."""
     if problem := rater_name_problem(rater):
         raise InputError(problem)
     rater = " ".join(rater.split())
     rater = next((each for each in file.ratings.raters() if folded(each) == folded(rater)), rater)
-    rows, samples = read_rating_sheet(path), file.ratings.samples()
+    rows, samples = read_rating_sheet(path, encoding), file.ratings.samples()
     drawn = {
         folded(answer.code): (sample.scenario_id, answer)
         for sample in samples

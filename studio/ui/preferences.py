@@ -96,5 +96,10 @@ class Preferences:
         path = self._text(f"sheets/{digest(scenario_id)}")
         return Path(path) if path else None
 
-    def remember_sheet(self, scenario_id: str, path: Path) -> None:
+    def encoding_of_sheet(self, scenario_id: str) -> str:
+        """The encoding that the user chose for that sheet, if they did."""
+        return self._text(f"encodings/{digest(scenario_id)}")
+
+    def remember_sheet(self, scenario_id: str, path: Path, encoding: str = "") -> None:
+        self._settings.setValue(f"encodings/{digest(scenario_id)}", encoding)
         self._settings.setValue(f"sheets/{digest(scenario_id)}", str(path.absolute()))

@@ -18,6 +18,7 @@ from studio.exchange.cases.reader import read_cases, read_table
 from studio.exchange.cases.role_guess import guessed_roles
 from studio.exchange.cases.writer import export_cases
 from studio.exchange.tables import clipboard
+from studio.exchange.tables.encodings import guess_note
 from studio.exchange.tables.number_formats import displayed
 from tests.support.projects import AWKWARD_TEXTS, json_lines
 
@@ -51,7 +52,7 @@ SAVED_AS = {
     "clean": (CSV, ""),
     "byte-order mark": (CSV.encode("utf-8-sig"), ""),
     "UTF-16 and tabs": (SEMICOLONS.replace(";", "\t").encode("utf-16"), ""),
-    "Windows": (SEMICOLONS.replace("\n", "\r\n").encode("cp1252"), ""),
+    "Windows": (SEMICOLONS.replace("\n", "\r\n").encode("cp1252"), *guess_note("cp1252")),
     "code fence": (f"```csv\n{CSV}```\n", ""),
     "sep line": ("sep=;\n" + SEMICOLONS, ""),
     "spaces": (CSV.replace(",", ", ").replace(",  ", ", "), ""),

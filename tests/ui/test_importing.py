@@ -1,5 +1,7 @@
+from pathlib import Path
+
 import openpyxl
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QComboBox
 
 from tests.support.projects import echo_project
 from tests.support.scripted_ollama import question, says
@@ -132,3 +134,21 @@ def test_passing_through_a_role_costs_no_other_column_its_own(user, make_file, t
     user.click("Import 2 cases")
     user.settle()
     assert [(c.name, c.expected) for c in user.scenario.cases] == [("T-1", ("a",)), ("T-2", ("b",))]
+
+
+def test_an_encoding_that_is_chosen_in_the_preview_holds_for_filling(user, make_file):
+    user.open(make_file(echo_project(())))
+    user.drop(Path(__file__).parents[1] / "exchange" / "misread" / "polish-windows.csv")
+    assert user.find("Encoding", QComboBox).currentText() == "Western European (Windows)"
+    user.pick("Encoding", "Unicode (UTF-8)")
+    user.sees("cannot be read as utf-8")
+    user.pick("Encoding", "Central European (Windows)")
+    user.click("Import 3 cases")
+    assert user.scenario.cases[1].expected == ("płatność",)
+    user.click("Fill a sheet")
+    user.sees("3 rows")
+    assert user.find("Encoding", QComboBox).currentText() == "Central European (Windows)"
+    user.pick("Encoding", "Unicode (UTF-8)")
+    user.sees("cannot be read as utf-8")
+    user.pick("Encoding", "Central European (Windows)")
+    user.sees("3 rows")

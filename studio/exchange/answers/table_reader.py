@@ -14,9 +14,11 @@ def _role(header: str, among_cases: ColumnRole) -> ColumnRole:
     return among_cases if among_cases.kind == "expected" else ColumnRole("skip")
 
 
-def read_answers(path: Path) -> tuple[list[tuple[str, tuple[str, ...]]], list[str]]:
+def read_answers(
+    path: Path, encoding: str = ""
+) -> tuple[list[tuple[str, tuple[str, ...]]], list[str]]:
     """Each row's answer with its expected answers, and notes on what was skipped."""
-    table = read_table(path)
+    table = read_table(path, encoding=encoding)
     roles = list(map(_role, table.headers, plain_roles(table)))
     if not {ColumnRole("value", "answer"), ColumnRole("expected")} <= set(roles):
         found = listing(f"“{header}”" for header in table.headers)

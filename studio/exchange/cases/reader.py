@@ -17,9 +17,11 @@ from studio.exchange.files import with_plain_newlines
 from studio.exchange.project_text.recipe_entries import checks_in_cell
 from studio.exchange.promptfoo.test_cases import from_test_columns, is_test_table
 from studio.exchange.tables import read_sheet
+from studio.exchange.tables.encodings import guess_note
 from studio.exchange.tables.header_row import Cell
 from studio.exchange.tables.json_rows import as_text
 from studio.exchange.tables.sheet import FORMULA_START, Sheet, Table, guessed_header, table_of
+from studio.kinds.multiple_choice.reading import relettered
 from studio.kinds.typed.field_types import joined_items
 
 _LISTS = ("expected", "accepted", "wrong", "choice")  # the roles that several columns may have
@@ -30,16 +32,23 @@ def cases_table(sheet: Sheet, header_at: int | None) -> Table:
     return from_test_columns(table, Counter()) if is_test_table(table) else table
 
 
-def read_table(path: Path, variables: Sequence[str] = (), sheet: str = "") -> Table:
-    found = read_sheet(path, recogniser(variables), sheet)
+def read_table(
+    path: Path, variables: Sequence[str] = (), sheet: str = "", encoding: str = ""
+) -> Table:
+    found = read_sheet(path, recogniser(variables), sheet, encoding)
+    found.notes += [] if encoding else guess_note(found.encoding)
     return cases_table(found, guessed_header(found, recogniser(variables)))
 
 
 def read_cases(
-    path: Path, variables: Sequence[str] = (), sheet: str = "", fields: Sequence[str] = ()
+    path: Path,
+    variables: Sequence[str] = (),
+    sheet: str = "",
+    fields: Sequence[str] = (),
+    encoding: str = "",
 ) -> tuple[tuple[Case, ...], list[str]]:
     """The cases, and notes on what was skipped."""
-    table = read_table(path, [*variables, *fields], sheet)
+    table = read_table(path, [*variables, *fields], sheet, encoding)
     roles = plain_roles(table, variables, fields)
     if path.is_dir() and len(variables) == 1:
         roles = [
@@ -101,7 +110,7 @@ def cases_of(
     ids: set[str] = set()
 
     def text_of(cell: Cell, *, trimmed: bool) -> str:
-        text = cell if isinstance(cell, str) else as_text(cell)
+        text = cell if type(cell) is str else as_text(cell)
         if ours:  # our own export comes back to the letter
             return text[1:] if guarded and text[:1] == "'" and FORMULA_START.match(text) else text
         text = text.replace("\r\n", "\n")
@@ -180,4 +189,11 @@ def _with_keys_read(cases: Sequence[Case], name: str) -> tuple[Case, ...]:
             replace(c, expected=tuple(map(lettered, c.expected))) if c.choices else c for c in cases
         ]
     by_letter = all(len(key) < 2 for case in cases for key in case.expected)
-    return tuple(without_gaps(resolved(case, letters_first=by_letter)) for case in cases)
+    return tuple(_closed_up(resolved(case, letters_first=by_letter)) for case in cases)
+
+
+def _closed_up(case: Case) -> Case:
+    """Leave out the blank choices. That moves letters, also in answers from elsewhere."""
+    order = [at for at, text in enumerate(case.choices) if text]
+    answers = {name: relettered(text, case.choices, order) for name, text in case.answers.items()}
+    return without_gaps(replace(case, answers=answers))

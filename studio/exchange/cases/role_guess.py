@@ -2,7 +2,7 @@
 is only for a preview in which the user can put it right."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -12,7 +12,10 @@ from studio.exchange.cases.column_roles import STAND_INS, ColumnRole, plain_role
 from studio.exchange.tables.sheet import Table
 
 # Headers that hint at the expected answer, the surer ones first.
-_ANSWER_WORDS = ("expect|correct|right|ideal|gold|target|truth|solution", "answer|summary|output")
+_ANSWER_WORDS = (
+    "expect|correct|right|ideal|gold|target|truth|solution",
+    "answer|summary|output|completion",
+)
 _CHOICE_HEADER = re.compile(r"(choice|option)s?([a-z]|\d+)?|(answer)?[a-j]")
 _LABEL_HEADER = re.compile("team|queue|department|type|topic|intent|class|sentiment|categor|label")
 _DATE = re.compile(r"\d{1,4}([-./])\d\d?\1\d{1,4}\b")
@@ -125,6 +128,11 @@ def _hinted_answers(columns: list[_Column], prompt_text: str) -> list[_Column]:
         if c.free and re.search(words, folded(c.header))
     ]
     return [*named, *worded, *(column for column in columns if folded(column.header) in STAND_INS)]
+
+
+def likely_answer_header(headers: Collection[str]) -> str:
+    found = (h for words in _ANSWER_WORDS for h in headers if re.search(words, folded(h)))
+    return next(found, "")
 
 
 def role_choices(

@@ -18,7 +18,7 @@ MOST_GROUPS = 20
 _INPUT = re.compile("question|prompt|input|text|message|body|subject|title|content|review|descr")
 # The surer ones come first.
 _OUTPUT = (
-    re.compile("expect|correct|ideal|gold|target|truth|solution|answer|output|result"),
+    re.compile("expect|correct|ideal|gold|target|truth|solution|answer|output|completion|result"),
     re.compile("label|categor|kategor|class|intent|sentiment|summary|translation"),
     re.compile("team|queue|department|topic|type|priority|urgen|tags?$"),
 )

@@ -1,16 +1,25 @@
 """Adding columns to CSV and its relatives. The user's own text stays as it is, to the letter."""
 
 import io
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from studio.core.errors import InputError
 from studio.exchange.filled_sheet.new_columns import NewColumns
 from studio.exchange.tables.delimited_text import SEPARATOR_LINE, lines_taken
+from studio.exchange.tables.encodings import encoding_title, is_unicode
 from studio.exchange.tables.sheet import Sheet, Table
 from studio.exchange.tables.writing import Cell, guarded_for_csv
 
+# Older encodings lack these, which the Review column uses.
+_PLAIN_PUNCTUATION = str.maketrans(dict.fromkeys("“”‘’", "'") | {"…": "...", "–": "-", "—": "-"})
 
-def write(text: str, sheet: Sheet, table: Table, columns: NewColumns, path: Path) -> None:
+
+def write(
+    text: str, sheet: Sheet, table: Table, columns: NewColumns, path: Path, encoding: str
+) -> None:
+    """`encoding` is the one that the user chose for the original, if they did."""
     lines, separator = io.StringIO(text, newline="").readlines(), sheet.separator
     added: dict[int, Sequence[Cell]] = dict(zip(table.row_numbers, columns.rows, strict=True))
     added[table.header_number] = columns.headings
@@ -19,20 +28,40 @@ def write(text: str, sheet: Sheet, table: Table, columns: NewColumns, path: Path
     for number, cells in rows:
         last = number + lines_taken(cells) - 2
         own = lines[last].rstrip("\r\n")
-        new = (_written(cell, separator, columns.decimal_mark) for cell in added[number])
+        new = [_written(cell, sheet, columns.decimal_mark) for cell in added[number]]
+        if encoding and not is_unicode(encoding):
+            new = [_encodable(text, encoding, number) for text in new]
         padding = [""] * (width - len(cells))
         lines[last] = separator.join([own, *padding, *new]) + lines[last][len(own) :]
     whole = "".join(lines)
-    # Excel knows UTF-8 by its byte-order mark, but ignores that after a line such as sep=;
-    needs_utf_16 = SEPARATOR_LINE.match(whole) and not whole.isascii()
-    path.write_bytes(whole.encode("utf-16" if needs_utf_16 else "utf-8-sig", "replace"))
+    if encoding in ("", "utf-8"):
+        # Excel knows UTF-8 by its byte-order mark, but ignores that after a line such as sep=;
+        needs_utf_16 = not encoding and SEPARATOR_LINE.match(whole) and not whole.isascii()
+        encoding = "utf-16" if needs_utf_16 else "utf-8-sig"
+    path.write_bytes(whole.encode(encoding, "replace"))
 
 
-def _written(cell: Cell, separator: str, decimal_mark: str) -> str:
+def _encodable(text: str, encoding: str, line: int) -> str:
+    for spelling in (text, text.translate(_PLAIN_PUNCTUATION)):
+        try:
+            spelling.encode(encoding)
+        except UnicodeEncodeError as error:
+            lacking = spelling[error.start]
+        else:
+            return spelling
+    raise InputError(
+        f"The answer for line {line:,} has “{lacking}”, which the encoding "
+        f"{encoding_title(encoding)} cannot hold. Save the filled sheet as .xlsx instead."
+    )
+
+
+def _written(cell: Cell, sheet: Sheet, decimal_mark: str) -> str:
     if isinstance(cell, str):
         text = guarded_for_csv(cell)
     else:
         text = "" if cell is None else str(cell).replace(".", decimal_mark)
+    if sheet.plain_quotes:  # such a file has no way to hold a tab or a line break
+        return re.sub(r"[\t\r\n]+", " ", text)
     # Another separator is quoted too, since a program may take that for the file's.
-    special = any(character in text for character in (separator, *',;\t|"\r\n'))
+    special = any(character in text for character in (sheet.separator, *',;\t|"\r\n'))
     return '"' + text.replace('"', '""') + '"' if special else text

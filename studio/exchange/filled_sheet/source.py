@@ -7,7 +7,7 @@ from pathlib import Path
 from studio.core.errors import InputError
 from studio.core.formatting import listing
 from studio.exchange.cases.column_roles import recogniser
-from studio.exchange.files import opened, read_text, replacing
+from studio.exchange.files import opened, read_decoded, replacing
 from studio.exchange.filled_sheet import delimited_text, workbook
 from studio.exchange.filled_sheet.new_columns import NewColumns
 from studio.exchange.tables import read_sheet
@@ -27,6 +27,7 @@ class SourceSheet:
     table: Table
     content: bytes | str | None  # of a workbook or of delimited text; other formats are rebuilt
     workbook_losses: str = ""
+    chosen_encoding: str = ""  # empty where it was guessed
 
     @property
     def suffixes(self) -> list[str]:
@@ -46,11 +47,13 @@ class SourceSheet:
         return ""
 
 
-def read_source(path: Path, names: Sequence[str], sheet_name: str = "") -> SourceSheet:
+def read_source(
+    path: Path, names: Sequence[str], sheet_name: str = "", encoding: str = ""
+) -> SourceSheet:
     """`names` are headings to look for."""
     is_known, changed = recogniser(names), path.exists() and path.stat().st_mtime_ns
-    sheet = read_sheet(path, is_known, sheet_name)
-    content: bytes | str | None = read_text(path) if sheet.separator else None
+    sheet = read_sheet(path, is_known, sheet_name, encoding)
+    content: bytes | str | None = read_decoded(path, encoding).text if sheet.separator else None
     if path.suffix.lower() in _WORKBOOKS and not path.is_dir():
         with opened(path) as file:
             content = file.read()
@@ -58,7 +61,7 @@ def read_source(path: Path, names: Sequence[str], sheet_name: str = "") -> Sourc
         raise InputError(f"{path.name} was saved while it was being read. Choose it again.")
     table = table_of(sheet, guessed_header(sheet, is_known))
     losses = workbook.losses(content, sheet, table) if isinstance(content, bytes) else ""
-    return SourceSheet(path, sheet, table, content, losses)
+    return SourceSheet(path, sheet, table, content, losses, encoding and sheet.encoding)
 
 
 def check_target(source: SourceSheet, out: Path) -> None:
@@ -84,7 +87,9 @@ def write_filled(source: SourceSheet, columns: NewColumns, out: Path) -> None:
             workbook.write(content, source.sheet.sheet_name, table, columns, draft)
     elif isinstance(content, str) and suffix == source.suffixes[0]:
         with replacing(out) as draft:
-            delimited_text.write(content, source.sheet, table, columns, draft)
+            delimited_text.write(
+                content, source.sheet, table, columns, draft, source.chosen_encoding
+            )
     else:
         rows = (
             [*map(as_text, own), *new] for own, new in zip(table.rows, columns.rows, strict=True)

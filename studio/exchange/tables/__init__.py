@@ -6,6 +6,7 @@ from pathlib import Path
 
 from studio.core.errors import InputError
 from studio.core.formatting import listing
+from studio.exchange.files import read_decoded
 from studio.exchange.tables.header_row import IsKnown
 from studio.exchange.tables.sheet import Sheet
 
@@ -22,16 +23,24 @@ READERS = {
     ".ndjson": "json_rows",
     ".parquet": "parquet",
 }
+_TEXT_READERS = ("delimited_text", "json_rows")  # their `read` takes the text, and no sheet
 
 
-def read_sheet(path: Path, is_known: IsKnown, sheet: str = "") -> Sheet:
+def read_sheet(path: Path, is_known: IsKnown, sheet: str = "", encoding: str = "") -> Sheet:
     """`is_known` recognises headers, which tells the right separator and sheet from the others."""
     module = "documents" if path.is_dir() else READERS.get(path.suffix.lower())
     if module is None:
         kinds = listing((".xlsx", ".ods", ".csv", ".tsv", ".json", ".jsonl", ".parquet"), "or")
         raise InputError(f"{path.name} cannot be read as a table. Save it as {kinds}.")
     read: Callable[[Path, IsKnown, str], Sheet] = import_module(f"{__name__}.{module}").read
-    found = read(path, is_known, sheet)
+    if module in _TEXT_READERS:
+        decoded = read_decoded(path, encoding)
+        found = read(path, is_known, decoded.text)
+        found.encoding = decoded.encoding
+    elif encoding:
+        raise InputError(f"{path.name} is not a text file, so it has no encoding to choose.")
+    else:
+        found = read(path, is_known, sheet)
     if sheet and not found.sheet_names:
         raise InputError(f"{path.name} has no sheets to choose from.")
     return found

@@ -1,5 +1,6 @@
 """Telling a table's header from the titles and notes above it."""
 
+import re
 from collections.abc import Callable, Sequence
 from statistics import median_low
 
@@ -9,6 +10,8 @@ IsKnown = Callable[[str], bool]
 
 SAMPLE_ROWS = 50
 _MOST_ROWS_ABOVE = 10
+_NUMBER = re.compile(r"[^\w\s]{0,2} ?\d[\d.,:/ -]*[^\w\s]?")  # or an amount, a date or a time
+_SENTENCE_WORDS = 6
 
 
 def _filled(row: Row) -> dict[int, str]:
@@ -63,3 +66,37 @@ def has_header(rows: Sequence[Row], is_known: IsKnown) -> bool:
     columns = [(name, [row[at] for row in others if at in row]) for at, name in first.items()]
     unlike = any(cells and 2 * len(name) < min(map(len, cells)) for name, cells in columns)
     return unlike and not any(name in cells or len(name) > 40 for name, cells in columns)
+
+
+def starts_with_data(rows: Sequence[Row], is_known: IsKnown) -> bool:
+    """Whether a file plainly has no header. Most have one, so any sign of it decides."""
+    first, *others = (_filled(row) for row in rows[:SAMPLE_ROWS])
+    others = [row for row in others if row != first]
+    names = [name.strip() for name in first.values()]
+    numbered = len(names) > 1 and names == list(map(str, range(len(names))))  # as pandas does
+    if numbered or any(map(is_known, names)) or len(names) < max(map(len, others), default=0):
+        return False
+    signs = {
+        _is_data(name.strip(), cells)
+        for at, name in first.items()
+        if (cells := [row[at].strip() for row in others if at in row])
+    }
+    return True in signs and False not in signs
+
+
+def _is_data(first: str, cells: Sequence[str]) -> bool | None:
+    """Whether a column's first cell is like those below it, or None if that does not show."""
+    if all(map(_NUMBER.fullmatch, cells)):
+        is_year = re.fullmatch(r"(19|20)\d\d([-/]\d\d)?", first)  # which may head figures
+        return None if is_year else bool(_NUMBER.fullmatch(first))
+    if first in cells:
+        return True
+    words, usual = len(first.split()), median_low(len(cell.split()) for cell in cells)
+    # A survey heads each column with its question.
+    if first.endswith(("?", ":")) and not any(cell.endswith(first[-1]) for cell in cells):
+        return False
+    if words >= _SENTENCE_WORDS:
+        return words <= 3 * usual
+    if words < 3 and usual >= _SENTENCE_WORDS:
+        return False
+    return True if first.endswith("?") and all(cell.endswith("?") for cell in cells) else None

@@ -1,13 +1,17 @@
 """JSON and JSON Lines."""
 
 import json
+import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from studio.core.errors import InputError
 from studio.core.limits import MAX_NESTING
-from studio.exchange.files import numbered_lines, parse_json, read_text
+from studio.exchange.files import parse_json, with_plain_newlines
 from studio.exchange.tables.header_row import Cell, IsKnown
+from studio.exchange.tables.nested_rows import unnested, with_answer_texts
 from studio.exchange.tables.sheet import Sheet, from_records
 
 # Maps of a case as project text has it, and the headers that their entries stand for.
@@ -18,44 +22,110 @@ _SPREAD = {
     "fields": "field:",
     "answers": "model:",
 }
+_SPACE = re.compile(r"[\s,]*")
 
 
-class _Number(str):
-    """A JSON number kept as it was written, so that 1.50 does not become 1.5."""
+class JsonText(str):
+    """A value other than a text, kept as it was written: 1.50 does not become 1.5, and an object
+    in a list is not quoted again. An empty one stands for null."""
 
 
-def read(path: Path, is_known: IsKnown, sheet: str) -> Sheet:
-    return from_records(path.name, (record(item, where) for where, item in _items(path)))
+_AS_WRITTEN: dict[str, Any] = dict.fromkeys(
+    ("parse_int", "parse_float", "parse_constant"), JsonText
+)
 
 
-def _items(path: Path) -> Iterator[tuple[str, object]]:
-    if path.suffix.lower() != ".json":
-        return ((where, _parse(line, where)) for where, line in numbered_lines(path))
-    data = _parse(read_text(path), path.name)
-    if isinstance(data, dict):
+def read(path: Path, is_known: IsKnown, text: str) -> Sheet:
+    nested: set[str] = set()
+    rows = (
+        record(row, where)
+        for where, item in _items(path, text)
+        for row in unnested(item, is_known, nested)
+    )
+    found = from_records(path.name, rows)
+    found.notes += [f"Made a row of each item under “{key}”." for key in sorted(nested)]
+    return found
+
+
+def _items(path: Path, text: str) -> Iterator[tuple[str, object]]:
+    """Files of lines are often named .json, and lists .jsonl, so the content decides."""
+    values = _values(path, text)
+    first = list(islice(values, 2))
+    if len(first) != 1:
+        return ((where, _as_row(value)) for where, value in chain(first, values))
+    where, data = first[0][0], _as_row(first[0][1])
+    if isinstance(data, dict) and not any(map(is_chat, data.values())):
         lists = [v for v in data.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-        data = lists[0] if len(lists) == 1 else None
+        is_row = path.suffix.lower() != ".json" and "\n" not in text.strip()
+        if not is_row and any(isinstance(each, list | dict) for each in data.values()):
+            data = lists[0] if len(lists) == 1 else None
+    if isinstance(data, dict):
+        return iter([(where, data)])
     if not isinstance(data, list):
         raise InputError(f"{path.name} must hold one list, with an object for each row.")
-    return ((f"{path.name}, item {number}", item) for number, item in enumerate(data, 1))
+    return ((f"{path.name}, item {n}", _as_row(item)) for n, item in enumerate(data, 1))
 
 
-def _parse(text: str, where: str) -> object:
-    return parse_json(text, where, parse_int=_Number, parse_float=_Number, parse_constant=_Number)
+def _values(path: Path, text: str) -> Iterator[tuple[str, object]]:
+    """Yield the JSON values that follow each other in the text, on one line each or on many."""
+    decoder, text = json.JSONDecoder(**_AS_WRITTEN), with_plain_newlines(text)
+    line, end = 1, 0
+    while (start := len(_SPACE.match(text, end)[0]) + end) < len(text):  # type: ignore[index]
+        line += text.count("\n", end, start)
+        where = f"{path.name}, line {line}"
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            # Parse it again, for the message. In a file of lines, the fault is in this line.
+            own = text[start:].partition("\n")[0]
+            if own.rstrip()[-1] in "[{" or (not end and path.suffix.lower() == ".json"):
+                parse_json("\n" * (line - 1) + text[start:], path.name, **_AS_WRITTEN)
+            parse_json(own, where, **_AS_WRITTEN)
+            raise
+        yield where, value
+        line += text.count("\n", start, end)
+
+
+def is_chat(value: object) -> bool:
+    """Whether it is a list of messages, as OpenAI or ShareGPT writes them."""
+    return (
+        isinstance(value, list)
+        and bool(value)
+        and all(isinstance(each, dict) for each in value)
+        and all("role" in each or {"from", "value"} <= each.keys() for each in value)
+        and any(each.get("role", each.get("from")) in ("user", "human") for each in value)
+        and any(each.keys() & {"content", "value", "parts"} for each in value)
+    )
+
+
+def _as_row(item: object) -> object:
+    return {"messages": item} if is_chat(item) else item
+
+
+def parse_as_written(text: str) -> object:
+    """Return the value of a JSON text, or None if it is not JSON."""
+    try:
+        return json.loads(text, **_AS_WRITTEN)
+    except (ValueError, RecursionError):
+        return None
 
 
 def record(item: object, where: str) -> dict[str, Cell]:
     if not isinstance(item, dict):
         raise InputError(f"{where} must be an object with a value for each column.")
     cells: dict[str, Cell] = {}
-    for key, value in item.items():
+    for key, value in with_answer_texts(item).items():
         if key in _SPREAD and isinstance(value, dict):
             cells |= {_SPREAD[key] + as_text(name): as_text(each) for name, each in value.items()}
         elif isinstance(value, list):
-            cells[as_text(key)] = list(map(as_text, value))
+            cells[as_text(key)] = list(map(_list_item, value))
         else:
             cells[as_text(key)] = as_text(value)
     return cells
+
+
+def _list_item(value: object) -> str:
+    return as_text(value) if type(value) is str else JsonText(as_text(value))
 
 
 def as_text(value: object) -> str:
@@ -75,8 +145,10 @@ def _json(value: object, depth: int) -> str:
         return "{" + ", ".join(pairs) + "}"
     if isinstance(value, list | tuple):
         return "[" + ", ".join(_json(each, depth + 1) for each in value) + "]"
-    if isinstance(value, str | bool | None) and not isinstance(value, _Number):
+    if isinstance(value, JsonText):
+        return str(value) or "null"
+    if isinstance(value, str | bool | None):
         return json.dumps(value, ensure_ascii=False)
-    if depth == 0 or isinstance(value, _Number | int | float):
+    if depth == 0 or isinstance(value, int | float):
         return str(value)
     return _json(str(value), 0)

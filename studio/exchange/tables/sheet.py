@@ -22,6 +22,7 @@ from studio.exchange.tables.header_row import (
     Row,
     has_header,
     header_position,
+    starts_with_data,
     table_likeness,
 )
 
@@ -42,6 +43,8 @@ class Sheet:
     sheet_names: list[str] = field(default_factory=list)
     sheet_name: str = ""
     separator: str = ""  # of delimited text
+    plain_quotes: bool = False  # in it, quotation marks are ordinary text
+    encoding: str = ""  # of a text file
 
 
 @dataclass(slots=True)
@@ -164,6 +167,8 @@ def table_of(sheet: Sheet, header_at: int | None) -> Table:
         n for n, cells in body if sheet.ragged_is_fault and len(cells) <= max(named, default=0)
     ]
     notes = list(sheet.notes)
+    if header_at is None and not sheet.copied:
+        notes.append("Read with no header: every row counts, and the columns are numbered.")
     if short:
         notes.append(
             f"{count(len(short), 'line')} with fewer cells than the header may be out of step; "
@@ -193,4 +198,7 @@ def guessed_header(sheet: Sheet, is_known: IsKnown) -> int | None:
         raise InputError(f"{sheet.name} is empty.")
     if sheet.copied and not has_header(sheet.rows, is_known):
         return None
-    return 0 if sheet.keyed else header_position(sheet.rows, is_known)
+    if sheet.keyed:
+        return 0
+    at = header_position(sheet.rows, is_known)
+    return None if at == 0 and starts_with_data(sheet.rows, is_known) else at

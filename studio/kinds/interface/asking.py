@@ -92,6 +92,10 @@ class Asking:
             tools=question.tools,
         )
 
+    def imported_answer(self, scenario: Scenario, case: Case, name: str) -> str:
+        """The answer that the case holds for this model, as a reply to the question that we put."""
+        return case.answers[name]
+
     def answers_vary(self, scenario: Scenario) -> bool:
         """Whether asking again could bring another answer."""
         return scenario.method == "ask"

@@ -28,6 +28,7 @@ from studio.kinds.multiple_choice.question import (
     shown_order,
     solved_question,
 )
+from studio.kinds.multiple_choice.reading import relettered
 from studio.scoring.reading_facts import NORMALISED_PICK, PICK
 
 
@@ -70,6 +71,12 @@ class MultipleChoice(AnswerKind):
             )
 
         return replace(scenario, cases=tuple(map(with_choices, scenario.cases)))
+
+    def imported_answer(self, scenario: Scenario, case: Case, name: str) -> str:
+        """Its letters refer to the order in the user's file, and ours may be shuffled."""
+        order = shown_order(case, scenario.answer.multiple_choice)
+        answer = case.answers[name]
+        return relettered(answer, case.choices, order) if scenario.method == "ask" else answer
 
     def shuffled(self, scenario: Scenario) -> Scenario | None:
         options = scenario.answer.multiple_choice

@@ -146,3 +146,22 @@ def _read_words(answer: str, choices: Sequence[str]) -> int | None:
         if picks := [offered.index(letter) for letter in letters if letter in offered]:
             return picks[0] if len(picks) == 1 else None
     return quoted[0] if len(quoted) == 1 else None
+
+
+def relettered(answer: str, choices: Sequence[str], order: Sequence[int]) -> str:
+    """Rewrite an answer to `choices`, so that it picks the same when they are listed in `order`."""
+    if list(order) == list(range(len(choices))):
+        return answer
+    picked, listed = read_choice(answer, choices), [choices[at] for at in order]
+    if picked is None or picked not in order:
+        return answer
+    letters = {LETTERS[at]: LETTERS[place] for place, at in enumerate(order)}
+    swapped = _LETTERS.sub(lambda found: _in_place(found, letters), answer)
+    fitting = (t for t in (answer, swapped) if read_choice(t, listed) == order.index(picked))
+    return next(fitting, LETTERS[order.index(picked)] if len(answer) < 5 else choices[picked])
+
+
+def _in_place(found: regex.Match[str], letters: dict[str, str]) -> str:
+    return str(
+        found[0].upper().replace(_letter(found), letters.get(_letter(found), _letter(found)))
+    )

@@ -25,9 +25,8 @@ def planned_requests(setup: Project, position: int) -> Iterator[tuple[Request, l
                 if generates or model.name in case.answers:
                     request = kind.request(scenario, prompt, case, model)
                     if not generates:
-                        request = replace(
-                            request, given=case.answers[model.name], output_schema=None
-                        )
+                        given = kind.imported_answer(scenario, case, model.name)
+                        request = replace(request, given=given, output_schema=None)
                     yield request, [AnswerSlot(s, p, position, c, repeat) for repeat in repeats]
 
 

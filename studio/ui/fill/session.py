@@ -18,6 +18,7 @@ from studio.core.formatting import count
 from studio.core.prompts.template import variables
 from studio.core.setup.model import Model
 from studio.core.setup.project import Prompt, Scenario, find
+from studio.exchange.files import WrongEncoding
 from studio.exchange.filled_sheet.source import SourceSheet, read_source, write_filled
 from studio.operations.fill import task as tasks
 from studio.operations.fill.fill import Preview, fill, preview
@@ -42,6 +43,8 @@ class FillState:
     """The page's state for one scenario. A choice that the user has not made is empty."""
 
     path: Path | None = None
+    encoding: str = ""
+    wrong_encoding: bool = False  # the file could not be read in it
     source: SourceSheet | None = None
     model_id: str = ""
     prompt_id: str = ""
@@ -101,17 +104,18 @@ class FillSession(QObject):
         self.state.model_id, self.state.prompt_id = model.id, prompt.id
         self.document.show_page("fill")
 
-    def open(self, path: Path, sheet_name: str = "") -> None:
+    def open(self, path: Path, sheet_name: str = "", encoding: str = "") -> None:
         scenario, state = self.document.scenario, self.state
 
         def done(source: SourceSheet) -> None:
             state.source = source
-            self._preferences.remember_sheet(scenario.id, path)
+            self._preferences.remember_sheet(scenario.id, path, encoding)
             self.changed.emit()
 
         state.path, state.columns, state.problem, state.saved_to = path, {}, "", None
+        state.encoding, state.wrong_encoding = encoding, False
         state.source = state.task = state.preview = state.filled = None
-        read = partial(read_source, path, tasks.headings_to_find(scenario), sheet_name)
+        read = partial(read_source, path, tasks.headings_to_find(scenario), sheet_name, encoding)
         self._background.submit(
             read, done, partial(self._refuse, state), replaces=f"sheet {scenario.id}"
         )
@@ -121,7 +125,7 @@ class FillSession(QObject):
         """Bring the task up to date with the choices and the project."""
         scenario, state, (model, prompt) = self.document.scenario, self.state, self.choice
         if state.path is None and (path := self._preferences.sheet_of(scenario.id)):
-            self.open(path)
+            self.open(path, encoding=self._preferences.encoding_of_sheet(scenario.id))
         if (source := state.source) is None:
             return
         matched, skip = tasks.matched_columns(source, prompt) | state.columns, state.skip_labelled
@@ -291,5 +295,5 @@ class FillSession(QObject):
             self._messages.clear()
 
     def _refuse(self, state: FillState, failure: Failure) -> None:
-        state.problem = str(failure)
+        state.problem, state.wrong_encoding = str(failure), isinstance(failure, WrongEncoding)
         self.changed.emit()

@@ -7,6 +7,7 @@ from studio.analysis.scores.lookup import has_lookup
 from studio.core.formatting import count, when
 from studio.core.prompts.template import variables
 from studio.core.setup.model import short_labels
+from studio.exchange.tables.encodings import encoding_options, is_unicode
 from studio.operations.fill.leader import LOOKUP
 from studio.ui.fill.session import FillSession
 from studio.ui.importing.importer import TABLES
@@ -29,6 +30,9 @@ class SetupCard(Card):
         self._column_choices: dict[str, Dropdown] = {}
         self._file, self._size = ElidedLabel(look="strong"), ElidedLabel(look="small")
         self._worksheet = Dropdown("Sheet of the workbook", self._choose_worksheet, max_width=200)
+        self._encoding = Dropdown("Encoding", self._choose_encoding, max_width=240)
+        self._encoding.setPlaceholderText("Choose the encoding…")
+        self._encoding.setToolTip("If letters such as é or ł look wrong, choose another encoding.")
         self._choose = Button("Choose a sheet…", self._choose_file)
         more = Button("More for the sheet", icon="dots-horizontal", look="icon")
         menu = more.with_menu()
@@ -62,6 +66,7 @@ class SetupCard(Card):
             self._file,
             self._size,
             self._worksheet,
+            self._encoding,
             self._choose,
             more,
             grow=2,
@@ -78,6 +83,11 @@ class SetupCard(Card):
         names = source.sheet.sheet_names if source else []
         self._worksheet.display(((n, n) for n in names), source and source.sheet.sheet_name)
         self._worksheet.setVisible(len(names) > 1)
+        encoding = state.encoding or (source.sheet.encoding if source else "")
+        self._encoding.display(encoding_options(encoding), encoding)
+        # Unicode is recognised for certain, which leaves nothing to choose.
+        guessed = encoding and not is_unicode(encoding)
+        self._encoding.setVisible(bool(guessed or state.encoding or state.wrong_encoding))
         self._details.setVisible(source is not None)
         # Once the sheet is filled, its rows need the room more than the notes on reading it.
         show_text(self._notes, " ".join(source.table.notes) if source and not state.filled else "")
@@ -147,7 +157,11 @@ class SetupCard(Card):
 
     def _choose_worksheet(self, name: str | None) -> None:
         if path := self._session.state.path:
-            self._session.open(path, name or "")
+            self._session.open(path, name or "", self._session.state.encoding)
+
+    def _choose_encoding(self, encoding: str) -> None:
+        if path := self._session.state.path:
+            self._session.open(path, encoding=encoding)
 
     def _clear(self) -> None:
         text = (

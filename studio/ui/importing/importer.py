@@ -35,6 +35,7 @@ from studio.ui.state.document import Document
 from studio.ui.state.run_commands import RunCommands
 from studio.ui.widgets.buttons import commit_typing
 from studio.ui.widgets.dialogs import choose_path, confirm
+from studio.ui.widgets.fields import ignore
 
 
 def _patterns(suffixes: Iterable[str]) -> str:
@@ -63,7 +64,7 @@ class Importer:
 
         def add(made: TableScenario) -> None:
             scenario = scenario_copy(document.project, made.scenario)
-            self._preferences.remember_sheet(scenario.id, path)
+            self._preferences.remember_sheet(scenario.id, path, parser.encoding)
             document.show_page("cases")
             project = document.project.with_scenario(scenario)
             document.edit("add scenario", project, scenario_id=scenario.id)
@@ -104,20 +105,23 @@ class Importer:
         is_known = recogniser(
             [*variables(scenario.prompts), *kind_of(scenario).field_names(scenario)]
         )
-        self._preferences.remember_sheet(scenario.id, path)
-        self._preview(path.name, lambda sheet: tables.read_sheet(path, is_known, sheet))
+        remember = partial(self._preferences.remember_sheet, scenario.id, path)
+        self._preview(path.name, partial(tables.read_sheet, path, is_known), remember)
 
     def import_pasted(self, block: list[list[str]]) -> None:
-        self._preview("the clipboard", lambda sheet: clipboard.as_sheet(block))
+        self._preview("the clipboard", lambda sheet, encoding: clipboard.as_sheet(block), ignore)
 
-    def _preview(self, name: str, read: Callable[[str], Sheet]) -> None:
+    def _preview(
+        self, name: str, read: Callable[[str, str], Sheet], on_encoding: Callable[[str], object]
+    ) -> None:
         commit_typing()
-        parser = parser_for(self._document.scenario, read)
+        parser = parser_for(self._document.scenario, name, read)
         self._messages.show(f"Reading {name}…", "info")
 
         def show(parsed: ParsedSheet) -> None:
             self._messages.clear()
-            ImportPreview(self._window, self._document, parser, parsed, self._add_cases)
+            dialog = ImportPreview(self._window, self._document, parser, parsed, self._add_cases)
+            dialog.finished.connect(lambda: on_encoding(parser.encoding))
 
         self._document.background.submit(parser.read, show, replaces="import")
 

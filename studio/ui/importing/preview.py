@@ -36,10 +36,13 @@ _ROLE_TITLES = {
 }
 
 
-def parser_for(scenario: Scenario, read_sheet: Callable[[str], Sheet]) -> SheetParser:
+def parser_for(
+    scenario: Scenario, name: str, read_sheet: Callable[[str, str], Sheet]
+) -> SheetParser:
     used, fields = variables(scenario.prompts), kind_of(scenario).field_names(scenario)
     wording = " ".join(m.content for prompt in scenario.prompts for m in prompt.messages)
     return SheetParser(
+        name,
         read_sheet,
         recogniser([*used, *fields]),
         lambda table: guessed_roles(table, used, wording, fields),

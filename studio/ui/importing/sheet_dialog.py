@@ -1,4 +1,4 @@
-"""What the dialogs that show a sheet share: its first rows, and the choice of sheet and header."""
+"""What the dialogs that show a sheet share: its first rows, and the choice of how to read it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from shiboken6 import isValid
 from studio.core.errors import InputError
 from studio.exchange.cases.column_roles import ColumnRole
 from studio.exchange.cases.reader import cases_table
+from studio.exchange.files import WrongEncoding
+from studio.exchange.tables.encodings import encoding_options
 from studio.exchange.tables.header_row import IsKnown
 from studio.exchange.tables.json_rows import as_text
 from studio.exchange.tables.sheet import Sheet, Table, guessed_header
@@ -37,16 +39,22 @@ class ParsedSheet:
     error_text: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class SheetParser:
     """Reads a file's sheets and guesses their columns' roles. Call it in the background."""
 
-    read_sheet: Callable[[str], Sheet]
+    name: str
+    read_sheet: Callable[[str, str], Sheet]  # takes a sheet's name and an encoding
     is_known: IsKnown
     guess_roles: Callable[[Table], list[ColumnRole]]
+    encoding: str = ""  # the user's choice
 
     def read(self, name: str = "") -> ParsedSheet:
-        sheet = self.read_sheet(name)
+        try:
+            sheet = self.read_sheet(name, self.encoding)
+        except WrongEncoding as error:  # The dialog still opens, to offer the others.
+            unread = Sheet(self.name, [], keyed=True, encoding=self.encoding)
+            return ParsedSheet(unread, 0, None, [], str(error))
         guess = guessed_header(sheet, self.is_known)
         return self.parse(sheet, NO_HEADER if guess is None else guess)
 
@@ -74,9 +82,12 @@ class SheetDialog(Dialog):
         self._sheet = Dropdown("Sheet", lambda name: self._read(partial(parser.read, name)))
         self._header_title = label("Column names", "muted")
         self._header = Dropdown("Column names", self._choose_header)
-        self._sheet_options = framed(
-            row(self._sheet_title, self._sheet, self._header_title, self._header, STRETCH)
-        )
+        self._encoding_title = label("Encoding", "muted")
+        self._encoding = Dropdown("Encoding", self._choose_encoding)
+        self._encoding.setPlaceholderText("Choose…")
+        self._encoding.setToolTip("If letters such as é or ł look wrong, choose another.")
+        choices = (self._sheet_title, self._sheet, self._header_title, self._header)
+        self._sheet_options = framed(row(*choices, self._encoding_title, self._encoding, STRETCH))
         self._grid = QTableWidget()
         self._grid.setAccessibleName("Preview")
         self._grid.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
@@ -114,7 +125,16 @@ class SheetDialog(Dialog):
         self._header.display(candidates, parsed.header_at)
         for widget in (self._sheet_title, self._sheet):
             widget.setVisible(len(sheet.sheet_names) > 1)
-        self._sheet_options.setVisible(not sheet.keyed)
+        for widget in (self._header_title, self._header):
+            widget.setVisible(not sheet.keyed)
+        encoding, is_text = (
+            self._parser.encoding or sheet.encoding,
+            sheet.encoding or not sheet.rows,
+        )
+        self._encoding.display(encoding_options(encoding), encoding)
+        for widget in (self._encoding_title, self._encoding):
+            widget.setVisible(bool(is_text))
+        self._sheet_options.setVisible(bool(is_text) or not sheet.keyed)
         self._grid.clear()
         self._grid.setColumnCount(len(table.headers) if table else 0)
         if table:
@@ -154,3 +174,7 @@ class SheetDialog(Dialog):
 
     def _choose_header(self, at: int) -> None:
         self._read(partial(self._parser.parse, self._parsed.sheet, at))
+
+    def _choose_encoding(self, encoding: str) -> None:
+        self._parser.encoding = encoding
+        self._read(self._parser.read)

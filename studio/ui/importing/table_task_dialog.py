@@ -59,7 +59,7 @@ def table_parser(path: Path) -> SheetParser:
         given = dict.fromkeys(guess.ask, _IN) | dict.fromkeys(guess.expect, _OUT)
         return [given.get(at, _UNUSED) for at in range(len(table.headers))]
 
-    return SheetParser(partial(read_sheet, path, recogniser()), recogniser(), roles)
+    return SheetParser(path.name, partial(read_sheet, path, recogniser()), recogniser(), roles)
 
 
 @dataclass(frozen=True, slots=True)

@@ -95,15 +95,21 @@ class MainWindow(QMainWindow):
 
             parser = table_parser(path)
             return partial(
-                TableTaskDialog, self, self.tasks, parser, parser.read(), create, import_instead
+                TableTaskDialog,
+                self,
+                self.tasks,
+                parser,
+                parser.read(),
+                lambda made: create(made, parser.encoding),
+                import_instead,
             )
 
         def show(open_dialog: Callable[[], object]) -> None:
             self._stop_waiting()
             open_dialog()
 
-        def create(made: "TableScenario") -> None:
-            self.preferences.remember_sheet(made.scenario.id, path)
+        def create(made: "TableScenario", encoding: str) -> None:
+            self.preferences.remember_sheet(made.scenario.id, path, encoding)
             work = partial(project_files.create_from_table, self.preferences.projects_folder, made)
             self._open(work, offer_run)
 
