@@ -12,14 +12,14 @@ from studio.cli.terminal import DONE, say
 from studio.core.cases.problems import has_expected
 from studio.core.control import JobControl
 from studio.core.errors import InputError
-from studio.core.formatting import count
+from studio.core.formatting import count, folded
 from studio.core.limits import MAX_CASES, require_between
 from studio.core.prompts.template import variables
 from studio.core.setup.project import Case, Project
 from studio.exchange import benchmarks, exports
 from studio.exchange.cases.reader import read_cases, read_table
 from studio.exchange.cases.role_guess import likely_answer_header
-from studio.exchange.cases.task_columns import TaskColumns, column_named
+from studio.exchange.cases.task_columns import TaskColumns, column_named, guessed_task_columns
 from studio.exchange.imported_project import ImportedProject
 from studio.exchange.project_import import READERS, read_source
 from studio.exchange.project_text.writer import case_data
@@ -71,15 +71,22 @@ def new(arguments: Namespace) -> int:
 def _from_table(arguments: Namespace) -> ImportedProject:
     if arguments.source or arguments.benchmark or arguments.cases:
         raise InputError("--table does not go with --from, --benchmark or --cases.")
-    if not (arguments.ask and arguments.expect):
-        raise InputError("With --table, name the columns with --ask and --expect.")
+    asked, expected = arguments.ask or [], arguments.expect or []
+    # A column of chats stays one text only if it is named. Other names must not rename its parts.
     table = read_table(
-        arguments.table, [*arguments.ask, *arguments.expect], arguments.sheet, arguments.encoding
+        arguments.table, (), arguments.sheet, arguments.encoding, [*asked, *expected]
     )
+    if table.chat_columns and not set(map(folded, asked)) <= set(map(folded, table.headers)):
+        table = read_table(arguments.table, asked, arguments.sheet, arguments.encoding, expected)
     ask, expect = (
         tuple(dict.fromkeys(column_named(table, name) for name in names))
-        for names in (arguments.ask, arguments.expect)
+        for names in (asked, expected)
     )
+    if table.chat_columns:
+        chat = guessed_task_columns(table)
+        ask, expect = tuple(sorted({*ask, *chat.ask} - {*expect})), expect or chat.expect
+    if not (ask and expect):
+        raise InputError("With --table, name the columns with --ask and --expect.")
     task = TableTask(
         TaskColumns(ask, expect),
         arguments.instructions or "",

@@ -5,16 +5,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from studio.core.cases.columns import CaseColumn
+from studio.core.cases.copies import compared_values, question_context
+from studio.core.cases.edits import without_column
 from studio.core.cases.problems import has_expected
 from studio.core.errors import InputError
 from studio.core.formatting import count, quoted, unused_name, when
-from studio.core.prompts.template import placeholder
+from studio.core.prompts.template import VARIABLE, placeholder
 from studio.core.setup.answer_format import AnswerFormat, DateOrder, DecimalMark, FieldType
 from studio.core.setup.model import Settings
 from studio.core.setup.project import Case, Message, Project, Prompt, Scenario
-from studio.exchange.cases.column_roles import ColumnRole
+from studio.exchange.cases.column_roles import ColumnRole, stated_role
+from studio.exchange.cases.json_cells import (
+    CALLS,
+    HISTORY,
+    INSTRUCTIONS,
+    INSTRUCTIONS_VARIABLE,
+    TOOLS,
+)
 from studio.exchange.cases.reader import cases_of
 from studio.exchange.cases.task_columns import TaskColumns, other_columns
+from studio.exchange.chat_messages import with_common_tools_shared
 from studio.exchange.tables.header_row import Cell
 from studio.exchange.tables.json_rows import as_text
 from studio.exchange.tables.sheet import Table, is_filled
@@ -61,9 +72,9 @@ def scenario_from_table(table: Table, task: TableTask) -> TableScenario:
             f"No row of {table.name} has both a question and something under {headings}. Fill in "
             "the right answers for some rows, so that there is something to compare with."
         )
-    answer = _answer_format(rows, task, names)
+    answer = _answer_format(table, rows, task, names)
     roles = _roles(table, task.columns, names, as_fields=bool(answer.fields))
-    variables = [names[at] for at in ask]
+    variables = _variables(roles, ask)
     asked, left_out = _cases_that_ask(table, roles, variables)
     cases = tuple(filter(has_expected, asked))
     if answer.several:
@@ -77,6 +88,7 @@ def scenario_from_table(table: Table, task: TableTask) -> TableScenario:
         prompts=(Prompt("Prompt 1", messages),),
         recipe=kind.default_recipe or scenario.recipe,
     )
+    scenario = with_common_tools_shared(_as_chat(scenario, table, variables))
     unreadable = kind.unreadable_cases(scenario) if not kind.format_fault(scenario) else []
     unfilled = [names[at] for at in expect if not any(is_filled(row[at]) for row in rows)]
     notes = [
@@ -104,16 +116,48 @@ def reply_scenario_from_table(table: Table, ask: tuple[int, ...]) -> TableScenar
         raise InputError(_NOTHING_GOES_IN)
     names = _names(table, ask)
     roles = _roles(table, TaskColumns(ask, ()), names, as_fields=False)
-    cases, left_out = _cases_that_ask(table, roles, list(names.values()))
+    variables = _variables(roles, ask)
+    cases, left_out = _cases_that_ask(table, roles, variables)
     if not cases:
         raise InputError(f"No row of {table.name} has anything in the columns that go in.")
-    template = replace(TASK_TEMPLATES["reply"], question=_question(list(names.values())))
-    scenario = replace(template.scenario(_title(table)), cases=cases)
+    template = replace(TASK_TEMPLATES["reply"], question=_question(variables))
+    scenario = _as_chat(replace(template.scenario(_title(table)), cases=cases), table, variables)
     return TableScenario(scenario, list(filter(None, (left_out, _of_copies(cases)))), {})
 
 
+def _variables(roles: Sequence[ColumnRole], ask: Sequence[int]) -> list[str]:
+    return [roles[at].name for at in ask if roles[at].kind == "value"]
+
+
+def _as_chat(scenario: Scenario, table: Table, variables: Sequence[str]) -> Scenario:
+    """Chats are put to a model as they were held, with their own instructions or with none."""
+    if not table.chat_columns:
+        return scenario
+    cases, asked = scenario.cases, list(variables)
+    instructions = ""
+    if INSTRUCTIONS_VARIABLE in asked:
+        asked.remove(INSTRUCTIONS_VARIABLE)
+        instructions, *others = {case.values[INSTRUCTIONS_VARIABLE] for case in cases}
+        if others or VARIABLE.search(instructions):
+            instructions = placeholder(INSTRUCTIONS_VARIABLE)
+        else:
+            cases = without_column(cases, CaseColumn("value", INSTRUCTIONS_VARIABLE))
+    pictures = [name for name in asked if any(name in case.files for case in cases)]
+    question = "".join(map(placeholder, pictures)) + _question(
+        [n for n in asked if n not in pictures]
+    )
+    messages = (Message("system", instructions), Message("user", question))
+    # Only a prompt with logic leaves out a message that a case's value leaves blank.
+    some_lack = any(case.values.get(INSTRUCTIONS_VARIABLE) == "" for case in cases)
+    logic = some_lack and all(map(str.isidentifier, asked))
+    prompt = replace(scenario.prompts[0], messages=messages, logic=logic)
+    return replace(scenario, prompts=(prompt,), cases=cases)
+
+
 def _of_copies(cases: Sequence[Case]) -> str:
-    copies = len(cases) - len({frozenset(case.values.items()) for case in cases})
+    copies = len(cases) - len(
+        {(frozenset(compared_values(case).items()), question_context(case)) for case in cases}
+    )
     verbs = (
         "asks the same as an earlier one, and is"
         if copies == 1
@@ -172,18 +216,29 @@ def _names(table: Table, positions: Sequence[int]) -> dict[int, str]:
     """Turn headings into distinct names that a variable or a field can have."""
     names: dict[int, str] = {}
     for at in positions:
+        if table.headers[at] == INSTRUCTIONS:
+            names[at] = unused_name(INSTRUCTIONS_VARIABLE, names.values())
+            continue
         tidy = " ".join(re.sub(r'[{}"]', " ", table.headers[at]).split())[:80].strip()
         names[at] = unused_name(tidy or f"Column {at + 1}", names.values())
     return names
 
 
-def _answer_format(rows: list[list[Cell]], task: TableTask, names: dict[int, str]) -> AnswerFormat:
+def _answer_format(
+    table: Table, rows: list[list[Cell]], task: TableTask, names: dict[int, str]
+) -> AnswerFormat:
     def text(cell: Cell) -> str:
         return joined_items(cell) if isinstance(cell, list) else as_text(cell)
 
+    if CALLS in (table.headers[at] for at in task.columns.expect):
+        if task.columns.expect[1:]:
+            raise InputError("Where actions are expected, nothing else can be. Choose one column.")
+        return AnswerFormat("tool-call")
     expected = {names[at]: [text(row[at]) for row in rows] for at in task.columns.expect}
     inputs = ["\n".join(text(row[at]) for at in task.columns.ask) for row in rows]
     answer = infer_format(expected, inputs, task.kind)
+    if task.columns.expect[0] in table.chat_columns and len(answer.fields) == 1 and not task.kind:
+        return infer_format(expected, inputs, "text")  # a short reply is still no field's value
     types = {names[at]: type_ for at, type_ in task.types if at in names}
     fields = tuple(replace(each, type=types.get(each.name, each.type)) for each in answer.fields)
     return replace(answer, fields=fields, dates=task.dates, decimal=task.decimal)
@@ -200,6 +255,9 @@ def _roles(
         at: ColumnRole("field", names[at]) if as_fields else ColumnRole("expected")
         for at in columns.expect
     }
+    for at in (*columns.ask, *columns.expect):
+        if table.headers[at] in (HISTORY, TOOLS, CALLS):
+            roles[at] = stated_role(table.headers[at]) or roles[at]
     return [roles.get(at, ColumnRole("skip")) for at in range(len(table.headers))]
 
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QComboBox
 from tests.support.projects import echo_project
 from tests.support.scripted_ollama import question, says
 
+MISREAD = Path(__file__).parents[1] / "exchange" / "misread"
 TICKETS = [
     (f"T-{n}", f"Message {n}: my {topic} is wrong", team)
     for n, (topic, team) in enumerate([("bill", "Billing"), ("parcel", "Delivery")] * 4)
@@ -138,7 +139,7 @@ def test_passing_through_a_role_costs_no_other_column_its_own(user, make_file, t
 
 def test_an_encoding_that_is_chosen_in_the_preview_holds_for_filling(user, make_file):
     user.open(make_file(echo_project(())))
-    user.drop(Path(__file__).parents[1] / "exchange" / "misread" / "polish-windows.csv")
+    user.drop(MISREAD / "polish-windows.csv")
     assert user.find("Encoding", QComboBox).currentText() == "Western European (Windows)"
     user.pick("Encoding", "Unicode (UTF-8)")
     user.sees("cannot be read as utf-8")
@@ -152,3 +153,26 @@ def test_an_encoding_that_is_chosen_in_the_preview_holds_for_filling(user, make_
     user.sees("cannot be read as utf-8")
     user.pick("Encoding", "Central European (Windows)")
     user.sees("3 rows")
+
+
+def test_a_chat_file_is_imported_as_conversations(user, make_file):
+    user.open(make_file(echo_project(())))
+    user.drop(MISREAD / "chat.jsonl")
+    user.sees("Each row is a conversation")
+    user.click("Import 1 case")
+    [case] = user.scenario.cases
+    assert (len(case.history), case.values, case.expected) == (
+        2,
+        {"text": "It is 4471."},
+        ("It arrives on Monday.",),
+    )
+
+
+def test_a_project_starts_from_a_chat_file(user):
+    user.click("Start from my spreadsheet")
+    user.give_path(MISREAD / "chat.jsonl")
+    user.sees("Each row is a conversation")
+    user.click("Next: choose models")
+    user.wait_until(lambda: user.window.workspace and user.dialog)
+    user.dialog.reject()
+    assert [turn.role for turn in user.scenario.cases[0].history] == ["user", "assistant"]

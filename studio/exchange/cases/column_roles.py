@@ -5,6 +5,13 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from studio.core.formatting import folded
+from studio.exchange.cases.json_cells import (
+    CALLS,
+    HISTORY,
+    INSTRUCTIONS,
+    INSTRUCTIONS_VARIABLE,
+    TOOLS,
+)
 from studio.exchange.promptfoo.test_cases import TEST_COLUMN
 from studio.exchange.tables.header_row import IsKnown
 from studio.exchange.tables.sheet import Table
@@ -24,6 +31,9 @@ Kind = Literal[
     "off",
     "unfilled",
     "checks",
+    "history",
+    "tools",
+    "calls",
 ]
 
 
@@ -40,6 +50,9 @@ _BY_NAME: dict[Kind, re.Pattern[str]] = {
     "off": re.compile("case:off"),
     "unfilled": re.compile("case:unfilled"),
     "checks": re.compile("case:checks"),
+    "history": re.compile(HISTORY),
+    "tools": re.compile(TOOLS),
+    "calls": re.compile(CALLS),
     "accepted": re.compile(r"case:accepted\d*"),
     "choice": re.compile(r"choice:\d+"),
 }
@@ -52,6 +65,8 @@ def stated_role(header: str) -> ColumnRole | None:
     prefix, colon, name = header.partition(":")
     if colon and name.strip() and folded(prefix) in _PREFIXES:
         return ColumnRole(_PREFIXES[folded(prefix)], name.strip())
+    if folded(header) == INSTRUCTIONS:
+        return ColumnRole("value", INSTRUCTIONS_VARIABLE)
     if folded(header) == "category":
         return ColumnRole("tag", "category")
     return next(

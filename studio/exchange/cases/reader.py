@@ -12,7 +12,9 @@ from studio.core.errors import InputError
 from studio.core.formatting import count, folded, listing
 from studio.core.ids import new_id
 from studio.core.setup.project import Case
+from studio.exchange.cases.chat_table import AttachedCell, from_chats
 from studio.exchange.cases.column_roles import ColumnRole, plain_roles, recogniser
+from studio.exchange.cases.json_cells import items_in_cell
 from studio.exchange.files import with_plain_newlines
 from studio.exchange.project_text.recipe_entries import checks_in_cell
 from studio.exchange.promptfoo.test_cases import from_test_columns, is_test_table
@@ -25,19 +27,29 @@ from studio.kinds.multiple_choice.reading import relettered
 from studio.kinds.typed.field_types import joined_items
 
 _LISTS = ("expected", "accepted", "wrong", "choice")  # the roles that several columns may have
+_JSON = ("history", "tools", "calls")
 
 
-def cases_table(sheet: Sheet, header_at: int | None) -> Table:
+def cases_table(sheet: Sheet, header_at: int | None, variables: Sequence[str] = ()) -> Table:
     table = table_of(sheet, header_at)
-    return from_test_columns(table, Counter()) if is_test_table(table) else table
+    return (
+        from_test_columns(table, Counter())
+        if is_test_table(table)
+        else from_chats(table, variables)
+    )
 
 
 def read_table(
-    path: Path, variables: Sequence[str] = (), sheet: str = "", encoding: str = ""
+    path: Path,
+    variables: Sequence[str] = (),
+    sheet: str = "",
+    encoding: str = "",
+    fields: Sequence[str] = (),
 ) -> Table:
-    found = read_sheet(path, recogniser(variables), sheet, encoding)
+    is_known = recogniser([*variables, *fields])
+    found = read_sheet(path, is_known, sheet, encoding)
     found.notes += [] if encoding else guess_note(found.encoding)
-    return cases_table(found, guessed_header(found, recogniser(variables)))
+    return cases_table(found, guessed_header(found, is_known), variables)
 
 
 def read_cases(
@@ -48,7 +60,7 @@ def read_cases(
     encoding: str = "",
 ) -> tuple[tuple[Case, ...], list[str]]:
     """The cases, and notes on what was skipped."""
-    table = read_table(path, [*variables, *fields], sheet, encoding)
+    table = read_table(path, variables, sheet, encoding, fields)
     roles = plain_roles(table, variables, fields)
     if path.is_dir() and len(variables) == 1:
         roles = [
@@ -121,6 +133,7 @@ def cases_of(
         maps: dict[str, dict[str, str]] = {"value": {}, "tag": {}, "answer": {}}
         lists: dict[str, list[str]] = {kind: [] for kind in _LISTS}
         fields: dict[str, str] = {}
+        files = {}
         for at, (kind, name) in uses:
             cell = row[at]
             if kind in lists:
@@ -134,6 +147,8 @@ def cases_of(
             elif kind == "value":
                 if cell is not None:
                     maps[kind][name] = text_of(cell, trimmed=False)
+                if isinstance(cell, AttachedCell):
+                    files[name] = cell.value.file
             elif (text := text_of(cell, trimmed=True)).strip():
                 maps.get(kind, singles)[name or kind] = text
         # A row that was copied in a spreadsheet has the id of its original.
@@ -143,6 +158,7 @@ def cases_of(
         ids.add(case_id)
         name = singles.get("name", f"Case {number}")
         unfilled = with_plain_newlines(singles.get("unfilled", "")).split("\n")
+        items = {k: items_in_cell(f"case:{k}", singles[k], name) for k in _JSON if k in singles}
         return Case(
             name,
             {n: value for n, value in maps["value"].items() if value or n not in unfilled},
@@ -156,6 +172,10 @@ def cases_of(
             checks=checks_in_cell(singles["checks"], name) if "checks" in singles else (),
             fields=fields,
             accepted=listed(lists["accepted"]),
+            files=files,
+            history=items.get("history", ()),
+            tools=items.get("tools", ()),
+            calls=items.get("calls"),
         )
 
     cases = tuple(case(number, row) for number, row in enumerate(table.rows, first_number))

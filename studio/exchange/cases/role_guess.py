@@ -63,7 +63,9 @@ def guessed_roles(
             header,
             [str(row[at] or "").strip() for row in table.rows[:200]],
             role,
-            free=role.kind == "value" and role.name not in variables,
+            free=role.kind == "value"
+            and role.name not in variables
+            and at not in table.chat_columns,
         )
         for at, (header, role) in enumerate(zip(table.headers, roles, strict=True))
     ]
@@ -95,7 +97,7 @@ def guessed_roles(
     if variables and len(unfilled) < 2:
         distinct = (c for c in columns[:1] if c.free and c.variety == len(c.cells))
         give(_NAME, (column for column in distinct if column.length < 20))
-    if variables:
+    if variables and ColumnRole("calls") not in roles:
         worded = [column for column in free() if any(map(str.isalpha, "".join(column.cells)))]
         labels = sorted((c for c in worded if c.is_grouping), key=lambda c: c.unlike_labels)
         give(_EXPECTED, (*labels, *reversed(worded or free())))

@@ -7,6 +7,7 @@ from statistics import fmean
 from studio.core.errors import InputError
 from studio.core.formatting import folded, listing
 from studio.core.prompts.advice import lookalike
+from studio.exchange.cases.json_cells import CALLS, HISTORY, TOOLS
 from studio.exchange.tables.json_rows import as_text
 from studio.exchange.tables.sheet import Table
 from studio.scoring.readers.dates import is_ambiguous_date, parse_date
@@ -15,6 +16,7 @@ from studio.scoring.readers.text import comparable
 
 ROWS_LOOKED_AT = 200
 MOST_GROUPS = 20
+_CASE_LISTS = (HISTORY, TOOLS, CALLS)
 _INPUT = re.compile("question|prompt|input|text|message|body|subject|title|content|review|descr")
 # The surer ones come first.
 _OUTPUT = (
@@ -77,7 +79,28 @@ def stands_in_text(cell: str, text: str) -> bool:
 
 
 def guessed_task_columns(table: Table) -> TaskColumns:
-    columns = [_Column(table, at) for at in range(len(table.headers))]
+    if table.chat_columns:
+        return _chat_task_columns(table)
+    # Earlier turns and tools go in beside a question, and are never the question or the answer.
+    lists = {at: header for at, header in enumerate(table.headers) if header in _CASE_LISTS}
+    found = _guessed_by_cells(table, [at for at in range(len(table.headers)) if at not in lists])
+    calls = tuple(at for at in lists if lists[at] == CALLS)
+    ask = (*found.ask, *(at for at in lists if at not in calls))
+    return TaskColumns(tuple(sorted(ask)), calls or found.expect)
+
+
+def _chat_task_columns(table: Table) -> TaskColumns:
+    """Calls go before an answer in words, and that before any other column."""
+    made = {table.headers[at]: at for at in table.chat_columns}
+    answers = [at for name, at in made.items() if name == CALLS or name.startswith("expected")]
+    others = [at for at in range(len(table.headers)) if at not in table.chat_columns]
+    headed = [at for words in _OUTPUT for at in others if words.search(folded(table.headers[at]))]
+    ask = tuple(at for at in table.chat_columns if at not in answers)
+    return TaskColumns(ask, tuple([*answers, *headed][:1]))
+
+
+def _guessed_by_cells(table: Table, positions: list[int]) -> TaskColumns:
+    columns = [_Column(table, at) for at in positions]
     columns = [each for each in columns if each.filled and not each.names_rows]
     if len(columns) < 2:
         return TaskColumns(tuple(each.at for each in columns), ())
@@ -104,7 +127,8 @@ def guessed_task_columns(table: Table) -> TaskColumns:
 
 def other_columns(table: Table, task: TaskColumns) -> tuple[int | None, list[int]]:
     """Among the columns that the task leaves, find the rows' names and those to group by."""
-    used = {*task.ask, *task.expect, *table.unnamed}
+    used = {*task.ask, *task.expect, *table.unnamed, *table.chat_columns}
+    used |= {at for at, header in enumerate(table.headers) if header in _CASE_LISTS}
     rest = [_Column(table, at) for at in range(len(table.headers)) if at not in used]
     name = next((each.at for each in rest if each.names_rows), None)
     groupings = (c for c in rest if c.is_grouping and len(set(c.filled)) <= MOST_GROUPS)

@@ -10,6 +10,7 @@ from studio.core.cases.columns import CaseColumn, columns_for
 from studio.core.formatting import folded
 from studio.core.setup.project import Case
 from studio.exchange.cases.column_roles import recogniser
+from studio.exchange.cases.json_cells import json_cell
 from studio.exchange.project_text.recipe_entries import checks_cell
 from studio.exchange.tables.sheet import FORMULA_START
 from studio.exchange.tables.writing import write_table
@@ -35,11 +36,14 @@ def _rows(cases: Sequence[Case]) -> Iterator[list[str]]:
     # An empty cell cannot say whether its value is empty on purpose.
     unfilled = ["case:unfilled"] * any(len(case.values) < len(names) for case in cases)
     checks = ["case:checks"] * any(case.checks for case in cases)
+    lists = [name for name in ("history", "tools") if any(getattr(c, name) for c in cases)]
+    lists += ["calls"] * any(case.calls is not None for case in cases)
     yield [
         *headers,
         *(f"choice:{n + 1}" for n in range(choices)),
         *unfilled,
         *checks,
+        *(f"case:{name}" for name in lists),
         "case:off",
         "case:id",
     ]
@@ -50,6 +54,9 @@ def _rows(cases: Sequence[Case]) -> Iterator[list[str]]:
         cells += [*case.choices, *[""] * (choices - len(case.choices))]
         cells += ["\n".join(name for name in names if name not in case.values)] * len(unfilled)
         cells += [checks_cell(case.checks)] * len(checks)
+        # An empty list of calls says that none is expected.
+        given = {"history": case.history or None, "tools": case.tools or None, "calls": case.calls}
+        cells += ["" if given[name] is None else json_cell(given[name]) for name in lists]
         yield [*cells, "" if case.enabled else "yes", case.id]
 
 

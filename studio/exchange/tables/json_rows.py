@@ -22,6 +22,7 @@ _SPREAD = {
     "fields": "field:",
     "answers": "model:",
 }
+_LISTS_OF_A_CASE = ("history", "tools", "calls", "checks")
 _SPACE = re.compile(r"[\s,]*")
 
 
@@ -115,7 +116,9 @@ def record(item: object, where: str) -> dict[str, Cell]:
         raise InputError(f"{where} must be an object with a value for each column.")
     cells: dict[str, Cell] = {}
     for key, value in with_answer_texts(item).items():
-        if key in _SPREAD and isinstance(value, dict):
+        if key in _LISTS_OF_A_CASE and isinstance(item.get("values"), dict):
+            cells[f"case:{key}"] = as_text(value)
+        elif key in _SPREAD and isinstance(value, dict):
             cells |= {_SPREAD[key] + as_text(name): as_text(each) for name, each in value.items()}
         elif isinstance(value, list):
             cells[as_text(key)] = list(map(_list_item, value))

@@ -59,6 +59,7 @@ class Table:
     # Where it stands in the file: a sheet's row numbers, or the lines on which rows of text start.
     header_number: int = 0
     row_numbers: list[int] = field(default_factory=list)
+    chat_columns: tuple[int, ...] = ()  # those that were made from a chat in each row
 
 
 def is_filled(cell: Cell) -> bool:

@@ -10,6 +10,7 @@ from studio.core.formatting import count, listing
 from studio.core.prompts.template import variables
 from studio.core.setup.project import Scenario
 from studio.exchange.cases.column_roles import ColumnRole, recogniser, stated_role
+from studio.exchange.cases.json_cells import header_in_words
 from studio.exchange.cases.reader import check_roles
 from studio.exchange.cases.role_guess import guessed_roles, role_choices
 from studio.exchange.tables.sheet import Sheet, Table
@@ -32,6 +33,9 @@ _ROLE_TITLES = {
     "id": "Which case it is",
     "off": "Switched off",
     "checks": "The case's own checks",
+    "history": "Earlier turns",
+    "tools": "Actions to choose from",
+    "calls": "Expected actions",
     "unfilled": "Not filled in yet",
 }
 
@@ -46,6 +50,7 @@ def parser_for(
         read_sheet,
         recogniser([*used, *fields]),
         lambda table: guessed_roles(table, used, wording, fields),
+        used,
     )
 
 
@@ -87,7 +92,7 @@ class ImportPreview(SheetDialog):
         super()._show(parsed)
 
     def _role_control(self, at: int, header: str, role: ColumnRole) -> Dropdown:
-        choice = Dropdown(f"Use {header} as", partial(self._choose_role, at))
+        choice = Dropdown(f"Use {header_in_words(header)} as", partial(self._choose_role, at))
         roles = role_choices(header, role, self._variables, self._fields)
         choice.display(((each, self._role_title(each)) for each in roles), role)
         return choice
@@ -139,7 +144,7 @@ class ImportPreview(SheetDialog):
             f"“{name}”" for name in self._variables if ColumnRole("value", name) not in roles
         ]
         doubts = [f"No column fills in the prompt's {listing(unfilled)}."] if unfilled else []
-        if not any(role.kind in ("expected", "field") for role in roles):
+        if not any(role.kind in ("expected", "field", "calls") for role in roles):
             doubts.append(
                 "No column is the expected answer, so these cases cannot be scored until they "
                 "have one."

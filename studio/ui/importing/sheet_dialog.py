@@ -1,6 +1,6 @@
 """What the dialogs that show a sheet share: its first rows, and the choice of how to read it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,6 +10,7 @@ from shiboken6 import isValid
 
 from studio.core.errors import InputError
 from studio.exchange.cases.column_roles import ColumnRole
+from studio.exchange.cases.json_cells import cell_in_words, header_in_words
 from studio.exchange.cases.reader import cases_table
 from studio.exchange.files import WrongEncoding
 from studio.exchange.tables.encodings import encoding_options
@@ -47,6 +48,7 @@ class SheetParser:
     read_sheet: Callable[[str, str], Sheet]  # takes a sheet's name and an encoding
     is_known: IsKnown
     guess_roles: Callable[[Table], list[ColumnRole]]
+    variables: Sequence[str] = ()  # of the prompts that the cases are for
     encoding: str = ""  # the user's choice
 
     def read(self, name: str = "") -> ParsedSheet:
@@ -60,7 +62,9 @@ class SheetParser:
 
     def parse(self, sheet: Sheet, header_at: int) -> ParsedSheet:
         try:
-            table = cases_table(sheet, None if header_at == NO_HEADER else header_at)
+            table = cases_table(
+                sheet, None if header_at == NO_HEADER else header_at, self.variables
+            )
         except InputError as error:  # The dialog still opens, as another header row may work.
             return ParsedSheet(sheet, header_at, None, [], str(error))
         return ParsedSheet(sheet, header_at, table, self.guess_roles(table))
@@ -145,16 +149,19 @@ class SheetDialog(Dialog):
         rows = table.rows[:ROWS_SHOWN]
         widths, lengths = [], []
         self._grid.setRowCount(len(rows) + self.control_rows)
-        self._grid.setHorizontalHeaderLabels([one_line(header, 60) for header in table.headers])
+        self._grid.setHorizontalHeaderLabels(
+            [one_line(header_in_words(header), 60) for header in table.headers]
+        )
         for at, (header, role) in enumerate(zip(table.headers, self._parsed.roles, strict=True)):
             choice = self._role_control(at, header, role)
+            texts = [cell_in_words(header, cells[at]) for cells in rows]
             self._grid.setCellWidget(0, at, choice)
-            for line, cells in enumerate(rows, self.control_rows):
-                item = QTableWidgetItem(one_line(as_text(cells[at]), 120))
-                item.setToolTip(tip(as_text(cells[at])[:600]))
+            for line, text in enumerate(texts, self.control_rows):
+                item = QTableWidgetItem(one_line(text, 120))
+                item.setToolTip(tip(text[:600]))
                 self._grid.setItem(line, at, item)
             widths.append(min(choice.sizeHint().width(), 230))
-            lengths.append(1 + max((len(as_text(cells[at])[:120]) for cells in rows), default=0))
+            lengths.append(1 + max((len(text[:120]) for text in texts), default=0))
         # The room that is left goes to the columns with the longest texts.
         spare = max(0, self.minimumWidth() - 60 - sum(widths))
         for at, (width, length) in enumerate(zip(widths, lengths, strict=True)):

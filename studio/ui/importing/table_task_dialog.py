@@ -13,6 +13,7 @@ from studio.core.formatting import count, shortened, when
 from studio.core.setup.answer_format import DateOrder, DecimalMark, FieldType
 from studio.core.setup.project import Scenario
 from studio.exchange.cases.column_roles import ColumnRole, recogniser
+from studio.exchange.cases.json_cells import CALLS, header_in_words
 from studio.exchange.cases.task_columns import TaskColumns, guessed_task_columns
 from studio.exchange.tables import read_sheet
 from studio.exchange.tables.sheet import Table
@@ -157,7 +158,7 @@ class TableTaskDialog(SheetDialog):
         super()._show(parsed)
 
     def _role_control(self, at: int, header: str, role: ColumnRole) -> Dropdown:
-        choice = Dropdown(f"Use {header} as", partial(self._choose_role, at))
+        choice = Dropdown(f"Use {header_in_words(header)} as", partial(self._choose_role, at))
         choice.display(_ROLES.items(), role)
         return choice
 
@@ -178,12 +179,13 @@ class TableTaskDialog(SheetDialog):
         for at in [at for at in self._type_controls if at not in expect]:
             self._grid.removeCellWidget(1, at)
             del self._type_controls[at]
-        for at in (at for at in expect if table and at not in self._type_controls):
+        typed = [at for at in expect if table and table.headers[at] != CALLS]
+        for at in (at for at in typed if at not in self._type_controls):
             assert table
             control = Dropdown(f"Read {table.headers[at]} as", partial(self._choose_type, at))
             self._type_controls[at] = control
             self._grid.setCellWidget(1, at, control)
-        self._grid.setRowHidden(1, not expect)
+        self._grid.setRowHidden(1, not typed)
         offered = _BY_ITSELF if len(expect) == 1 else _AS_A_FIELD
         self._read_as = {
             at: how for at, how in self._read_as.items() if at in expect and how in offered
