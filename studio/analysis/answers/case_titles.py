@@ -27,11 +27,19 @@ def case_title(scenario: Scenario, case: Case, most: int = 60) -> str:
     cases = scenario.cases
     samples = (*cases[:2], *cases[len(cases) // 2 :][:1], *cases[-1:])
     others = [each for each in samples if each.values != case.values]
+    pictures = {name: file.name for name, file in case.files.items() if file.pictures}
     texts = [
         _own_part(text, [each.values.get(name, "") for each in others], most)
         for name, text in case.values.items()
+        if name not in pictures
     ]
-    return excerpt(max(texts, key=len, default=""), most) or case.name
+    named_otherwise = (each for each in pictures.values() if each.rpartition(".")[0] != case.name)
+    return excerpt(max(texts, key=len, default="") or next(named_otherwise, ""), most) or case.name
+
+
+def values_in_brief(case: Case) -> list[str]:
+    """The case's values for a line of a table, with a document's name in place of its text."""
+    return [case.files[n].name if n in case.files else text for n, text in case.values.items()]
 
 
 def excerpt(text: str, most: int) -> str:

@@ -24,7 +24,11 @@ class Question(NamedTuple):
 
 def before_question(messages: Sequence[Message], turns: Iterable[Message]) -> tuple[Message, ...]:
     """Put `turns` before the last user message that is not blank, or else before the last one."""
-    asked = (at for at, each in enumerate(messages) if each.role == "user" and each.content.strip())
+    asked = (
+        at
+        for at, each in enumerate(messages)
+        if each.role == "user" and (each.content.strip() or each.pictures)
+    )
     at = max(asked, default=-1)
     return (*messages[:at], *turns, *messages[at:])
 

@@ -38,7 +38,7 @@ def show_details(parent: QWidget, answered: AnsweredCase, entrant: int, group: A
     scenario, prompt = data.scenario, data.scenario.prompts[who.prompt]
     kind = kind_of(scenario)
     question = kind.question(scenario, prompt, answered.case)
-    sent.display(question.messages)
+    sent.display(question.messages, scenario, answered.case)
     status = f"Status: {STATUS_WORDS[answer.status]}. {answer.problem}".strip()
     if question.output_schema and capabilities_of(model).generates:
         status += " The server was asked to hold the model to the answer's form."

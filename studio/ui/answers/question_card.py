@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from studio.core.cases.problems import has_expected
 from studio.core.prompts.case_messages import case_messages
-from studio.core.setup.project import Case, Prompt, Scenario
+from studio.core.setup.project import Case, Message, PictureMessage, Prompt, Scenario
 from studio.core.setup.recipe import Recipe
 from studio.kinds.registry import kind_of
 from studio.ui.widgets.buttons import Button
@@ -22,7 +22,7 @@ class QuestionCard(Card):
         self._name = ElidedLabel(look="heading")
         self._tags = ElidedLabel(look="small")
         self._toggle = Button("", self._switch, look="link")
-        self.conversation = ConversationView(most_lines=9)
+        self.conversation = ConversationView(most_lines=9, picture_height=160)
         self.expected = TextBlock(name="Expected answers", most_lines=9)
         caption = label("Expected", "caption")
         caption.setContentsMargins(0, 2, 0, 0)
@@ -48,7 +48,8 @@ class QuestionCard(Card):
         bare = kind.question(scenario, last_only, replace(case, shots=())).messages
         if kind.can_be_held:  # It adds instructions on the answer's form, even to a lone message.
             bare = (*case.history, *case_messages(scenario, last_only, case))
-        self.conversation.display(messages if self._whole else bare)
+        bare = _with_own_pictures(bare, messages, case)
+        self.conversation.display(messages if self._whole else bare, scenario, case)
         whole = f"Show all of “{prompt.name[:30]}”" if named else "Show the whole prompt"
         self._toggle.set_text("Show the question only" if self._whole else whole)
         self._toggle.setVisible(messages != bare or prompt.uses_solved_cases)
@@ -60,3 +61,16 @@ class QuestionCard(Card):
         self._whole = not self._whole
         scenario, case, prompt, named = self._shown
         self.display(scenario, case, prompt, named=named)
+
+
+def _with_own_pictures(
+    bare: tuple[Message, ...], whole: tuple[Message, ...], case: Case
+) -> tuple[Message, ...]:
+    """The case's pictures are part of its question, whichever message of the prompt has them."""
+    own = {picture for file in case.files.values() for picture in file.pictures}
+    own -= {picture for message in bare for picture in message.pictures}
+    missing = tuple(picture for message in whole for picture in message.pictures if picture in own)
+    if not missing:
+        return bare
+    *earlier, last = bare or (Message("user", ""),)
+    return (*earlier, PictureMessage(last.role, last.content, (*missing, *last.pictures)))

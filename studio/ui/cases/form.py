@@ -80,7 +80,7 @@ class CaseForm(Card):
         )
         self._checks = CaseChecksEditor(self._set_checks)
         self._prompt_choice = Dropdown("Prompt to show", self._choose_prompt)
-        self.conversation = QuestionView(self._document, most_lines=60)
+        self.conversation = QuestionView(self._document, most_lines=60, picture_height=56)
         self.trial = trial
         trial.adopted.connect(self._adopt)
         body = column(
@@ -141,7 +141,10 @@ class CaseForm(Card):
         self._prompt_choice.setVisible(len(prompts) > 1)
         view = self.conversation
         view.display_case(
-            scenario, self.prompt, case, lambda error: view.display([Message("user", str(error))])
+            scenario,
+            self.prompt,
+            case,
+            lambda error: view.display([Message("user", str(error))], scenario, case),
         )
         self.trial.display(scenario, self.prompt, case)
 

@@ -6,6 +6,8 @@ from functools import partial
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from studio.core.formatting import listing
+from studio.core.setup.attachments import Picture
 from studio.core.setup.project import Case
 from studio.kinds.registry import kind_of
 from studio.operations.fill.result import FilledSheet
@@ -17,6 +19,7 @@ from studio.ui.widgets.labels import label, one_line
 from studio.ui.widgets.layout import STRETCH, column, scrolling
 from studio.ui.widgets.notices import Notice
 from studio.ui.widgets.text import TextBlock, TextField
+from studio.ui.widgets.thumbnails import PictureStrip
 
 Editor = Dropdown | LineField | TextField
 # Takes a row's position and case, what is right for it, and whether the model had that.
@@ -40,6 +43,7 @@ class ReviewDialog(Dialog):
         self._place = label(look="strong")
         self._why = Notice()
         self._text = TextBlock(name="The row", most_lines=400)
+        self._pictures = PictureStrip(200)
         kind, form = kind_of(scenario), QFormLayout()
         self._editors: list[Editor] = []
         for heading, options in zip(filled.headings, kind.sheet_options(scenario), strict=True):
@@ -56,9 +60,10 @@ class ReviewDialog(Dialog):
             QShortcut(QKeySequence(keys), self, partial(self._step, by))
         QShortcut(QKeySequence("Ctrl+Return"), self, self.accept)
         enter = "Ctrl+Enter" if kind.compares_texts else "Enter"
-        text = scrolling(column(self._text, STRETCH))
+        text = scrolling(column(self._pictures, self._text, STRETCH))
         text.setMinimumHeight(110)
-        self.setMinimumHeight(min(window.height() - 60, 400 + 40 * len(self._editors)))
+        height = 400 + 40 * len(self._editors) + 100 * bool(_pictures_of(filled.rows[rows[0]].case))
+        self.setMinimumHeight(min(window.height() - 60, height))
         about = f"Correct the answer if it is wrong. {enter} confirms."
         if any(kind.sheet_options(scenario)):
             about += " Typing the start of a label picks it."
@@ -107,6 +112,10 @@ class ReviewDialog(Dialog):
         values = row.case.values if row.case else {}
         named = (f"{name}: {text}" for name, text in values.items())
         self._text.display("\n\n".join(named if len(values) > 1 else values.values()))
+        files = row.case.files.values() if row.case else ()
+        pictures, title = _pictures_of(row.case), listing(f.name for f in files if f.pictures)
+        self._pictures.setVisible(bool(pictures))
+        self._pictures.display(title, pictures, self._scenario.picture_size)
         self._place.setText(
             f"{self._at + 1:,} of {len(self._rows):,} · row {table.row_numbers[position]:,}"
         )
@@ -115,6 +124,10 @@ class ReviewDialog(Dialog):
         for editor, text in zip(self._editors, cells, strict=True):
             editor.select(text) if isinstance(editor, Dropdown) else editor.display(text)
         self._editors[0].setFocus()
+
+
+def _pictures_of(case: Case | None) -> list[Picture]:
+    return [picture for file in case.files.values() for picture in file.pictures] if case else []
 
 
 def _text_of(editor: Editor) -> str:

@@ -6,6 +6,7 @@ from itertools import chain, islice
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from studio.analysis.answers.case_titles import values_in_brief
 from studio.core.formatting import when
 from studio.core.setup.project import Case
 from studio.kinds.interface.filling import SheetValue
@@ -61,7 +62,7 @@ def _table(task: FillTask, lines: Sequence[Line], last_heading: str) -> PlainTab
     rows = [
         (
             str(sheet.row_numbers[at]),
-            " · ".join(case.values.values()),
+            " · ".join(values_in_brief(case)),
             *([cell_text(each, task.scenario) for each in values] or [""] * len(headings)),
             review,
         )[: len(headers)]

@@ -25,7 +25,7 @@ class PromptPreview(Card):
             Button("Next case", lambda: self._step(1), icon="chevron-right", look="icon"),
         ]
         self._notice = Notice()
-        self.conversation = QuestionView(document, most_lines=200)
+        self.conversation = QuestionView(document, most_lines=200, picture_height=160)
         self._form = label(look="small", wrap=True)
         self._settled = SettledScenario(document)
         self._settled.changed.connect(self._redraw)

@@ -16,8 +16,8 @@ class QuestionView(ConversationView):
     """Finding nearest examples first takes an index of the cases. For many, that is built in the
     background, and the last question stays on view meanwhile."""
 
-    def __init__(self, document: Document, most_lines: int = 14) -> None:
-        super().__init__(most_lines)
+    def __init__(self, document: Document, most_lines: int, picture_height: int) -> None:
+        super().__init__(most_lines, picture_height)
         self._document = document
         self._wanted = object()
 
@@ -35,7 +35,7 @@ class QuestionView(ConversationView):
 
         def done(messages: tuple[Message, ...]) -> None:
             if self._wanted is wanted:
-                self.display(messages)
+                self.display(messages, scenario, case)
 
         def failed(failure: Failure) -> None:
             if self._wanted is wanted and isinstance(failure, StudioError):

@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from studio.analysis.answers.case_titles import values_in_brief
 from studio.core.formatting import when
 from studio.core.runs.rating import Grade, Preference, Rating
 from studio.core.setup.project import Case, Scenario
@@ -69,7 +70,7 @@ class RatingList(QWidget):
             [
                 (
                     case.name,
-                    "\n".join(case.values.values()),
+                    "\n".join(values_in_brief(case)),
                     each.text + when(each.other_text, f"  |  {each.other_text}"),
                     _TITLES[each.rating] + when(each.source == "model", " (model-labelled)"),
                 )

@@ -25,6 +25,7 @@ from studio.ui.theme import theme
 from studio.ui.welcome.page import WelcomePage
 from studio.ui.widgets.buttons import commit_typing
 from studio.ui.widgets.dialogs import ask_for_new_name, choose_path, confirm, show_error
+from studio.ui.widgets.picture_loader import PictureLoader
 
 if TYPE_CHECKING:
     from studio.operations.start_from_table import TableScenario
@@ -41,6 +42,7 @@ class MainWindow(QMainWindow):
         self.preferences = preferences
         self.workspace: Workspace | None = None
         self.tasks = Tasks(self)
+        self.pictures = PictureLoader(self)
         self.welcome = WelcomePage(preferences, self.tasks)
         self.welcome.table_wanted.connect(self.choose_table)
         self.welcome.new_wanted.connect(self.new_project)
@@ -196,6 +198,7 @@ class MainWindow(QMainWindow):
             return
         self._drop_workspace()
         self.tasks.close()
+        self.pictures.close()
         self.preferences.geometry = self.saveGeometry()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -312,6 +315,7 @@ class MainWindow(QMainWindow):
             self._menus.histories.removeStack(workspace.bench.document.history)
             self._menus.enable_project_actions(False)
             self._stack.removeWidget(workspace)
+            self.pictures.clear()
             workspace.bench.close()
             workspace.deleteLater()
             workspace.bench.deleteLater()
