@@ -82,6 +82,7 @@ def no_default_ollama(monkeypatch):
 def own_folders(monkeypatch, tmp_path_factory):
     """Backups and logs stay out of the user's folders, and out of each test's own."""
     monkeypatch.setenv("EVAL_STUDIO_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("OLLAMA_MODELS", str(tmp_path_factory.getbasetemp() / "no models"))
     monkeypatch.setenv("WAKEPY_FAKE_SUCCESS", "1")  # nor does a test talk to the desktop
 
 
@@ -185,6 +186,12 @@ def llama_url(ollama_process, llama_log):
     """The address of a real llama-server, with smollm2:135m and a context of 512 tokens."""
     with llama_server(ollama_process.file_of("smollm2:135m"), llama_log(), 512) as url:
         yield url
+
+
+@pytest.fixture(scope="session")
+def small_gguf(downloaded):
+    """The path of SmolLM2-135M in 8 bits, as text."""
+    return str(gguf_models.converted(SMALL_MODEL))
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Self
 
+from studio.backends.memory import MemoryUse
 from studio.backends.servers import AddressRules, Server, ServerPreset, Servers, is_this_computer
 from studio.core.control import JobControl
 from studio.core.errors import ModelUnresponsive, ServerUnreachable, StudioError, UnsupportedRequest
@@ -222,6 +223,10 @@ class Backend(ABC):
 
     def warm_up(self, request: Request, control: JobControl) -> float | None:
         """Get the model ready for requests like this one. Returns the seconds that loading took."""
+        return None
+
+    def memory_use(self, name: str, control: JobControl) -> MemoryUse | None:
+        """What the model takes now, if it is loaded. Ask after it has answered, before `close`."""
         return None
 
     def close(self) -> None:  # noqa: B027 - not every back end holds anything

@@ -6,6 +6,7 @@ from studio.backends.base import Backend, Capabilities, ModelInfo
 from studio.backends.builtin.backend import Builtin
 from studio.backends.builtin.catalogue import describe
 from studio.backends.imported.backend import Imported
+from studio.backends.llama.backend import Llama
 from studio.backends.ollama.backend import Ollama
 from studio.backends.openai.backend import OpenAiCompatible
 from studio.backends.servers import Server, ServerNotAllowed, ServerPreset, Servers
@@ -15,6 +16,7 @@ from studio.core.setup.model import Model
 
 BACKENDS: dict[str, type[Backend]] = {
     "ollama": Ollama,
+    "llama": Llama,
     "builtin": Builtin,
     "openai": OpenAiCompatible,
     "imported": Imported,

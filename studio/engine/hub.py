@@ -7,13 +7,14 @@ from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
-import huggingface_hub
+import huggingface_hub.constants
 from huggingface_hub.errors import HFValidationError
 
 from studio.core.control import JobControl
 from studio.core.errors import StudioError
+from studio.engine.gguf_names import is_later_part, is_projector, parts_of
 from studio.engine.process import Engine
 
 UNFINISHED = ".part"  # the suffix of a file whose download can be resumed
@@ -45,6 +46,65 @@ def repo_named(text: str) -> str:
     """A model's name, given either the name itself or the address of one of its pages."""
     _, found, page = text.partition("huggingface.co/")
     return "/".join(urlsplit(page).path.split("/")[:2]) if found else text
+
+
+def gguf_named(text: str) -> str:
+    """The name PUBLISHER/REPOSITORY/FILE.gguf, given that or the file's address, or else ""."""
+    if "huggingface.co/" in text:
+        page = urlsplit(text.partition("huggingface.co/")[2]).path
+        text = re.sub(r"^([^/]+/[^/]+)/(blob|resolve)/[^/]+", r"\1", unquote(page))
+    return text if re.fullmatch(r"(\w[\w.+-]*/){2,}\w[\w.+-]*\.gguf", text) else ""
+
+
+def split_gguf_name(name: str) -> tuple[str, str]:
+    """The repository, and the file's path in it."""
+    publisher, repository, file = name.split("/", 2)
+    return f"{publisher}/{repository}", file
+
+
+def downloaded_gguf(name: str) -> Path | None:
+    """The file in the hub's cache, from whichever revision has it. Never uses the network."""
+    if not gguf_named(name):
+        return None
+    repo, file = split_gguf_name(name)
+    copies = (path for path in _snapshots(repo).glob(f"*/{file}") if path.is_file())
+    return max(copies, key=lambda path: path.stat().st_mtime_ns, default=None)
+
+
+def downloaded_ggufs() -> list[str]:
+    """The names of the GGUF models in the hub's cache, whichever program put them there."""
+    cache, names = Path(huggingface_hub.constants.HF_HUB_CACHE), set()
+    for path in cache.glob("models--*--*/snapshots/*/**/*.gguf"):
+        folder, _, _, *file = path.relative_to(cache).parts
+        if not (is_projector(path.name) or is_later_part(path.name)):
+            names.add("/".join([*folder.split("--", 2)[1:], *file]))
+    return sorted(filter(downloaded_gguf, names))
+
+
+def revision_of(downloaded: Path) -> str:
+    return downloaded.relative_to(huggingface_hub.constants.HF_HUB_CACHE).parts[2]
+
+
+def unfinished_gguf_bytes(name: str) -> int:
+    return bytes_held(split_gguf_name(name)[0], UNFINISHED)
+
+
+def remove_gguf(name: str) -> None:
+    """Delete one GGUF model from the hub's cache, and leave the repository's other models."""
+    repo, file = split_gguf_name(name)
+    others = [each for each in downloaded_ggufs() if each.startswith(f"{repo}/") and each != name]
+    if not others and not downloaded_folder(repo):
+        return remove(repo)
+    paths = [path for part in parts_of(file) for path in _snapshots(repo).glob(f"*/{part}")]
+    try:
+        for path in (*map(Path.resolve, paths), *paths, *blobs_folder(repo).glob(f"*{UNFINISHED}")):
+            path.unlink(missing_ok=True)
+    except OSError as error:
+        raise StudioError(f"{file} could not be deleted: {error.strerror}.") from error
+
+
+def _snapshots(repo: str) -> Path:
+    return blobs_folder(repo).with_name("snapshots")
 
 
 def downloaded_folder(repo: str) -> Path | None:
@@ -98,10 +158,11 @@ def has_weights(folder: Path) -> bool:
 
 
 def plan_download(repo: str, control: JobControl) -> Download:
-    """Ask the hub what fetching `repo` would take, without fetching it."""
+    """Ask the hub what fetching a model, or one GGUF file, would take, without fetching it."""
+    repo, gguf = split_gguf_name(repo) if repo and gguf_named(repo) == repo else (repo, "")
     # This runs in the child process, because the hub's client cannot be cancelled.
     with closing(Engine()) as engine:
-        files = engine.call("plan-download", {"repo": repo}, control)
+        files = engine.call("plan-download", {"repo": repo, "gguf": gguf}, control)
     plan = Download(repo, files)
     return replace(plan, had=min(bytes_held(repo, UNFINISHED), plan.size))
 

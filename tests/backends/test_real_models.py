@@ -8,6 +8,7 @@ from dataclasses import replace
 import pytest
 
 from studio.backends.builtin.backend import Builtin
+from studio.backends.llama.backend import Llama
 from studio.backends.ollama.backend import Ollama
 from studio.backends.openai.backend import OpenAiCompatible
 from studio.backends.servers import Server
@@ -24,13 +25,15 @@ from studio.kinds.registry import kind_of
 STORY = "Tell a long story about a fox."
 
 
-@pytest.fixture(scope="module", params=["ollama", "builtin"])
+@pytest.fixture(scope="module", params=["ollama", "llama", "builtin"])
 def ask(request, small_model):
     if request.param == "ollama":
         backend, name = (
             Ollama(address=request.getfixturevalue("ollama_process").address),
             "smollm2:135m",
         )
+    elif request.param == "llama":
+        backend, name = Llama(), request.getfixturevalue("small_gguf")
     else:
         backend, name = Builtin(), small_model
 
@@ -104,18 +107,21 @@ def test_a_folder_without_a_model_is_explained(tmp_path):
         Builtin().identity(str(tmp_path / "gone"), JobControl())
 
 
-@pytest.fixture(params=["ollama", "llama-server", "builtin"])
+@pytest.fixture(params=["ollama", "llama-server", "llama", "builtin"])
 def anywhere(request, small_model):
     """A back end, and the model's name on it."""
+    name = "smollm2:135m"
     if request.param == "ollama":
         backend = Ollama(address=request.getfixturevalue("ollama_process").address)
     elif request.param == "llama-server":
         url = request.getfixturevalue("llama_url")
         backend = OpenAiCompatible(Server("openai", url, any_name=True))
+    elif request.param == "llama":
+        backend, name = Llama(), request.getfixturevalue("small_gguf")
     else:
-        backend = Builtin()
+        backend, name = Builtin(), small_model
     with closing(backend):
-        yield backend, small_model if request.param == "builtin" else "smollm2:135m"
+        yield backend, name
 
 
 def test_held_replies_are_readable(anywhere):

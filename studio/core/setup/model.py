@@ -12,9 +12,9 @@ from studio.core.limits import MAX_TOKENS, require_between
 
 # Every back end samples among this many likeliest tokens, so that their answers compare fairly.
 TOP_K = 40
-# A spec is BACKEND:NAME or BACKEND:NAME@URL. After these two words, all the rest is the name,
+# A spec is BACKEND:NAME or BACKEND:NAME@URL. After these words, all the rest is the name,
 # because a path or an imported model's label may itself hold "@http://".
-_SPECS_WITHOUT_ADDRESS = ("builtin", "imported")
+_SPECS_WITHOUT_ADDRESS = ("llama", "builtin", "imported")
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +98,7 @@ def short_labels(models: Sequence[Model]) -> list[str]:
 
 
 def short_name(name: str) -> str:
-    return name.replace("\\", "/").rstrip("/").rpartition("/")[2]
+    return name.replace("\\", "/").rstrip("/").rpartition("/")[2].removesuffix(".gguf")
 
 
 def _made_distinct(models: Sequence[Model], stems: list[str]) -> list[str]:

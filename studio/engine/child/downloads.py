@@ -13,7 +13,9 @@ from huggingface_hub.constants import HF_HUB_DISABLE_IMPLICIT_TOKEN, HF_HUB_DOWN
 from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError
 
 from studio.core.errors import StudioError
+from studio.core.formatting import quoted
 from studio.engine import hub
+from studio.engine.gguf_names import parts_of, projector_among
 
 RESUMABLE_FROM = 10_000_000  # bytes; a smaller file is simply fetched again
 CHUNK_BYTES = 2**20
@@ -21,19 +23,13 @@ MAX_RETRIES = 5  # counted since the last one that brought new bytes
 _COMPANIONS = ("*.json", "*.txt", "*.model", "*.jinja", "*.tiktoken")
 
 
-def plan(emit: Callable[[object], None], repo: str) -> dict[str, int]:
-    """Return the size of each missing file of a model. config.json comes last, so that its presence
-    marks a finished download."""
+def plan(emit: Callable[[object], None], repo: str, gguf: str) -> dict[str, int]:
+    """Return the size of each missing file of a model. config.json, or the GGUF file that is asked
+    for, comes last, so that its presence marks a finished download."""
     try:
         siblings = huggingface_hub.model_info(repo, timeout=30).siblings or []
-        names = [file.rfilename for file in siblings if "/" not in file.rfilename]
-        weights = next((w for w in hub.WEIGHTS if any(fnmatch(name, w) for name in names)), None)
-        if weights is None or "config.json" not in names:
-            raise StudioError(
-                f"{repo} is not in the transformers format that the built-in engine runs. "
-                "A GGUF model runs in Ollama."
-            )
-        wanted = [name for name in names if any(fnmatch(name, p) for p in (weights, *_COMPANIONS))]
+        names = [file.rfilename for file in siblings]
+        wanted = _gguf_files(repo, names, gguf) if gguf else _transformers_files(repo, names)
         files = huggingface_hub.snapshot_download(repo, allow_patterns=wanted, dry_run=True)
     except GatedRepoError as error:
         raise StudioError(
@@ -53,8 +49,29 @@ def plan(emit: Callable[[object], None], repo: str) -> dict[str, int]:
             "connection.",
             str(error),
         ) from error
-    files.sort(key=lambda file: (file.filename == "config.json", file.filename))
+    files.sort(key=lambda file: (file.filename == (gguf or "config.json"), file.filename))
     return {file.filename: file.file_size or 0 for file in files if file.will_download}
+
+
+def _transformers_files(repo: str, names: list[str]) -> list[str]:
+    names = [name for name in names if "/" not in name]
+    weights = next((w for w in hub.WEIGHTS if any(fnmatch(name, w) for name in names)), None)
+    if weights is None or "config.json" not in names:
+        raise StudioError(
+            f"{repo} is not in the transformers format. To use a GGUF model, give the address of "
+            "one of its files."
+        )
+    return [name for name in names if any(fnmatch(name, p) for p in (weights, *_COMPANIONS))]
+
+
+def _gguf_files(repo: str, names: list[str], model: str) -> list[str]:
+    ggufs = [name for name in names if name.endswith(".gguf")]
+    if model not in ggufs:
+        has = f"It has {quoted(ggufs)}." if ggufs else "It has no GGUF files at all."
+        raise StudioError(f"{repo} has no file “{model}”. {has}")
+    beside = {Path(name).name: name for name in ggufs if Path(name).parent == Path(model).parent}
+    projector = projector_among(list(beside), Path(model).name)
+    return [*parts_of(model), *([beside[projector]] if projector else [])]
 
 
 def plan_dataset(

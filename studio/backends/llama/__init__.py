@@ -1,0 +1,1 @@
+"""GGUF models that the app runs itself, with llama.cpp."""

@@ -1,0 +1,110 @@
+"""GGUF files, run by llama.cpp in a child process."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from studio.backends.base import CANNOT, Backend, Capabilities, ModelInfo, OnAnswer, OnText
+from studio.backends.gguf_file import read_header
+from studio.backends.llama.catalogue import describe, features_of, listed_models, trouble_with
+from studio.backends.llama.files import ModelFiles, find_files
+from studio.backends.llama.loglikelihoods import loglikelihoods
+from studio.backends.llama.runner import LoadedModel, Runner
+from studio.backends.llama.writing import BatchWriter
+from studio.backends.memory import MemoryUse
+from studio.core.control import JobControl
+from studio.core.errors import StudioError, UnsupportedRequest
+from studio.core.ids import digest
+from studio.core.runs.answer import Answer
+from studio.core.runs.request import Feature, Request
+from studio.core.setup.model import short_name
+from studio.engine import hub
+
+
+class Llama(Backend):
+    """Runs quantised models as they are, with no other program."""
+
+    capabilities = Capabilities(
+        engine="llama",
+        methods=("ask", "letter", "likelihood"),
+        in_process_methods=("ask", "letter", "likelihood"),
+        output_schema=True,
+        logprobs=True,
+        completions=True,
+        features=("pictures", "tools"),
+        loads_files=True,
+    )
+    title = "Built in (llama.cpp)"
+    description = (
+        "Needs no other program. A model is downloaded once, after you have seen its size."
+    )
+
+    def __init__(self) -> None:
+        self._runner = Runner()
+
+    def models(self, control: JobControl) -> list[ModelInfo]:
+        return listed_models()
+
+    def describe(self, name: str) -> ModelInfo:
+        return describe(name)
+
+    def remove(self, name: str, control: JobControl) -> None:
+        if not hub.gguf_named(name):
+            raise UnsupportedRequest(f"{short_name(name)} cannot be deleted from here.")
+        self._runner.close()  # Windows does not delete a file that is open
+        hub.remove_gguf(name)
+
+    def identity(self, name: str, control: JobControl) -> str:
+        files = find_files(name)
+        if trouble := trouble_with(read_header(files.model)):
+            raise StudioError(f"{short_name(name)} cannot answer questions: {trouble.lower()}.")
+        if files.model == hub.downloaded_gguf(name):
+            return f"{name}@{hub.revision_of(files.model)}"
+        # Hashing gigabytes before each run would be slow; a replaced file has a new time.
+        stats = {path.name: path.stat() for path in files.paths}
+        return digest({file: (stat.st_size, stat.st_mtime_ns) for file, stat in stats.items()})
+
+    def size(self, name: str, control: JobControl) -> int | None:
+        return find_files(name).size
+
+    def has_feature(self, name: str, feature: Feature, control: JobControl) -> bool:
+        return feature in features_of(find_files(name))
+
+    def warm_up(self, request: Request, control: JobControl) -> float | None:
+        self._runner.load(request.model, self._files([request]), request.settings.context, control)
+        return self._runner.take_load_seconds()
+
+    def answer(self, request: Request, control: JobControl, on_text: OnText) -> Answer:
+        return self.ask(request, control, on_text)  # which ends up in `answer_repeats`
+
+    def answer_repeats(
+        self, requests: Sequence[Request], control: JobControl, on_text: OnText, on_answer: OnAnswer
+    ) -> None:
+        def write(
+            model: LoadedModel, left: Sequence[Request], control: JobControl, arrived: OnAnswer
+        ) -> None:
+            if any(request.tools for request in left):
+                template = model.properties(control)["chat_template_caps"]
+                if not template["supports_tools"]:  # the server would drop them, and answer
+                    raise UnsupportedRequest(f"{short_name(left[0].model)} {CANNOT['tools']}.")
+            BatchWriter(model, control, on_text, arrived).write(left)
+
+        self._runner.answer(write, self._files(requests), requests, control, on_answer)
+
+    def loglikelihoods(
+        self, requests: Sequence[Request], control: JobControl, on_answer: OnAnswer
+    ) -> None:
+        self._runner.answer(loglikelihoods, self._files(requests), requests, control, on_answer)
+
+    def memory_use(self, name: str, control: JobControl) -> MemoryUse | None:
+        return self._runner.memory_use()
+
+    def close(self) -> None:
+        self._runner.close()
+
+    def _files(self, requests: Sequence[Request]) -> ModelFiles:
+        """A projector can take a gigabyte, so it is loaded only from the first picture on."""
+        files, loaded = find_files(requests[0].model), self._runner.loaded
+        in_use = loaded and loaded.process.options.projector == str(files.projector)
+        if in_use or any("pictures" in request.features for request in requests):
+            return files
+        return replace(files, projector=None)
