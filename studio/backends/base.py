@@ -23,7 +23,8 @@ OnText = Callable[[str], None]  # gets each piece of a reply as it arrives
 OnAnswer = Callable[[int, Answer], None]  # gets a request's position and its answer
 OnBytes = Callable[[int, int], None]  # gets the bytes so far, and in all
 CONTEXT_FILLED = "The prompt and the answer filled the context size. Raise it in the settings."
-CANNOT: dict[Feature, str] = {"pictures": "cannot see pictures", "tools": "cannot call tools"}
+FEATURE_TITLES: dict[Feature, str] = {"pictures": "Sees pictures", "tools": "Calls tools"}
+_CANNOT: dict[Feature, str] = {"pictures": "cannot see pictures", "tools": "cannot call tools"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,9 +181,9 @@ class Backend(ABC):
         if not self.capabilities.generates:
             return
         if feature not in self.capabilities.features:
-            raise UnsupportedRequest(f"{short_name(name)} {CANNOT[feature]} where it runs.")
+            raise UnsupportedRequest(f"{short_name(name)} {_CANNOT[feature]} where it runs.")
         if not self.has_feature(name, feature, control):
-            raise UnsupportedRequest(f"{short_name(name)} {CANNOT[feature]}.")
+            raise UnsupportedRequest(f"{short_name(name)} {_CANNOT[feature]}.")
 
     def models(self, control: JobControl) -> list[ModelInfo]:
         """Raises `StudioError` if the back end cannot be reached."""

@@ -42,7 +42,7 @@ def apply(arguments: Namespace) -> int:
             arguments.table, tasks.headings_to_find(scenario), arguments.sheet, arguments.encoding
         )
         check_target(source, arguments.out)
-        columns = tasks.matched_columns(source, prompt)
+        columns = tasks.matched_columns(source, scenario, prompt)
         task = tasks.FillTask(source, scenario, prompt, model, columns, arguments.skip_labelled)
         tasks.check_task(task)
         notes = [] if arguments.encoding else guess_note(source.sheet.encoding)

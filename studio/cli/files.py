@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from studio.cli.downloads import fetch
-from studio.cli.terminal import DONE, say
+from studio.cli.terminal import DONE, StatusLine, say
 from studio.core.cases.problems import has_expected
 from studio.core.control import JobControl
 from studio.core.errors import InputError
 from studio.core.formatting import count, folded
 from studio.core.limits import MAX_CASES, require_between
-from studio.core.prompts.template import variables
+from studio.core.prompts.case_messages import case_variables
 from studio.core.setup.project import Case, Project
 from studio.exchange import benchmarks, exports
 from studio.exchange.cases.reader import read_cases, read_table
@@ -25,7 +25,12 @@ from studio.exchange.project_import import READERS, read_source
 from studio.exchange.project_text.writer import case_data
 from studio.kinds.registry import kind_of
 from studio.operations.create_project import create_project
-from studio.operations.start_from_table import TableTask, project_for, scenario_from_table
+from studio.operations.start_from_table import (
+    TableTask,
+    project_for,
+    scenario_from_table,
+    with_files_attached,
+)
 from studio.store.project_file import ProjectFile
 
 _TABLE_OPTIONS = ("ask", "expect", "instructions", "kind", "dates", "decimal")
@@ -51,7 +56,7 @@ def new(arguments: Namespace) -> int:
         scenario, *others = source.project.scenarios
         if others:
             raise InputError(f"--cases needs a source with one scenario, not {len(others) + 1}.")
-        used, fields = variables(scenario.prompts), kind_of(scenario).field_names(scenario)
+        used, fields = case_variables(scenario), kind_of(scenario).field_names(scenario)
         table, notes = read_cases(
             arguments.cases, used, arguments.sheet, fields, arguments.encoding
         )
@@ -100,10 +105,12 @@ def _from_table(arguments: Namespace) -> ImportedProject:
     if fault := kind.format_fault(scenario):
         how = "--dates day-first or --dates month-first" if "dates" in open_points else "--kind"
         raise InputError(f"{fault} You can use {how}.")
+    with closing(StatusLine()) as line:
+        made = with_files_attached(made, JobControl(), line.report)
     notes = [*table.notes, *made.notes, kind.description(scenario)]
     if example := open_points.get("decimal"):
         notes.append(f"“{example}” is read with a decimal point. If that is wrong, add --decimal ,")
-    return ImportedProject(project_for(scenario), notes=list(filter(None, notes)))
+    return ImportedProject(project_for(made.scenario), notes=list(filter(None, notes)))
 
 
 def _benchmarks(arguments: Namespace) -> ImportedProject:

@@ -13,12 +13,13 @@ from studio.cli.downloads import fetch
 from studio.cli.terminal import say
 from studio.core.control import JobControl
 from studio.core.errors import InputError
-from studio.core.formatting import listing, quoted
+from studio.core.formatting import listing, quoted, when
 from studio.core.limits import MAX_PARALLEL, require_between
 from studio.core.runs.run import FrozenRun
 from studio.core.setup.model import Model
 from studio.core.setup.project import Project, Prompt, Scenario
 from studio.core.system.folders import settings_folder
+from studio.operations.run.context_fit import misfits_in_words
 from studio.operations.run.prepare import Prerequisites
 from studio.store.project_file import ProjectFile
 
@@ -51,6 +52,9 @@ def meet_prerequisites(needed: Prerequisites, control: JobControl) -> None:
         )
     for reason in needed.unsupported.values():
         say(reason)
+    if needed.misfits:
+        most = max((each.raised or 0 for each in needed.misfits), default=0)
+        say(misfits_in_words(needed.misfits) + when(most, f" A context size of {most:,} would do."))
     fetch(needed.downloads, control)
 
 

@@ -111,7 +111,9 @@ def read_calls(given: object, left_out: Counter[str]) -> list[ExpectedCall]:
     calls = []
     for call in as_list(plain_json(given)) or [None]:
         call = as_map(as_map(call).get("function", call))
-        arguments = next((call[k] for k in ("arguments", "input", "parameters") if call.get(k)), {})
+        arguments: object = next(
+            (call[k] for k in ("arguments", "input", "parameters") if call.get(k)), {}
+        )
         if call.get("name") and isinstance(arguments := plain_json(arguments), dict):
             accepted = {name: [value] for name, value in arguments.items()}
             calls.append(ExpectedCall(as_text(call["name"]), accepted))

@@ -8,18 +8,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from openpyxl import Workbook
+from openpyxl.drawing.image import Image
+from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
 from openpyxl.formatting.rule import Rule
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.utils import get_column_letter
+from openpyxl.utils.units import pixels_to_points
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.worksheet import Worksheet
 
 from studio.core.errors import InputError
 from studio.core.formatting import folded
+from studio.core.setup.attachments import Picture
 from studio.exchange.files import replacing
 from studio.exchange.tables import read_sheet
 from studio.exchange.tables.writing import EXCEL_CELL_CHARACTERS, escaped_for_excel
+from studio.exchange.thumbnails import thumbnails
 
 GRADES = {
     "Good": "You would use it as it is.",
@@ -30,7 +35,10 @@ EMPTY_ANSWER = "(no answer)"
 
 _TASK, _QUESTION, _EXPECTED = "What was asked for", "Question", "An example of a good answer"
 _ANSWER, _GRADE, _COMMENT, _CODE = "Answer", "Grade", "Comment", "Code"
+_EMU_A_PIXEL = 9525  # a drawing's unit of length
+_PICTURES, _PICTURE_SIDE = "Pictures", 260
 _WIDTHS = {
+    _PICTURES: 39,
     _TASK: 32,
     _QUESTION: 38,
     _EXPECTED: 26,
@@ -61,6 +69,7 @@ class SheetRow:
     question: str
     expected: str
     answer: str
+    pictures: Sequence[Picture] = ()
 
 
 class FilledRow(NamedTuple):
@@ -99,6 +108,7 @@ def as_shown(answer: str) -> str:
 def _add_answers(sheet: Worksheet, rows: Sequence[SheetRow]) -> None:
     columns = {
         _TASK: [_brief(row.task) for row in rows],
+        _PICTURES: [" " * bool(row.pictures) for row in rows],
         _QUESTION: [row.question for row in rows],
         _EXPECTED: [row.expected for row in rows],
         _ANSWER: [as_shown(row.answer) for row in rows],
@@ -110,6 +120,8 @@ def _add_answers(sheet: Worksheet, rows: Sequence[SheetRow]) -> None:
     widths = [_WIDTHS[name] for name in columns]
     for number, texts in enumerate([tuple(columns), *zip(*columns.values(), strict=True)], 1):
         _add_row(sheet, number, texts, widths)
+    if _PICTURES in columns:
+        _add_pictures(sheet, rows, list(columns).index(_PICTURES))
     edge = Side("thin", color="D0D4DA")
     for name, (header, *cells) in zip(columns, sheet.columns, strict=True):
         header.font = Font(name="Calibri", size=11, bold=True, color="FFFFFF")
@@ -145,6 +157,22 @@ def _add_answers(sheet: Worksheet, rows: Sequence[SheetRow]) -> None:
     selection = sheet.sheet_view.selection[0]
     selection.activeCell = selection.sqref = f"{letter}2"
     sheet.print_title_rows = "1:1"
+
+
+def _add_pictures(sheet: Worksheet, rows: Sequence[SheetRow], column: int) -> None:
+    """A row's pictures share its cell, and are anchored so that they move when rows are sorted."""
+    for number, row in enumerate(rows, 1):
+        left = 4
+        for small in thumbnails(row.pictures, _PICTURE_SIDE // (len(row.pictures) or 1)):
+            corners = (
+                AnchorMarker(column, x * _EMU_A_PIXEL, number, y * _EMU_A_PIXEL)
+                for x, y in ((left, 4), (left + small.width, 4 + small.height))
+            )
+            image = Image(BytesIO(small.picture.data))
+            image.anchor = TwoCellAnchor("twoCell", *corners)
+            sheet.add_image(image)
+            line, left = sheet.row_dimensions[number + 1], left + small.width + 4
+            line.height = max(line.height or 0, pixels_to_points(small.height + 8))
 
 
 def _brief(task: str) -> str:

@@ -24,6 +24,7 @@ from studio.exchange.rating_sheet import (
     SheetRow,
     write_rating_sheet,
 )
+from studio.exchange.thumbnails import pictures_of
 from studio.kinds.registry import kind_of
 from studio.store.project_file import ProjectFile
 
@@ -141,5 +142,7 @@ def _draw(data: ScenarioData, rows: int) -> tuple[RatingSample, list[SheetRow]]:
     for (at, text), code in codes.items():
         case = scenario.cases[at]
         task, question = task_in_words(scenario, case), question_in_words(scenario, case)
-        sheet_rows.append(SheetRow(code, task, question, next(iter(case.expected), ""), text))
+        sheet_rows.append(
+            SheetRow(code, task, question, next(iter(case.expected), ""), text, pictures_of(case))
+        )
     return RatingSample(sheet, scenario.id, frozenset(data.places), answers), sheet_rows

@@ -3,18 +3,21 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from studio.core.cases.columns import CaseColumn
 from studio.core.cases.copies import compared_values, question_context
 from studio.core.cases.edits import without_column
 from studio.core.cases.problems import has_expected
+from studio.core.control import JobControl
 from studio.core.errors import InputError
 from studio.core.formatting import count, quoted, unused_name, when
 from studio.core.prompts.template import VARIABLE, placeholder
 from studio.core.setup.answer_format import AnswerFormat, DateOrder, DecimalMark, FieldType
 from studio.core.setup.model import Settings
 from studio.core.setup.project import Case, Message, Project, Prompt, Scenario
+from studio.exchange.attachments import PICTURE_SUFFIXES
+from studio.exchange.attachments.finder import FileFinder
 from studio.exchange.cases.column_roles import ColumnRole, stated_role
 from studio.exchange.cases.json_cells import (
     CALLS,
@@ -23,6 +26,7 @@ from studio.exchange.cases.json_cells import (
     INSTRUCTIONS_VARIABLE,
     TOOLS,
 )
+from studio.exchange.cases.named_files import file_variables, with_named_files
 from studio.exchange.cases.reader import cases_of
 from studio.exchange.cases.task_columns import TaskColumns, other_columns
 from studio.exchange.chat_messages import with_common_tools_shared
@@ -33,6 +37,7 @@ from studio.kinds.registry import kind_of
 from studio.kinds.task_templates import TASK_TEMPLATES
 from studio.kinds.typed.field_types import joined_items
 from studio.kinds.typed.inference import infer_format
+from studio.running.progress import ProgressCallback
 from studio.scoring.recipes import PRESETS
 
 # Where one answer is right, random sampling only adds noise. Without it, repeats add nothing.
@@ -59,6 +64,7 @@ class TableScenario:
     scenario: Scenario
     notes: list[str]  # on what was left out, or cannot be scored
     read_as: dict[int, tuple[str, FieldType | None]]  # by expected column: a kind, a field's type
+    finder: FileFinder | None = None  # if its cases name files that are still to be attached
 
 
 def scenario_from_table(table: Table, task: TableTask) -> TableScenario:
@@ -81,7 +87,13 @@ def scenario_from_table(table: Table, task: TableTask) -> TableScenario:
         cases = tuple(replace(c, expected=("; ".join(c.expected),)) for c in cases)
     scenario = Scenario(_title(table), (), cases, PRESETS["sentence"].recipe, answer=answer)
     kind = kind_of(scenario)
+    finder, files, about_files = _named_files(table, cases)
     instructions = kind.task_in_words(scenario)
+    if files and files == variables:
+        seen = any(
+            PurePath(cases[0].values[name]).suffix.lower() in PICTURE_SUFFIXES for name in files
+        )
+        instructions = instructions.replace("the text", "the picture" if seen else "the document")
     messages = (Message("system", instructions), Message("user", _question(variables)))
     scenario = replace(
         scenario,
@@ -96,6 +108,7 @@ def scenario_from_table(table: Table, task: TableTask) -> TableScenario:
         when(n := len(asked) - len(cases), f"Left out {count(n, 'row')} with nothing expected."),
         left_out,
         _of_copies(cases),
+        *about_files,
         when(
             unreadable,
             f"In {count(len(unreadable), 'row')}, an expected value cannot be read as its type "
@@ -107,6 +120,7 @@ def scenario_from_table(table: Table, task: TableTask) -> TableScenario:
         with_instructions(scenario, task.instructions),
         list(filter(None, notes)),
         {at: (answer.kind, types.get(names[at])) for at in expect},
+        finder,
     )
 
 
@@ -122,7 +136,31 @@ def reply_scenario_from_table(table: Table, ask: tuple[int, ...]) -> TableScenar
         raise InputError(f"No row of {table.name} has anything in the columns that go in.")
     template = replace(TASK_TEMPLATES["reply"], question=_question(variables))
     scenario = _as_chat(replace(template.scenario(_title(table)), cases=cases), table, variables)
-    return TableScenario(scenario, list(filter(None, (left_out, _of_copies(cases)))), {})
+    finder, _, about_files = _named_files(table, cases)
+    notes = (left_out, _of_copies(cases), *about_files)
+    return TableScenario(scenario, list(filter(None, notes)), {}, finder)
+
+
+def _named_files(
+    table: Table, cases: Sequence[Case]
+) -> tuple[FileFinder | None, list[str], list[str]]:
+    """Return a finder if there are files to attach, the variables that name them, and notes."""
+    if table.path is None:
+        return None, [], []
+    finder = FileFinder(table.path)
+    variables, notes = file_variables(cases, finder)
+    return finder if variables else None, variables, notes
+
+
+def with_files_attached(
+    made: TableScenario, control: JobControl, report: ProgressCallback
+) -> TableScenario:
+    """This is a step of its own, since reading many photos takes minutes."""
+    if made.finder is None:
+        return made
+    cases, notes = with_named_files(made.scenario.cases, made.finder, control, report)
+    scenario = replace(made.scenario, cases=cases)
+    return TableScenario(scenario, list(dict.fromkeys([*made.notes, *notes])), made.read_as)
 
 
 def _variables(roles: Sequence[ColumnRole], ask: Sequence[int]) -> list[str]:

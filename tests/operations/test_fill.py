@@ -169,7 +169,7 @@ def test_a_stopped_fill_asks_nothing_twice_outlives_a_run_and_can_be_cleared(
     file, control = make_file(team_project(45)), JobControl()
     scenario = prepared(file.project.scenarios[0])
     source = read_source(write_csv(tmp_path / "in.csv", new_texts(20)), ["text"])
-    columns = matched_columns(source, scenario.prompts[0])
+    columns = matched_columns(source, scenario, scenario.prompts[0])
     task = FillTask(source, scenario, scenario.prompts[0], file.project.models[0], columns)
     server.reply = lambda body: (
         (len(server.chats) == 50 and control.stop()) or guesses_hard_ones(body)

@@ -15,19 +15,20 @@ def task_in_words(scenario: Scenario, case: Case) -> str:
         for entry in entries
         if entry.rule or is_rule(entry)
     ]
-    listed = "\n".join(f"• {_filled(rule, case)}" for rule in rules)
+    listed = "\n".join(f"• {_filled(rule, scenario.with_shared_values(case))}" for rule in rules)
     return "\n\n".join(
         filter(None, (listed and f"Rules:\n{listed}", _instructions(scenario, case)))
     )
 
 
 def question_in_words(scenario: Scenario, case: Case) -> str:
-    """The values that the prompts use, each under its name if there are several."""
+    """Any earlier turns, and the values that the prompts use, named if there are several."""
     used = variables(scenario.prompts)
     values = {name: text for name, text in case.values.items() if name in used} or case.values
-    if len(values) == 1:
-        return next(iter(values.values()))
-    return "\n".join(f"{name}: {text}" for name, text in values.items())
+    lines = [*values.values()] if len(values) == 1 else [f"{n}: {t}" for n, t in values.items()]
+    return "\n".join(
+        [*(f"{turn.role.capitalize()}: {turn.content}" for turn in case.history), *lines]
+    )
 
 
 def _filled(rule: str, case: Case) -> str:
@@ -37,6 +38,7 @@ def _filled(rule: str, case: Case) -> str:
 def _instructions(scenario: Scenario, case: Case) -> str:
     prompt = without_rules(scenario.prompts[0], scenario.recipe)
     # A prompt with conditions or loops can only be filled with real values.
+    case = scenario.with_shared_values(case)
     values = case.values if prompt.logic else {name: f"[{name}]" for name in case.values}
     texts = (each.content.strip() for each in render(prompt, values) if each.role != "assistant")
     return "\n\n".join(text for text in texts if text and text not in values.values())

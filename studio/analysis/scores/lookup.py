@@ -6,6 +6,7 @@ import numpy as np
 
 from studio.analysis.scores.score_format import RIGHT, ScoreFormat, score_format
 from studio.analysis.statistics import ALPHA, NEGLIGIBLE, PairedDifference
+from studio.core.prompts.case_messages import shows_pictures
 from studio.core.prompts.template import variables
 from studio.core.setup.project import Case, Prompt, Scenario
 from studio.kinds.registry import kind_of
@@ -17,7 +18,8 @@ USABLE = 0.6  # A lookup that scores less is no reason to do without a model.
 def has_lookup(scenario: Scenario, prompt: Prompt) -> bool:
     """Whether the task is to label, and a score says no more than whether the label is right."""
     right_or_wrong = score_format(scenario) == RIGHT or set(scenario.recipe.shares) == {"exact"}
-    return bool(right_or_wrong and variables([prompt]) and kind_of(scenario).labels(scenario))
+    labels = right_or_wrong and variables([prompt]) and kind_of(scenario).labels(scenario)
+    return bool(labels) and not shows_pictures(scenario)  # only texts can be compared
 
 
 def lookup_scores(scenario: Scenario, prompt: Prompt, cases: Sequence[Case]) -> Floats | None:

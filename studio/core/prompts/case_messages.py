@@ -1,7 +1,7 @@
 """Filling a prompt in for a case: with its values, those of the scenario, and their pictures."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from studio.core.prompts.template import render, variables
 from studio.core.setup.attachments import Attachment
@@ -12,6 +12,17 @@ def case_variables(scenario: Scenario, prompts: Iterable[Prompt] | None = None) 
     """The variables that each case must fill in. By default, those of all the prompts."""
     used = variables(scenario.prompts if prompts is None else prompts)
     return [name for name in used if name not in scenario.values]
+
+
+def attached_files(scenario: Scenario) -> Iterator[Attachment]:
+    """The files that the prompts use."""
+    used = set(variables(scenario.prompts))
+    for files in (scenario.files, *(case.files for case in scenario.cases if case.files)):
+        yield from (file for name, file in files.items() if name in used)
+
+
+def shows_pictures(scenario: Scenario) -> bool:
+    return any(file.pictures for file in attached_files(scenario))
 
 
 def case_messages(scenario: Scenario, prompt: Prompt, case: Case) -> tuple[Message, ...]:

@@ -1,13 +1,14 @@
 """The text of a PDF or, where it is a scan, its pages as pictures."""
 
 import threading
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pypdfium2 as pdfium
 
 from studio.core.errors import InputError
-from studio.core.formatting import count, some_of
+from studio.core.formatting import count, some_of, when
 from studio.core.limits import MAX_SCANNED_PAGES, MAX_TEXT_CHARACTERS, require_at_most
 from studio.core.setup.attachments import Picture
 from studio.exchange.attachments.pictures import stored_picture
@@ -20,24 +21,44 @@ _ONE_AT_A_TIME = threading.Lock()  # PDFium must not be used by two threads at o
 
 
 def read_pdf(path: Path) -> tuple[str, tuple[Picture, ...], str]:
-    """If half its pages or more are scans, all become pictures. Otherwise those are left out."""
-    with _ONE_AT_A_TIME, refusing_damage(path, "a PDF"), closing(_document(path)) as pdf:
-        texts, scans, size = [], [], 0
-        for number, page in enumerate(pdf, 1):
-            with closing(page):
-                texts.append(page.get_textpage().get_text_bounded().strip())
-                if len(texts[-1]) < FEW_CHARACTERS and _is_drawn(page, has_text=bool(texts[-1])):
-                    scans.append(str(number))
-            if (size := size + len(texts[-1])) > MAX_TEXT_CHARACTERS:
-                break
-        if scans and 2 * len(scans) >= len(pdf):
+    """Return the text or else the pages, and a note on what was left out."""
+    with _opened_pdf(path) as pdf:
+        texts, scanned = _page_texts(pdf)
+        if _is_scan(pdf, scanned):
             require_at_most(f"The scan {path.name}", len(pdf), MAX_SCANNED_PAGES, "pages")
             return "", tuple(map(_as_picture, pdf)), ""
-    left_out = (
-        f"Left out {count(len(scans), 'page')} with a picture and no text: {some_of(scans, 8)}."
-    )
+    pages = f"{count(len(scanned), 'page')} with a picture and no text: {some_of(scanned, 8)}"
     # PDFium puts U+0002 where a word was hyphenated at the end of a line.
-    return "\n\n".join(filter(None, texts)).replace("\x02", "-"), (), left_out if scans else ""
+    text = "\n\n".join(filter(None, texts)).replace("\x02", "-")
+    return text, (), when(scanned, f"Left out {pages}.")
+
+
+def is_scanned_pdf(path: Path) -> bool:
+    with _opened_pdf(path) as pdf:
+        return _is_scan(pdf, _page_texts(pdf)[1])
+
+
+def _is_scan(pdf: pdfium.PdfDocument, scanned: list[str]) -> bool:
+    return bool(scanned) and 2 * len(scanned) >= len(pdf)
+
+
+def _page_texts(pdf: pdfium.PdfDocument) -> tuple[list[str], list[str]]:
+    """Return each page's text, and the numbers of the pages that are pictures."""
+    texts, scanned, size = [], [], 0
+    for number, page in enumerate(pdf, 1):
+        with closing(page):
+            texts.append(text := page.get_textpage().get_text_bounded().strip())
+            if len(text) < FEW_CHARACTERS and _is_drawn(page, has_text=bool(text)):
+                scanned.append(str(number))
+        if (size := size + len(text)) > MAX_TEXT_CHARACTERS:
+            break
+    return texts, scanned
+
+
+@contextmanager
+def _opened_pdf(path: Path) -> Iterator[pdfium.PdfDocument]:
+    with _ONE_AT_A_TIME, refusing_damage(path, "a PDF"), closing(_document(path)) as pdf:
+        yield pdf
 
 
 def _document(path: Path) -> pdfium.PdfDocument:

@@ -12,9 +12,11 @@ from studio.core.errors import InputError
 from studio.core.formatting import count, folded, listing
 from studio.core.ids import new_id
 from studio.core.setup.project import Case
+from studio.exchange.attachments.finder import FileFinder
 from studio.exchange.cases.chat_table import AttachedCell, from_chats
 from studio.exchange.cases.column_roles import ColumnRole, plain_roles, recogniser
 from studio.exchange.cases.json_cells import items_in_cell
+from studio.exchange.cases.named_files import with_named_files
 from studio.exchange.files import with_plain_newlines
 from studio.exchange.project_text.recipe_entries import checks_in_cell
 from studio.exchange.promptfoo.test_cases import from_test_columns, is_test_table
@@ -58,8 +60,10 @@ def read_cases(
     sheet: str = "",
     fields: Sequence[str] = (),
     encoding: str = "",
+    *,
+    confined: bool = False,
 ) -> tuple[tuple[Case, ...], list[str]]:
-    """The cases, and notes on what was skipped."""
+    """The cases, and notes on what was skipped. If `confined`, no file above it is attached."""
     table = read_table(path, variables, sheet, encoding, fields)
     roles = plain_roles(table, variables, fields)
     if path.is_dir() and len(variables) == 1:
@@ -67,7 +71,10 @@ def read_cases(
             ColumnRole("value", variables[0]) if role.kind == "value" else role for role in roles
         ]
     unnamed = [f"Skipped {count(len(table.unnamed), 'column')} with text but no name."]
-    return cases_of(table, roles, variables), table.notes + unnamed * bool(table.unnamed)
+    cases, notes = with_named_files(
+        cases_of(table, roles, variables), FileFinder(path, confined=confined)
+    )
+    return cases, table.notes + unnamed * bool(table.unnamed) + notes
 
 
 def check_roles(table: Table, roles: Sequence[ColumnRole]) -> None:

@@ -7,6 +7,7 @@ from statistics import fmean
 from studio.core.errors import InputError
 from studio.core.formatting import folded, listing
 from studio.core.prompts.advice import lookalike
+from studio.exchange.attachments.finder import is_file_name
 from studio.exchange.cases.json_cells import CALLS, HISTORY, TOOLS
 from studio.exchange.tables.json_rows import as_text
 from studio.exchange.tables.sheet import Table
@@ -18,6 +19,7 @@ ROWS_LOOKED_AT = 200
 MOST_GROUPS = 20
 _CASE_LISTS = (HISTORY, TOOLS, CALLS)
 _INPUT = re.compile("question|prompt|input|text|message|body|subject|title|content|review|descr")
+_QUESTION = re.compile("question|prompt|instruction")
 # The surer ones come first.
 _OUTPUT = (
     re.compile("expect|correct|ideal|gold|target|truth|solution|answer|output|completion|result"),
@@ -45,6 +47,7 @@ class _Column:
         self.cells = [as_text(row[at]).strip() for row in rows]
         self.filled = [cell for cell in self.cells if cell]
         self.length = fmean(map(len, self.cells))
+        self.names_files = bool(self.filled) and all(map(is_file_name, self.filled[:20]))
 
     @property
     def names_rows(self) -> bool:
@@ -101,7 +104,11 @@ def _chat_task_columns(table: Table) -> TaskColumns:
 
 def _guessed_by_cells(table: Table, positions: list[int]) -> TaskColumns:
     columns = [_Column(table, at) for at in positions]
-    columns = [each for each in columns if each.filled and not each.names_rows]
+    # Beside a column of running text, file names only say where that came from.
+    files = [c for c in columns if c.names_files and not any(map(_is_running_text, columns))]
+    columns = [each for each in columns if each in files or (each.filled and not each.names_rows)]
+    if files:
+        return _task_with_files(files, [each for each in columns if each not in files])
     if len(columns) < 2:
         return TaskColumns(tuple(each.at for each in columns), ())
     headed = [[c for c in columns if words.search(c.heading)] for words in _OUTPUT]
@@ -123,6 +130,21 @@ def _guessed_by_cells(table: Table, positions: list[int]) -> TaskColumns:
         if not outputs and len(inputs) > 1 and not rest:
             outputs = [inputs.pop()]
     return TaskColumns(*(tuple(sorted(c.at for c in each)) for each in (inputs, outputs)))
+
+
+def _is_running_text(column: _Column) -> bool:
+    return column.length > 200
+
+
+def _task_with_files(files: list[_Column], rest: list[_Column]) -> TaskColumns:
+    """Nothing shows which values are in the files, so all but the questions are taken to be."""
+    questions = [c for c in rest if _QUESTION.search(c.heading)]
+    rest = [each for each in rest if each not in questions]
+    headed = [[c for c in rest if words.search(c.heading)] for words in _OUTPUT[:2]]
+    outputs = next(filter(None, headed), rest)
+    return TaskColumns(
+        *(tuple(sorted(c.at for c in each)) for each in (files + questions, outputs))
+    )
 
 
 def other_columns(table: Table, task: TaskColumns) -> tuple[int | None, list[int]]:

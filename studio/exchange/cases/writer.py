@@ -9,6 +9,7 @@ from studio.core.cases.choices import letters_of
 from studio.core.cases.columns import CaseColumn, columns_for
 from studio.core.formatting import folded
 from studio.core.setup.project import Case
+from studio.exchange.attachments.writer import FileWriter
 from studio.exchange.cases.column_roles import recogniser
 from studio.exchange.cases.json_cells import json_cell
 from studio.exchange.project_text.recipe_entries import checks_cell
@@ -61,4 +62,11 @@ def _rows(cases: Sequence[Case]) -> Iterator[list[str]]:
 
 
 def export_cases(cases: Sequence[Case], path: Path) -> None:
-    write_table(_rows(cases), "Cases", path)
+    """Attached files go into a folder beside the table, and their cells name them."""
+    writer = FileWriter(path)
+
+    def with_paths(case: Case) -> Case:
+        paths = {name: writer.reference(file) for name, file in case.files.items()}
+        return replace(case, values=case.values | paths) if paths else case
+
+    write_table(_rows(list(map(with_paths, cases))), "Cases", path)

@@ -112,7 +112,9 @@ def _scenario(
         fields, kind = [field.name for field in answer.fields], KINDS[answer.kind]
         if isinstance(parsed.cases, str):
             used = [name for name in variables(prompts) if name not in values]
-            cases, skipped = read_cases(origin.parent / parsed.cases, used, "", fields)
+            cases, skipped = read_cases(
+                origin.parent / parsed.cases, used, "", fields, confined=True
+            )
             notes += skipped
         elif isinstance(parsed.cases, list):
             cases = tuple(

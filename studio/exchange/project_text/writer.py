@@ -8,8 +8,9 @@ from typing import Any
 from studio.core.setup.model import Model, Settings
 from studio.core.setup.project import USUAL_PICTURE_SIZE, Case, Project, Prompt, Scenario
 from studio.core.setup.recipe import Recipe, WeightedMetric
+from studio.exchange.attachments.writer import FileWriter
 from studio.exchange.files import writing
-from studio.exchange.project_text.attached_files import FileWriter
+from studio.exchange.project_text.attached_files import values_data
 from studio.exchange.project_text.recipe_entries import entries_data
 from studio.exchange.project_text.schema import SettingsSchema
 from studio.exchange.project_text.slices import slice_data
@@ -52,12 +53,12 @@ def _scenario_data(
     scenario: Scenario, models: Sequence[Model], attached: FileWriter
 ) -> dict[str, Any]:
     def stored(case: Case) -> dict[str, Any]:
-        values = attached.values_data(case.values, case.files)
+        values = values_data(case, attached)
         return case_data(case) | {"values": values, "id": case.id}
 
     recipe = scenario.recipe
     optional = {
-        "values": attached.values_data(scenario.values, scenario.files),
+        "values": values_data(scenario, attached),
         "picture-size": scenario.picture_size != USUAL_PICTURE_SIZE and scenario.picture_size,
         "slices": [slice_data(each, models, scenario.prompts) for each in scenario.slices],
         **kind_of(scenario).project_text(scenario),

@@ -27,6 +27,7 @@ from studio.core.system.bundled import RESOURCES
 from studio.exchange.report import pictures, wording
 from studio.exchange.report.ratings import AUTHOR
 from studio.exchange.report.section import section
+from studio.exchange.thumbnails import pictures_of, thumbnails
 from studio.kinds.registry import kind_of
 from studio.running.answer_counts import repeat_count
 from studio.scoring.cleanup import CLEANUP_STEPS
@@ -35,6 +36,7 @@ from studio.scoring.recipes import encoder_of
 from studio.store.project_file import ProjectFile
 
 MOST_FINDINGS, MOST_CRITERIA = 10, 40
+THUMBNAIL_SIDE = 190
 MOST_COLUMNS, MOST_ROWS = 12, 15  # a larger table goes on below, so that each part fits on a page
 
 
@@ -106,6 +108,7 @@ def _templates() -> Environment:
         "cell_colours": _cell_colours,
         "type_of": lambda chart: type(chart).__name__,
         "pictures": pictures,
+        "thumbnails_of": lambda case: thumbnails(pictures_of(case), THUMBNAIL_SIDE),
         "is_judged": is_judged,
         "STEPS": CLEANUP_STEPS,
         "SPEAKERS": SPEAKERS,

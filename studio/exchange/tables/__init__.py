@@ -43,4 +43,5 @@ def read_sheet(path: Path, is_known: IsKnown, sheet: str = "", encoding: str = "
         found = read(path, is_known, sheet)
     if sheet and not found.sheet_names:
         raise InputError(f"{path.name} has no sheets to choose from.")
+    found.path = path
     return found

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 
 from studio.core.errors import InputError
 from studio.core.formatting import count, folded, listing
@@ -45,6 +46,7 @@ class Sheet:
     separator: str = ""  # of delimited text
     plain_quotes: bool = False  # in it, quotation marks are ordinary text
     encoding: str = ""  # of a text file
+    path: Path | None = None  # of the file or folder, from where any files that it names are found
 
 
 @dataclass(slots=True)
@@ -60,6 +62,7 @@ class Table:
     header_number: int = 0
     row_numbers: list[int] = field(default_factory=list)
     chat_columns: tuple[int, ...] = ()  # those that were made from a chat in each row
+    path: Path | None = None
 
 
 def is_filled(cell: Cell) -> bool:
@@ -184,6 +187,7 @@ def table_of(sheet: Sheet, header_at: int | None) -> Table:
         {position for position, at in enumerate(columns) if header and at not in named},
         0 if header_at is None else sheet.rows[header_at][0],
         [number for number, _ in body],
+        path=sheet.path,
     )
 
 

@@ -10,11 +10,12 @@ from wakepy import keep
 from studio.backends.registry import server_for
 from studio.backends.servers import Servers
 from studio.core.control import JobControl
+from studio.core.errors import InputError
 from studio.core.setup.project import Case
 from studio.operations.fill.readings import Reading, RowReader
 from studio.operations.fill.replies import replies_to
 from studio.operations.fill.result import FilledSheet
-from studio.operations.fill.task import FillTask, check_task
+from studio.operations.fill.task import FillTask, check_task, with_files
 from studio.operations.fill.tested_cases import known_answers, split_tested_cases
 from studio.operations.run.record import UNATTENDED_PATIENCE
 from studio.running.measurer import Measurer
@@ -40,6 +41,7 @@ def fill(
     """
     report(Progress("reading the rows"))
     check_task(task)
+    task = with_files(task, task.questions, control, report)
     choosing, judging = split_tested_cases(task)
     tested = [*choosing, *judging]
     with _asking(file, control, patience) as channels:
@@ -76,7 +78,7 @@ def preview(
     report: ProgressCallback,
 ) -> Preview:
     check_task(task)
-    cases = task.questions[:PREVIEW_ROWS]
+    cases = _first_readable(task, control, report)
     with _asking(file, control, UNATTENDED_PATIENCE) as channels:
         replies, _ = replies_to(file, task, cases, servers, channels, report)
     reader, seconds = RowReader(task), None
@@ -89,6 +91,15 @@ def preview(
         seconds = fmean(known) * (len(task.questions) + tested) / at_a_time
     rows = [(c, reader.read(c, answers)) for c, answers in zip(cases, replies, strict=True)]
     return Preview(rows, seconds, tested)
+
+
+def _first_readable(task: FillTask, control: JobControl, report: ProgressCallback) -> list[Case]:
+    first = task.questions[:PREVIEW_ROWS]
+    read, ids = with_files(task, first, control, report), {case.id for case in first}
+    pairs = zip(task.row_cases, read.row_cases, strict=True)
+    if cases := {now.id: now for was, now in pairs if now and was and was.id in ids}:
+        return list(cases.values())
+    raise InputError(next(filter(None, read.faults)))
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import numpy as np
 
 from studio.core.cases.copies import question_text
 from studio.core.formatting import quoted
+from studio.core.prompts.case_messages import shows_pictures
 from studio.core.prompts.template import variables
 from studio.core.runs.answer import Answer, Status
 from studio.core.setup.project import Case, Scenario
@@ -64,6 +65,7 @@ class RowReader:
     def __init__(self, task: FillTask) -> None:
         self._scenario, self._prompt = scenario, prompt = task.scenario, task.prompt
         self._kind, self._used = kind_of(scenario), variables([prompt])
+        self._compares = not shows_pictures(scenario)  # only texts can be like each other
         self._headings = self._kind.sheet_headings(scenario)
         # A case that cannot be scored was never tested, so it makes no row familiar.
         unscored = {case.id for case in unscorable(scenario)}
@@ -97,7 +99,7 @@ class RowReader:
         if repeats := [each for each in repeats if not each.status.failed]:
             again = (self._kind.sheet_values(self._scenario, case, each) for each in repeats)
             signals["repeats"] = sum(each == values for each in again) / len(repeats)
-        if self._kind.labels(self._scenario):
+        if self._compares and self._kind.labels(self._scenario):
             signals["neighbours"] = self._support(case, answer)
         absent = [self._headings[at] for at in self._copied if not _is_in(values[at], case)]
         if self._copied:
@@ -107,7 +109,7 @@ class RowReader:
     def _problem(self, case: Case, answer: Answer, tested: bool) -> str:
         if unread := self._kind.unread_headings(self._scenario, answer):
             return f"No value for {quoted(unread)} could be read."
-        if self._familiarity(case, tested=tested) < self._least_familiar:
+        if self._compares and self._familiarity(case, tested=tested) < self._least_familiar:
             return "It is unlike any tested case."
         return ""
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from studio.analysis.calibration.review_threshold import KnownAnswer, ReviewRule, review_rule
-from studio.core.formatting import unused_name
+from studio.core.formatting import unused_name, when
 from studio.core.setup.project import Case
 from studio.exchange.filled_sheet.new_columns import NewColumns
 from studio.kinds.interface.filling import SheetValue
@@ -46,7 +46,7 @@ class FilledSheet:
 
     @cached_property
     def rows(self) -> list[FilledRow]:
-        return list(map(self._row, self.task.row_cases, self.task.own_cells))
+        return list(map(self._row, self.task.row_cases, self.task.own_cells, self.task.faults))
 
     @cached_property
     def marked(self) -> list[int]:
@@ -58,10 +58,12 @@ class FilledSheet:
         """The positions of the answered rows that are neither marked nor checked by a person."""
         return [at for at, r in enumerate(self.rows) if r.case and not (r.review or r.checked)]
 
-    def _row(self, case: Case | None, own: list[str] | None) -> FilledRow:
+    def _row(self, case: Case | None, own: list[str] | None, fault: str) -> FilledRow:
         blank = [None] * len(self.headings)
         if case is None:
-            return FilledRow(None, blank, "" if own else "There is nothing to ask in this row.")
+            return FilledRow(
+                None, blank, fault or when(not own, "There is nothing to ask in this row.")
+            )
         if list(correction := self.corrections.get(case.id, {})) == self.headings:
             cells = list(correction.values())
             values = self.values_of(case, cells) or [cell or None for cell in cells]

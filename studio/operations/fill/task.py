@@ -1,24 +1,29 @@
 """What is to be filled, by whom, and the distinct questions that the sheet's rows ask."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from studio.analysis.scores.lookup import has_lookup
 from studio.backends.registry import capabilities_of
+from studio.core.cases.copies import compared_values
+from studio.core.control import JobControl
 from studio.core.errors import InputError
 from studio.core.formatting import folded, quoted
 from studio.core.ids import digest
 from studio.core.prompts.case_messages import case_variables
-from studio.core.prompts.template import variables
 from studio.core.setup.model import Model
 from studio.core.setup.project import Case, Project, Prompt, Scenario
+from studio.exchange.attachments import FileValue
+from studio.exchange.attachments.finder import FileFinder, is_file_name
+from studio.exchange.cases.named_files import ReadFiles, read_files
 from studio.exchange.cases.task_columns import column_named
 from studio.exchange.filled_sheet.source import SourceSheet
 from studio.exchange.tables.json_rows import as_text
 from studio.exchange.tables.sheet import is_filled
 from studio.kinds.registry import kind_of
 from studio.operations.run.readiness import setup_problems
+from studio.running.progress import ProgressCallback
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +34,7 @@ class FillTask:
     model: Model | None  # None copies the label of the most similar solved case
     columns: Mapping[str, int]  # the position of each variable's column
     skip_labelled: bool = False
+    files: Mapping[str, ReadFiles] = field(default_factory=dict)  # by variable, from `with_files`
 
     @property
     def setup(self) -> Project:
@@ -60,18 +66,63 @@ class FillTask:
         choices = next((case.choices for case in self.scenario.cases), ())
         known: dict[tuple[str, ...], Case] = {}
         found: list[Case | None] = []
-        for row, own in zip(self.source.table.rows, self.own_cells, strict=True):
-            texts = tuple(as_text(row[at]).replace("\r\n", "\n") for at in self.columns.values())
-            if texts not in known:
-                values = dict(zip(self.columns, texts, strict=True))
-                known[texts] = Case("", values, choices=choices, id=digest(texts))
-            asked = any(map(str.strip, texts)) and not (own and self.skip_labelled)
+        for values, own, fault in zip(self._row_values, self.own_cells, self.faults, strict=True):
+            if (texts := tuple(values.values())) not in known:
+                case = Case("", values, choices=choices)
+                for name, files in self.files.items():
+                    if isinstance(file := files.get(values[name]), FileValue):
+                        case = file.put_in(case, name)
+                # Corrections are stored under this, so next month's 1.jpg must have another.
+                known[texts] = replace(case, id=digest(tuple(compared_values(case).values())))
+            asked = any(map(str.strip, texts)) and not (fault or (own and self.skip_labelled))
             found.append(known[texts] if asked else None)
         return found
 
     @cached_property
+    def faults(self) -> list[str]:
+        """For each row, the reason why a file that it names cannot be read, or ""."""
+        return [
+            " ".join(
+                str(file)
+                for name, files in self.files.items()
+                if isinstance(file := files.get(values[name]), InputError)
+            )
+            for values in self._row_values
+        ]
+
+    @cached_property
+    def _row_values(self) -> list[dict[str, str]]:
+        return [
+            {name: as_text(row[at]).replace("\r\n", "\n") for name, at in self.columns.items()}
+            for row in self.source.table.rows
+        ]
+
+    @cached_property
     def questions(self) -> list[Case]:
         return list({case.id: case for case in self.row_cases if case}.values())
+
+
+def with_files(
+    task: FillTask, rows: Sequence[Case], control: JobControl, report: ProgressCallback
+) -> FillTask:
+    """Read the files that these of the task's questions name."""
+    finder, files = FileFinder(task.source.path), {}
+    for name in task.columns:
+        texts = list(filter(str.strip, dict.fromkeys(case.values[name] for case in rows)))
+        attached = [case.files.get(name) for case in task.scenario.cases]
+        # A model that was tested on pictures must not be given their names instead.
+        if (
+            attached
+            and all(file and file.pictures for file in attached)
+            and not finder.origin.is_dir()
+        ):
+            files[name] = read_files(texts, finder, control, report)
+        elif any(attached) or finder.names_files(texts):
+            files[name] = read_files(list(filter(is_file_name, texts)), finder, control, report)
+    read = replace(task, files=files) if files else task
+    if not read.questions:
+        raise InputError(f"No row's file can be read. {next(filter(None, read.faults))}")
+    return read
 
 
 def prepared(scenario: Scenario) -> Scenario:
@@ -84,11 +135,11 @@ def headings_to_find(scenario: Scenario) -> list[str]:
     return [*case_variables(scenario), *kind_of(scenario).sheet_headings(scenario)]
 
 
-def matched_columns(source: SourceSheet, prompt: Prompt) -> dict[str, int]:
-    """The columns that have the variables' names. A folder's text goes to a single variable."""
-    names = variables([prompt])
+def matched_columns(source: SourceSheet, scenario: Scenario, prompt: Prompt) -> dict[str, int]:
+    """The columns that have the variables' names. A folder's files go to a single variable."""
+    names = case_variables(scenario, [prompt])
     if source.path.is_dir() and len(names) == 1:
-        return {names[0]: column_named(source.table, "text")}
+        return {names[0]: 1}  # after the name
     return {name: at for name in names if (at := _column_called(source, name)) is not None}
 
 
@@ -99,7 +150,7 @@ def _column_called(source: SourceSheet, name: str) -> int | None:
 
 def check_task(task: FillTask) -> None:
     """Raise `InputError` if it cannot be carried out. No server is contacted."""
-    for name in variables([task.prompt]):
+    for name in case_variables(task.scenario, [task.prompt]):
         if name not in task.columns:
             column_named(task.source.table, name)  # which says what is wrong
             raise InputError(f"Choose the column for “{name}”.")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from studio.core.cases.copies import copy_key
+from studio.core.prompts.case_messages import shows_pictures
 from studio.core.prompts.template import variables
 from studio.core.runs.answer import Status
 from studio.core.setup.model import Model, short_name
@@ -92,8 +93,11 @@ class Search:
         scenario, model = self._scenario, self._model
         settings = ideas.settings_ideas(scenario, self.original.idea.prompt, model)
         base = settings[-1]
-        nearest = list(ideas.nearest_ideas(scenario, base, model))
         instructions = list(ideas.instruction_ideas(scenario, base))
+        if shows_pictures(scenario):
+            self._note("No examples were tried, since the cases have pictures.")
+            return [*settings[:0:-1], *instructions]
+        nearest = list(ideas.nearest_ideas(scenario, base, model))
         fixed = self._with_fixed_examples(base, "") if nearest else self._with_own_replies(base)
         ordered = [*nearest[:1], *fixed, *settings[:0:-1], *instructions, *nearest[1:]]
         if fixed and nearest and len(ordered) + 1 < most:

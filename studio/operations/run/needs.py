@@ -3,7 +3,7 @@
 from studio.backends.base import Backend
 from studio.core.control import JobControl
 from studio.core.errors import UnsupportedRequest
-from studio.core.prompts.template import variables
+from studio.core.prompts.case_messages import shows_pictures
 from studio.core.runs.request import Feature
 from studio.core.setup.answer_format import Method
 from studio.core.setup.project import Scenario
@@ -19,12 +19,6 @@ def needs_of(scenario: Scenario) -> list[Need]:
     if kind_of(scenario).offers_tools:
         needs.append("tools")
     return needs
-
-
-def shows_pictures(scenario: Scenario) -> bool:
-    used = set(variables(scenario.prompts))
-    attached = (scenario.files, *(case.files for case in scenario.cases if case.files))
-    return any(file.pictures and name in used for files in attached for name, file in files.items())
 
 
 def objection_to(need: Need, backend: Backend, name: str, control: JobControl) -> str:

@@ -1,12 +1,12 @@
 """What must be settled before a run starts."""
 
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 
 from pydantic_core import to_json
 
-from studio.backends.registry import backend_for
+from studio.backends.registry import backend_for, capabilities_of
 from studio.backends.servers import Server, ServerNotAllowed, Servers
 from studio.core.control import JobControl
 from studio.core.errors import StudioError
@@ -15,6 +15,7 @@ from studio.core.runs.run import FrozenRun
 from studio.core.setup.model import Model
 from studio.core.setup.project import Project, Scenario
 from studio.engine import hub
+from studio.operations.run.context_fit import ContextFit, document_tokens
 from studio.operations.run.needs import Need, needs_of, objection_to
 from studio.operations.run.readiness import SetupProblem, setup_problems
 from studio.running.case_selection import runnable_part
@@ -50,6 +51,7 @@ class Prerequisites:
     unavailable: dict[str, str] = field(default_factory=dict)  # the reason, by spec
     # Models that lack what a scenario needs: the reason, by spec and need.
     unsupported: dict[tuple[str, Need], str] = field(default_factory=dict)
+    misfits: list[ContextFit] = field(default_factory=list)  # documents are too long for these
 
 
 def prepare_run(setup: Project, servers: Servers, control: JobControl) -> Prerequisites:
@@ -57,7 +59,24 @@ def prepare_run(setup: Project, servers: Servers, control: JobControl) -> Prereq
     problems = setup_problems(setup)
     if problems and problems[0].blocks:
         return Prerequisites(problems)
-    return replace(check_prerequisites(setup, servers, control), problems=problems)
+    found = replace(check_prerequisites(setup, servers, control), problems=problems)
+    if tokens := max(map(document_tokens, setup.scenarios)):
+        models = (model for model in setup.models if capabilities_of(model).generates)
+        fits = (ContextFit(m, tokens, _largest_context(m, servers, control)) for m in models)
+        found.misfits = [each for each in fits if not each.fits]
+    return found
+
+
+def _largest_context(model: Model, servers: Servers, control: JobControl) -> int | None:
+    # Whatever is wrong with the model has been noted already.
+    with suppress(StudioError), closing(backend_for(model, servers)) as backend:
+        if backend.capabilities.loads_files:
+            return backend.describe(model.name).context
+        name = backend.listed_name(model.name)
+        return next(
+            (m.context for m in backend.models(control) if Model(m.spec).name == name), None
+        )
+    return None
 
 
 def check_prerequisites(setup: Project, servers: Servers, control: JobControl) -> Prerequisites:

@@ -8,10 +8,9 @@ from studio.core.errors import InputError
 from studio.core.formatting import count
 from studio.core.limits import MAX_RUN_ANSWERS
 from studio.core.prompts.advice import filled_variables, lookalike
-from studio.core.prompts.case_messages import case_messages, case_variables
+from studio.core.prompts.case_messages import case_messages, case_variables, shows_pictures
 from studio.core.setup.project import Case, Project, Prompt, Scenario
 from studio.kinds.registry import kind_of
-from studio.operations.run.needs import shows_pictures
 from studio.running.answer_counts import answer_count
 from studio.scoring.entry_titles import title_of
 from studio.scoring.recipe_entries import all_entries, is_judged, unscorable, variables_in

@@ -15,7 +15,7 @@ from studio.backends.servers import Servers
 from studio.core.control import JobControl
 from studio.core.errors import Cancelled, StudioError
 from studio.core.formatting import count
-from studio.core.prompts.template import variables
+from studio.core.prompts.case_messages import case_variables
 from studio.core.setup.model import Model
 from studio.core.setup.project import Prompt, Scenario, find
 from studio.exchange.files import WrongEncoding
@@ -128,9 +128,14 @@ class FillSession(QObject):
             self.open(path, encoding=self._preferences.encoding_of_sheet(scenario.id))
         if (source := state.source) is None:
             return
-        matched, skip = tasks.matched_columns(source, prompt) | state.columns, state.skip_labelled
+        matched, skip = (
+            tasks.matched_columns(source, scenario, prompt) | state.columns,
+            state.skip_labelled,
+        )
         # Corrections are stored under a row's values in this order, so it must not vary.
-        columns = {name: matched[name] for name in variables([prompt]) if name in matched}
+        columns = {
+            name: matched[name] for name in case_variables(scenario, [prompt]) if name in matched
+        }
         inputs = (source, scenario, model, prompt.id, columns, skip)
         if inputs == self._planned:
             return

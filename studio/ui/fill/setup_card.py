@@ -5,7 +5,7 @@ from pathlib import Path
 
 from studio.analysis.scores.lookup import has_lookup
 from studio.core.formatting import count, when
-from studio.core.prompts.template import variables
+from studio.core.prompts.case_messages import case_variables
 from studio.core.setup.model import short_labels
 from studio.exchange.tables.encodings import encoding_options, is_unicode
 from studio.operations.fill.leader import LOOKUP
@@ -102,7 +102,7 @@ class SetupCard(Card):
         self._model.display(options, model.id if model else LOOKUP)
         self._prompt.display(((each.id, each.name) for each in scenario.prompts), prompt.id)
         self._prompt_part.setVisible(len(scenario.prompts) > 1 and model is not None)
-        self._lay_out_columns(variables([prompt]))
+        self._lay_out_columns(case_variables(scenario, [prompt]))
         self._skip.setChecked(state.skip_labelled)
         if task:
             for name, choice in self._column_choices.items():

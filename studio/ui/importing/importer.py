@@ -9,15 +9,18 @@ from PySide6.QtWidgets import QWidget
 
 from studio.backends.registry import capabilities_of
 from studio.core.cases import edits as case_edits
+from studio.core.cases.edits import Cases
 from studio.core.formatting import count, listing, shortened, when
 from studio.core.prompts.advice import categories_advice
-from studio.core.prompts.template import variables
+from studio.core.prompts.case_messages import case_variables
 from studio.core.setup.edits import joined, scenario_copy
-from studio.core.setup.project import Project
+from studio.core.setup.project import Project, find
 from studio.exchange import project_import as sources
 from studio.exchange import tables
+from studio.exchange.attachments.finder import FileFinder
 from studio.exchange.benchmarks.harness_log import log_files
 from studio.exchange.cases.column_roles import ColumnRole, recogniser
+from studio.exchange.cases.named_files import file_variables, with_named_files
 from studio.exchange.cases.reader import cases_of
 from studio.exchange.imported_project import ImportedProject
 from studio.exchange.tables import clipboard
@@ -36,6 +39,7 @@ from studio.ui.state.run_commands import RunCommands
 from studio.ui.widgets.buttons import commit_typing
 from studio.ui.widgets.dialogs import choose_path, confirm
 from studio.ui.widgets.fields import ignore
+from studio.ui.widgets.progress_dialog import ProgressDialog
 
 
 def _patterns(suffixes: Iterable[str]) -> str:
@@ -76,7 +80,9 @@ class Importer:
         document.background.submit(parser.read, show, replaces="import")
 
     def choose_folder(self) -> None:
-        choose_path(self._window, "A folder of documents", Path.home(), self.import_table)
+        choose_path(
+            self._window, "A folder of pictures or documents", Path.home(), self.import_table
+        )
 
     def choose_prompts(self) -> None:
         kinds = f"Prompty, promptfoo or project text ({_patterns(sources.READERS)})"
@@ -102,9 +108,7 @@ class Importer:
 
     def import_table(self, path: Path) -> None:
         scenario = self._document.scenario
-        is_known = recogniser(
-            [*variables(scenario.prompts), *kind_of(scenario).field_names(scenario)]
-        )
+        is_known = recogniser([*case_variables(scenario), *kind_of(scenario).field_names(scenario)])
         remember = partial(self._preferences.remember_sheet, scenario.id, path)
         self._preview(path.name, partial(tables.read_sheet, path, is_known), remember)
 
@@ -128,10 +132,36 @@ class Importer:
     def _add_cases(self, table: Table, roles: list[ColumnRole], replacing: bool) -> None:
         document, scenario = self._document, self._document.scenario
         kept = () if replacing else scenario.cases
+        finder = FileFinder(table.path) if table.path else None
+
+        def read() -> tuple[Cases, list[str], list[str]]:
+            new = cases_of(table, roles, case_variables(scenario), len(kept) + 1)
+            return new, *(file_variables(new, finder) if finder else ([], []))
+
+        def attach(found: tuple[Cases, list[str], list[str]]) -> None:
+            new, naming_files, notes = found
+            if finder and naming_files:
+                self._messages.clear()
+                work = partial(with_named_files, new, finder)
+                ProgressDialog(self._window, "Reading the files", document.background, work, merge)
+            else:
+                merge((new, notes))
+
+        def merge(found: tuple[Cases, list[str]]) -> None:
+            self._merge_in(scenario.id, found[0], [*table.notes, *found[1]], replacing=replacing)
+
+        document.show_page("cases")
+        self._messages.show("Importing…", "info")
+        document.background.submit(read, attach)
+
+    def _merge_in(self, scenario_id: str, new: Cases, notes: list[str], *, replacing: bool) -> None:
+        document = self._document
+        if (scenario := find(document.project.scenarios, scenario_id)) is None:
+            return
+        kept = () if replacing else scenario.cases
 
         def imported(project: Project) -> Project:
-            new = cases_of(table, roles, variables(scenario.prompts), len(kept) + 1)
-            cases = case_edits.merged_in(kept, new, variables(scenario.prompts))
+            cases = case_edits.merged_in(kept, new, case_variables(scenario))
             return with_imported_models(
                 project.with_scenario(
                     kind_of(scenario).fitted_to_cases(replace(scenario, cases=cases))
@@ -140,9 +170,9 @@ class Importer:
 
         def report() -> None:
             added = len(document.scenario.cases) - len(kept)
-            updated = when(added < len(table.rows), f" and updated {len(table.rows) - added:,}")
+            updated = when(added < len(new), f" and updated {len(new) - added:,}")
             self._messages.show(
-                " ".join([f"Imported {count(added, 'new case')}{updated}.", *table.notes]), "good"
+                " ".join([f"Imported {count(added, 'new case')}{updated}.", *notes]), "good"
             )
             now = document.scenario
             if found := categories_advice(now, now.prompts[0]):
@@ -156,9 +186,7 @@ class Importer:
                     reject="Not now",
                 )
 
-        document.show_page("cases")
-        self._messages.show("Importing…", "info")
-        document.change("import cases", imported, size=len(table.rows) + len(kept), then=report)
+        document.change("import cases", imported, size=len(new) + len(kept), then=report)
 
     def import_source(self, path: Path) -> None:
         document = self._document

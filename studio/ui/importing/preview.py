@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from studio.core.errors import InputError
 from studio.core.formatting import count, listing
-from studio.core.prompts.template import variables
+from studio.core.prompts.case_messages import case_variables
 from studio.core.setup.project import Scenario
 from studio.exchange.cases.column_roles import ColumnRole, recogniser, stated_role
 from studio.exchange.cases.json_cells import header_in_words
@@ -43,7 +43,7 @@ _ROLE_TITLES = {
 def parser_for(
     scenario: Scenario, name: str, read_sheet: Callable[[str, str], Sheet]
 ) -> SheetParser:
-    used, fields = variables(scenario.prompts), kind_of(scenario).field_names(scenario)
+    used, fields = case_variables(scenario), kind_of(scenario).field_names(scenario)
     wording = " ".join(m.content for prompt in scenario.prompts for m in prompt.messages)
     return SheetParser(
         name,
@@ -65,7 +65,7 @@ class ImportPreview(SheetDialog):
     ) -> None:
         title, scenario = f"Import from {parsed.sheet.name}", document.scenario
         super().__init__(window, title, document.background, parser, parsed)
-        self._variables = variables(scenario.prompts)
+        self._variables = case_variables(scenario)
         self._fields = kind_of(scenario).field_names(scenario)
         self._chosen: set[int] = set()  # the columns whose role the user set
         # The roles that other columns lost, keyed by the column that took them.

@@ -24,15 +24,18 @@ from studio.operations.start_from_table import (
     TableTask,
     reply_scenario_from_table,
     scenario_from_table,
+    with_files_attached,
     with_instructions,
 )
 from studio.ui.importing.sheet_dialog import ParsedSheet, SheetDialog, SheetParser
 from studio.ui.scoring.rules import RulesDialog
 from studio.ui.tasks import Failure, Tasks
 from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.dialogs import confirm
 from studio.ui.widgets.fields import Dropdown, LineField, ignore
 from studio.ui.widgets.labels import label, show_text
 from studio.ui.widgets.layout import STRETCH, Part, column, framed, row
+from studio.ui.widgets.progress_dialog import ProgressDialog
 
 _IN, _OUT, _UNUSED = ColumnRole("value"), ColumnRole("expected"), ColumnRole("skip")
 _ROLES = {_IN: "Goes in", _OUT: "Should come out", _UNUSED: "Not sent"}
@@ -84,7 +87,8 @@ def _outcome(table: Table, task: TableTask) -> _Outcome:
     made = scenario_from_table(table, task)
     scenario, kind = made.scenario, kind_of(made.scenario)
     unsettled = replace(scenario, answer=replace(scenario.answer, dates="", decimal=""))
-    summary = [f"{count(len(scenario.cases), 'case')}.", kind.description(scenario)]
+    sent = when(made.finder, "The files that the sheet names are attached, and sent to the model.")
+    summary = [f"{count(len(scenario.cases), 'case')}.", sent, kind.description(scenario)]
     unanswered = len(table.rows) > len(scenario.cases)
     later = when(unanswered, "Later, Fill a sheet can answer the rows that have no answer yet.")
     return _Outcome(
@@ -249,10 +253,23 @@ class TableTaskDialog(SheetDialog):
     def _finish(self) -> None:
         if not (made := self._made):
             return
-        on_done = self._on_done
+        window, tasks, on_done = self._window, self._tasks, self._on_done
+
+        def attached(whole: TableScenario) -> None:
+            # The first new note only counts the files. Any others say what went wrong.
+            if len(notes := [note for note in whole.notes if note not in made.notes]) > 1:
+                title = "Not everything could be read"
+                confirm(window, title, "\n\n".join(notes), "Go on", partial(on_done, whole))
+            else:
+                on_done(whole)
 
         def finish(scenario: Scenario) -> None:
-            on_done(replace(made, scenario=scenario))
+            whole = replace(made, scenario=scenario)
+            if made.finder:
+                attach = partial(with_files_attached, whole)
+                ProgressDialog(window, "Reading the files", tasks, attach, attached)
+            else:
+                on_done(whole)
 
         scenario = with_instructions(made.scenario, self._instructions.text())
         if made.read_as:

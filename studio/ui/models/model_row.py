@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame
 
-from studio.backends.base import ModelInfo
+from studio.backends.base import FEATURE_TITLES, ModelInfo
 from studio.backends.memory import MemoryFit, memory_fit
 from studio.core.badges import Badge
 from studio.core.formatting import file_size, when
@@ -30,6 +30,7 @@ def memory_badge(fit: MemoryFit, reason: str) -> tuple[str, Tone, str]:
 def _facts(info: ModelInfo) -> str:
     size = info.parameters or 0
     parts = [
+        *(FEATURE_TITLES[feature] for feature in info.features),
         info.description,
         when(info.size, file_size(info.size or 0)),
         when(

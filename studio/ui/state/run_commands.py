@@ -19,6 +19,7 @@ from studio.engine import hub
 from studio.operations.probe import run_probe
 from studio.operations.rescore import rescore
 from studio.operations.run import record
+from studio.operations.run.context_fit import ContextFit, misfits_in_words, raising_contexts
 from studio.operations.run.prepare import Prerequisites, prepare_run
 from studio.operations.run.readiness import SetupProblem
 from studio.running.case_selection import runnable_part
@@ -120,6 +121,8 @@ class RunCommands(QObject):
                     self._warn_of_unavailable(needed, start)
                 elif needed.unsupported:
                     self._warn_of_unsupported(setup, needed, start)
+                elif needed.misfits and not earlier:
+                    self._warn_of_misfits(needed.misfits, start)
                 else:
                     start()
 
@@ -173,6 +176,20 @@ class RunCommands(QObject):
         self._warn(
             f"Not every model can {able}", text, ("Go to Models", self._document.show_models), run
         )
+
+    def _warn_of_misfits(self, misfits: list[ContextFit], run: Callable[[], object]) -> None:
+        title, text = "The documents may be too long", misfits_in_words(misfits)
+        if (edit := raising_contexts(misfits)) is None:
+            self._warn(title, text, ("Go to Models", self._document.show_models), run)
+            return
+
+        def raise_and_run() -> None:
+            self._document.change(
+                "raise the context size", edit.change, then=partial(self.run, agreed=True)
+            )
+
+        text += " A larger context size lets a model read more, and takes more memory."
+        self._warn(title, text, ("Raise it and run", raise_and_run), run)
 
     def rescore(self, *, accepting: bool = False) -> None:
         """Answers that are accepted one after another end up in one new run."""

@@ -1,0 +1,86 @@
+"""Whether attached documents fit each model's context, which is estimated before a run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from heapq import nlargest
+
+from studio.analysis.diagnosis.diagnosis import EditProject, settings_remedy
+from studio.analysis.diagnosis.too_long import MARGIN, context_for, estimated_tokens
+from studio.backends.registry import capabilities_of
+from studio.core.formatting import roughly, when
+from studio.core.limits import MAX_TOKENS
+from studio.core.prompts.case_messages import attached_files
+from studio.core.setup.model import Model, short_name
+from studio.core.setup.project import Case, Scenario
+from studio.kinds.registry import kind_of
+
+CASES_MEASURED = 3  # the longest ones
+
+
+def document_tokens(scenario: Scenario) -> int:
+    """Estimate the tokens of the scenario's longest request, or return 0 if it has no document."""
+    if all(file.pictures for file in attached_files(scenario)):
+        return 0
+
+    def length(case: Case) -> int:
+        return sum(map(len, (*case.values.values(), *(turn.content for turn in case.history))))
+
+    kind, enabled = kind_of(scenario), (case for case in scenario.cases if case.enabled)
+    questions = (
+        kind.question(scenario, prompt, case)
+        for case in nlargest(CASES_MEASURED, enabled, key=length) or [Case("")]
+        for prompt in scenario.prompts
+    )
+    return max(estimated_tokens("\n".join(m.content for m in q.messages)) for q in questions)
+
+
+@dataclass(frozen=True, slots=True)
+class ContextFit:
+    model: Model
+    tokens: int  # of the longest request
+    largest: int | None  # the most that the model, or else its server, can read
+
+    @property
+    def _set_here(self) -> bool:
+        return "context" not in capabilities_of(self.model).ignored_settings
+
+    @property
+    def room(self) -> int | None:
+        own = self.model.settings.context
+        return min(own, self.largest or own) if self._set_here else self.largest
+
+    @property
+    def fits(self) -> bool:
+        """There must be room for the answer too. A server that does not say gets the benefit."""
+        room = self.room or MAX_TOKENS
+        return self.tokens + min(self.model.settings.max_tokens, room // 4) <= room
+
+    @property
+    def raised(self) -> int | None:
+        """The context size that would make it fit, if raising it can."""
+        wanted = context_for(self.tokens * MARGIN + self.model.settings.max_tokens)
+        context = min(wanted, self.largest or wanted)
+        model = replace(self.model, settings=replace(self.model.settings, context=context))
+        return context if not self.fits and replace(self, model=model).fits else None
+
+    @property
+    def in_words(self) -> str:
+        name = self.model.label or short_name(self.model.name)
+        if self.raised:
+            return f"{name} is set to read {self.room:,}."
+        where = when(not self._set_here, " That is set where its server is started.")
+        return f"{name} can read at most {self.largest or MAX_TOKENS:,}.{where}"
+
+
+def misfits_in_words(misfits: Sequence[ContextFit]) -> str:
+    tokens = roughly(max(each.tokens for each in misfits))
+    opening = (
+        f"With its documents, the longest prompt has {tokens} tokens (pieces of words), and the "
+        "answer needs room too."
+    )
+    return " ".join([opening, *dict.fromkeys(each.in_words for each in misfits)])
+
+
+def raising_contexts(misfits: Sequence[ContextFit]) -> EditProject | None:
+    wanted = [(each.model, {"context": each.raised}) for each in misfits if each.raised]
+    return settings_remedy("Raise the context size", wanted) if wanted else None
