@@ -13,7 +13,8 @@ from studio.core.control import JobControl
 from studio.core.errors import ModelUnresponsive, ServerUnreachable, StudioError, UnsupportedRequest
 from studio.core.runs.answer import Answer, Status, Timing
 from studio.core.runs.request import Feature, Request
-from studio.core.runs.thinking import split_thinking
+from studio.core.runs.run import MemoryUse
+from studio.core.runs.thinking import ThinkingSwitch, split_thinking
 from studio.core.setup.answer_format import Method
 from studio.core.setup.model import Model, Settings, short_name
 from studio.core.setup.project import Message
@@ -185,6 +186,9 @@ class Backend(ABC):
         if not self.has_feature(name, feature, control):
             raise UnsupportedRequest(f"{short_name(name)} {_CANNOT[feature]}.")
 
+    def thinking_switch(self, name: str, control: JobControl) -> ThinkingSwitch:
+        return "unknown"
+
     def models(self, control: JobControl) -> list[ModelInfo]:
         """Raises `StudioError` if the back end cannot be reached."""
         return []
@@ -220,6 +224,10 @@ class Backend(ABC):
 
     def size(self, name: str, control: JobControl) -> int | None:
         """The model's bytes on disk, if that is known."""
+        return None
+
+    def memory_use(self, name: str, control: JobControl) -> MemoryUse | None:
+        """What the model takes, just after it has answered, if that can be measured."""
         return None
 
     def warm_up(self, request: Request, control: JobControl) -> float | None:
@@ -262,7 +270,7 @@ def finished_answer(
     calls: Sequence[ToolCall] = (),
 ) -> Answer:
     """The answer for a reply that the model ended, or that hit the length limit."""
-    inline, text = split_thinking(text)
+    inline, text = split_thinking(text, maybe_opened=not thinking)
     thinking += inline
     # Answers are grouped, searched and exported by their text, so the calls are part of it too.
     text = "\n".join(filter(None, [text, *(call.text for call in calls)]))

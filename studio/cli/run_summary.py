@@ -1,7 +1,6 @@
 """A run's scores and verdicts, as the command line prints them."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from studio.analysis.calibration.rating_summary import rating_summary
@@ -19,7 +18,7 @@ from studio.analysis.scores.run_data import RunData
 from studio.analysis.scores.standings import Standing
 from studio.cli.diagnoses import diagnosis_data, diagnosis_line
 from studio.core.formatting import count, when
-from studio.core.setup.model import labels
+from studio.core.setup.model import labels, settings_data
 from studio.kinds.registry import kind_of
 from studio.scoring.scores import known
 
@@ -87,7 +86,7 @@ def _scenario(figures: Figures, decided: Verdict) -> dict[str, Any]:
             {
                 "model": models[entrant.model].spec,
                 "label": names[entrant.model],
-                "settings": asdict(models[entrant.model].settings),
+                "settings": settings_data(models[entrant.model].settings),
                 "prompt": scenario.prompts[entrant.prompt].name,
                 **_scores(standing),
                 "passed": standing.reaches(figures.threshold),

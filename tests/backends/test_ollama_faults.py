@@ -118,7 +118,7 @@ def test_proxies_and_the_cloud_key_stay_out_of_it(server, monkeypatch):
         monkeypatch.setenv("OLLAMA_API_KEY", "secret")
         assert ask(thinking=True).text == "hello"
     assert proxy.headers == []
-    assert [headers["Authorization"] for headers in server.headers] == [None, None]
+    assert {headers["Authorization"] for headers in server.headers} == {None}
 
 
 def test_odd_variables_do_not_break_the_import():

@@ -12,6 +12,8 @@ def test_a_batch_gives_what_generate_and_single_answers_give():
     assert found == dict.fromkeys(("llama", "gpt2", "sliding window"), [True] * 5) | {
         "recurrent": None,
         "rows in little memory": 3,
+        "own sampling": [True] * 3,
+        "special marks": [["hm", "a"]] * 2,
     }
 
 

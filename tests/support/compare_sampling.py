@@ -3,12 +3,17 @@
 import json
 import sys
 from collections import Counter
+from types import SimpleNamespace
 
 import torch
 import transformers as t
+from tokenizers import Tokenizer
+from tokenizers.models import WordLevel
 
+from studio.core.runs.thinking import split_thinking
 from studio.core.setup.model import Settings
 from studio.engine.child import sampling
+from studio.engine.child.chat import ChatModel
 
 size = {
     "vocab_size": 50,
@@ -89,4 +94,37 @@ sampler = sampling.Sampler(t.AutoModelForCausalLM.from_config(configs["llama"]),
 sampler.prefill([5] * 10)
 sampling._free_memory = lambda device: 3 * 2 * 2 * 128 * 20
 found["rows in little memory"] = sampler._rows_that_fit(10)
+
+# A publisher's settings apply only with `own_sampling`, and then as they do in `generate`.
+torch.manual_seed(0)
+model, prompt = t.AutoModelForCausalLM.from_config(configs["llama"]).eval(), [5, 6, 7, 8]
+own = {"top_k": 0, "min_p": 0.1, "repetition_penalty": 3.0}
+sampler = sampling.Sampler(model, [END], sampling.SamplingDefaults.of(t.GenerationConfig(**own)))
+standard, penalised = (
+    answers(sampler, prompt, [0], Settings(temperature=0, own_sampling=on), 30)
+    for on in (False, True)
+)
+hot = Settings(temperature=2, top_p=1, own_sampling=True)
+first_tokens = generated(
+    model, prompt, 1, do_sample=True, temperature=2.0, num_return_sequences=2000, **own
+)
+found["own sampling"] = [
+    standard == generated(model, prompt, 30, do_sample=False) != penalised,
+    penalised == generated(model, prompt, 30, do_sample=False, repetition_penalty=3.0),
+    {each[0] for each in answers(sampler, prompt, range(2000), hot, 1)}
+    == {each[0] for each in first_tokens},
+]
+
+# Gemma 4's and Mistral's marks are special tokens, which are otherwise left out of a reply.
+words = ["a", "hm", "</s>", "<pad>", "<|channel>", "<channel|>", "[THINK]", "[/THINK]"]
+tokenizer = t.PreTrainedTokenizerFast(
+    tokenizer_object=Tokenizer(WordLevel({word: at for at, word in enumerate(words)}, "a")),
+    eos_token="</s>",
+    extra_special_tokens=words[3:],
+)
+chat = ChatModel(SimpleNamespace(tokenizer=tokenizer, model=model))
+found["special marks"] = [
+    [part.strip() for part in split_thinking(chat._decode(tokens))]
+    for tokens in ([4, 1, 5, 0, 3, 2], [6, 1, 7, 0, 2])
+]
 json.dump(found, sys.stdout)

@@ -35,6 +35,7 @@ class ScriptedOllama(LoopbackServer):
         self.top_tokens = lambda body: {" A": -1, " B": -2, " C": -3}
         self.facts = {"general.architecture": "llama", "llama.context_length": 8192}
         self.modelfile = ""
+        self.loaded = []  # the entries of /api/ps
         self.chats = []
         self.warm_ups = []
         self.pulls, self._pulled, self.stall_pull_at = [], 0, None
@@ -51,6 +52,8 @@ class ScriptedOllama(LoopbackServer):
             can = self.capabilities
             can = can[json.loads(exchange.body)["model"]] if isinstance(can, dict) else can
             exchange.send_json({"capabilities": can} | shown)
+        elif exchange.path == "/api/ps":
+            exchange.send_json({"models": self.loaded})
         elif exchange.path == "/api/pull":
             self._chat(exchange, self._pull(json.loads(exchange.body)["model"]))
         elif exchange.path == "/api/delete":

@@ -27,6 +27,9 @@ class ScriptedOpenAi(LoopbackServer):
         self.key = ""
         self.tokenises, self.echoes = True, True
         self.chats, self.paths = [], []
+        self.pages = {}  # for other paths: the JSON, or a function that gives it with a status
+        self.refusal = lambda body: None  # a status and a message, even for a warm-up or a trial
+        self.prompt_tokens = lambda body: len(json.dumps([body["messages"], body.get("tools")]))
 
     @property
     def url(self):
@@ -51,9 +54,16 @@ class ScriptedOpenAi(LoopbackServer):
             logprobs = {"token_logprobs": values, "top_logprobs": [{" A": -1, " B": -2}]}
             exchange.send_json({"choices": [{"logprobs": logprobs}]})
         elif exchange.path == "/v1/chat/completions" and body:
-            warm_up = body["max_tokens"] == 1
-            self.chats += [] if warm_up else [body]
-            self._chat(exchange, streams("Hi") if warm_up else self.reply(body))
+            warm_up = (body.get("max_tokens") or body["max_completion_tokens"]) == 1
+            if refusal := self.refusal(body):
+                self._chat(exchange, refusal)
+            elif warm_up and not body.get("stream"):
+                exchange.send_json({"usage": {"prompt_tokens": self.prompt_tokens(body)}})
+            else:
+                self.chats += [] if warm_up else [body]
+                self._chat(exchange, streams("Hi") if warm_up else self.reply(body))
+        elif page := self.pages.get(exchange.path):
+            exchange.send_json(*(page() if callable(page) else [page]))
         else:
             exchange.send_json({"detail": "Not Found"}, 404)
 

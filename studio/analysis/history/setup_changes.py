@@ -8,6 +8,7 @@ from studio.analysis.scores.run_data import ScenarioData
 from studio.analysis.scores.score_format import ScoreFormat, common_format, score_format
 from studio.core.cases.copies import whole_question
 from studio.core.formatting import count, listing, some_of
+from studio.core.runs.thinking import SWITCHED_BY_EFFORT
 from studio.core.setup.model import SETTING_WORDS
 from studio.core.setup.project import Case, Prompt, Scenario
 from studio.core.setup.recipe import Recipe
@@ -112,6 +113,8 @@ def _models(old: ScenarioData, new: ScenarioData) -> Iterator[str]:
         ]
         if model.spec != was.spec:
             yield f"{model.spec} took the place of {was.spec}."
+        elif then.identities[was_at] + SWITCHED_BY_EFFORT == now.identities[at]:
+            yield f"“Think first” had no effect on {label} in the earlier run, and now it has."
         elif all(versions) and then.identities[was_at] != now.identities[at]:
             yield "{} is another version: its digest went from {} to {}.".format(label, *versions)
         settings = [

@@ -160,8 +160,12 @@ class Connection:
                     backoff.limit.increase()
                     return result
 
+    def without_key(self, said: str) -> str:
+        """Make a server's words fit to show and to store."""
+        return (said.replace(self._key, "[key]") if self._key else said)[:2000]
+
     def _as_studio_error(self, error: Exception) -> StudioError:
-        said = (str(error).replace(self._key, "[key]") if self._key else str(error))[:2000]
+        said = self.without_key(str(error))
         who, where = self.title, f"{self.title} at {self.url}"
         if isinstance(error, httpx.ConnectError) and "SSL" in said:
             return StudioError(

@@ -19,8 +19,8 @@ from studio.core.setup.model import Settings
 SECONDS_BETWEEN_TOKENS = 180
 # The wording differs from one server to the next.
 _TOO_LONG = re.compile(
-    r"(exceeds?|longer than|larger than|too long)\b.{0,40}\b(context|maximum model)"
-    r"|maximum context length|context (length|size) of only",
+    r"(exceeds?|(longer|larger|greater) than|too long)\b.{0,40}\b(context|maximum model)"
+    r"|maximum context length|context (length|size) (of only|has been exceeded)|>= n_ctx\b",
     re.I,
 )
 _ABOUT_SCHEMA = re.compile(r"response.format|\bformat\b|schema|grammar|guided|structured", re.I)

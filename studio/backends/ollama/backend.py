@@ -41,8 +41,11 @@ from studio.backends.ollama.replies import (
 from studio.backends.ollama.safe_import import ollama
 from studio.backends.servers import AddressRules, Server, ServerPreset, Servers, is_this_computer
 from studio.core.control import JobControl
+from studio.core.formatting import when
 from studio.core.runs.answer import Answer
 from studio.core.runs.request import ChatMessage, Feature, Request
+from studio.core.runs.run import MemoryUse
+from studio.core.runs.thinking import SWITCHED_BY_EFFORT, ThinkingSwitch, thinking_level
 from studio.core.setup.answer_format import Method
 from studio.core.setup.model import Settings
 from studio.core.setup.project import Message
@@ -81,6 +84,7 @@ class Ollama(Backend):
         self._address = self._server.address or address
         self._open: OllamaConnection | None = None
         self._shown: dict[str, ollama.ShowResponse] = {}
+        self._levels: dict[str, bool] = {}
         self._engine = Engine()
         self._files: dict[str, Path] = {}
 
@@ -120,7 +124,19 @@ class Ollama(Backend):
 
     def identity(self, name: str, control: JobControl) -> str:
         model = self.connection.run(lambda: catalogue.find_model(self.connection, name), control)
-        return model.digest or model.title
+        version = model.digest or model.title
+        return version + when(model.thinks_in_levels, SWITCHED_BY_EFFORT)
+
+    def thinking_switch(self, name: str, control: JobControl) -> ThinkingSwitch:
+        async def find() -> ThinkingSwitch:
+            if await self._thinks_in_levels(name):
+                return "levels"
+            return "on-off" if await self._can_think(name) else "none"
+
+        return self.connection.run(find, control)
+
+    def memory_use(self, name: str, control: JobControl) -> MemoryUse | None:
+        return self.connection.run(lambda: catalogue.memory_use(self.connection, name), control)
 
     def size(self, name: str, control: JobControl) -> int | None:
         model = self.connection.run(lambda: catalogue.find_model(self.connection, name), control)
@@ -211,6 +227,21 @@ class Ollama(Backend):
             self._shown[name] = await self.connection.client.show(name)
         return self._shown[name]
 
+    async def _can_think(self, name: str) -> bool:
+        return "thinking" in ((await self._details(name)).capabilities or ())
+
+    async def _thinks_in_levels(self, name: str) -> bool:
+        if name not in self._levels:
+            installed = await catalogue.installed_models(self.connection)
+            self._levels[name] = any(m.is_called(name) and m.thinks_in_levels for m in installed)
+        return self._levels[name]
+
+    async def _think_field(self, request: Request) -> bool | str:
+        if await self._thinks_in_levels(request.model):
+            return thinking_level(request.settings.thinking)
+        # Ollama refuses to switch thinking on for a model that has none.
+        return request.settings.thinking and await self._can_think(request.model)
+
     async def _letters(self, request: Request) -> Answer:
         response = await self.connection.post("api/generate", letter_body(request))
         if (answer := read_letters(response, request.continuations)).status.failed:
@@ -226,11 +257,7 @@ class Ollama(Backend):
         if request.completion:
             path, body = "api/generate", completion_body(request)
         else:
-            # Ollama refuses to switch thinking on for a model that has none.
-            think = request.settings.thinking and "thinking" in (
-                (await self._details(request.model)).capabilities or ()
-            )
-            path, body = "api/chat", chat_body(request, think)
+            path, body = "api/chat", chat_body(request, await self._think_field(request))
         async with streamed(self.connection, path, body, request, on_text) as stream:
             return await read_reply(*stream, request)
 

@@ -4,14 +4,19 @@ import asyncio
 import re
 from contextlib import suppress
 
+from pydantic import BaseModel
+
 from studio.backends.base import ModelInfo
 from studio.backends.http.connection import ServerRefusal
 from studio.backends.ollama.client import OllamaConnection
 from studio.backends.ollama.safe_import import ollama
 from studio.core.errors import StudioError
+from studio.core.runs.answer import plausible_count
 from studio.core.runs.request import Feature
+from studio.core.runs.run import MemoryUse
 
 SHOWN_AT_A_TIME = 4
+MAX_BYTES = 10**14  # far more memory than any computer has
 _FEATURES: dict[str, Feature] = {"vision": "pictures", "tools": "tools"}
 
 
@@ -28,8 +33,30 @@ class InstalledModel(ollama.ListResponse.Model):
     def in_the_cloud(self) -> bool:
         return self.is_remote or self.title.endswith((":cloud", "-cloud"))
 
+    @property
+    def thinks_in_levels(self) -> bool:
+        """gpt-oss ignores `think: false` and `think: true`, and takes a level."""
+        return bool(self.details and self.details.family in ("gptoss", "gpt-oss"))
+
     def is_called(self, name: str) -> bool:
         return self.title.casefold() in (name.casefold(), f"{name}:latest".casefold())
+
+
+class _LoadedModel(InstalledModel):
+    size_vram: int | None = None
+
+
+class _LoadedModels(BaseModel):
+    models: list[_LoadedModel] | None = None
+
+
+async def memory_use(connection: OllamaConnection, name: str) -> MemoryUse | None:
+    """What Ollama has set aside for the model's weights and context, if it is loaded."""
+    loaded = _LoadedModels.model_validate_json(await connection.get("api/ps")).models or []
+    model = next((each for each in loaded if each.is_called(name)), None)
+    if model is None or not (total := plausible_count(model.size, MAX_BYTES)):
+        return None
+    return MemoryUse(total, plausible_count(model.size_vram, total))
 
 
 async def installed_models(connection: OllamaConnection) -> list[InstalledModel]:

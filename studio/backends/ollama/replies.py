@@ -20,9 +20,17 @@ from studio.core.setup.tools import ToolCall
 
 TOP_TOKENS = 20  # the most that Ollama reports
 MAX_NANOSECONDS = 10**15  # eleven days
+# Whichever of these is left out, the model's own file decides.
+_STANDARD_SAMPLING = {
+    "top_k": TOP_K,
+    "min_p": 0,
+    "repeat_penalty": 1,
+    "presence_penalty": 0,
+    "frequency_penalty": 0,
+}
 
 
-def chat_body(request: Request, think: bool) -> dict[str, Any]:
+def chat_body(request: Request, think: bool | str) -> dict[str, Any]:
     return {
         "model": request.model,
         "messages": list(map(_message, request.messages)),
@@ -56,12 +64,7 @@ def options(settings: Settings) -> dict[str, float]:
         "top_p": settings.top_p,
         "num_predict": settings.max_tokens,
         "num_ctx": settings.context,
-        # Whatever is left out, the model's own file would decide unseen.
-        "top_k": TOP_K,
-        "min_p": 0,
-        "repeat_penalty": 1,
-        "presence_penalty": 0,
-        "frequency_penalty": 0,
+        **({} if settings.own_sampling else _STANDARD_SAMPLING),
     }
 
 
@@ -121,7 +124,9 @@ def letter_body(request: Request) -> dict[str, Any]:
         "shift": False,
         "logprobs": True,
         "top_logprobs": TOP_TOKENS,
-        "options": options(request.settings) | {"num_predict": 1, "temperature": 0},
+        "options": options(request.settings)
+        | _STANDARD_SAMPLING
+        | {"num_predict": 1, "temperature": 0},
     }
 
 

@@ -1,8 +1,9 @@
 """Models on a server that speaks OpenAI's protocol: llama.cpp, LM Studio, vLLM, Foundry Local."""
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import PureWindowsPath
 from typing import Any, Self
 
@@ -13,16 +14,24 @@ from studio.backends.base import Backend, Capabilities, ModelInfo, OnAnswer, OnT
 from studio.backends.http.connection import LOADING, Connection, ServerRefusal, accepted
 from studio.backends.http.keys import key_of
 from studio.backends.http.streaming import streamed, unless_too_long
-from studio.backends.openai.features import KnownFeatures, declared_features, passes_trial
+from studio.backends.openai.features import (
+    LLAMA_CPP,
+    ModelFacts,
+    assumed_facts,
+    declared_facts,
+    passes_trial,
+)
 from studio.backends.openai.loglikelihoods import LoglikelihoodReader, find_reader
-from studio.backends.openai.replies import endpoint, read_reply, request_body
+from studio.backends.openai.refusals import RefusalHandler
+from studio.backends.openai.replies import endpoint, is_switched_by_effort, read_reply, request_body
 from studio.backends.servers import AddressRules, Server, ServerPreset, Servers, is_this_computer
 from studio.core.control import JobControl
 from studio.core.errors import InputError, StudioError
-from studio.core.formatting import quoted
+from studio.core.formatting import quoted, when
 from studio.core.ids import digest
 from studio.core.runs.answer import Answer, Status
 from studio.core.runs.request import ChatMessage, Feature, Request
+from studio.core.runs.thinking import SWITCHED_BY_EFFORT, ThinkingSwitch
 from studio.core.setup.answer_format import Method
 from studio.core.setup.model import Model
 
@@ -80,7 +89,8 @@ class OpenAiCompatible(Backend):
         self._open: Connection | None = None
         self._listed: dict[str, _ListedModel] = {}
         self._readers: dict[tuple[str, Method], LoglikelihoodReader] = {}
-        self._features: dict[str, KnownFeatures] | None = None  # by model
+        self._facts: dict[str, ModelFacts] = {}
+        self._refusals = RefusalHandler()
 
     @classmethod
     def connect(cls, server: Server, servers: Servers, key: str = "") -> Self:
@@ -102,19 +112,20 @@ class OpenAiCompatible(Backend):
 
     def models(self, control: JobControl) -> list[ModelInfo]:
         self._connection.run(self._list, control)
-        self._features = None
-        known = self._connection.run(self._known_features, control)
+        self._connection.run(self._read_facts, control)
+        facts = self._facts
         return [
             ModelInfo(
                 self._server.spec(name),
-                size=_number(model, "size"),
+                size=_number(model, "size") or facts[name].size,
                 trouble="Embeddings only" if "embed" in name.casefold() else "",
                 leaves_computer=not is_this_computer(self._server.address),
                 parameters=_number(model, "n_params"),
                 context=model.max_model_len
                 or _number(model, "n_ctx")
                 or _number(model, "n_ctx_train"),
-                features=tuple(feature for feature, has in known[name].items() if has),
+                thinks=facts[name].switch in ("on-off", "levels"),
+                features=tuple(feature for feature, has in facts[name].features.items() if has),
             )
             for name, model in sorted(self._listed.items())
         ]
@@ -133,12 +144,18 @@ class OpenAiCompatible(Backend):
 
     def identity(self, name: str, control: JobControl) -> str:
         self._connection.run(self._list, control)
-        model = self._connection.run(lambda: self._find_model(name), control)
+        model, facts = self._connection.run(lambda: self._model_with_facts(name), control)
         # The protocol has no digest, so only these facts show that a model was replaced.
-        return digest(self._server.address, model.id, model.root, model.meta)
+        version = digest(self._server.address, model.id, model.root, model.meta)
+        by_effort = is_switched_by_effort(model.owned_by or "", facts.switch)
+        return version + when(by_effort, SWITCHED_BY_EFFORT)
 
     def size(self, name: str, control: JobControl) -> int | None:
-        return _number(self._connection.run(lambda: self._find_model(name), control), "size")
+        model, facts = self._connection.run(lambda: self._model_with_facts(name), control)
+        return _number(model, "size") or facts.size
+
+    def thinking_switch(self, name: str, control: JobControl) -> ThinkingSwitch:
+        return self._connection.run(lambda: self._model_with_facts(name), control)[1].switch
 
     def warm_up(self, request: Request, control: JobControl) -> float | None:
         """Some of these servers load a model when it is first asked."""
@@ -151,20 +168,22 @@ class OpenAiCompatible(Backend):
         )
 
         async def load() -> None:
-            model = await self._find_model(request.model)
-            body = request_body(replace(brief, model=model.id), model.owned_by or "")
-            await self._connection.post(endpoint(request), body, LOADING)
+            await self._post(endpoint(request), await self._body(brief))
 
         self._connection.run(load, control)
         return None
 
     def answer(self, request: Request, control: JobControl, on_text: OnText) -> Answer:
+        server = self._connection
+
+        async def post(body: dict[str, Any]) -> Answer:
+            async with streamed(server, endpoint(request), body, request, on_text) as stream:
+                return await read_reply(*stream, request)
+
         async def write() -> Answer:
-            model, server = await self._find_model(request.model), self._connection
-            body = request_body(replace(request, model=model.id), model.owned_by or "")
+            body = await self._body(request)
             with _explaining_missing_endpoint(request):
-                async with streamed(server, endpoint(request), body, request, on_text) as stream:
-                    return await read_reply(*stream, request)
+                return await self._refusals.send(server, body, post)
 
         return self._send(write, control)
 
@@ -177,11 +196,11 @@ class OpenAiCompatible(Backend):
 
     def has_feature(self, name: str, feature: Feature, control: JobControl) -> bool:
         async def find() -> bool:
-            model = await self._find_model(name)
-            known = (await self._known_features()).setdefault(model.id, {})
-            if feature not in known:
-                known[feature] = await passes_trial(self._connection, model.id, feature)
-            return known[feature]
+            model, facts = await self._model_with_facts(name)
+            if feature not in facts.features:
+                post = partial(self._post, "chat/completions")
+                facts.features[feature] = await passes_trial(post, model.id, feature)
+            return facts.features[feature]
 
         return self._connection.run(find, control)
 
@@ -201,8 +220,20 @@ class OpenAiCompatible(Backend):
 
     def close(self) -> None:
         if self._open:
+            if self._refusals.loaded:
+                with suppress(StudioError):
+                    self._open.run(partial(self._refusals.unload, self._open), JobControl())
             self._open.close()
             self._open = None
+
+    async def _body(self, request: Request) -> dict[str, Any]:
+        model, facts = await self._model_with_facts(request.model)
+        return request_body(replace(request, model=model.id), model.owned_by or "", facts.switch)
+
+    async def _post(self, path: str, body: dict[str, Any]) -> httpx.Response:
+        """For a request that may have to wait for the model to load."""
+        post = partial(self._connection.post, path, timeout=LOADING)
+        return await self._refusals.send(self._connection, body, post)
 
     def _send(self, send: Callable[[], Awaitable[Answer]], control: JobControl) -> Answer:
         if answer := self._connection.run(lambda: unless_too_long(send()), control, in_turn=True):
@@ -225,13 +256,20 @@ class OpenAiCompatible(Backend):
             ) from None
         self._listed = {model.id: model for model in found}
 
-    async def _known_features(self) -> dict[str, KnownFeatures]:
-        if self._features is None:
-            owner = next((model.owned_by or "" for model in self._listed.values()), "")
-            declared = await declared_features(self._connection, owner)
-            unnamed = declared.get("", {}) if len(self._listed) == 1 else {}
-            self._features = {name: declared.get(name, unnamed) for name in self._listed}
-        return self._features
+    async def _read_facts(self) -> None:
+        owner = next((model.owned_by or "" for model in self._listed.values()), "")
+        declared = await declared_facts(self._connection, owner)
+        unnamed = declared.get("") if len(self._listed) == 1 else None
+        self._facts = {
+            name: declared.get(name) or unnamed or assumed_facts(owner, f"{name} {model.root}")
+            for name, model in self._listed.items()
+        }
+
+    async def _model_with_facts(self, name: str) -> tuple[_ListedModel, ModelFacts]:
+        model = await self._find_model(name)
+        if model.id not in self._facts:
+            await self._read_facts()
+        return model, self._facts[model.id]
 
     async def _find_model(self, name: str) -> _ListedModel:
         if not self._listed:
@@ -239,7 +277,7 @@ class OpenAiCompatible(Backend):
         if name in self._listed:
             return self._listed[name]
         first, *others = self._listed.values() or [None]
-        if first and not others and first.owned_by == "llamacpp":
+        if first and not others and first.owned_by == LLAMA_CPP:
             # It answers to any name, even to that of the file that it served before.
             same_file = PureWindowsPath(name).name == PureWindowsPath(first.id).name
             if same_file or (self._server.any_name and not name.lower().endswith(".gguf")):

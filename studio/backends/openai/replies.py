@@ -11,19 +11,17 @@ from studio.backends.base import finished_answer, finished_completion
 from studio.backends.http.chat_parts import base64_picture, tools_field
 from studio.backends.http.connection import ServerRefusal, error_text
 from studio.backends.http.streaming import Reply, lines
+from studio.backends.openai.features import LLAMA_CPP, LM_STUDIO, VLLM
 from studio.backends.openai.tool_calls import CallPiece, StreamedCalls
 from studio.core.errors import StudioError
 from studio.core.runs.answer import Answer, Timing, plausible_count
 from studio.core.runs.request import ChatMessage, Request
+from studio.core.runs.thinking import ThinkingSwitch, template_variables, thinking_level
 from studio.core.setup.model import TOP_K
 
 # What each kind of server calls its repetition penalty, by the owner that it gives its models.
 # Others get the standard settings alone, as some refuse the rest.
-_PENALTIES = {
-    "llamacpp": "repeat_penalty",
-    "organization_owner": "repeat_penalty",
-    "vllm": "repetition_penalty",
-}
+_PENALTIES = {LLAMA_CPP: "repeat_penalty", LM_STUDIO: "repeat_penalty", VLLM: "repetition_penalty"}
 
 
 _Count = Annotated[int | None, BeforeValidator(lambda value: plausible_count(value))]
@@ -67,7 +65,9 @@ def endpoint(request: Request) -> str:
     return "completions" if request.completion else "chat/completions"
 
 
-def request_body(request: Request, owner: str) -> dict[str, Any]:
+def request_body(
+    request: Request, owner: str, switch: ThinkingSwitch = "unknown"
+) -> dict[str, Any]:
     settings = request.settings
     body: dict[str, Any] = {
         "model": request.model,
@@ -78,18 +78,26 @@ def request_body(request: Request, owner: str) -> dict[str, Any]:
         "max_tokens": settings.max_tokens,
         "seed": request.seed,
     }
-    if owner in _PENALTIES:
+    if owner in _PENALTIES and not settings.own_sampling:
         body |= {"top_k": TOP_K, "min_p": 0, _PENALTIES[owner]: 1}
     if request.completion:
         return body | {"prompt": request.messages[0].text, "stop": request.stop}
     body |= {"messages": list(map(_message, request.messages)), **tools_field(request)}
     if owner in _PENALTIES:
-        body["chat_template_kwargs"] = {"enable_thinking": settings.thinking}
+        body["chat_template_kwargs"] = template_variables(switch, settings.thinking)
         body |= {"logprobs": True, "top_logprobs": 1} if request.logprobs else {}
+    if is_switched_by_effort(owner, switch):
+        is_off = switch == "on-off" and not settings.thinking
+        body["reasoning_effort"] = "none" if is_off else thinking_level(settings.thinking)
     if request.output_schema:
         form = {"name": "reply", "strict": True, "schema": request.output_schema}
         body["response_format"] = {"type": "json_schema", "json_schema": form}
     return body
+
+
+def is_switched_by_effort(owner: str, switch: ThinkingSwitch) -> bool:
+    """LM Studio does not pass our variables to the chat template."""
+    return switch == "levels" or (switch == "on-off" and owner == LM_STUDIO)
 
 
 def _message(message: ChatMessage) -> dict[str, Any]:
@@ -132,12 +140,8 @@ async def read_reply(response: httpx.Response, reply: Reply, request: Request) -
     timing = Timing(total, first, None, rate, usage.prompt_tokens, usage.completion_tokens)
     if request.completion:
         return finished_completion(request, reply.text, reason == "length", timing)
-    # Some templates open the thinking themselves, so the reply holds only its end.
-    text = reply.text
-    ends = "\n</think>" in text or "</think>\n" in text
-    opened = ends and "<think>" not in text and not reply.thinking
     answer = finished_answer(
-        "<think>" * opened + text, reply.thinking, reason == "length", timing, calls=calls.whole
+        reply.text, reply.thinking, reason == "length", timing, calls=calls.whole
     )
     return replace(answer, lowest_logprob=reply.lowest_logprob) if request.logprobs else answer
 

@@ -1,10 +1,11 @@
 """A run: a frozen project and the places that its answers fill."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
 from studio.core.runs.answer import Answer, Measurement
+from studio.core.setup.answer_format import Method
 from studio.core.setup.project import Project
 
 
@@ -16,6 +17,17 @@ class AnswerSlot(NamedTuple):
     model: int
     case: int
     repeat: int
+
+
+class MemoryUse(NamedTuple):
+    """The bytes that a model took while it answered."""
+
+    total: int
+    on_gpu: int | None  # part of the total; None if that is not known
+
+
+# By a model's position and the method by which it answered. What was not measured is left out.
+MemoryByModel = dict[tuple[int, Method], MemoryUse]
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +65,7 @@ class FrozenRun:
     identities: list[str]  # each model's digest or revision; empty where it could not be had
     project_digest: str  # of the whole project when the run began
     sizes: list[int | None]  # each model's bytes on disk
+    memory: MemoryByModel = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

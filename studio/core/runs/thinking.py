@@ -1,6 +1,14 @@
-"""Telling a model's thinking from its answer, where the server has not."""
+"""How a model's thinking is switched, and telling it from the answer where the server has not."""
 
 import re
+from typing import Literal
+
+# What the setting "Think first" does to a model where it runs. With "levels" the model always
+# thinks, and the setting chooses for how long. With "none" the setting changes nothing.
+ThinkingSwitch = Literal["on-off", "levels", "none", "unknown"]
+# This ends the identity of a model whose thinking is switched by a level of effort. Earlier
+# releases sent none, so their answers had the model's default thinking, and must not be reused.
+SWITCHED_BY_EFFORT = "+effort"
 
 # The marks that open and close the thinking, in each family of models.
 THINKING_MARKS = {
@@ -8,6 +16,7 @@ THINKING_MARKS = {
     "<thinking>": "</thinking>",
     "<thought>": "</thought>",
     "[THINK]": "[/THINK]",
+    "<|channel>thought": "<channel|>",
     "<|channel>": "<channel|>",
     "<|channel|>analysis<|message|>": "<|channel|>final<|message|>",
     "<|begin_of_thought|>": "<|end_of_thought|>",
@@ -15,6 +24,30 @@ THINKING_MARKS = {
     "◁think▷": "◁/think▷",
 }
 _MOST_BLOCKS = 20
+# gpt-oss starts a new turn between its thinking and its answer. Some engines hide the two tokens.
+_NEW_TURN = re.compile(r"(<\|end\|><\|start\|>)?assistant(?=<\|channel\|>final<\|message\|>)")
+
+
+def thinking_level(thinking: bool) -> str:
+    """The level for a model that cannot stop thinking. "medium" is its own default."""
+    return "medium" if thinking else "low"
+
+
+def switch_in_template(template: str) -> ThinkingSwitch:
+    """Read the switch from a Jinja chat template."""
+    if "enable_thinking" in template:
+        return "on-off"
+    if "reasoning_effort" in template:
+        return "levels"
+    # A server may know a way of its own to switch a model that marks its thinking.
+    marks_thinking = any(closing in template for closing in THINKING_MARKS.values())
+    return "unknown" if marks_thinking or not template else "none"
+
+
+def template_variables(switch: ThinkingSwitch, thinking: bool) -> dict[str, bool | str]:
+    """The variables that tell a chat template whether the model should think."""
+    level = {"reasoning_effort": thinking_level(thinking)} if switch == "levels" else {}
+    return {"enable_thinking": thinking, **level}
 
 
 def split_thinking(reply: str, *, maybe_opened: bool = False) -> tuple[str, str]:
@@ -23,7 +56,7 @@ def split_thinking(reply: str, *, maybe_opened: bool = False) -> tuple[str, str]
     Some templates open the thinking themselves, so that the reply holds only its end. With
     `maybe_opened` that is looked for too.
     """
-    thoughts, text = [], reply.strip()
+    thoughts, text = [], _NEW_TURN.sub("", reply.strip(), count=1)
     for _ in range(_MOST_BLOCKS):
         marks = (each for each in THINKING_MARKS if text[: len(each)].lower() == each.lower())
         if not (opening := next(marks, "")):

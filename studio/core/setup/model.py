@@ -3,14 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from studio.core.formatting import unused_name
 from studio.core.ids import new_id
 from studio.core.limits import MAX_TOKENS, require_between
 
-# Every back end samples among this many likeliest tokens, so that their answers compare fairly.
+# Every back end samples among this many likeliest tokens, so that their answers compare fairly,
+# unless a model's entry has `own_sampling`.
 TOP_K = 40
 # A spec is BACKEND:NAME or BACKEND:NAME@URL. After these words, all the rest is the name,
 # because a path or an imported model's label may itself hold "@http://".
@@ -26,6 +27,8 @@ class Settings:
     max_tokens: int = 512
     context: int = 4096
     thinking: bool = False
+    # Top-k, min-p and the repetition penalties are those that come with the model, and not ours.
+    own_sampling: bool = False
 
     def __post_init__(self) -> None:
         require_between("The temperature", self.temperature, 0, 2)
@@ -70,11 +73,19 @@ SETTING_WORDS: dict[str, Callable[[Any], str]] = {
     "max_tokens": "length {}".format,
     "context": "context {}".format,
     "thinking": lambda on: "thinking on" if on else "thinking off",
+    "own_sampling": lambda on: "own sampling" if on else "standard sampling",
 }
 
 
+def settings_data(settings: Settings) -> dict[str, Any]:
+    """The settings for an export. Earlier releases can read it unless `own_sampling` is on."""
+    return {
+        name: value for name, value in asdict(settings).items() if value or name != "own_sampling"
+    }
+
+
 def settings_text(settings: Settings) -> str:
-    return ", ".join(words(getattr(settings, name)) for name, words in SETTING_WORDS.items())
+    return ", ".join(SETTING_WORDS[name](value) for name, value in settings_data(settings).items())
 
 
 def labels(models: Sequence[Model]) -> list[str]:

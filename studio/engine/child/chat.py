@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
@@ -9,11 +10,11 @@ import torch
 from transformers import GenerationConfig
 
 from studio.core.errors import StudioError
-from studio.core.runs.thinking import THINKING_MARKS
-from studio.core.setup.model import TOP_K, Settings
+from studio.core.runs.thinking import THINKING_MARKS, switch_in_template, template_variables
+from studio.core.setup.model import Settings
 from studio.engine.child.constraint import Constraint, Vocabulary
 from studio.engine.child.loading import LoadedModel, loaded_as
-from studio.engine.child.sampling import Limits, Sampler
+from studio.engine.child.sampling import Limits, Sampler, SamplingDefaults
 
 Emit = Callable[[dict[str, Any]], None]
 Generation = tuple[int, list[int], dict[str, float | None]]  # an answer's index, tokens and times
@@ -25,7 +26,8 @@ class ChatModel:
         ends = self.model.generation_config.eos_token_id
         ends = ends if isinstance(ends, list) else [ends]
         self.ends = [end for end in (*ends, self.tokenizer.eos_token_id) if end is not None]
-        # Drop the publisher's sampling defaults, so that only the user's settings apply.
+        own_sampling = SamplingDefaults.of(self.model.generation_config)
+        # Drop the publisher's sampling defaults, so that they apply only if the user asks for them.
         self.model.generation_config = GenerationConfig(
             eos_token_id=self.ends, pad_token_id=self.ends[0]
         )
@@ -38,7 +40,7 @@ class ChatModel:
         }
         known = "".join([str(self.tokenizer.chat_template), *(t.content for t in added.values())])
         self._thinking_mark = next((m for m, end in THINKING_MARKS.items() if end in known), "")
-        self._sampler = Sampler(self.model, self.ends)
+        self._sampler = Sampler(self.model, self.ends, own_sampling)
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
@@ -50,9 +52,11 @@ class ChatModel:
                 "This is not a chat model: it has no chat template. Choose its version with "
                 "“Instruct” or “Chat” in the name."
             )
+        switch = switch_in_template(str(self.tokenizer.chat_template))
+        variables = template_variables(switch, thinking)
         return str(
             self.tokenizer.apply_chat_template(
-                messages, tokenize=False, add_generation_prompt=True, enable_thinking=thinking
+                messages, tokenize=False, add_generation_prompt=True, **variables
             )
         )
 
@@ -92,12 +96,9 @@ class ChatModel:
         limits = Limits(max_tokens, constraint, reached_stop)
         write = self._batched if self._sampler.can_batch else self._one_by_one
         for at, written, times in write(emit, tokens, seeds, settings, limits):
-            text = self._decode(written)
-            # A model may also skip its thinking, and write the closing mark alone.
-            skipped = (mark for mark, end in THINKING_MARKS.items() if text.startswith(end))
             yield {
                 "at": at,
-                "text": (opening or next(skipped, "")) + text,
+                "text": opening + self._decode(written),
                 "cut_off": written[-1] not in self.ends and not reached_stop(written),
                 "timing": times | {"prompt_tokens": len(tokens), "answer_tokens": len(written)},
             }
@@ -130,7 +131,11 @@ class ChatModel:
     def _one_by_one(
         self, emit: Emit, prompt: list[int], seeds: list[int], settings: Settings, limits: Limits
     ) -> Iterator[Generation]:
-        sampling = {"temperature": settings.temperature, "top_p": settings.top_p, "top_k": TOP_K}
+        defaults = self._sampler.defaults_for(settings)
+        sampling: dict[str, Any] = {"repetition_penalty": defaults.repetition_penalty}
+        if settings.temperature:
+            chosen = {"temperature": settings.temperature, "top_p": settings.top_p}
+            sampling = asdict(defaults) | chosen
         inputs = torch.tensor([prompt], device=self.model.device)
 
         def reached_stop(so_far: Any, scores: Any) -> Any:
@@ -147,11 +152,8 @@ class ChatModel:
                 max_new_tokens=limits.max_tokens,
                 logits_processor=held,
                 stopping_criteria=[reached_stop],
-                **(
-                    {"do_sample": True, **sampling}
-                    if settings.temperature
-                    else {"do_sample": False}
-                ),
+                do_sample=settings.temperature > 0,
+                **sampling,
             )
             yield (
                 at,

@@ -10,9 +10,9 @@ import random
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from statistics import median
-from typing import Any
+from typing import Any, Self
 
 import psutil
 import torch
@@ -38,9 +38,27 @@ class Limits:
     reached_stop: Callable[[list[int]], bool] = lambda written: False
 
 
+@dataclass(frozen=True, slots=True)
+class SamplingDefaults:
+    """The settings that the user does not choose. transformers gives them the same names."""
+
+    top_k: int = TOP_K  # 0 sets no limit
+    min_p: float = 0.0
+    repetition_penalty: float = 1.0
+
+    @classmethod
+    def of(cls, generation_config: Any) -> Self:
+        """Those that come with a model, and ours where it has none."""
+        named = {each.name: getattr(generation_config, each.name, None) for each in fields(cls)}
+        return cls(**{name: value for name, value in named.items() if value is not None})
+
+
+_STANDARD = SamplingDefaults()
+
+
 class Sampler:
-    def __init__(self, model: Any, ends: Sequence[int]) -> None:
-        self._model, self._ends = model, set(ends)
+    def __init__(self, model: Any, ends: Sequence[int], own: SamplingDefaults = _STANDARD) -> None:
+        self._model, self._ends, self._own = model, set(ends), own
         self._prompt: list[int] = []
         self._cache: Any = None
         self._single_row_seconds: deque[float] = deque(maxlen=64)
@@ -50,6 +68,9 @@ class Sampler:
         for _ in range(5 if self.can_batch else 0):
             self._step(self._cache, [int(logits.argmax())])
         self._prompt, self._cache = [], None
+
+    def defaults_for(self, settings: Settings) -> SamplingDefaults:
+        return self._own if settings.own_sampling else _STANDARD
 
     @property
     def can_batch(self) -> bool:
@@ -106,10 +127,14 @@ class Sampler:
         written: dict[int, list[int]] = {at: [] for at in generators}
         row_of = dict.fromkeys(generators, 0)
         constraints = [limits.constraint.copy()] if limits.constraint else []  # one for each row
+        defaults = self.defaults_for(settings)
         while True:
+            if (penalty := defaults.repetition_penalty) != 1:
+                seen = {row: self._prompt + written[at] for at, row in row_of.items()}
+                logits = _penalised(logits, [seen[row] for row in range(len(logits))], penalty)
             if constraints:
                 logits = torch.stack(list(map(Constraint.applied_to, constraints, logits)))
-            tokens, weights = _candidates(logits, settings)
+            tokens, weights = _candidates(logits, settings, defaults)
             branches: dict[tuple[int, int], int] = {}  # the next step's rows, by row and token
             for at, row in list(row_of.items()):
                 [token] = generators[at].choices(tokens[row], weights[row])
@@ -169,9 +194,21 @@ def _free_memory(device: Any) -> int:
     )
 
 
-def _candidates(logits: Any, settings: Settings) -> tuple[list[list[int]], list[list[float]]]:
+def _penalised(logits: Any, seen: list[list[int]], penalty: float) -> Any:
+    """Make the tokens that each row has seen less likely, as transformers does."""
+    places = torch.tensor(seen)
+    values = logits.gather(1, places)
+    return logits.scatter(1, places, torch.where(values < 0, values * penalty, values / penalty))
+
+
+def _candidates(
+    logits: Any, settings: Settings, defaults: SamplingDefaults
+) -> tuple[list[list[int]], list[list[float]]]:
     """For each row, the tokens that may follow and their weights."""
-    best = logits.float().topk(min(TOP_K, logits.shape[-1]) if settings.temperature else 1)
+    most = defaults.top_k if 0 < defaults.top_k < logits.shape[-1] else logits.shape[-1]
+    best = logits.float().topk(most if settings.temperature else 1)
     probabilities = (best.values / (settings.temperature or 1)).softmax(-1)
     kept = probabilities.cumsum(-1) - probabilities < settings.top_p
-    return best.indices.tolist(), (probabilities * kept).tolist()
+    kept &= probabilities >= defaults.min_p * probabilities[:, :1]
+    width = max(1, int(kept.sum(-1).max()))
+    return best.indices[:, :width].tolist(), (probabilities * kept)[:, :width].tolist()

@@ -9,7 +9,7 @@ from typing import Any
 from studio.core.ids import digest
 from studio.core.runs.answer import Answer
 from studio.core.runs.run import AnswerSlot, FrozenRun
-from studio.core.setup.model import labels
+from studio.core.setup.model import labels, settings_data
 from studio.core.setup.project import Project, Scenario
 from studio.exchange.files import writing
 from studio.kinds.registry import kind_of
@@ -76,7 +76,7 @@ def answer_lines(
             "metrics": score.metrics | {name: stored.get(name) for name in field_metrics(scenario)},
             "score": score.total,
             **{name: value and round(value, 4) for name, value in asdict(answer.timing).items()},
-            "settings": asdict(model.settings),
+            "settings": settings_data(model.settings),
             "fingerprint": fingerprint(setup, slot, answer),
             **kind_of(scenario).export_fields(scenario, case, answer, stored),
         }

@@ -163,6 +163,7 @@ class SettingsSchema(StrictSchema):
     max_tokens: int = _DEFAULT.max_tokens
     context: int = _DEFAULT.context
     thinking: bool = _DEFAULT.thinking
+    own_sampling: bool = _DEFAULT.own_sampling
 
 
 class ModelSchema(StrictSchema):

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from studio.core.setup.model import Model, Settings
+from studio.core.setup.model import Model, Settings, settings_data
 from studio.core.setup.project import USUAL_PICTURE_SIZE, Case, Project, Prompt, Scenario
 from studio.core.setup.recipe import Recipe, WeightedMetric
 from studio.exchange.attachments.writer import FileWriter
@@ -46,7 +46,7 @@ def write_project(project: Project, path: Path) -> None:
 
 
 def _settings_data(settings: Settings) -> dict[str, Any]:
-    return SettingsSchema(**asdict(settings)).model_dump(by_alias=True)
+    return SettingsSchema(**settings_data(settings)).model_dump(by_alias=True, exclude_unset=True)
 
 
 def _scenario_data(

@@ -58,6 +58,7 @@ def settings_in_words(settings: Settings) -> str:
     if settings.temperature:
         among = when(settings.top_p < 1, f", among the likeliest {settings.top_p:.0%} of words")
         randomness = f"Randomness (temperature) {settings.temperature:g}{among}."
+    randomness += when(settings.own_sampling, " It uses its publisher's sampling settings.")
     return (
         f"{randomness} Room for {settings.max_tokens:,} tokens in a reply, and "
         f"{settings.context:,} with the question.{when(settings.thinking, ' It may think first.')}"
