@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Self
 
-from studio.backends.memory import MemoryUse
 from studio.backends.servers import AddressRules, Server, ServerPreset, Servers, is_this_computer
 from studio.core.control import JobControl
 from studio.core.errors import ModelUnresponsive, ServerUnreachable, StudioError, UnsupportedRequest
@@ -224,10 +223,6 @@ class Backend(ABC):
 
     def size(self, name: str, control: JobControl) -> int | None:
         """The model's bytes on disk, if that is known."""
-        return None
-
-    def memory_use(self, name: str, control: JobControl) -> MemoryUse | None:
-        """What the model takes, just after it has answered, if that can be measured."""
         return None
 
     def warm_up(self, request: Request, control: JobControl) -> float | None:

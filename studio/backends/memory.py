@@ -1,19 +1,12 @@
 """Whether a model fits this computer's memory."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import psutil
 
 from studio.core.formatting import file_size
 
 MemoryFit = Literal["fits", "tight", "too large"]
-
-
-class MemoryUse(NamedTuple):
-    """The bytes that a loaded model takes, with its context."""
-
-    total: int
-    on_gpu: int  # a part of the total
 
 
 def memory_fit(weights: int) -> tuple[MemoryFit, str]:

@@ -20,6 +20,10 @@ class Engine:
         self._resources = contextlib.ExitStack()
         self._log: IO[bytes]
 
+    @property
+    def is_running(self) -> bool:
+        return self._child is not None
+
     def call(
         self,
         job: str,

@@ -15,12 +15,21 @@ from studio.backends.base import (
     text_messages,
     too_long,
 )
-from studio.backends.builtin.catalogue import SUGGESTED, describe, files_of, model_path
+from studio.backends.builtin.catalogue import (
+    SUGGESTED,
+    chat_template,
+    describe,
+    files_of,
+    model_path,
+)
 from studio.backends.builtin.loglikelihoods import loglikelihoods_in_engine
 from studio.core.control import JobControl
+from studio.core.formatting import when
 from studio.core.ids import digest
 from studio.core.runs.answer import Answer, Timing
 from studio.core.runs.request import Request
+from studio.core.runs.run import MemoryUse
+from studio.core.runs.thinking import SWITCHED_BY_EFFORT, ThinkingSwitch, switch_in_template
 from studio.engine import hub
 from studio.engine.process import Engine
 
@@ -56,11 +65,23 @@ class Builtin(Backend):
 
     def identity(self, name: str, control: JobControl) -> str:
         path = model_path(name)
+        by_effort = when(self.thinking_switch(name, control) == "levels", SWITCHED_BY_EFFORT)
         if path == hub.downloaded_folder(name):
-            return f"{name}@{path.name}"  # the cache names it after the revision
+            return f"{name}@{path.name}{by_effort}"  # the cache names it after the revision
         # Hashing gigabytes before each run would be slow; a replaced file has a new time.
         stats = {file.name: file.stat() for file in files_of(path)}
-        return digest({file: (stat.st_size, stat.st_mtime_ns) for file, stat in stats.items()})
+        version = digest({file: (stat.st_size, stat.st_mtime_ns) for file, stat in stats.items()})
+        return version + by_effort
+
+    def thinking_switch(self, name: str, control: JobControl) -> ThinkingSwitch:
+        return switch_in_template(chat_template(model_path(name)))
+
+    def memory_use(self, name: str, control: JobControl) -> MemoryUse | None:
+        return (
+            MemoryUse(*self._engine.call("memory", {}, control))
+            if self._engine.is_running
+            else None
+        )
 
     def size(self, name: str, control: JobControl) -> int | None:
         return describe(name).size

@@ -78,10 +78,7 @@ def describe(name: str) -> ModelInfo:
     if path.is_file():
         # This assumes the usual 4 to 5 bits a weight in the file.
         return ModelInfo(spec, size, "GGUF, expanded to 32 bits when loaded", memory=7 * size)
-    config, template = (
-        _json(path / "config.json"),
-        _text(path / "chat_template.jinja") or _text(path / "tokenizer_config.json"),
-    )
+    config, template = _json(path / "config.json"), chat_template(path)
     kind = str(config.get("dtype") or config.get("torch_dtype"))
     parameters, context = (
         sum(f.stat().st_size for f in files_of(path) if f.suffix in (".safetensors", ".bin"))
@@ -101,6 +98,12 @@ def describe(name: str) -> ModelInfo:
         memory=int(parameters * _LOADED_BYTES),
         removable=path == hub.downloaded_folder(name),
     )
+
+
+def chat_template(path: Path) -> str:
+    """The template in a model's folder, or "" if it has none or is a GGUF file."""
+    listed = _json(path / "tokenizer_config.json").get("chat_template")
+    return _text(path / "chat_template.jinja") or str(listed or "")
 
 
 def _text(path: Path) -> str:

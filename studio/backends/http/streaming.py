@@ -20,7 +20,7 @@ SECONDS_BETWEEN_TOKENS = 180
 # The wording differs from one server to the next.
 _TOO_LONG = re.compile(
     r"(exceeds?|(longer|larger|greater) than|too long)\b.{0,40}\b(context|maximum model)"
-    r"|maximum context length|context (length|size) (of only|has been exceeded)|>= n_ctx\b",
+    r"|maximum context length|context (length|size) of only|>= n_ctx\b",
     re.I,
 )
 _ABOUT_SCHEMA = re.compile(r"response.format|\bformat\b|schema|grammar|guided|structured", re.I)

@@ -10,12 +10,13 @@ from studio.backends.llama.files import ModelFiles, find_files
 from studio.backends.llama.loglikelihoods import loglikelihoods
 from studio.backends.llama.runner import LoadedModel, Runner
 from studio.backends.llama.writing import BatchWriter
-from studio.backends.memory import MemoryUse
 from studio.core.control import JobControl
 from studio.core.errors import StudioError, UnsupportedRequest
 from studio.core.ids import digest
 from studio.core.runs.answer import Answer
 from studio.core.runs.request import Feature, Request
+from studio.core.runs.run import MemoryUse
+from studio.core.runs.thinking import ThinkingSwitch, switch_in_template
 from studio.core.setup.model import short_name
 from studio.engine import hub
 
@@ -68,6 +69,9 @@ class Llama(Backend):
 
     def has_feature(self, name: str, feature: Feature, control: JobControl) -> bool:
         return feature in features_of(find_files(name))
+
+    def thinking_switch(self, name: str, control: JobControl) -> ThinkingSwitch:
+        return switch_in_template(read_header(find_files(name).model).chat_template)
 
     def warm_up(self, request: Request, control: JobControl) -> float | None:
         self._runner.load(request.model, self._files([request]), request.settings.context, control)

@@ -13,7 +13,6 @@ from studio.backends.base import OnAnswer
 from studio.backends.gguf_file import GgufHeader, damaged, read_header
 from studio.backends.http.connection import Connection
 from studio.backends.llama.files import ModelFiles
-from studio.backends.memory import MemoryUse
 from studio.core.control import JobControl
 from studio.core.errors import (
     ConnectionDropped,
@@ -25,6 +24,7 @@ from studio.core.errors import (
 from studio.core.formatting import file_size
 from studio.core.runs.answer import Answer
 from studio.core.runs.request import Request
+from studio.core.runs.run import MemoryUse
 from studio.core.setup.model import short_name
 from studio.engine.llama_process import LlamaOptions, LlamaProcess, LoadingFailed, NotEnoughMemory
 

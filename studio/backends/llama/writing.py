@@ -13,11 +13,13 @@ from studio.backends.base import CONTEXT_FILLED, OnAnswer, OnText, too_long
 from studio.backends.http.connection import Connection, ServerRefusal
 from studio.backends.http.streaming import streamed, unless_too_long
 from studio.backends.llama.runner import LoadedModel
+from studio.backends.openai.features import LLAMA_CPP
 from studio.backends.openai.replies import endpoint, read_reply, request_body
 from studio.core.control import JobControl
 from studio.core.errors import ConnectionDropped, ModelUnresponsive, ServerUnreachable, StudioError
 from studio.core.runs.answer import Answer, Status, Timing
 from studio.core.runs.request import Request
+from studio.core.runs.thinking import switch_in_template
 
 # These estimates only decide how many requests go together. If they overfill the cache after all,
 # each is sent again alone.
@@ -42,6 +44,7 @@ class BatchWriter:
     ) -> None:
         self._model, self._on_text, self._on_answer = model, on_text, on_answer
         self._control = control
+        self._switch = switch_in_template(model.properties(control)["chat_template"])
         self._sending = JobControl()  # stops the requests under way when we leave early
         self._running: dict[Future[Answer], _Job] = {}
         self._crowded_out: list[_Job] = []
@@ -92,7 +95,7 @@ class BatchWriter:
     def _share_prompt(self, job: _Job, slots: int) -> None:
         """Read a prompt once, and copy it to several slots. The server gives each later request
         the free slot whose prompt begins most like its own."""
-        server, body = self._model.connection(self._free_slot()), _body(job.request)
+        server, body = self._model.connection(self._free_slot()), self._body(job.request)
         body |= {"n": slots, "max_tokens": 1, "stream": False, "stream_options": None}
 
         async def read() -> None:
@@ -102,6 +105,9 @@ class BatchWriter:
         self._share_time()
         server.run(read, self._sending)
         self._share_time(job)
+
+    def _body(self, request: Request) -> dict[str, object]:
+        return request_body(request, LLAMA_CPP, self._switch)
 
     def _free_slot(self) -> int:
         return min(set(range(self._model.slots)) - {job.slot for job in self._running.values()})
@@ -116,7 +122,7 @@ class BatchWriter:
 
     def _ask(self, server: Connection, request: Request, on_text: OnText) -> Answer:
         async def write() -> Answer:
-            path, body = endpoint(request), _body(request)
+            path, body = endpoint(request), self._body(request)
             async with streamed(server, path, body, request, on_text) as stream:
                 return await read_reply(*stream, request)
 
@@ -152,10 +158,6 @@ class BatchWriter:
         jobs = [*self._running.values(), *others]
         for job in jobs:
             job.seconds += (self._clock - before) / len(jobs)
-
-
-def _body(request: Request) -> dict[str, object]:
-    return request_body(request, "llamacpp")
 
 
 def _prompt(request: Request) -> bytes:

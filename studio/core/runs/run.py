@@ -20,7 +20,7 @@ class AnswerSlot(NamedTuple):
 
 
 class MemoryUse(NamedTuple):
-    """The bytes that a model took while it answered."""
+    """The bytes that a loaded model takes, with its context."""
 
     total: int
     on_gpu: int | None  # part of the total; None if that is not known

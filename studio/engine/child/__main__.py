@@ -20,6 +20,7 @@ JOBS = {
     "consistency": ("inference", "consistency"),
     "loglikelihoods": ("likelihood", "loglikelihoods"),
     "gguf-architectures": ("likelihood", "gguf_architectures"),
+    "memory": ("device", "memory_use"),
     "bertscore": ("bertscore", "compare"),
 }
 
