@@ -24,7 +24,7 @@ OnAnswer = Callable[[int, Answer], None]  # gets a request's position and its an
 OnBytes = Callable[[int, int], None]  # gets the bytes so far, and in all
 CONTEXT_FILLED = "The prompt and the answer filled the context size. Raise it in the settings."
 FEATURE_TITLES: dict[Feature, str] = {"pictures": "Sees pictures", "tools": "Calls tools"}
-_CANNOT: dict[Feature, str] = {"pictures": "cannot see pictures", "tools": "cannot call tools"}
+CANNOT: dict[Feature, str] = {"pictures": "cannot see pictures", "tools": "cannot call tools"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,9 +181,9 @@ class Backend(ABC):
         if not self.capabilities.generates:
             return
         if feature not in self.capabilities.features:
-            raise UnsupportedRequest(f"{short_name(name)} {_CANNOT[feature]} where it runs.")
+            raise UnsupportedRequest(f"{short_name(name)} {CANNOT[feature]} where it runs.")
         if not self.has_feature(name, feature, control):
-            raise UnsupportedRequest(f"{short_name(name)} {_CANNOT[feature]}.")
+            raise UnsupportedRequest(f"{short_name(name)} {CANNOT[feature]}.")
 
     def thinking_switch(self, name: str, control: JobControl) -> ThinkingSwitch:
         return "unknown"
