@@ -126,7 +126,7 @@ def write_prompty(
     """Write a Prompty file whose sample is the scenario's first case."""
     used = variables([prompt])
     names = {name: name for name in used} if prompt.logic else _jinja_names(used)
-    values = scenario.cases[0].values if scenario.cases else {}
+    values = scenario.with_shared_values(scenario.cases[0] if scenario.cases else Case("")).values
     sample = {word: values.get(name, "") for name, word in names.items()}
     top: dict[str, object] = {"name": scenario.name}
     if version == 1:

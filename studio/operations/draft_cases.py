@@ -14,7 +14,8 @@ from studio.core.cases.edits import blank_cases
 from studio.core.cases.problems import has_expected
 from studio.core.control import JobControl
 from studio.core.errors import InputError, ModelUnresponsive, StudioError
-from studio.core.prompts.template import render, variables
+from studio.core.prompts.case_messages import case_messages, case_variables
+from studio.core.prompts.template import VARIABLE
 from studio.core.runs.answer import Answer, Status
 from studio.core.runs.request import Request, chat_messages
 from studio.core.setup.model import Model
@@ -41,12 +42,15 @@ def draft_cases(
     rng: random.Random,
 ) -> Iterator[Case]:
     """Up to `wanted` cases that differ from the scenario's and from each other."""
-    names = variables([prompt])
+    names = case_variables(scenario, [prompt])
     if not names:
         raise InputError("The prompt has no variable, so there is nothing for a case to fill in.")
+    if any(n in c.files and c.files[n].pictures for c in scenario.cases for n in names):
+        raise InputError("A model cannot draft pictures. Drop more of your own on the cases.")
     complete = [c for c in scenario.cases if c.enabled and all(c.values.get(n) for n in names)]
     seen = {_duplicate_key(case.values, names) for case in scenario.cases}
     blanks, kind = blank_cases(scenario.cases), kind_of(scenario)
+    task = _task_in_words(scenario, prompt)
     failures: list[StudioError] = []  # in a row
 
     def ask(
@@ -55,7 +59,7 @@ def draft_cases(
         settings = replace(model.settings, temperature=temperature, max_tokens=400, thinking=False)
         request = Request(
             model.name,
-            chat_messages(messages),
+            chat_messages(messages, scenario.picture_size),
             settings,
             rng.randrange(2**31),
             output_schema=schema,
@@ -77,7 +81,7 @@ def draft_cases(
         examples = rng.sample(complete, min(EXAMPLES_SHOWN, len(complete)))
         values: dict[str, str] = {}
         for name in names:
-            values[name] = _draft_value(ask, prompt, examples, values, name)
+            values[name] = _draft_value(ask, task, examples, values, name)
         if all(values.values()) and _duplicate_key(values, names) not in seen:
             seen.add(_duplicate_key(values, names))
             draft = replace(next(blanks), values=values, tags=DRAFTED_TAG)
@@ -89,10 +93,17 @@ def draft_cases(
                 )
                 reply = ask(list(question.messages), 0, question.output_schema)
             else:
-                reply = _draft_answer(ask, prompt, examples, values)
+                reply = _draft_answer(ask, scenario, prompt, examples, draft)
             yield with_answer_expected(scenario, draft, Answer(Status.OK, reply))
             if (wanted := wanted - 1) == 0:
                 return
+
+
+def _task_in_words(scenario: Scenario, prompt: Prompt) -> str:
+    """The start of each shared text is filled in, to tell the model what the cases are about."""
+    starts = {name: text[: _EXAMPLE_CHARACTERS // 2] for name, text in scenario.values.items()}
+    task = "\n".join(message.content for message in prompt.messages if message.role != "assistant")
+    return VARIABLE.sub(lambda use: starts.get(use[1], use[0]), task)
 
 
 def _duplicate_key(values: dict[str, str], names: Sequence[str]) -> tuple[str, ...]:
@@ -100,13 +111,12 @@ def _duplicate_key(values: dict[str, str], names: Sequence[str]) -> tuple[str, .
 
 
 def _draft_value(
-    ask: AskModel, prompt: Prompt, examples: list[Case], so_far: dict[str, str], name: str
+    ask: AskModel, task: str, examples: list[Case], so_far: dict[str, str], name: str
 ) -> str:
     def request(values: dict[str, str]) -> Message:
         given = "".join(f"{other}: {values[other][:_EXAMPLE_CHARACTERS]}\n" for other in so_far)
         return Message("user", f"{given}Write a new {name}.")
 
-    task = "\n".join(message.content for message in prompt.messages if message.role != "assistant")
     messages = [
         Message(
             "system",
@@ -128,11 +138,11 @@ def _draft_value(
 
 
 def _draft_answer(
-    ask: AskModel, prompt: Prompt, examples: list[Case], values: dict[str, str]
+    ask: AskModel, scenario: Scenario, prompt: Prompt, examples: list[Case], draft: Case
 ) -> str:
-    *opening, question = render(prompt, values)
+    *opening, question = case_messages(scenario, prompt, draft)
     for case in filter(has_expected, examples):
-        asked, answer = render(prompt, case.values)[-1], next(filter(None, case.expected))
+        asked, answer = case_messages(scenario, prompt, case)[-1], next(filter(None, case.expected))
         if len(asked.content) + len(answer) <= _EXAMPLE_CHARACTERS:
             opening += [asked, Message("assistant", answer)]
     return ask([*opening, question], 0)

@@ -7,14 +7,22 @@ from dataclasses import replace
 from studio.backends.registry import backend_for, capabilities_of
 from studio.backends.servers import Servers
 from studio.core.control import JobControl
-from studio.core.prompts.template import render, variables
+from studio.core.prompts.case_messages import case_variables
+from studio.core.prompts.template import VARIABLE, render, variables
 from studio.core.setup.model import Model, settings_text
 from studio.core.setup.project import SPEAKERS, Prompt, Scenario
 from studio.kinds.registry import kind_of
 
 
-def as_text(model: Model, prompt: Prompt) -> str:
-    messages = (f"{SPEAKERS[m.role]}:\n{m.content}" for m in prompt.messages if m.content.strip())
+def as_text(model: Model, scenario: Scenario, prompt: Prompt) -> str:
+    """The scenario's shared texts are filled in. A shared picture can only be named."""
+    pictures = {name: f"[picture: {f.name}]" for name, f in scenario.files.items() if f.pictures}
+    shared = scenario.values | pictures
+    messages = (
+        f"{SPEAKERS[m.role]}:\n{VARIABLE.sub(lambda use: shared.get(use[1], use[0]), m.content)}"
+        for m in prompt.messages
+        if m.content.strip()
+    )
     settings = settings_text(prompt.applied_to(model.settings))
     return "\n\n".join([f"Model: {model.name}\nSettings: {settings}", *messages])
 
@@ -24,20 +32,31 @@ def _opening(prompt: Prompt) -> Prompt:
     return Prompt(prompt.name, prompt.messages[:-1], logic=prompt.logic)
 
 
-def objection_to_saving(model: Model, prompt: Prompt) -> str:
+def objection_to_saving(model: Model, scenario: Scenario, prompt: Prompt) -> str:
     if not capabilities_of(model).installs_models:
         return "Only a model that runs in Ollama can be saved there."
-    if variables([_opening(prompt)]):
+    if case_variables(scenario, [_opening(prompt)]):
         return "Ollama cannot fill in the variables that this prompt has before its last message."
+    for name in variables([prompt]):
+        if name in scenario.files and scenario.files[name].pictures:
+            return f"A model in Ollama cannot keep the picture {scenario.files[name].name}."
+        if name in scenario.values and name not in variables([_opening(prompt)]):
+            return f"The last message is not saved, so move “{name}” to the instructions first."
     return ""
 
 
 def save_as_model(
-    name: str, model: Model, prompt: Prompt, servers: Servers, control: JobControl
+    name: str,
+    model: Model,
+    scenario: Scenario,
+    prompt: Prompt,
+    servers: Servers,
+    control: JobControl,
 ) -> None:
     with closing(backend_for(model, servers)) as backend:
         settings = prompt.applied_to(model.settings)
-        backend.derive(name, model.name, render(_opening(prompt), {}), settings, control)
+        opening = render(_opening(prompt), scenario.values)
+        backend.derive(name, model.name, opening, settings, control)
 
 
 def schema_text(scenario: Scenario, prompt: Prompt) -> str:

@@ -4,7 +4,7 @@ import time
 from itertools import product
 
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QAction, QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -168,14 +168,17 @@ class User:
         self.dialog.accept()
         self._activate()
 
-    def drop(self, path):
-        data = QMimeData()
-        data.setUrls([QUrl.fromLocalFile(str(path))])
+    def cell_centre(self, row, column):
+        """A point of the window to drop on."""
+        grid = self.page.grid
+        centre = grid.visualRect(grid.model().index(row, column)).center()
+        return grid.viewport().mapTo(self.window, centre)
+
+    def drop(self, *paths, at=None):
+        data, at = QMimeData(), QPointF(at or QPoint(600, 300))
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         how = (Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
-        for event in (
-            QDragEnterEvent(QPointF(600, 300), *how),
-            QDropEvent(QPointF(600, 300), *how),
-        ):
+        for event in (QDragEnterEvent(at, *how), QDragMoveEvent(at, *how), QDropEvent(at, *how)):
             QApplication.sendEvent(self.window, event)
         self.settle()
         self._activate()

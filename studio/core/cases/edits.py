@@ -14,9 +14,22 @@ from studio.core.cases.columns import CaseColumn, with_cells
 from studio.core.cases.problems import question_key
 from studio.core.ids import new_id
 from studio.core.limits import MAX_CASES, MAX_TEXT_CHARACTERS, require_at_most
+from studio.core.setup.attachments import Attachment
 from studio.core.setup.project import Case
 
 Cases = tuple[Case, ...]
+Files = Mapping[CaseColumn, Attachment | None]  # behind some cells; None means that there is none
+
+
+def file_in(case: Case, column: CaseColumn) -> Attachment | None:
+    return case.files.get(column.name) if column.kind == "value" else None
+
+
+def _with_files(case: Case, files: Files) -> Case:
+    """Only a variable can hold a file. Any other cell gets just its text."""
+    given = {column.name: file for column, file in files.items() if column.kind == "value"}
+    kept = {name: file for name, file in ({**case.files, **given}).items() if file}
+    return replace(case, files=kept) if kept or case.files else case
 
 
 def blank_cases(cases: Cases) -> Iterator[Case]:
@@ -33,25 +46,37 @@ def changed(cases: Cases, rows: Iterable[int], change: Callable[[Case], Case]) -
     return tuple(result)
 
 
-def filled(cases: Cases, rows: Iterable[int], cells: Mapping[CaseColumn, str]) -> Cases:
-    return changed(cases, rows, lambda case: with_cells(case, cells))
+def filled(
+    cases: Cases, rows: Iterable[int], cells: Mapping[CaseColumn, str], files: Files | None = None
+) -> Cases:
+    return changed(cases, rows, lambda case: _with_files(with_cells(case, cells), files or {}))
 
 
 def filled_down(cases: Cases, rows: Sequence[int], columns: Iterable[CaseColumn]) -> Cases:
     """Copy the first row's cells to the other rows."""
     cells = {column: column.text(cases[rows[0]]) or "" for column in columns}
-    return filled(cases, rows[1:], cells)
+    return filled(cases, rows[1:], cells, {each: file_in(cases[rows[0]], each) for each in cells})
 
 
 def pasted(
-    cases: Cases, rows: Sequence[int], columns: Sequence[CaseColumn], block: Sequence[Sequence[str]]
+    cases: Cases,
+    rows: Sequence[int],
+    columns: Sequence[CaseColumn],
+    block: Sequence[Sequence[str]],
+    files: Sequence[Sequence[Attachment | None]] = (),
 ) -> Cases:
-    """The block's lines go to `rows` in turn, and the lines left over to new cases."""
+    """The block's lines go to `rows` in turn, and the lines left over to new cases.
+
+    `files` has the block's shape, if any of its cells had a file.
+    """
     more = max(0, len(block) - len(rows))
     require_at_most("With these rows, the scenario", len(cases) + more, MAX_CASES, "cases")
     result = [*cases, *islice(blank_cases(cases), more)]
-    for row, line in zip((*rows, *range(len(cases), len(result))), block, strict=False):
+    targets = (*rows, *range(len(cases), len(result)))
+    for row, line in zip(targets, block, strict=False):
         result[row] = with_cells(result[row], dict(zip(columns, line, strict=False)))
+    for row, behind in zip(targets, files, strict=False):
+        result[row] = _with_files(result[row], dict(zip(columns, behind, strict=False)))
     return tuple(result)
 
 
@@ -83,7 +108,7 @@ _NUMBER = re.compile(r"\d+")
 _AMOUNT = re.compile(r"([-+]?)[$€£]?(\d+(?:,\d{3})*(?:\.\d+)?) ?[%€]?")
 
 
-def _natural_key(text: str) -> str:
+def natural_key(text: str) -> str:
     return _NUMBER.sub(lambda digits: digits[0].zfill(12), normalize("NFKD", text.casefold()))
 
 
@@ -111,7 +136,7 @@ def sorted_by(
         if text and (value := (read or _amount)(text)) is not None:
             numbers.append((value, case))
         elif text:
-            words.append((_natural_key(text[:200]), case))
+            words.append((natural_key(text[:200]), case))
         else:
             blanks.append(case)
 
@@ -131,10 +156,19 @@ def finder(text: str) -> re.Pattern[str]:
 
 def matching_ids(cases: Cases, columns: Sequence[CaseColumn], text: str) -> set[str]:
     search = finder(text).search
-    return {case.id for case in cases if any(search(column.text(case) or "") for column in columns)}
+    return {
+        case.id
+        for case in cases
+        if any(search(column.text(case) or "") for column in columns)
+        or (case.files and any(search(file.name) for file in case.files.values()))
+        or (case.history and any(search(turn.content) for turn in case.history))
+    }
 
 
-def replaced(cases: Cases, columns: Sequence[CaseColumn], old: str, new: str) -> Cases:
+def replaced(
+    cases: Cases, columns: Sequence[CaseColumn], old: str, new: str, *, in_turns: bool = False
+) -> Cases:
+    """A cell that holds a file is left alone, since it would lose the file."""
     pattern = finder(old)
 
     def in_text(text: str) -> str:
@@ -144,7 +178,14 @@ def replaced(cases: Cases, columns: Sequence[CaseColumn], old: str, new: str) ->
 
     def in_case(case: Case) -> Case:
         texts = ((column, column.text(case) or "") for column in columns if column.kind != "right")
-        cells = {column: in_text(text) for column, text in texts if pattern.search(text)}
+        cells = {
+            column: in_text(text)
+            for column, text in texts
+            if pattern.search(text) and not file_in(case, column)
+        }
+        if in_turns and any(pattern.search(turn.content) for turn in case.history):
+            turns = (replace(turn, content=in_text(turn.content)) for turn in case.history)
+            case = replace(case, history=tuple(turns))
         return with_cells(case, cells) if cells else case
 
     return tuple(map(in_case, cases))

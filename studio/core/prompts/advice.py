@@ -7,7 +7,8 @@ from functools import partial
 
 from rapidfuzz import fuzz
 
-from studio.core.formatting import folded
+from studio.core.formatting import folded, unused_name
+from studio.core.prompts.case_messages import case_variables
 from studio.core.prompts.template import placeholder, renamed, variables
 from studio.core.setup.edits import with_variable_renamed
 from studio.core.setup.project import Message, Prompt, Scenario, put
@@ -37,10 +38,11 @@ def filled_variables(scenario: Scenario) -> list[str]:
 def advice(scenario: Scenario, prompt: Prompt, filled: list[str]) -> PromptAdvice | None:
     used = variables([prompt])
     spare = [name for name in filled if name not in used]
+    own = next((name for name in spare if name not in scenario.values), "")
     return (
         _misnamed_variable(scenario, prompt, filled)
         or _foreign_gap(prompt, spare)
-        or _no_variable(prompt, spare[0] if spare else "text")
+        or _no_variable(scenario, prompt, own or unused_name("text", scenario.values))
         or categories_advice(scenario, prompt)
     )
 
@@ -48,7 +50,7 @@ def advice(scenario: Scenario, prompt: Prompt, filled: list[str]) -> PromptAdvic
 def _misnamed_variable(
     scenario: Scenario, prompt: Prompt, filled: list[str]
 ) -> PromptAdvice | None:
-    in_use = variables([prompt, *scenario.prompts])
+    in_use = [*variables([prompt, *scenario.prompts]), *scenario.values]
     abandoned = [name for name in filled if name not in in_use]
     for name in (name for name in variables([prompt]) if name not in filled):
         alike = lookalike(name, filled)
@@ -76,14 +78,16 @@ def _foreign_gap(prompt: Prompt, spare: list[str]) -> PromptAdvice | None:
     return None
 
 
-def _no_variable(prompt: Prompt, name: str) -> PromptAdvice | None:
-    if prompt.logic or variables([prompt]) or not any(m.content.strip() for m in prompt.messages):
+def _no_variable(scenario: Scenario, prompt: Prompt, name: str) -> PromptAdvice | None:
+    is_written = any(message.content.strip() for message in prompt.messages)
+    if prompt.logic or case_variables(scenario, [prompt]) or not is_written:
         return None
     at_end = (f"Add “{name}” at the end", partial(_put, _ending_in(prompt, name)))
     if gap := _first_found(_GAP, reversed(prompt.messages)):
         there = (f"Put “{name}” there", partial(_put, _with_gap_filled(prompt, gap, name)))
         return PromptAdvice(f"Should each case fill in {gap}?", (there, at_end))
-    return PromptAdvice("This prompt has no variable, so every case would ask the same.", (at_end,))
+    lack = "nothing for a case to fill in" if variables([prompt]) else "no variable"
+    return PromptAdvice(f"This prompt has {lack}, so every case would ask the same.", (at_end,))
 
 
 def _first_found(pattern: re.Pattern[str], messages: Iterable[Message]) -> str:
@@ -94,14 +98,13 @@ def categories_advice(scenario: Scenario, prompt: Prompt) -> PromptAdvice | None
     """Warn if the prompt does not name the labels that the cases expect."""
     answers = [text for case in scenario.cases[:500] for text in case.expected[:1] if text]
     labels = list({text.casefold(): text for text in answers}.values())
-    wording = " ".join(message.content for message in prompt.messages).casefold()
     sorts = "exact" in scenario.recipe.shares and 1 < len(labels) <= min(20, len(answers) / 2)
     # Single letters are a multiple-choice question's, and longer texts are no labels.
-    if (
-        not sorts
-        or not all(1 < len(text) <= 40 for text in labels)
-        or any(text.casefold() in wording for text in labels)
-    ):
+    if not sorts or not all(1 < len(text) <= 40 for text in labels):
+        return None
+    shared = (scenario.values.get(name, "") for name in variables([prompt]))
+    wording = " ".join([*(message.content for message in prompt.messages), *shared]).casefold()
+    if any(text.casefold() in wording for text in labels):
         return None
     first, *others = prompt.messages
     line = f"The categories are: {', '.join(sorted(labels))}."

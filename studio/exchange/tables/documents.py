@@ -25,7 +25,8 @@ def read(path: Path, is_known: IsKnown, sheet: str) -> Sheet:
 
     def record(file: Path, cell: str) -> dict[str, Cell]:
         folder = file.parent.relative_to(path).as_posix()
-        return {"name": file.stem, "text": cell} | ({} if folder == "." else {"tag:folder": folder})
+        tag = {} if folder == "." else {"tag:folder": folder}
+        return {"name": file.stem, "text": cell, **tag}
 
     def records() -> Iterator[dict[str, Cell]]:
         texts = 0

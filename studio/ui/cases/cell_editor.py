@@ -1,12 +1,14 @@
 """Editing a cell in place: text with line breaks, or a line that completes from a list."""
 
-from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QAbstractItemModel, QEvent, QMimeData, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from studio.core.cases.columns import CaseColumn, with_cells
+from studio.core.cases.edits import file_in
 from studio.core.limits import MAX_TEXT_CHARACTERS
 from studio.core.setup.project import Case
+from studio.ui.attaching.sources import pasted_sources
 from studio.ui.cases.table_model import CaseTableModel, Index
 from studio.ui.widgets.fields import LONGEST_LINE, complete_from
 from studio.ui.widgets.labels import badge, show_text
@@ -17,6 +19,8 @@ _ARROWS: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 
 
 class _CellText(GrowingText):
+    files_pasted = Signal()
+
     def __init__(
         self, parent: QWidget, table: CaseTableModel, case: Case, column: CaseColumn
     ) -> None:
@@ -28,6 +32,12 @@ class _CellText(GrowingText):
         self._problem.setParent(self)
         self.document().documentLayout().documentSizeChanged.connect(self.grow)
         self.textChanged.connect(self._show_problem)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        if pasted_sources(source):
+            self.files_pasted.emit()
+        else:
+            super().insertFromMimeData(source)
 
     def grow(self) -> None:
         self.resize(self.width(), max(self.minimumHeight(), self.sizeHint().height()))
@@ -50,6 +60,7 @@ class CellEditor(QStyledItemDelegate):
     the arrows leave a cell that is being typed over but not one that is being amended."""
 
     left = Signal(int)  # the edit has ended, and the cursor should move this many rows
+    files_pasted = Signal()
 
     def __init__(self, table: CaseTableModel, parent: QWidget) -> None:
         super().__init__(parent)
@@ -65,13 +76,14 @@ class CellEditor(QStyledItemDelegate):
             editor = line = QLineEdit(parent, maxLength=LONGEST_LINE)
             complete_from(line, completions)
         else:
-            editor = _CellText(parent, self._table, case, column)
+            editor = text = _CellText(parent, self._table, case, column)
+            text.files_pasted.connect(self.files_pasted)
         editor.setProperty("cell", True)
         editor.setProperty("amending", self.amending)
         return editor
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
-        text = index.data(Qt.ItemDataRole.EditRole)
+        text = "" if file_in(*self._target) else index.data(Qt.ItemDataRole.EditRole)
         if isinstance(editor, QLineEdit):
             editor.setText(text)
         elif isinstance(editor, _CellText):
@@ -83,7 +95,8 @@ class CellEditor(QStyledItemDelegate):
 
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
         assert isinstance(editor, _CellText | QLineEdit)
-        self._table.set_text(*self._target, editor.text())
+        if editor.text() or not file_in(*self._target):  # Only a text takes a file's place.
+            self._table.set_text(*self._target, editor.text())
 
     def updateEditorGeometry(
         self, editor: QWidget, option: QStyleOptionViewItem, index: Index

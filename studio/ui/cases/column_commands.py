@@ -6,6 +6,7 @@ from typing import Literal
 from studio.core.cases import edits as case_edits
 from studio.core.cases.columns import CaseColumn
 from studio.core.limits import MAX_CHOICES
+from studio.core.prompts.file_variables import with_new_case_variable
 from studio.core.prompts.template import variable_name_objection
 from studio.core.setup.edits import with_tag_renamed, with_variable_renamed
 from studio.kinds.expected_cells import sort_value
@@ -41,6 +42,13 @@ class ColumnCommands:
         ask_for_new_field(
             self._grid, self._document, lambda name: self._go_to(CaseColumn("field", name))
         )
+
+    def add_files(self, noun: str) -> None:
+        scenario, name = with_new_case_variable(self._document.scenario, noun)
+        self._document.edit_scenario("add column", scenario)
+        self._go_to(CaseColumn("value", name))
+        text = f"The prompt now uses “{name}”. Drop a file on each of its cells."
+        self._document.messages.show(text, "good")
 
     def _add(self, new: CaseColumn) -> None:
         self._table.add_column(new)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from studio.core.cases import edits as case_edits
+from studio.core.formatting import when
 from studio.ui.cases.grid import CaseGrid
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import CheckBox
@@ -52,16 +53,22 @@ class FindBar(QWidget):
 
     def _replace(self) -> None:
         old, before = self._find.text(), self._table.cases
-        columns = (
-            [self._grid.current_column()] if self._one_column.isChecked() else self._table.columns
-        )
+        everywhere = not self._one_column.isChecked()
+        columns = self._table.columns if everywhere else [self._grid.current_column()]
 
         def report() -> None:
             changed = sum(a is not b for a, b in zip(before, self._table.cases, strict=False))
+            files = when(any(case.files for case in before), " Attached files are never changed.")
             self._document.messages.show(
-                f"Replaced “{old}” in {changed:,} of {len(before):,} cases.", "good"
+                f"Replaced “{old}” in {changed:,} of {len(before):,} cases.{files}", "good"
             )
 
         if old:
-            change = partial(case_edits.replaced, columns=columns, old=old, new=self._new.text())
+            change = partial(
+                case_edits.replaced,
+                columns=columns,
+                old=old,
+                new=self._new.text(),
+                in_turns=everywhere,
+            )
             self._document.edit_cases("replace", change, size=len(before), then=report)

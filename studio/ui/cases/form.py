@@ -16,10 +16,13 @@ from studio.core.setup.project import Case, Message, Prompt, find
 from studio.core.setup.recipe import WeightedMetric
 from studio.kinds.expected_cells import listed_values, with_answer_expected
 from studio.kinds.registry import kind_of
+from studio.ui.attaching.attacher import Attacher
 from studio.ui.cases.answer_list import AnswerListEditor
 from studio.ui.cases.checks_editor import CaseChecksEditor
+from studio.ui.cases.history_editor import HistoryEditor
 from studio.ui.cases.table_model import CaseTableModel, column_title
 from studio.ui.cases.try_case_panel import TryCasePanel
+from studio.ui.cases.value_editor import ValueEditor
 from studio.ui.prompts.question_view import QuestionView
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import Dropdown, LineField, complete_from
@@ -55,8 +58,9 @@ class _CompletingField(LineField):
 
 
 class CaseForm(Card):
-    def __init__(self, table: CaseTableModel, trial: TryCasePanel) -> None:
+    def __init__(self, table: CaseTableModel, attacher: Attacher, trial: TryCasePanel) -> None:
         super().__init__()
+        self._attacher = attacher
         self._document = table.document
         self._table = table
         self._position: int | None = None
@@ -64,9 +68,11 @@ class CaseForm(Card):
         self._fields: dict[CaseColumn, TextField | LineField] = {}
         self._problems: dict[CaseColumn, QLabel] = {}
         self._blocks: dict[CaseColumn, QWidget] = {}
+        self._values: list[ValueEditor] = []
         self._built: list[tuple[CaseColumn, bool]] = []  # each with whether it completes
         self._name = LineField("Name of the case", partial(self._set_cell, CaseColumn("name")))
         self._name.setProperty("look", "heading")
+        self._history = HistoryEditor(self._set_history)
         self._above, self._below = column(), column()
         self._expected = AnswerListEditor(
             "Expected answers",
@@ -85,6 +91,7 @@ class CaseForm(Card):
         trial.adopted.connect(self._adopt)
         body = column(
             self._name,
+            self._history,
             self._above,
             self._expected,
             self._wrong,
@@ -104,6 +111,12 @@ class CaseForm(Card):
         prompts = self._document.scenario.prompts
         return find(prompts, self._prompt_id) or prompts[0]
 
+    def drop_target(self, widget: QWidget) -> tuple[str, str]:
+        """The case's id, and the variable that the widget is a part of, if any."""
+        blocks = ((each, block) for each, block in self._blocks.items() if each.kind == "value")
+        names = (each.name for each, block in blocks if block.isAncestorOf(widget))
+        return self._case_id, next(names, "")
+
     def display(self, position: int | None) -> None:
         self._position = position
         self.setEnabled(position is not None)
@@ -119,13 +132,18 @@ class CaseForm(Card):
         for each, block in self._blocks.items():
             block.setVisible(each.kind != "accepted" or bool(each.text(case)))
         for each, field in {CaseColumn("name"): self._name, **self._fields}.items():
+            if case_edits.file_in(case, each):
+                field.display("")  # It is hidden, and a long document would be slow to lay out.
             # The case drops blanks and trailing spaces, so text being typed is left alone.
-            if (
+            elif (
                 afresh
                 or not field.hasFocus()
                 or each.text(with_cells(case, {each: field.text()})) != each.text(case)
             ):
                 field.display(each.text(case) or "")
+        for value in self._values:
+            value.display(case, scenario.picture_size)
+        self._history.display(case.history, afresh=afresh)
         for each, words in self._problems.items():
             problem = self._table.problem(case, each) if case.id else None
             show_text(words, problem.title if problem else "")
@@ -150,16 +168,24 @@ class CaseForm(Card):
 
     def _build(self, columns: list[tuple[CaseColumn, bool]]) -> None:
         self._built, self._fields, self._problems, self._blocks = columns, {}, {}, {}
+        self._values = []
         above: list[QWidget] = []
         below: list[QWidget] = []
         for each, completes in columns:
             title, store = column_title(each), partial(self._set_cell, each)
             values = partial(self._table.completions, each)
-            self._fields[each] = field = (
-                _CompletingField(title, store, values) if completes else TextField(title, store)
-            )
             self._problems[each] = problem = badge("", "warning")
             top = row(ElidedLabel(title, "caption"), problem, grow=0)
+            field: QWidget
+            if each.kind == "value":
+                field = value = ValueEditor(each.name, self._attacher, store)
+                self._values.append(value)
+                self._fields[each] = value.field
+                top.addWidget(value.attach_button)
+            else:
+                self._fields[each] = field = (
+                    _CompletingField(title, store, values) if completes else TextField(title, store)
+                )
             if each.kind == "accepted":
                 name, remove = (
                     f"Remove accepted answer {each.position + 1}",
@@ -170,7 +196,9 @@ class CaseForm(Card):
             (below if each.kind in ("accepted", "tag", "answer") else above).append(block)
         refill(self._above, *above)
         refill(self._below, *below)
-        tab_after(self._name, [*above, self._expected, self._wrong, self._checks, *below])
+        tab_after(
+            self._name, [self._history, *above, self._expected, self._wrong, self._checks, *below]
+        )
 
     def _change(self, text: str, change: Callable[[Case], Case], merge: str = "") -> None:
         if (position := self._position) is not None:
@@ -186,6 +214,9 @@ class CaseForm(Card):
     def _set_list(self, kind: str, answers: tuple[str, ...]) -> None:
         changes: dict[str, Any] = {kind: answers}
         self._change("edit answers", lambda case: replace(case, **changes), kind)
+
+    def _set_history(self, history: tuple[Message, ...], merge: str) -> None:
+        self._change("edit earlier turns", lambda case: replace(case, history=history), merge)
 
     def _set_checks(self, checks: tuple[WeightedMetric, ...]) -> None:
         self._change("change checks", lambda case: replace(case, checks=checks))

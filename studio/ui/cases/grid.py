@@ -1,14 +1,22 @@
 """The table of cases on screen: its selection, its cursor and its column widths."""
 
+from functools import partial
+
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QItemSelectionRange, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from studio.core.cases.columns import CaseColumn
+from studio.core.cases.edits import file_in
+from studio.core.setup.project import Case
 from studio.ui.cases.cell_editor import CellEditor
 from studio.ui.cases.header import GridHeader
 from studio.ui.cases.table_model import CaseTableModel, Index
 from studio.ui.theme import theme
+from studio.ui.widgets.file_card import open_file
+from studio.ui.widgets.thumbnails import thumbnail_pixmap
+
+THUMBNAIL_SIDE = 52
 
 # Each kind of column's least width, and its part of the spare room.
 _WIDTHS = {
@@ -27,6 +35,7 @@ _WIDTHS = {
 
 class CaseGrid(QTableView):
     moved = Signal()  # the cursor
+    files_pasted = Signal()  # into a cell that was being edited
 
     def __init__(self, table: CaseTableModel) -> None:
         super().__init__(wordWrap=False)
@@ -40,10 +49,13 @@ class CaseGrid(QTableView):
         self.setModel(table)
         self._editor = CellEditor(table, self)
         self._editor.left.connect(self._step)
+        self._editor.files_pasted.connect(self.files_pasted)
         self.setItemDelegate(self._editor)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 14)
+        table.thumbnail = partial(thumbnail_pixmap, side=THUMBNAIL_SIDE, viewport=self.viewport())
+        table.refreshed.connect(self._fit_rows)
+        self._fit_rows()
         self.horizontalHeader().sectionResized.connect(self._remember_width)
         table.modelAboutToBeReset.connect(self._remember_cursor)
         table.modelReset.connect(self._restore)
@@ -72,6 +84,10 @@ class CaseGrid(QTableView):
             (list(positions[b.top() : b.bottom() + 1]), columns[b.left() : b.right() + 1])
             for b in self._blocks()
         ]
+
+    def current_case(self) -> Case:
+        """Below the last case, this is one without an id."""
+        return self.table.case_at(max(0, self.currentIndex().row()))
 
     def current_column(self) -> CaseColumn:
         return self.table.columns[max(0, self.currentIndex().column())]
@@ -121,7 +137,10 @@ class CaseGrid(QTableView):
         self._amend()
 
     def _amend(self) -> None:
-        if self.currentIndex().isValid() and self.state() != QTableView.State.EditingState:
+        case, column = self.current_case(), self.current_column()
+        if file := file_in(case, column):
+            open_file(self, file, case.values[column.name], self.table.scenario.picture_size)
+        elif self.currentIndex().isValid() and self.state() != QTableView.State.EditingState:
             self._editor.amending = True
             self.edit(self.currentIndex())
             self._editor.amending = False
@@ -157,6 +176,12 @@ class CaseGrid(QTableView):
     def _remember_width(self, position: int, old: int, new: int) -> None:
         if not self._fitting:
             self._dragged[self.table.columns[position]] = new
+
+    def _fit_rows(self) -> None:
+        line = self.fontMetrics().height() + 14
+        height = THUMBNAIL_SIDE + 6 if self.table.has_pictures else line
+        if height != self.verticalHeader().defaultSectionSize():
+            self.verticalHeader().setDefaultSectionSize(height)
 
     def _fit_columns(self) -> None:
         sizes = [

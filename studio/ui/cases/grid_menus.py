@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from studio.kinds.registry import kind_of
+from studio.ui.attaching.attacher import Attacher
 from studio.ui.cases.cell_commands import CellCommands
 from studio.ui.cases.column_commands import ColumnCommands
 from studio.ui.cases.grid import CaseGrid
@@ -17,9 +18,9 @@ from studio.ui.widgets.buttons import commit_typing
 
 
 class GridMenus:
-    def __init__(self, importer: Importer, grid: CaseGrid) -> None:
+    def __init__(self, attacher: Attacher, importer: Importer, grid: CaseGrid) -> None:
         self._grid, self._table = grid, grid.table
-        self.cells = cells = CellCommands(importer, grid)
+        self.cells = cells = CellCommands(attacher, importer, grid)
         self.rows = rows = RowCommands(grid)
         self._columns = columns = ColumnCommands(grid)
         add = self._action
@@ -29,6 +30,7 @@ class GridMenus:
             add("Paste", cells.paste, "Ctrl+V"),
             add("Clear cells", cells.clear, "Del", "Backspace"),
             add("Fill down", cells.fill_down, "Ctrl+D"),
+            add("Attach a file…", cells.attach),
         ]
         self._for_rows = [
             add("Duplicate cases", rows.duplicate, "Ctrl+Shift+D"),
@@ -55,6 +57,8 @@ class GridMenus:
             add("Add a column for a known-wrong answer", partial(columns.add_answers, "wrong")),
             add("Add a column for a choice", partial(columns.add_answers, "choice")),
             self._new_field,
+            add("Add a column for a picture", partial(columns.add_files, "picture")),
+            add("Add a column for a document", partial(columns.add_files, "document")),
             add("Add a column for a tag…", columns.add_tag),
         ]
         self._menu, self._header_menu = QMenu(grid), QMenu(grid)

@@ -14,7 +14,11 @@ from studio.core.cases.choices import LETTERS, right_positions
 from studio.core.cases.columns import CaseColumn, ColumnKind, columns_for, merged
 from studio.core.cases.edits import Cases
 from studio.core.cases.problems import CaseValidation, CellProblem, cell_problem, survey
+from studio.core.formatting import count as count_of
+from studio.core.formatting import when
 from studio.core.prompts.case_messages import case_variables
+from studio.core.prompts.file_variables import any_pictures
+from studio.core.setup.attachments import Attachment, Picture
 from studio.core.setup.project import Case
 from studio.kinds.expected_cells import listed_values
 from studio.kinds.registry import kind_of
@@ -22,6 +26,8 @@ from studio.scoring.recipe_entries import wants_expected
 from studio.ui.state.document import CASES_AT_ONCE, Document
 from studio.ui.state.settled_scenario import SettledScenario
 from studio.ui.theme import theme
+from studio.ui.widgets.chat import CHAT_SPEAKERS
+from studio.ui.widgets.file_card import DOCUMENT_ICON
 from studio.ui.widgets.labels import one_line, tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -37,12 +43,13 @@ _ANSWERED_ROLES = {
     Role.ForegroundRole.value,
     Role.BackgroundRole.value,
     Role.ToolTipRole.value,
+    Role.DecorationRole.value,
 }
 _BLANK = Case("", id="")
 
 _PURPOSES = {
     "name": "What the case is called in the results. Untick a case to leave it out of runs.",
-    "value": "Fills in this variable in the prompt.",
+    "value": "Fills in this variable in the prompt. Type a text, or drop a picture or a document.",
     "choice": "One of the answers to choose from. A case has 2 to 26.",
     "right": "The letter of the right choice, or of several, as in “B, D”.",
     "expected": "An answer that you would accept. The closest of them counts.",
@@ -72,6 +79,12 @@ def column_title(column: CaseColumn) -> str:
     return fixed.get(column.kind, column.name)
 
 
+def _file_in_brief(file: Attachment, text: str) -> str:
+    pages = when(file.pictures[1:], f"{len(file.pictures)} pages")
+    start = "" if file.pictures else " ".join(text[:600].split())
+    return " · ".join(filter(None, (file.name, pages, file.note, start)))
+
+
 class CaseTableModel(QAbstractTableModel):
     # This is used instead of dataChanged, which would reset an open editor and visit every row.
     refreshed = Signal()
@@ -85,6 +98,8 @@ class CaseTableModel(QAbstractTableModel):
         self._needs_answer = True
         self.search = ""
         self.used: list[str] = []
+        self.has_pictures = False
+        self.thumbnail: Callable[[Picture], object] = lambda picture: None  # The grid provides it.
         self.cases: tuple[Case, ...] = ()
         self.positions: Sequence[int] = ()  # of each row's case
         self.columns: list[CaseColumn] = []
@@ -115,6 +130,8 @@ class CaseTableModel(QAbstractTableModel):
         self._needs_answer = wants_expected(scenario.recipe.metrics)
         self.used = case_variables(scenario)
         cases, found = scenario.cases, self._found
+        if cases is not self.cases:
+            self.has_pictures = any_pictures(cases)
         if len(cases) <= CASES_AT_ONCE or scenario.id != self._scenario_id:
             columns = columns_for(self.used, cases[:CASES_AT_ONCE], self.answer_columns, names)
         else:  # Use a sample of the changed cases until the background survey is done.
@@ -252,7 +269,9 @@ class CaseTableModel(QAbstractTableModel):
         if section >= len(self.columns):
             return None
         column = self.columns[section]
-        in_use = {"value": self.used, "field": self.field_names}.get(column.kind)
+        in_use = {"value": [*self.used, *self.scenario.values], "field": self.field_names}.get(
+            column.kind
+        )
         unused = in_use is not None and column.name not in in_use
         if role == Role.DisplayRole:
             return column_title(column) + (" (unused)" if unused else "")
@@ -270,9 +289,24 @@ class CaseTableModel(QAbstractTableModel):
         if role == Role.CheckStateRole:
             state = Qt.CheckState.Checked if case.enabled else Qt.CheckState.Unchecked
             return state if column.kind == "name" and case is not _BLANK else None
+        file = case_edits.file_in(case, column) if case.files else None
+        # Earlier turns are hinted at in the first cell after the name, which is the question's.
+        turns = case.history if index.column() == 1 else ()
+        if role == Role.DecorationRole:
+            if file:
+                return (
+                    self.thumbnail(file.pictures[0])
+                    if file.pictures
+                    else theme().icon(DOCUMENT_ICON)
+                )
+            return theme().icon("forum-outline", "accent_text") if turns else None
         problem = self.problem(case, column)
+        if file:
+            text = _file_in_brief(file, text) if role != Role.BackgroundRole else text
         if role == Role.DisplayRole:
             words = one_line(text[:200].replace("\n", " ↵ "))
+            if turns:
+                words = f"After {count_of(len(turns), 'turn')}: {words}"
             if column.kind == "choice" and column.position in right_positions(case):
                 words = f"✓ {words}"
             return ": ".join(filter(None, (problem.title, words))) if problem else words
@@ -283,7 +317,10 @@ class CaseTableModel(QAbstractTableModel):
         if role == Role.BackgroundRole and self.search:
             found = case_edits.finder(self.search).search(text)
             return theme().colour("good_soft") if found else None
-        return tip(problem.advice if problem else text) if role == Role.ToolTipRole else None
+        if role != Role.ToolTipRole:
+            return None
+        chat = (f"{CHAT_SPEAKERS[turn.role]}: {one_line(turn.content, 150)}" for turn in turns[-4:])
+        return tip(problem.advice if problem else "\n".join([*chat, text[:1500]]))
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if role != Role.CheckStateRole:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from studio.backends.registry import capabilities_of
 from studio.core.badges import Badge
+from studio.core.cases.copies import whole_question
 from studio.core.runs.answer import Answer, Status
 from studio.core.setup.model import short_labels
 from studio.core.setup.project import Case, Prompt, Scenario
@@ -98,8 +99,9 @@ class TryCasePanel(QWidget):
         self._draw()
 
     def _question(self) -> object:
-        case, answer = self._case, self._document.scenario.answer
-        return case.id, case.values, case.choices, self._prompt, answer
+        scenario = self._document.scenario
+        case = scenario.with_shared_values(self._case)
+        return case.id, whole_question(case), self._prompt, scenario.answer, scenario.picture_size
 
     def _draw(self) -> None:
         busy = self._job.busy

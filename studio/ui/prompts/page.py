@@ -14,6 +14,7 @@ from studio.core.setup.edits import prompt_copy, with_example, with_variable_ren
 from studio.core.setup.project import Message, Prompt, find, put, without
 from studio.kinds.registry import kind_of
 from studio.operations.run.readiness import SetupProblem
+from studio.ui.attaching.attacher import Attacher
 from studio.ui.importing.exporter import Exporter
 from studio.ui.page import Page
 from studio.ui.prompts.differences import PromptDiffCard
@@ -21,6 +22,7 @@ from studio.ui.prompts.example_options import ExampleOptions
 from studio.ui.prompts.form_options import FormOptions
 from studio.ui.prompts.message_card import MessageCard, part_of
 from studio.ui.prompts.preview import PromptPreview
+from studio.ui.prompts.shared_files import SharedFiles
 from studio.ui.scoring.kind_card import switch_kind
 from studio.ui.state.document import Document
 from studio.ui.theme import theme
@@ -43,12 +45,12 @@ from studio.ui.widgets.notices import Notice
 
 
 class PromptsPage(Page):
-    def __init__(self, document: Document, exporter: Exporter) -> None:
+    def __init__(self, document: Document, attacher: Attacher, exporter: Exporter) -> None:
         super().__init__(document)
         self._exporter = exporter
         self._prompt_id = ""
         self._parts: list[str] = []
-        self._surveyed: object = None
+        self._surveyed = replace(document.scenario, cases=(), values={})
         self._filled: list[str] = []
         self.cards: list[MessageCard] = []
 
@@ -76,9 +78,10 @@ class PromptsPage(Page):
         )
         self._form = FormOptions(document, self._store)
         self._examples = ExampleOptions(self._store)
+        self._shared = SharedFiles(document, attacher)
         adding = row(example, self._add_instructions, STRETCH, self._enabled)
         self._scroll = scrolling(
-            column(self._card_list, 4, adding, 4, self._form, self._examples, STRETCH)
+            column(self._card_list, self._shared, adding, 4, self._form, self._examples, STRETCH)
         )
         editor = card(
             row(self._tabs, compare, more, grow=0), self._advice, self._scroll, spacing=4, grow=2
@@ -95,12 +98,12 @@ class PromptsPage(Page):
         self.document.changed.connect(self.redraw)
 
     @property
-    def _prompt(self) -> Prompt:
+    def prompt(self) -> Prompt:
         prompts = self.document.scenario.prompts
         return find(prompts, self._prompt_id) or prompts[0]
 
     def draw(self) -> None:
-        prompts, prompt = self.document.scenario.prompts, self._prompt
+        prompts, prompt = self.document.scenario.prompts, self.prompt
         with QSignalBlocker(self._tabs):
             while self._tabs.count() > len(prompts):
                 self._tabs.removeTab(0)
@@ -116,6 +119,7 @@ class PromptsPage(Page):
         self._delete.setEnabled(len(prompts) > 1)
         self._enabled.setChecked(prompt.enabled)
         self._enabled.setVisible(len(prompts) > 1 or not prompt.enabled)
+        self._shared.display(prompt)
         self._form.display(prompt)
         self._examples.display(self.document.scenario, prompt)
 
@@ -134,8 +138,11 @@ class PromptsPage(Page):
 
     def _draw_advice(self, prompt: Prompt) -> None:
         scenario = self.document.scenario
-        if scenario.cases is not self._surveyed:
-            self._surveyed, self._filled = scenario.cases, filled_variables(scenario)
+        if (
+            scenario.cases is not self._surveyed.cases
+            or scenario.values is not self._surveyed.values
+        ):
+            self._surveyed, self._filled = scenario, filled_variables(scenario)
         if not prompt.enabled:
             switch_on = ("Switch it on", partial(self._switch, True))
             self._advice.say(
@@ -193,7 +200,7 @@ class PromptsPage(Page):
             menu.addAction(literal(name), partial(target.insert_variable, name))
         menu.addSeparator()
         menu.addAction("New variable…", lambda: self._new_variable(target))
-        for name in variables([self._prompt]):
+        for name in variables([self.prompt]):
             menu.addAction(literal(f"Rename “{name}”…"), partial(self._rename_variable, name))
 
     def _rename_variable(self, old: str) -> None:
@@ -207,7 +214,7 @@ class PromptsPage(Page):
         ask_for_new_name(self, "variable", about, old, apply, variable_name_objection)
 
     def _export(self, version: int) -> None:
-        self._exporter.export_prompty(self._prompt, version)
+        self._exporter.export_prompty(self.prompt, version)
 
     def _new_variable(self, target: MessageCard) -> None:
         ask_text(
@@ -235,42 +242,42 @@ class PromptsPage(Page):
         self.document.edit_scenario(text, edited, merge=merge)
 
     def _switch(self, on: bool) -> None:
-        self._store(f"switch prompt {'on' if on else 'off'}", replace(self._prompt, enabled=on))
+        self._store(f"switch prompt {'on' if on else 'off'}", replace(self.prompt, enabled=on))
 
     def _type(self, position: int, text: str) -> None:
-        prompt = self._prompt
+        prompt = self.prompt
         messages = list(prompt.messages)
         messages[position] = replace(messages[position], content=text)
         self._store("typing", replace(prompt, messages=tuple(messages)), f"{prompt.id} {position}")
 
     def _drop(self, first: int, last: int) -> None:
-        messages = self._prompt.messages
+        messages = self.prompt.messages
         remaining = (*messages[:first], *messages[last + 1 :]) or (Message("user", ""),)
-        self._store("remove message", replace(self._prompt, messages=remaining))
+        self._store("remove message", replace(self.prompt, messages=remaining))
 
     def _with_example(self) -> None:
-        self._store("add example", with_example(self._prompt))
+        self._store("add example", with_example(self.prompt))
         self._focus(max(0, len(self.cards) - 3))
 
     def _with_instructions(self) -> None:
-        messages = (Message("system", ""), *self._prompt.messages)
-        self._store("add instructions", replace(self._prompt, messages=messages))
+        messages = (Message("system", ""), *self.prompt.messages)
+        self._store("add instructions", replace(self.prompt, messages=messages))
         self._focus(0)
 
     def _duplicate(self) -> None:
-        self._store("duplicate prompt", prompt_copy(self.document.scenario, self._prompt))
+        self._store("duplicate prompt", prompt_copy(self.document.scenario, self.prompt))
         if self.cards:
             self._focus(0)
 
     def _rename(self) -> None:
         def rename(name: str) -> None:
-            self._store("rename prompt", replace(self._prompt, name=name))
+            self._store("rename prompt", replace(self.prompt, name=name))
 
         about = "Results show each prompt under its name."
         in_use = taken([prompt.name for prompt in self.document.scenario.prompts])
-        ask_for_new_name(self, "prompt", about, self._prompt.name, rename, in_use)
+        ask_for_new_name(self, "prompt", about, self.prompt.name, rename, in_use)
 
     def _remove(self) -> None:
         scenario = self.document.scenario
-        remaining = without(scenario.prompts, self._prompt.id)
+        remaining = without(scenario.prompts, self.prompt.id)
         self.document.edit_scenario("delete prompt", replace(scenario, prompts=remaining))

@@ -2,8 +2,10 @@
 
 from studio.core.formatting import listing, when
 from studio.core.prompts.case_messages import case_variables
+from studio.core.prompts.file_variables import any_pictures
 from studio.core.setup.project import Case, Prompt, Scenario
 from studio.kinds.registry import kind_of
+from studio.ui.prompts.picture_size import PictureSizeButton
 from studio.ui.prompts.question_view import QuestionView
 from studio.ui.state.document import Document
 from studio.ui.state.settled_scenario import SettledScenario
@@ -27,6 +29,7 @@ class PromptPreview(Card):
         self._notice = Notice()
         self.conversation = QuestionView(document, most_lines=200, picture_height=160)
         self._form = label(look="small", wrap=True)
+        self._picture_size = PictureSizeButton(document)
         self._settled = SettledScenario(document)
         self._settled.changed.connect(self._redraw)
         self.set_parts(
@@ -36,6 +39,7 @@ class PromptPreview(Card):
             rule(),
             scrolling(column(self.conversation, STRETCH)),
             self._form,
+            self._picture_size,
             grow=4,
         )
 
@@ -60,6 +64,7 @@ class PromptPreview(Card):
         else:
             self._notice.say("Each case will fill in the highlighted variables.", "info", to_cases)
         scenario = self._settled.now
+        self._picture_size.display(any_pictures([scenario, case]))
         show_text(self._form, _form_in_words(scenario, prompt))
         self.conversation.display_case(scenario, prompt, case, self._notice.say_error)
 

@@ -22,7 +22,7 @@ from studio.ui.widgets.fields import Dropdown
 from studio.ui.widgets.labels import label, show_text
 from studio.ui.widgets.layout import framed, row
 from studio.ui.widgets.notices import Notice
-from studio.ui.widgets.text import wrap_quickly
+from studio.ui.widgets.text import with_long_lines_broken, wrap_quickly
 
 
 class UseModelDialog(Dialog):
@@ -81,9 +81,11 @@ class UseModelDialog(Dialog):
         self._schema = use_model.schema_text(scenario, self._tested)
         self._lost.say(lost_on_export(kind_of(scenario), self._tested), "warning")
         self._holding.setVisible(bool(self._schema))
-        self._text.setPlainText(use_model.as_text(self._model, self._prompt))
+        self._whole_text = use_model.as_text(self._model, scenario, self._prompt)
+        self._text.setPlainText(with_long_lines_broken(self._whole_text))
         busy = when(self._job.busy, "Wait for the work under way before saving in Ollama.")
-        show_text(self._why_not, use_model.objection_to_saving(self._model, self._prompt) or busy)
+        objection = use_model.objection_to_saving(self._model, scenario, self._prompt)
+        show_text(self._why_not, objection or busy)
         self._in_ollama.setEnabled(not self._why_not.text())
 
     def _fill(self) -> None:
@@ -91,7 +93,7 @@ class UseModelDialog(Dialog):
         self._fill_with(self._model, self._tested)
 
     def _copy(self) -> None:
-        QApplication.clipboard().setText(use_model.as_text(self._model, self._prompt))
+        QApplication.clipboard().setText(self._whole_text)
         self._messages.show("Copied the prompt and the settings.", "good")
 
     def _copy_schema(self) -> None:
@@ -105,7 +107,7 @@ class UseModelDialog(Dialog):
         self._exporter.export_prompty(self._tested, 2, self._model, self._figures.scenario)
 
     def _ask_name(self) -> None:
-        model, prompt = self._model, self._prompt
+        model, scenario, prompt = self._model, self._figures.scenario, self._prompt
 
         def saved(name: str) -> None:
             self._library.refresh()
@@ -118,7 +120,9 @@ class UseModelDialog(Dialog):
             servers = self._library.servers
             self._job.start(
                 f"Saving {name} in Ollama",
-                lambda control, _: use_model.save_as_model(name, model, prompt, servers, control),
+                lambda control, _: use_model.save_as_model(
+                    name, model, scenario, prompt, servers, control
+                ),
                 lambda _: saved(name),
             )
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
 
 from studio.core.errors import StudioError
@@ -204,14 +204,27 @@ class MainWindow(QMainWindow):
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        if self.workspace:
+            from studio.ui.shell.dropped_files import show_drop_target
+
+            at = self.mapToGlobal(event.position().toPoint())
+            show_drop_target(self.workspace, _local_paths(event), at)
+
     def dropEvent(self, event: QDropEvent) -> None:
-        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        from studio.ui.attaching.sources import in_order, may_be_a_table, may_be_attached
+
+        paths = _local_paths(event)
         suffix = paths[0].suffix.lower()
-        if len(paths) > 1:
-            show_error(
-                self,
-                StudioError("Drop one file at a time, or the folder that holds your documents."),
-            )
+        if may_be_attached(paths) and self.workspace:
+            from studio.ui.shell.dropped_files import attach_dropped
+
+            attach_dropped(self.workspace, paths, self.mapToGlobal(event.position().toPoint()))
+        elif may_be_attached(paths) and not may_be_a_table(paths):
+            self.new_project(lambda: self.bench.attacher.add_cases(in_order(paths)))
+        elif len(paths) > 1:
+            text = "Only pictures and documents can be dropped together. Drop these one at a time."
+            show_error(self, StudioError(text))
         elif suffix == project_files.SUFFIX or (
             not self.workspace and suffix in (".prompty", ".yaml", ".yml")
         ):
@@ -320,3 +333,7 @@ class MainWindow(QMainWindow):
             workspace.deleteLater()
             workspace.bench.deleteLater()
             self.setWindowTitle("Eval Studio")
+
+
+def _local_paths(event: QDropEvent) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]

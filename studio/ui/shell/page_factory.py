@@ -32,8 +32,10 @@ def build_page(name: str, bench: Workbench) -> Page:
     )
     model_commands = partial(ModelCommands, window, document, bench.preflight, bench.preferences)
     builders: dict[str, Callable[[], Page]] = {
-        "prompts": lambda: PromptsPage(document, bench.exporter),
-        "cases": lambda: CasesPage(document, bench.preflight, bench.importer, bench.exporter),
+        "prompts": lambda: PromptsPage(document, bench.attacher, bench.exporter),
+        "cases": lambda: CasesPage(
+            document, bench.preflight, bench.attacher, bench.importer, bench.exporter
+        ),
         "scoring": lambda: ScoringPage(runs, bench.tester, bench.preflight, fit_weights),
         "models": lambda: ModelsPage(model_commands()),
         "results": lambda: ResultsPage(frame(), use_model),

@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from studio.store.project_file import ProjectFile
+from studio.ui.attaching.attacher import Attacher
 from studio.ui.fill.session import FillSession
 from studio.ui.importing.exporter import Exporter
 from studio.ui.importing.importer import Importer
@@ -36,10 +37,12 @@ class Workbench(QObject):
         self.preflight = Preflight(window, document, self.library, self.job)
         self.runs = RunCommands(window, self.review, self.forecast, self.preflight, preferences)
         self.importer = Importer(window, document, self.runs, preferences)
+        self.attacher = Attacher(window, document)
         self.fill = FillSession(window, self.review, self.preflight, preferences)
         self.exporter = Exporter(window, self.review)
 
     def close(self) -> None:
+        self.attacher.close()
         self.runs.close()
         self.job.close()
         self.tester.close()

@@ -137,6 +137,7 @@ class LineField(QLineEdit):
         # Qt's own limit would silently cut a longer text to 32,767 characters.
         super().__init__(placeholderText=hint, maxLength=LONGEST_LINE)
         self.setAccessibleName(name)
+        self.setAcceptDrops(False)  # a dropped file is for the window to attach or import
         # textEdited would miss the text that a completer adds.
         self.textChanged.connect(on_change)
 

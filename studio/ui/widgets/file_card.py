@@ -1,6 +1,5 @@
 """An attached file in brief: its pictures, or its name and the start of its text."""
 
-import re
 from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
@@ -13,12 +12,10 @@ from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.labels import ElidedLabel, IconLabel, label, show_text
 from studio.ui.widgets.layout import NEAR, column, row
 from studio.ui.widgets.picture_viewer import PictureViewer
-from studio.ui.widgets.text import wrap_quickly
+from studio.ui.widgets.text import with_long_lines_broken, wrap_quickly
 from studio.ui.widgets.thumbnails import PictureStrip
 
 DOCUMENT_ICON = "file-document-outline"
-_LONG_LINE = re.compile(r"^.{5000,}", re.MULTILINE)
-_PIECE = re.compile(r".{1,4000}(?: |$)|.{4000}")
 
 
 def open_file(parent: QWidget, file: Attachment, text: str, sent_size: int) -> None:
@@ -29,9 +26,8 @@ def open_file(parent: QWidget, file: Attachment, text: str, sent_size: int) -> N
 
 
 def show_document(parent: QWidget, name: str, text: str, note: str) -> None:
-    # Qt lays out only the lines on view, but each of those whole.
     view = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-    view.setPlainText(_LONG_LINE.sub(lambda line: "\n".join(_PIECE.findall(line[0])), text))
+    view.setPlainText(with_long_lines_broken(text))
     wrap_quickly(view)
     view.setAccessibleName("Text of the document")
     view.setMinimumHeight(380)

@@ -1,5 +1,6 @@
 """Plain text that wraps anywhere and is as tall as it needs to be."""
 
+import re
 from collections.abc import Callable
 from math import ceil
 
@@ -12,6 +13,13 @@ from studio.ui.widgets.fields import is_undo_shortcut
 
 SHOWN_CHARACTERS = 20_000  # laying out more takes long enough to be felt
 LONGEST_WORD = 1000
+_LONG_LINE = re.compile(r"^.{5000,}", re.MULTILINE)
+_PIECE = re.compile(r".{1,4000}(?: |$)|.{4000}")
+
+
+def with_long_lines_broken(text: str) -> str:
+    """A plain text view lays out only the lines on view, but each of those whole."""
+    return _LONG_LINE.sub(lambda line: "\n".join(_PIECE.findall(line[0])), text)
 
 
 def wrap_quickly(view: QTextEdit | QPlainTextEdit) -> None:
