@@ -17,6 +17,8 @@ from studio.store.file_state import missing_bytes
 
 INTERVAL = timedelta(minutes=30)
 KEPT_RECENT, KEPT_DAYS = 5, 5
+# Each backup holds all the attached photos, so ten of them could fill a disk.
+KEPT_BYTES, ALWAYS_KEPT = 2_000_000_000, 2
 _ORIGIN = "project path.txt"  # in a folder of backups: where their project was
 _STAMP = "%Y-%m-%d %H.%M.%S"
 _STAMP_LENGTH = len(f"{datetime(2000, 1, 1):{_STAMP}}")
@@ -182,6 +184,12 @@ def back_up(source: sqlite3.Connection, project: Path, reason: str = "") -> None
         _record_origin(project)
     timed = [each for each in backups(project) if not each.reason]
     daily = list({each.made.date(): each for each in reversed(timed)}.values())[-KEPT_DAYS:]
-    for old in set(timed[KEPT_RECENT:]) - set(daily):
+    kept_bytes = 0
+    for position, backup in enumerate(timed):
         with suppress(OSError):
-            old.path.unlink()
+            size = backup.path.stat().st_size
+            wanted = (position < KEPT_RECENT or backup in daily) and kept_bytes + size <= KEPT_BYTES
+            if wanted or position < ALWAYS_KEPT:
+                kept_bytes += size
+            else:
+                backup.path.unlink()

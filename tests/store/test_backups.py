@@ -40,6 +40,18 @@ def test_a_backup_is_made_when_it_is_due_and_old_ones_are_thinned(make_file):
     assert backups(file.path) == kept
 
 
+def test_backups_of_a_large_project_are_limited_in_size(make_file, monkeypatch):
+    file = make_file(echo_project())
+    monkeypatch.setattr("studio.store.backups.KEPT_BYTES", 1000)
+    upgrade = plant(file, timedelta(days=400), " format 1")
+    latest, *_ = (plant(file, timedelta(hours=hours)) for hours in range(1, 8))
+    for each in backups(file.path):
+        os.truncate(each.path, 2000)
+        os.utime(each.path, (0, 0))
+    file.back_up_if_due()
+    assert [each.path for each in backups(file.path)][1:] == [latest, upgrade]
+
+
 def test_damage_among_the_answers_is_found_on_opening(server, make_file):
     file = make_file(echo_project())
     run(file)
