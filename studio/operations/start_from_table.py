@@ -3,20 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePath
+from pathlib import Path
 
-from studio.core.cases.columns import CaseColumn
 from studio.core.cases.copies import compared_values, question_context
-from studio.core.cases.edits import without_column
 from studio.core.cases.problems import has_expected
 from studio.core.control import JobControl
 from studio.core.errors import InputError
 from studio.core.formatting import count, quoted, unused_name, when
-from studio.core.prompts.template import VARIABLE, placeholder
 from studio.core.setup.answer_format import AnswerFormat, DateOrder, DecimalMark, FieldType
 from studio.core.setup.model import Settings
-from studio.core.setup.project import Case, Message, Project, Prompt, Scenario
-from studio.exchange.attachments import PICTURE_SUFFIXES
+from studio.core.setup.project import Case, Message, Project, Scenario
 from studio.exchange.attachments.finder import FileFinder
 from studio.exchange.cases.column_roles import ColumnRole, stated_role
 from studio.exchange.cases.json_cells import (
@@ -37,6 +33,7 @@ from studio.kinds.registry import kind_of
 from studio.kinds.task_templates import TASK_TEMPLATES
 from studio.kinds.typed.field_types import joined_items
 from studio.kinds.typed.inference import infer_format
+from studio.operations.first_prompt import as_chat, first_prompt, question_for
 from studio.running.progress import ProgressCallback
 from studio.scoring.recipes import PRESETS
 
@@ -88,19 +85,12 @@ def scenario_from_table(table: Table, task: TableTask) -> TableScenario:
     scenario = Scenario(_title(table), (), cases, PRESETS["sentence"].recipe, answer=answer)
     kind = kind_of(scenario)
     finder, files, about_files = _named_files(table, cases)
-    instructions = kind.task_in_words(scenario)
-    if files and files == variables:
-        seen = any(
-            PurePath(cases[0].values[name]).suffix.lower() in PICTURE_SUFFIXES for name in files
-        )
-        instructions = instructions.replace("the text", "the picture" if seen else "the document")
-    messages = (Message("system", instructions), Message("user", _question(variables)))
     scenario = replace(
         scenario,
-        prompts=(Prompt("Prompt 1", messages),),
+        prompts=(first_prompt(scenario, variables, files),),
         recipe=kind.default_recipe or scenario.recipe,
     )
-    scenario = with_common_tools_shared(_as_chat(scenario, table, variables))
+    scenario = with_common_tools_shared(as_chat(scenario, table, variables))
     unreadable = kind.unreadable_cases(scenario) if not kind.format_fault(scenario) else []
     unfilled = [names[at] for at in expect if not any(is_filled(row[at]) for row in rows)]
     notes = [
@@ -134,8 +124,8 @@ def reply_scenario_from_table(table: Table, ask: tuple[int, ...]) -> TableScenar
     cases, left_out = _cases_that_ask(table, roles, variables)
     if not cases:
         raise InputError(f"No row of {table.name} has anything in the columns that go in.")
-    template = replace(TASK_TEMPLATES["reply"], question=_question(variables))
-    scenario = _as_chat(replace(template.scenario(_title(table)), cases=cases), table, variables)
+    template = replace(TASK_TEMPLATES["reply"], question=question_for(variables))
+    scenario = as_chat(replace(template.scenario(_title(table)), cases=cases), table, variables)
     finder, _, about_files = _named_files(table, cases)
     notes = (left_out, _of_copies(cases), *about_files)
     return TableScenario(scenario, list(filter(None, notes)), {}, finder)
@@ -165,31 +155,6 @@ def with_files_attached(
 
 def _variables(roles: Sequence[ColumnRole], ask: Sequence[int]) -> list[str]:
     return [roles[at].name for at in ask if roles[at].kind == "value"]
-
-
-def _as_chat(scenario: Scenario, table: Table, variables: Sequence[str]) -> Scenario:
-    """Chats are put to a model as they were held, with their own instructions or with none."""
-    if not table.chat_columns:
-        return scenario
-    cases, asked = scenario.cases, list(variables)
-    instructions = ""
-    if INSTRUCTIONS_VARIABLE in asked:
-        asked.remove(INSTRUCTIONS_VARIABLE)
-        instructions, *others = {case.values[INSTRUCTIONS_VARIABLE] for case in cases}
-        if others or VARIABLE.search(instructions):
-            instructions = placeholder(INSTRUCTIONS_VARIABLE)
-        else:
-            cases = without_column(cases, CaseColumn("value", INSTRUCTIONS_VARIABLE))
-    pictures = [name for name in asked if any(name in case.files for case in cases)]
-    question = "".join(map(placeholder, pictures)) + _question(
-        [n for n in asked if n not in pictures]
-    )
-    messages = (Message("system", instructions), Message("user", question))
-    # Only a prompt with logic leaves out a message that a case's value leaves blank.
-    some_lack = any(case.values.get(INSTRUCTIONS_VARIABLE) == "" for case in cases)
-    logic = some_lack and all(map(str.isidentifier, asked))
-    prompt = replace(scenario.prompts[0], messages=messages, logic=logic)
-    return replace(scenario, prompts=(prompt,), cases=cases)
 
 
 def _of_copies(cases: Sequence[Case]) -> str:
@@ -297,9 +262,3 @@ def _roles(
         if table.headers[at] in (HISTORY, TOOLS, CALLS):
             roles[at] = stated_role(table.headers[at]) or roles[at]
     return [roles.get(at, ColumnRole("skip")) for at in range(len(table.headers))]
-
-
-def _question(variables: Sequence[str]) -> str:
-    if len(variables) == 1:
-        return placeholder(variables[0])
-    return "\n\n".join(f"{name}: {placeholder(name)}" for name in variables)
