@@ -1,17 +1,25 @@
-"""YAML in which every value is the text that was typed: 007, no and 1.50 stay as they are."""
+"""YAML in which every value is the text that was typed: 007, no and 1.50 stay as they are.
 
+Only in a tool's schema and a call's arguments, which are JSON, do 5, true and null have a type.
+"""
+
+import re
 from pathlib import Path
 from typing import Any, TextIO
 
 import yaml
 
+from studio.core.cases.call_text import plain_value
 from studio.core.errors import InputError
 from studio.core.limits import MAX_CASES, MAX_FILE_BYTES, MAX_NESTING
 from studio.exchange.files import read_text
 
 MAX_ALIASED_VALUES = 2_000_000
 _MERGE, _NULL = "tag:yaml.org,2002:merge", "tag:yaml.org,2002:null"
-_TEXT = "tag:yaml.org,2002:str"
+_TEXT, _JSON = "tag:yaml.org,2002:str", "tag:eval-studio:json"
+_JSON_UNDER = {"tools": "parameters", "calls": "arguments"}
+_TEXT_IN_A_SCHEMA = ("type", "description", "title", "required", "pattern", "format")
+_DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 
 
 class _Loader(yaml.CSafeLoader):
@@ -34,8 +42,32 @@ class _Loader(yaml.CSafeLoader):
             seen.add(key.value)
             if key.value == "fields":
                 _keep_bare_keys(value)
+            if key.value in _JSON_UNDER and isinstance(value, yaml.SequenceNode):
+                for item in value.value:
+                    for name, inner in item.value if isinstance(item, yaml.MappingNode) else ():
+                        if name.value == _JSON_UNDER[key.value]:
+                            _mark_as_json(inner, in_schema=key.value == "tools")
         mapping = super().construct_mapping(node, deep)
-        return {key: value for key, value in mapping.items() if value is not None}
+        typed = {key.value for key, value in node.value if value.tag == _JSON}
+        return {key: value for key, value in mapping.items() if value is not None or key in typed}
+
+
+def _mark_as_json(node: yaml.Node, *, in_schema: bool) -> None:
+    if isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _mark_as_json(item, in_schema=in_schema)
+    elif isinstance(node, yaml.MappingNode):
+        for key, value in node.value:
+            is_text = in_schema and key.value in _TEXT_IN_A_SCHEMA
+            if not is_text or isinstance(value, yaml.MappingNode):
+                _mark_as_json(value, in_schema=in_schema)
+    elif isinstance(node, yaml.ScalarNode) and node.tag == _TEXT and not node.style:
+        if in_schema and _DECIMAL.fullmatch(node.value) and plain_value(node.value) == node.value:
+            node.value = repr(float(node.value))  # such as 0.50
+        node.tag = _JSON
+
+
+_Loader.add_constructor(_JSON, lambda loader, node: plain_value(node.value))
 
 
 def _keep_bare_keys(node: yaml.Node) -> None:
@@ -105,7 +137,9 @@ class _Dumper(yaml.CSafeDumper):
 
 
 def _represent_text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
-    return dumper.represent_scalar(_TEXT, text, "|" if "\n" in text else None)
+    like_a_number = _DECIMAL.fullmatch(text) or plain_value(text) != text
+    style = "|" if "\n" in text else "'" if like_a_number else None
+    return dumper.represent_scalar(_TEXT, text, style)
 
 
 _Dumper.add_representer(str, _represent_text)

@@ -23,6 +23,7 @@ class AnswerKind(SettingUp, Asking, Scoring, Showing, Diagnosing, Filling):
     can_be_held: ClassVar[bool] = False  # it has a form, so a prompt's `hold` and `reasons` apply
     offers_labels: ClassVar[bool] = False  # it lists labels, so `nearest_labels` applies
     offers_tools: ClassVar[bool] = False  # its requests carry the scenario's and the case's tools
+    takes_examples: ClassVar[bool] = True  # solved cases can be shown to a model
     options: ClassVar[tuple[str, ...]] = ()  # the keys that it takes under `answer` in project text
     default_recipe: ClassVar[Recipe | None] = None
     unreadable_words: ClassVar[str] = "could not be read"  # follows “of 50 answers, 3”

@@ -52,6 +52,10 @@ def with_answer_expected(scenario: Scenario, case: Case, answer: Answer) -> Case
         return (
             case if known else replace(case, expected=(*filter(None, case.expected), answer.text))
         )
+    if kind.offers_tools:
+        cells = kind.sheet_values(scenario, case, answer)
+        right = all(value.right for value in kind.compared_values(scenario, case, answer))
+        return case if right or not cells else kind.solved_by(scenario, case, [str(cells[0])])
     comma = kind.settled(scenario).decimal == ","
     for value in kind.compared_values(scenario, replace(case, accepted=()), answer):
         if value.read is None or value.right:

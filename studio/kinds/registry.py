@@ -5,6 +5,7 @@ from studio.core.setup.project import Scenario
 from studio.kinds.base import AnswerKind
 from studio.kinds.multiple_choice.kind import MultipleChoice
 from studio.kinds.text import FreeText
+from studio.kinds.tool_call.kind import ToolCalls
 from studio.kinds.typed.fields import Fields
 from studio.kinds.typed.label import Label
 from studio.kinds.typed.number import Number
@@ -15,6 +16,7 @@ KINDS: dict[str, AnswerKind] = {
     "number": Number(),
     "fields": Fields(),
     "multiple-choice": MultipleChoice(),
+    "tool-call": ToolCalls(),
 }
 
 

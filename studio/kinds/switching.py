@@ -7,6 +7,7 @@ It stays on view on the Cases page, and is taken up again by a change back.
 from dataclasses import replace
 from typing import NamedTuple
 
+from studio.core.cases.call_text import calls_in_cell, read_calls
 from studio.core.cases.choices import LETTERS
 from studio.core.cases.columns import CaseColumn, listed, with_cells
 from studio.core.limits import MAX_CHOICES
@@ -14,10 +15,13 @@ from studio.core.setup.answer_format import AnswerField, MultipleChoiceOptions
 from studio.core.setup.project import Case, Scenario
 from studio.core.setup.recipe import Recipe, WeightedMetric
 from studio.kinds.registry import kind_of
+from studio.kinds.tool_call.expected_calls import expects_calls_as_text, with_tools_from_cases
 from studio.kinds.typed.field_edits import variable_for_field
 from studio.kinds.typed.inference import infer_format
 from studio.scoring.recipe_entries import needs_expected
 from studio.scoring.recipes import PRESETS, is_extra
+
+_VARIABLE_FOR_CALLS = "Expected actions (set aside)"
 
 
 class KindDescription(NamedTuple):
@@ -31,6 +35,9 @@ KIND_DESCRIPTIONS = {
     "number": KindDescription("A number", "One number, however it is written."),
     "fields": KindDescription("Fields", "Named values, such as a receipt's date and its total."),
     "multiple-choice": KindDescription("Multiple choice", "One of each case's own choices."),
+    "tool-call": KindDescription(
+        "Actions", "The model calls your actions (tools), such as switching a light. None is run."
+    ),
 }
 
 
@@ -48,10 +55,14 @@ def with_kind(scenario: Scenario, name: str) -> Scenario:
         new = _out_of_fields(new)
     elif old == "multiple-choice":
         new = _out_of_choices(new)
+    elif old == "tool-call":
+        new = replace(new, cases=tuple(_out_of_calls(c, name == "text") for c in new.cases))
     if name == "fields":
         new = _into_fields(new, scenario)
     elif name == "multiple-choice":
         new = _into_choices(new, scenario)
+    elif name == "tool-call":
+        new = with_tools_from_cases(replace(new, cases=tuple(map(_into_calls, new.cases))))
     return replace(new, recipe=_recipe_for(new, scenario))
 
 
@@ -90,8 +101,31 @@ def _variable_for_choice(position: int) -> str:
 
 
 def _variable_for_answer(position: int) -> str:
-    """The unused variable that keeps an expected answer while the answer is fields."""
+    """The unused variable that keeps an expected answer while the answer is fields or calls."""
     return f"Expected answer {position + 1}"
+
+
+def _into_calls(case: Case) -> Case:
+    values = dict(case.values)
+    cell = values.pop(_VARIABLE_FOR_CALLS, "")
+    if not cell and expects_calls_as_text(case):
+        cell = case.expected[0]
+    else:
+        texts = enumerate(filter(None, case.expected))
+        values |= {_variable_for_answer(position): text for position, text in texts}
+    return replace(case, values=values, expected=(), calls=calls_in_cell(cell))
+
+
+def _out_of_calls(case: Case, to_text: bool) -> Case:
+    values, expected = dict(case.values), list[str]()
+    while _variable_for_answer(len(expected)) in values:
+        expected.append(values.pop(_variable_for_answer(len(expected))))
+    if cell := CaseColumn("calls").text(case):
+        if expected or not to_text or read_calls(cell) is None:
+            values[_VARIABLE_FOR_CALLS] = cell
+        else:
+            expected = [cell]
+    return replace(case, values=values, expected=tuple(expected), calls=None)
 
 
 def _out_of_fields(scenario: Scenario) -> Scenario:

@@ -20,7 +20,9 @@ def measure_answers(
     # Equal answers to a case are measured once.
     by_scenario: dict[int, dict[tuple[int, Answer], list[AnswerSlot]]] = defaultdict(dict)
     for slot, answer in answers:
-        bare = Answer(answer.status, answer.text, loglikelihoods=answer.loglikelihoods)
+        bare = Answer(
+            answer.status, answer.text, loglikelihoods=answer.loglikelihoods, calls=answer.calls
+        )
         by_scenario[slot.scenario].setdefault((slot.case, bare), []).append(slot)
     for position, groups in by_scenario.items():
         scenario, slots = setup.scenarios[position], iter(groups.values())

@@ -199,6 +199,13 @@ METRICS = {
         "are right.",
         category="reading",
     ),
+    "tool-call": Metric(
+        "Right actions",
+        "tool calls",
+        "1 if the model makes exactly the expected calls, in any order, each with accepted "
+        "values. Otherwise 0.",
+        category="reading",
+    ),
     "acc": Metric(
         "Right choice", "acc", "1 if the model picks a right choice, else 0.", category="reading"
     ),

@@ -9,3 +9,17 @@ OFF_SCHEMA = "off-schema"  # 1 if the reply is not one that a held model could h
 ACCEPTED = "accepted"  # 1 if the user has accepted this reading, which then scores 1
 ALL_FIELDS_RIGHT = "all-fields"
 FIELD = "field:"  # starts the name of one field's value: 1 if it is right, else 0
+
+# What is wrong with a reply's calls. Each is 1 or 0, and one answer may have several.
+WRONG_ACTION = "wrong-action"
+WRONG_ARGUMENTS = "wrong-arguments"
+MISSED_CALL = "missed-call"
+NEEDLESS_CALL = "needless-call"
+CALL_AS_TEXT = "call-as-text"  # this is also a missed or a needless call
+MISTAKES = {
+    WRONG_ACTION: "wrong action",
+    WRONG_ARGUMENTS: "wrong arguments",
+    MISSED_CALL: "missed call",
+    NEEDLESS_CALL: "needless call",
+    CALL_AS_TEXT: "call written as text",
+}

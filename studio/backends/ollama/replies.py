@@ -5,6 +5,7 @@ from math import isfinite
 from typing import Any
 
 import httpx
+from pydantic import BaseModel, TypeAdapter
 from pydantic_core import from_json
 
 from studio.backends.base import finished_answer, finished_completion
@@ -15,6 +16,7 @@ from studio.backends.ollama.safe_import import ollama
 from studio.core.errors import StudioError
 from studio.core.runs.answer import Answer, Status, Timing, plausible_count
 from studio.core.runs.request import ChatMessage, Request
+from studio.core.runs.written_calls import tool_call
 from studio.core.setup.model import TOP_K, Settings
 from studio.core.setup.tools import ToolCall
 
@@ -28,6 +30,18 @@ _STANDARD_SAMPLING = {
     "presence_penalty": 0,
     "frequency_penalty": 0,
 }
+
+
+class _Function(BaseModel):
+    name: str
+    arguments: Any = None
+
+
+class _Call(BaseModel):
+    function: _Function
+
+
+_CALLS = TypeAdapter(list[_Call])
 
 
 def chat_body(request: Request, think: bool | str) -> dict[str, Any]:
@@ -80,6 +94,15 @@ def reply_fields(content: bytes) -> Any:
     return fields
 
 
+def _take_calls(fields: Any) -> list[ToolCall]:
+    """Remove the calls from a chunk. Ollama's client refuses one whose arguments are null."""
+    message = fields.get("message") if isinstance(fields, dict) else None
+    if not (isinstance(message, dict) and (listed := message.pop("tool_calls", None))):
+        return []
+    functions = (call.function for call in _CALLS.validate_python(listed))
+    return [tool_call(each.name, each.arguments) for each in functions]
+
+
 async def read_reply(response: httpx.Response, reply: Reply, request: Request) -> Answer:
     last, calls = None, []
     async for line in lines(response):
@@ -88,11 +111,12 @@ async def read_reply(response: httpx.Response, reply: Reply, request: Request) -
             if "error" in fields:
                 raise ServerRefusal(str(fields["error"]))
             fields.setdefault("message", {"role": "assistant", "content": fields.get("response")})
+        made = _take_calls(fields)
         chunk = ollama.ChatResponse.model_validate(fields)
         reply.add(chunk.message.content or "", chunk.message.thinking or "")
-        for call in chunk.message.tool_calls or ():
-            calls.append(ToolCall(call.function.name, dict(call.function.arguments)))
-            reply.count(calls[-1].text)
+        for call in made:
+            calls.append(call)
+            reply.count(call.text)
         for token in chunk.logprobs or ():
             reply.add_logprob(token.logprob)
         if chunk.done:

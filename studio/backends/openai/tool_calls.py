@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from pydantic import BaseModel
-from pydantic_core import from_json
 
+from studio.core.runs.written_calls import tool_call
 from studio.core.setup.tools import ToolCall
 
 
@@ -31,7 +31,11 @@ class StreamedCalls:
         """Return the piece's text. Some servers give every call the same index, or none."""
         name, arguments = piece.function.name or "", piece.function.arguments or ""
         place, call_id = self._places.get(piece.index, (None, None))
-        if place is None or (name and (piece.index is None or piece.id not in (None, "", call_id))):
+        if place is not None and name and piece.id and piece.id == call_id:
+            name = "" if name == "".join(self._pieces[place][0]) else name  # said in each piece
+        elif place is None or (
+            name and (piece.id or piece.index is None or self._has_begun(place))
+        ):
             place = len(self._pieces)
             self._places[piece.index] = (place, piece.id)
             self._pieces.append(([], []))
@@ -40,14 +44,10 @@ class StreamedCalls:
         self._pieces[place][1].append(text)
         return name + text
 
+    def _has_begun(self, place: int) -> bool:
+        """Whether its arguments have begun, after which a name can only start another call."""
+        return any(self._pieces[place][1])
+
     @property
     def whole(self) -> list[ToolCall]:
-        return [ToolCall("".join(name), _arguments("".join(text))) for name, text in self._pieces]
-
-
-def _arguments(text: str) -> dict[str, Any] | str:
-    try:
-        parsed = from_json(text or "{}", allow_inf_nan=False)
-    except ValueError:
-        return text
-    return parsed if isinstance(parsed, dict) else text
+        return [tool_call("".join(name), "".join(text)) for name, text in self._pieces]

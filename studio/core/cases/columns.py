@@ -4,11 +4,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple, get_args
 
+from studio.core.cases.call_text import calls_in_cell, calls_spelling
 from studio.core.cases.choices import letters_of, resolved, right_positions, with_choices
 from studio.core.setup.project import Case
 
 ColumnKind = Literal[
-    "name", "value", "choice", "right", "expected", "field", "accepted", "wrong", "tag", "answer"
+    "name",
+    "value",
+    "choice",
+    "right",
+    "expected",
+    "calls",
+    "field",
+    "accepted",
+    "wrong",
+    "tag",
+    "answer",
 ]
 NOTHING_EXPECTED = "(nothing)"  # in a field's cell, where a blank would mean “not scored”
 USUAL_CHOICES = 4
@@ -31,6 +42,8 @@ class CaseColumn(NamedTuple):
             return (
                 (case.fields[self.name] or NOTHING_EXPECTED) if self.name in case.fields else None
             )
+        if self.kind == "calls":
+            return None if case.calls is None else calls_spelling(case.calls)
         if self.kind in ("tag", "answer"):
             return (case.tags if self.kind == "tag" else case.answers).get(self.name)
         if self.kind == "right":
@@ -101,6 +114,8 @@ def with_cells(case: Case, cells: Mapping[CaseColumn, str]) -> Case:
             lists[column.kind][column.position] = text
         elif column.kind == "right":
             continue
+        elif column.kind == "calls":
+            case = replace(case, calls=calls_in_cell(text))
         elif column.kind == "field" and text.strip():
             fields[column.name] = expected_in_cell(text)
         elif column.kind == "field":

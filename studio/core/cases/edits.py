@@ -226,9 +226,9 @@ def merged_in(cases: Cases, imported: Cases, used: Sequence[str] = ()) -> Cases:
             result[same_question.id] = replace(
                 same_question, answers=same_question.answers | case.answers, expected=expected
             )
-        elif known := result.get(case.id):  # a table has no columns for these two
+        elif known := result.get(case.id):  # a table has no columns for these
             mc1 = known.mc1 if len(known.choices) == len(case.choices) else ()
-            result[case.id] = replace(case, shots=known.shots, mc1=mc1)
+            result[case.id] = replace(case, shots=known.shots, mc1=mc1, tools=known.tools)
         else:
             result[case.id] = case
     return tuple(result.values())

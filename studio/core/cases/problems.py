@@ -9,7 +9,7 @@ from studio.core.cases.columns import CaseColumn, ColumnKind, columns_for
 from studio.core.cases.copies import compared_values, question_context
 from studio.core.setup.project import Case
 
-_EXPECTED = CaseColumn("expected")
+_EXPECTED = (CaseColumn("expected"), CaseColumn("calls"))
 
 
 class CellProblem(NamedTuple):
@@ -64,11 +64,11 @@ def cell_problem(
     if column.kind == "field" and field_names and column.name == field_names[0] and needs_answer:
         if not (case.checks or any(name in case.fields for name in field_names)):
             return CellProblem("Needs a value", "With no field filled in, this case is not scored.")
-    elif column == _EXPECTED and needs_answer and not (has_expected(case) or case.checks):
+    elif column in _EXPECTED and needs_answer and not (has_expected(case) or case.checks):
         return CellProblem(
             "Needs an answer", "Without an expected answer, this case cannot be scored."
         )
-    if column.kind in ("expected", "field"):
+    if column.kind in ("expected", "calls", "field"):
         return value_problem(case, column)
     if (
         column.kind == "choice"
@@ -112,7 +112,8 @@ def survey(
     off = sum(not case.enabled for case in cases)
     columns = columns_for(used, cases, answer_columns, field_names)
     found = CaseValidation(columns, first_by_question, [], off)
-    checked = [c for c in columns if c.kind in ("value", "choice", "right", "expected", "field")]
+    with_problems = ("value", "choice", "right", "expected", "calls", "field")
+    checked = [column for column in columns if column.kind in with_problems]
     problem = partial(
         cell_problem,
         needs_answer=needs_answer,

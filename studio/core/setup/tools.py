@@ -13,11 +13,26 @@ class Tool:
     description: str
     parameters: dict[str, Any]  # a JSON schema
 
+    @property
+    def arguments(self) -> dict[str, dict[str, Any]]:
+        """Each argument's schema. What is not laid out as a schema says nothing."""
+        listed = self.parameters.get("properties")
+        pairs = listed.items() if isinstance(listed, dict) else ()
+        return {name: schema if isinstance(schema, dict) else {} for name, schema in pairs}
+
+    @property
+    def required(self) -> list[str]:
+        listed = self.parameters.get("required")
+        return (
+            [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:
     name: str
-    arguments: dict[str, Any] | str  # the model's own text, if that is not a JSON object
+    # The model's own text, if that is not a JSON object. A dict has no hash, but answers need one.
+    arguments: dict[str, Any] | str = field(hash=False)
 
     @property
     def text(self) -> str:

@@ -29,13 +29,14 @@ def comparison_for(setup: Project, slot: AnswerSlot, answer: Answer) -> CleanedT
 
 
 def fingerprint(setup: Project, slot: AnswerSlot, answer: Answer) -> str:
-    """Hash the messages that were sent, the texts that were compared and the checks."""
+    """Hash the messages and tools that were sent, the texts that were compared and the checks."""
     scenario = setup.scenarios[slot.scenario]
     prompt, case = scenario.prompts[slot.prompt], scenario.cases[slot.case]
-    messages = kind_of(scenario).question(scenario, prompt, case).messages
+    question = kind_of(scenario).question(scenario, prompt, case)
     entries = entries_for(scenario.recipe, case).values()
     asked = sorted(stored_name(entry) for entry, _ in entries if METRICS[entry.metric].options)
-    return digest(list(map(asdict, messages)), comparison_for(setup, slot, answer).key, *asked)[:12]
+    sent = [*map(asdict, question.messages), *map(asdict, question.tools)]
+    return digest(sent, comparison_for(setup, slot, answer).key, *asked)[:12]
 
 
 def field_metrics(scenario: Scenario) -> list[str]:
@@ -83,6 +84,7 @@ def answer_lines(
         raw_names = (f"{metric}-raw" for metric in score.metrics)
         optional = {
             "loglikelihoods": answer.loglikelihoods,
+            "calls": list(map(asdict, answer.calls)),
             "raw": {name: stored[name] for name in raw_names if name in stored},
             "matched": measurement and measurement.matched,
             "size": frozen.sizes[slot.model],

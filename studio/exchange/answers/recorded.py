@@ -12,8 +12,10 @@ from studio.core.limits import MAX_REPEATS
 from studio.core.runs.answer import Answer, Measurement, Status, Timing
 from studio.core.runs.rating import Grade, Rater, Rating
 from studio.core.runs.run import AnswerSlot
+from studio.core.runs.written_calls import tool_call
 from studio.core.setup.model import Model, Settings, labels
 from studio.core.setup.project import Project
+from studio.core.setup.tools import ToolCall
 from studio.exchange.answers.json_lines import comparison_for, fingerprint
 from studio.exchange.files import numbered_lines, parse_json
 from studio.exchange.project_text.schema import SettingsSchema
@@ -50,6 +52,7 @@ class _LineSchema(BaseModel):
     rating: Grade | None = None
     rated_by: Rater = "user"
     loglikelihoods: tuple[FiniteFloat | None, ...] | None = None
+    calls: tuple[ToolCall, ...] = ()
     settings: SettingsSchema | None = None
     fingerprint: str = ""
 
@@ -105,10 +108,9 @@ def _read_line(where: str, text: str) -> _RecordedAnswer:
     data = parse_json(text, where)
     line = validated(_LineSchema, data, where)
     timing = validated(RootModel[Timing], data, where).root
-    return _RecordedAnswer(
-        line,
-        Answer(line.status, line.answer, line.thinking, line.problem, timing, line.loglikelihoods),
-    )
+    answer = Answer(line.status, line.answer, line.thinking, line.problem, timing)
+    calls = tuple(tool_call(call.name, call.arguments) for call in line.calls)
+    return _RecordedAnswer(line, replace(answer, loglikelihoods=line.loglikelihoods, calls=calls))
 
 
 def _model(project: Project, line: _LineSchema) -> Model:

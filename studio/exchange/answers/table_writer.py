@@ -5,11 +5,13 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from studio.core.cases.call_text import as_expected, calls_spelling
 from studio.core.cases.columns import CaseColumn
 from studio.core.formatting import folded
 from studio.core.runs.answer import Timing
 from studio.core.runs.run import FrozenRun
 from studio.core.setup.recipe import named
+from studio.core.setup.tools import ToolCall
 from studio.exchange.answers.json_lines import Cases, answer_lines, field_metrics
 from studio.exchange.tables.sheet import FORMULA_START
 from studio.exchange.tables.writing import Cell, write_table
@@ -71,13 +73,15 @@ def _rows(file: ProjectFile, frozen: FrozenRun, only: Cases | None) -> Iterator[
         line["reasons"] = "\n".join(
             f"{name}: {why}" for name, why in line.get("reasons", {}).items()
         )
+        if "mistakes" in line and line["read"] is not None:
+            line["read"] = calls_spelling(as_expected(ToolCall(**call) for call in line["read"]))
         read = line.pop("read") if isinstance(line.get("read"), dict) else {}
         pairs = ((CaseColumn("field", name).text(case), read.get(name)) for name in field_names)
         yield [
             *(line[key] for key in _BEFORE),
             *(line["metrics"].get(metric) for metric in metrics),
             "\n".join(case.values.values()),
-            "\n".join(filter(None, case.expected)),
+            CaseColumn("calls").text(case) or "\n".join(filter(None, case.expected)),
             *(case.tags.get(tag) for tag in tags),
             *(_cell(line.get(key)) for key in after),
             *(case.values.get(name) for name in variables),

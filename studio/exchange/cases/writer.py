@@ -28,7 +28,14 @@ def _header(column: CaseColumn, variables: Counter[str]) -> str:
     return f"{name} {column.position + 1}" if column.position else name
 
 
+def _with_calls_as_text(case: Case) -> Case:
+    """A scenario that expects calls reads them back from the expected answer."""
+    cell = CaseColumn("calls").text(case)
+    return case if cell is None else replace(case, expected=(cell,))
+
+
 def _rows(cases: Sequence[Case]) -> Iterator[list[str]]:
+    cases = list(map(_with_calls_as_text, cases))
     columns = columns_for((), cases, ("expected", "wrong"))
     variables = Counter(folded(column.name) for column in columns if column.kind == "value")
     choices = max((len(case.choices) for case in cases), default=0)

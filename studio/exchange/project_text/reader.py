@@ -29,6 +29,7 @@ from studio.exchange.project_text.schema import (
     ScoringSchema,
 )
 from studio.exchange.project_text.slices import read_slice
+from studio.exchange.project_text.tools import read_expected_calls, read_tools
 from studio.exchange.promptfoo.config import PromptfooReader, is_promptfoo_config
 from studio.exchange.validation import errors_in, validated
 from studio.exchange.yaml_text import read_yaml
@@ -128,7 +129,10 @@ def _scenario(
         average_by = parsed.average_by or parsed.scoring.average_by
         if average_by and cases and not any(average_by in case.tags for case in cases):
             raise InputError(f"“average-by” names the tag “{average_by}”, which no case has.")
-        recipe = _recipe(parsed.scoring, kind.default_recipe if kind.can_be_held else None)
+        if not kind.offers_tools and any(case.calls is not None for case in cases):
+            raise InputError("Its cases expect calls, so it needs “answer: {kind: tool-call}”.")
+        tools = read_tools(parsed.tools)
+        recipe = _recipe(parsed.scoring, kind.default_recipe if kind.right_or_wrong else None)
         examples = tuple(
             _case(number, data, attached) for number, data in enumerate(parsed.examples, 1)
         )
@@ -154,9 +158,10 @@ def _scenario(
         parsed.benchmark,
         values=values,
         files=files,
+        tools=tools,
         picture_size=parsed.picture_size,
     )
-    if kind.can_be_held:
+    if kind.right_or_wrong:
         # Fields that the answer does not name are worked out from the cases.
         return scenario if fields else kind.fitted_to_cases(scenario)
     if not (has_choices or "choice" in kind.answer_columns):
@@ -181,7 +186,8 @@ def _case(number: int, data: object, attached: FileReader, fields: Sequence[str]
     values, files = attached.values_and_files(parsed.values)
     history = [Message(turn.role, turn.content) for turn in parsed.history]
     read = {"fields": expected, "values": values, "files": files, "history": history}
-    case = _CASE.validate_python(dict(parsed) | completed | read)
+    actions = {"tools": read_tools(parsed.tools), "calls": read_expected_calls(parsed.calls)}
+    case = _CASE.validate_python(dict(parsed) | completed | read | actions)
     if case.choices and not set(case.expected) <= set(case.choices):
         case = resolved(case)
         if not right_positions(case):

@@ -9,6 +9,7 @@ from studio.core.setup.model import Settings
 from studio.core.setup.project import USUAL_PICTURE_SIZE, Role
 from studio.core.setup.slices import ConditionType
 from studio.exchange.project_text.recipe_entries import Entries
+from studio.exchange.project_text.tools import Calls, ToolSchema
 from studio.exchange.validation import Name, StrictSchema, Texts
 
 _DEFAULT = Settings()
@@ -86,6 +87,8 @@ class CaseSchema(StrictSchema):
     checks: Entries = []
     fields: Annotated[dict[str, str | list[str]], _DOTTED] = {}
     accepted: Texts = []
+    tools: list[ToolSchema] = []
+    calls: Calls = None
 
 
 class ScoringSchema(StrictSchema):
@@ -154,6 +157,7 @@ class ScenarioSchema(StrictSchema):
     answer: Annotated[AnswerSchema, _short_for("kind")] = AnswerSchema()
     benchmark: str = ""
     values: Values = {}
+    tools: list[ToolSchema] = []
     picture_size: int = USUAL_PICTURE_SIZE
 
 

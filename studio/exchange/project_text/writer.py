@@ -14,6 +14,7 @@ from studio.exchange.project_text.attached_files import values_data
 from studio.exchange.project_text.recipe_entries import entries_data
 from studio.exchange.project_text.schema import SettingsSchema
 from studio.exchange.project_text.slices import slice_data
+from studio.exchange.project_text.tools import calls_data, tools_data
 from studio.exchange.yaml_text import write_yaml
 from studio.kinds.registry import kind_of
 
@@ -59,6 +60,7 @@ def _scenario_data(
     recipe = scenario.recipe
     optional = {
         "values": values_data(scenario, attached),
+        "tools": tools_data(scenario.tools),
         "picture-size": scenario.picture_size != USUAL_PICTURE_SIZE and scenario.picture_size,
         "slices": [slice_data(each, models, scenario.prompts) for each in scenario.slices],
         **kind_of(scenario).project_text(scenario),
@@ -113,6 +115,7 @@ def case_data(case: Case) -> dict[str, Any]:
     optional = {
         "history": list(map(asdict, case.history)),
         "choices": list(case.choices),
+        "tools": tools_data(case.tools),
         "fields": case.fields,
         "accepted": list(case.accepted),
         "wrong": list(case.wrong),
@@ -126,5 +129,6 @@ def case_data(case: Case) -> dict[str, Any]:
     return (
         {"name": case.name, "values": case.values, "expected": list(case.expected)}
         | {key: value for key, value in optional.items() if value}
+        | ({} if case.calls is None else {"calls": calls_data(case.calls)})
         | ({} if case.enabled else {"enabled": False})
     )

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import replace
 
-from studio.core.runs.answer import Answer, Measurement
+from studio.core.runs.answer import Answer, Measurement, Status
 from studio.core.setup.answer_format import AnswerFormat
 from studio.core.setup.project import Case, Scenario
 from studio.core.setup.recipe import WeightedMetric
@@ -22,6 +22,10 @@ class Scoring(ABC):
     def measure(self, scenario: Scenario, case: Case, answer: Answer) -> Measurement:
         """Read the reply, and give the values of the entries that this kind `measures`."""
         return Measurement()
+
+    def typed_answer(self, scenario: Scenario, case: Case, text: str) -> Answer:
+        """The answer that a person means by this text."""
+        return Answer(Status.OK, text)
 
     def rescored_format(self, then: Scenario, now: Scenario) -> AnswerFormat:
         """A run's format, with those of today's options that do not change what is asked."""

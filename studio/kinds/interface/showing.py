@@ -26,6 +26,10 @@ class Showing(ABC):
         """What was found in the reply, if that is something other than the reply itself."""
         return ""
 
+    def mistakes_in_words(self, scenario: Scenario, case: Case, answer: Answer) -> str:
+        """What is wrong with the answer, if this kind has names for its mistakes."""
+        return ""
+
     def reasons_if_held(self, scenario: Scenario, answer: Answer) -> str | None:
         """The reasons, if any, in a reply that has the held form. Other replies give None."""
         return None

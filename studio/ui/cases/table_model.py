@@ -53,6 +53,8 @@ _PURPOSES = {
     "choice": "One of the answers to choose from. A case has 2 to 26.",
     "right": "The letter of the right choice, or of several, as in “B, D”.",
     "expected": "An answer that you would accept. The closest of them counts.",
+    "calls": "The actions that the model should call, such as set_light(room=kitchen | the "
+    "kitchen). Put ; between several, or type (nothing) if it should call none.",
     "field": "The value that this field should have. A blank is not scored; type (nothing) if the "
     "model should leave it empty.",
     "accepted": "A reading that you have accepted. It passes, whatever it would score. "
@@ -71,6 +73,7 @@ def column_title(column: CaseColumn) -> str:
         "name": "Name",
         "choice": f"Choice {LETTERS[column.position % len(LETTERS)]}",
         "right": "Right",
+        "calls": "Expected actions",
         "accepted": "Accepted",
         "wrong": "Known wrong",
         "tag": f"Tag: {column.name}",

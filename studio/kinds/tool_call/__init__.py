@@ -1,0 +1,1 @@
+"""Tool calls as a kind of answer. The window calls them actions."""

@@ -1,0 +1,82 @@
+"""Reading tools from pasted JSON, and saying what a server may leave out of them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pydantic_core import from_json
+
+from studio.core.cases.call_text import NAME, is_storable
+from studio.core.errors import InputError
+from studio.core.formatting import quoted
+from studio.core.limits import MAX_TOOLS, require_at_most
+from studio.core.setup.tools import Tool
+
+NO_ARGUMENTS = {"type": "object", "properties": {}}
+_SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema")  # OpenAI's, Anthropic's and MCP's
+# Ollama passes on only these keywords of an argument, but all that is under `items`.
+_KEPT_BY_OLLAMA = {"type", "description", "enum", "items", "anyOf", "properties", "required"}
+_SAYS_NOTHING = {"title", "$schema", "additionalProperties", "$defs"}
+
+
+def tools_from_json(text: str) -> tuple[Tool, ...]:
+    """Read one tool, a list of them, or a request that has the list under `tools`."""
+    try:
+        data = from_json(text.encode(errors="replace"), allow_inf_nan=False)
+    except ValueError as error:
+        raise InputError(f"This is not valid JSON: {error}.") from error
+    if isinstance(data, dict):
+        data = data.get("tools", data.get("functions", [data]))
+    if not (isinstance(data, list) and data and is_storable(data)):
+        raise InputError("This is neither an action nor a list of them.")
+    return checked_tools([_tool(number, each) for number, each in enumerate(data, 1)])
+
+
+def _tool(number: int, data: Any) -> Tool:
+    if isinstance(data, dict) and isinstance(data.get("function"), dict):
+        data = data["function"]
+    if isinstance(data, dict) and "name" not in data and "properties" in data:
+        schema = {key: value for key, value in data.items() if key not in ("title", "description")}
+        data = data | {"name": data.get("title"), "parameters": schema}
+    if not (isinstance(data, dict) and isinstance(data.get("name"), str) and data["name"]):
+        raise InputError(f"Action {number} has no “name”.")
+    parameters = next((data[key] for key in _SCHEMA_KEYS if data.get(key)), NO_ARGUMENTS)
+    if not isinstance(parameters, dict):
+        raise InputError(f"The parameters of {quoted([data['name']])} are not a JSON schema.")
+    return Tool(data["name"], str(data.get("description") or ""), parameters)
+
+
+def checked_tools(tools: Sequence[Tool]) -> tuple[Tool, ...]:
+    require_at_most("The list", len(tools), MAX_TOOLS, "actions")
+    for at, tool in enumerate(tools):
+        if objection := name_objection(tool.name, [each.name for each in tools[:at]]):
+            raise InputError(f"The action {quoted([tool.name])}: {objection}")
+        if not isinstance(tool.parameters.get("properties", {}), dict):
+            raise InputError(f"The properties of {quoted([tool.name])} must each have a name.")
+    return tuple(tools)
+
+
+def name_objection(name: str, taken: Sequence[str]) -> str:
+    if not NAME.fullmatch(name):
+        return "Use only letters, digits, hyphens and underscores in a name."
+    return "That name is already in use." if name in taken else ""
+
+
+def dropped_in_words(tools: Sequence[Tool]) -> str:
+    found = dict.fromkeys(key for tool in tools for key in _dropped(tool.parameters))
+    if not found:
+        return ""
+    return (
+        f"Ollama does not show a model {quoted(list(found))}. If that matters, say it in the "
+        "argument's description too."
+    )
+
+
+def _dropped(schema: object) -> Iterator[str]:
+    if not isinstance(schema, dict):
+        return
+    yield from (key for key in schema if key not in _KEPT_BY_OLLAMA | _SAYS_NOTHING)
+    properties, options = schema.get("properties"), schema.get("anyOf")
+    for inner in properties.values() if isinstance(properties, dict) else ():
+        yield from _dropped(inner)
+    for inner in options if isinstance(options, list) else ():
+        yield from _dropped(inner)

@@ -1,0 +1,106 @@
+"""A case's expected calls: what is wrong with them, and taking them from a sheet's text."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from studio.core.cases.call_text import (
+    ANYTHING,
+    calls_in_cell,
+    calls_spelling,
+    is_misspelt,
+    read_calls,
+)
+from studio.core.cases.problems import CellProblem
+from studio.core.formatting import quoted
+from studio.core.limits import MAX_TOOLS
+from studio.core.setup.project import Case, Scenario
+from studio.core.setup.tools import ExpectedCall, Tool
+from studio.kinds.tool_call.values import json_type, objection_to_value
+
+SPELLING = "set_light(room=kitchen | the kitchen, on=yes)"
+_NOT_SCORED = "Until then, this case is not scored."
+
+
+def offered_tools(scenario: Scenario, case: Case) -> dict[str, Tool]:
+    """By name. A case's own tool takes the place of the scenario's of that name."""
+    return {tool.name: tool for tool in (*scenario.tools, *case.tools)}
+
+
+def calls_problem(scenario: Scenario, case: Case) -> CellProblem | None:
+    tools = offered_tools(scenario, case)
+    if len(case.calls or ()) > MAX_TOOLS:
+        return CellProblem("Too many", f"Expect at most {MAX_TOOLS} calls. {_NOT_SCORED}")
+    for call in case.calls or ():
+        if call.name not in tools and is_misspelt(call):
+            advice = f"Write it like {SPELLING}, or type (nothing). {_NOT_SCORED}"
+            return CellProblem("Cannot be read", advice)
+        if call.name not in tools:
+            advice = f"Correct {quoted([call.name])}, or add it on the Scoring page. {_NOT_SCORED}"
+            return CellProblem("No such action", advice)
+        # A published benchmark is scored as it stands, slips included.
+        if not scenario.benchmark and (problem := _argument_problem(call, tools[call.name])):
+            return problem
+    return None
+
+
+def _argument_problem(call: ExpectedCall, tool: Tool) -> CellProblem | None:
+    schemas = tool.arguments
+    for name, accepted in call.arguments.items():
+        if name not in schemas and "properties" in tool.parameters:
+            advice = f"{call.name} has no argument {quoted([name])}. Correct that. {_NOT_SCORED}"
+            return CellProblem("No such argument", advice)
+        objections = [
+            ("given" if name in tool.required else "")
+            if value == ""
+            else objection_to_value(value, schemas.get(name, {}))
+            for value in accepted
+        ]
+        if objections and all(objections):
+            advice = f"{quoted([name])} must be {objections[0]}. Correct that. {_NOT_SCORED}"
+            return CellProblem("Impossible value", advice)
+    return None
+
+
+def with_expected_as_calls(case: Case) -> Case:
+    """Read a sheet's expected answer as calls. Any further ones become accepted readings."""
+    if not (texts := list(filter(str.strip, case.expected))):
+        return case
+    others = (calls_spelling(calls_in_cell(text) or ()) for text in texts[1:])
+    accepted = tuple(dict.fromkeys([*case.accepted, *others]))
+    return replace(case, expected=(), calls=calls_in_cell(texts[0]), accepted=accepted)
+
+
+def expects_calls_as_text(case: Case) -> bool:
+    return len(case.expected) == 1 and read_calls(case.expected[0]) is not None
+
+
+def with_tools_from_cases(scenario: Scenario) -> Scenario:
+    """Give a scenario that has no tools those that its cases expect, still without descriptions."""
+    if scenario.tools or any(case.tools for case in scenario.cases):
+        return scenario
+    uses: dict[str, list[ExpectedCall]] = {}
+    for call in (call for case in scenario.cases for call in case.calls or ()):
+        if not is_misspelt(call):
+            uses.setdefault(call.name, []).append(call)
+    tools = (_tool_for(name, calls) for name, calls in list(uses.items())[:MAX_TOOLS])
+    return replace(scenario, tools=tuple(tools))
+
+
+def _tool_for(name: str, calls: list[ExpectedCall]) -> Tool:
+    names = dict.fromkeys(key for call in calls for key in call.arguments)
+    values = {key: [v for call in calls for v in call.arguments.get(key, [""])] for key in names}
+    properties = {key: _schema_for(its) for key, its in values.items()}
+    required = [key for key, its in values.items() if "" not in its]
+    return Tool(name, "", {"type": "object", "properties": properties, "required": required})
+
+
+def _schema_for(values: Iterable[Any]) -> dict[str, Any]:
+    given = [value for value in values if value not in ("", ANYTHING, None)]
+    types = {"boolean" if value in ("yes", "no") else json_type(value) for value in given}
+    if "array" in types:
+        items = (item for value in given if isinstance(value, list) for item in value)
+        return {"type": "array", "items": _schema_for(items)}
+    if types == {"integer", "number"}:
+        return {"type": "number"}
+    return {"type": types.pop() if len(types) == 1 else "string"}
