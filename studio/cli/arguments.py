@@ -48,9 +48,9 @@ def build_parser() -> argparse.ArgumentParser:
     )
     new.add_argument(
         "--benchmark",
-        choices=("mmlu", "arc", "hellaswag", "truthfulqa", "gsm8k"),
+        choices=("mmlu", "arc", "hellaswag", "truthfulqa", "gsm8k", "bfcl"),
         action="append",
-        help="a task of the Open LLM Leaderboard; may be repeated",
+        help="a public benchmark; may be repeated",
     )
     new.add_argument("--shots", type=int, metavar="N", help="solved examples before each question")
     new.add_argument(

@@ -131,9 +131,8 @@ def _benchmarks(arguments: Namespace) -> ImportedProject:
     scenarios = tuple(
         benchmarks.read_benchmark(n, files(n), arguments.shots, arguments.sample) for n in names
     )
-    return ImportedProject(
-        Project(scenarios[0].name if len(names) == 1 else "Open LLM Leaderboard", scenarios)
-    )
+    several = "Public benchmarks" if "bfcl" in names else "Open LLM Leaderboard"
+    return ImportedProject(Project(scenarios[0].name if len(names) == 1 else several, scenarios))
 
 
 def cases(arguments: Namespace) -> int:

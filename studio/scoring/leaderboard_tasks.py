@@ -1,4 +1,4 @@
-"""The tasks of the Open LLM Leaderboard, and the rules by which it ran them."""
+"""The public benchmarks, and the rules by which their leaderboards ran them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -31,7 +31,10 @@ GSM8K_MESSAGES = (Message("user", "Question: {{question}}\nAnswer:"),)
 GSM8K_MAX_TOKENS = 256
 # The colon also ends a solution that has one before its result. It did so on the leaderboard too.
 GSM8K_STOP = (":", "Question")
-TASK_RULES = LEADERBOARD | {GSM8K: TaskRules(1_319, 5, {"number": 1})}
+TASK_RULES = LEADERBOARD | {
+    GSM8K: TaskRules(1_319, 5, {"number": 1}),
+    "bfcl": TaskRules(1_240, 0, {"tool-call": 1}),
+}
 
 
 def differences_in_words(differing: Mapping[str, bool]) -> str:

@@ -1,4 +1,4 @@
-"""Tasks of the Open LLM Leaderboard. None of their rows ship with the app."""
+"""Public benchmarks. None of their rows ship with the app."""
 
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from studio.core.setup.project import Prompt, Scenario
 from studio.core.setup.recipe import Recipe
 from studio.engine import hub
 from studio.exchange.benchmarks.arc import ARC
+from studio.exchange.benchmarks.bfcl import BFCL
 from studio.exchange.benchmarks.gsm8k import GSM8K
 from studio.exchange.benchmarks.hellaswag import HELLASWAG
 from studio.exchange.benchmarks.mmlu import MMLU
@@ -16,7 +17,14 @@ from studio.exchange.benchmarks.sampling import sampled, without_spare_examples
 from studio.exchange.benchmarks.truthfulqa import TRUTHFULQA
 from studio.scoring.leaderboard_tasks import TASK_RULES
 
-TASKS = {"mmlu": MMLU, "arc": ARC, "hellaswag": HELLASWAG, "truthfulqa": TRUTHFULQA, "gsm8k": GSM8K}
+TASKS = {
+    "mmlu": MMLU,
+    "arc": ARC,
+    "hellaswag": HELLASWAG,
+    "truthfulqa": TRUTHFULQA,
+    "gsm8k": GSM8K,
+    "bfcl": BFCL,
+}
 PASS_MARK = 0.5  # under mc2: more probability on the true answers than on the false
 
 

@@ -46,6 +46,10 @@ def rows_of(path: Path) -> list[Row]:
             return list(table.read().to_pylist())
     if path.suffix == ".json":
         return list(parse_json(read_text(path), path.name))
+    return json_lines(path)
+
+
+def json_lines(path: Path) -> list[Row]:
     return [parse_json(text, where) for where, text in numbered_lines(path)]
 
 

@@ -28,5 +28,6 @@ class Benchmark:
     openings: tuple[int, int] = (0, 0)  # shared prompt prefixes: their number, and tokens in each
     average_by: str = ""
     written_tokens: int = 0  # in a usual answer
+    several_files: bool = False  # one for each subject or set, so a chosen file means its folder
     # Gives the scenario of the task of this name its kind of answer and its scoring.
     posed: Callable[[Scenario, str], Scenario] = as_on_the_leaderboard

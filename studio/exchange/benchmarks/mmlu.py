@@ -85,6 +85,7 @@ MMLU = Benchmark(
         Message("user", "{{question}}\nAnswer:"),
     ),
     read=read,
+    several_files=True,
     repo="cais/mmlu",
     hub_files=(
         ("all/test-*.parquet", "*/test-*.parquet"),

@@ -1,4 +1,4 @@
-"""Choosing among the Open LLM Leaderboard's tasks, and adding them as scenarios."""
+"""Choosing among the public benchmarks, and adding them as scenarios."""
 
 from functools import partial
 from pathlib import Path
@@ -60,8 +60,8 @@ class BenchmarkDialog(Dialog):
         self._total = label(look="small", wrap=True)
         about = (
             "The four tasks that the Open LLM Leaderboard began with, and GSM8K, put to your "
-            "models as it did. Unless you have their files, they are downloaded from "
-            "huggingface.co, after you are told the size."
+            "models as it did, and BFCL for tool calls. Unless you have their files, they are "
+            "downloaded from huggingface.co, after you are told the size."
         )
         self.accepted.connect(self._fetch)
         self._total.setMinimumHeight(2 * self._total.fontMetrics().height())
@@ -119,8 +119,7 @@ class BenchmarkDialog(Dialog):
             return
 
         def keep(path: Path) -> None:
-            # MMLU has a file for each subject, so the whole folder is used.
-            self._files[name] = path.parent if name == "mmlu" else path
+            self._files[name] = path.parent if TASKS[name].several_files else path
             self._ticks[name].setChecked(True)
             self._draw()
 
