@@ -40,7 +40,7 @@ to assist with the user query.
 You are provided with function signatures within <tools></tools> XML tags:
 <tools>
 {{- range .Tools }}
-{{ . }}
+{{ json . }}
 {{- end }}
 </tools>
 
