@@ -31,7 +31,8 @@ class AuditFinding:
 
 def _expected(scenario: Scenario, case: Case) -> object:
     labels = kind_of(scenario).expected_labels(scenario, case)
-    return set(labels or case.expected), {name: comparable(x) for name, x in case.fields.items()}
+    fields = {name: comparable(x) for name, x in case.fields.items()}
+    return set(labels or case.expected), fields, case.calls
 
 
 def _duplicate_cases(scenario: Scenario) -> Found:

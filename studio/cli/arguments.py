@@ -72,7 +72,9 @@ def build_parser() -> argparse.ArgumentParser:
         )
     new.add_argument("--instructions", metavar="TEXT", help="what to do, in a sentence")
     new.add_argument(
-        "--kind", choices=("label", "number", "fields", "text"), help="instead of the guess"
+        "--kind",
+        choices=("label", "number", "fields", "text", "tool-call"),
+        help="instead of the guess",
     )
     new.add_argument(
         "--dates", choices=("day-first", "month-first"), help="where the dates do not show it"

@@ -10,6 +10,7 @@ from studio.analysis.conclusions.overall_verdict import overall_verdicts
 from studio.analysis.conclusions.prompt_origin import seen_cases
 from studio.analysis.conclusions.verdict import Verdict, verdict
 from studio.analysis.diagnosis.diagnose import diagnose
+from studio.analysis.scores.call_mistakes import mistakes_in_words
 from studio.analysis.scores.caveats import flags
 from studio.analysis.scores.field_scores import all_fields_in_words
 from studio.analysis.scores.figures import Figures
@@ -121,8 +122,9 @@ def _scenario_lines(figures: Figures, decided: Verdict, scenario: dict[str, Any]
             score = score.ljust(max(map(len, scores)) + 1)
         cases = count(standing.cases and standing.cases + standing.missing, "case")
         yield f"  {score} {span:14}  {cases}  {result['label']}  {result['prompt']}"
-        for remark in filter(
-            None, (all_fields_in_words(figures, standing.entrant), result["flags"])
-        ):
+        parts = (
+            each(figures, standing.entrant) for each in (all_fields_in_words, mistakes_in_words)
+        )
+        for remark in filter(None, (*parts, result["flags"])):
             yield f"       {remark}"
     yield from (f"  {detail}" for detail in (decided.prompt_comparison, *decided.details) if detail)

@@ -20,7 +20,7 @@ def options_in_words(kind: AnswerKind, prompt: Prompt) -> Iterator[str]:
 
 def per_question_options(kind: AnswerKind, prompt: Prompt) -> Iterator[str]:
     """The options that look up solved cases for each question."""
-    if prompt.nearest_examples:
+    if prompt.nearest_examples and kind.takes_examples:
         yield f"puts {count(prompt.nearest_examples, 'similar solved case')} before each question"
     if prompt.nearest_labels and kind.offers_labels:
         most = max(prompt.nearest_labels, prompt.nearest_examples)

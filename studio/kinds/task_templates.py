@@ -89,6 +89,15 @@ TASK_TEMPLATES = {
         "{{message}}",
         Recipe(()),
     ),
+    "act": TaskTemplate(
+        "Call actions",
+        "“Lights off” should switch off the light.",
+        "lightning-bolt-outline",
+        "Call the tools that the request needs. If none fits, reply in words.",
+        "{{request}}",
+        Recipe(weighted({"tool-call": 1})),
+        AnswerFormat("tool-call"),
+    ),
     "choose": TaskTemplate(
         "Multiple choice",
         "Which is right: A, B, C or D?",

@@ -23,7 +23,14 @@ def with_expected_changed(scenario: Scenario, suggested: Iterable[Case]) -> Scen
     for new in suggested:
         case = _today(scenario, new)
         wrong = tuple(text for text in case.wrong if text not in new.expected)
-        case = replace(case, expected=new.expected, right=new.right, fields=new.fields, wrong=wrong)
+        case = replace(
+            case,
+            expected=new.expected,
+            right=new.right,
+            fields=new.fields,
+            calls=new.calls,
+            wrong=wrong,
+        )
         scenario = replace(scenario, cases=put(scenario.cases, case))
     return scenario
 

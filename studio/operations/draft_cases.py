@@ -7,7 +7,6 @@ few of the user's own as if the model had written them.
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from studio.backends.base import Backend
 from studio.core.cases.edits import blank_cases
@@ -20,6 +19,7 @@ from studio.core.runs.answer import Answer, Status
 from studio.core.runs.request import Request, chat_messages
 from studio.core.setup.model import Model
 from studio.core.setup.project import Case, Message, Prompt, Scenario
+from studio.kinds.base import Question
 from studio.kinds.expected_cells import with_answer_expected
 from studio.kinds.registry import kind_of
 from studio.scoring.cleanup import first_line
@@ -28,6 +28,7 @@ DRAFTED_TAG = {"source": "model-drafted"}
 EXAMPLES_SHOWN = 5
 TRIES_PER_DRAFT = 3
 _EXAMPLE_CHARACTERS = 1200
+_NO_ANSWER = Answer(Status.EMPTY)
 
 AskModel = Callable[[list[Message], float], str]
 
@@ -53,16 +54,15 @@ def draft_cases(
     task = _task_in_words(scenario, prompt)
     failures: list[StudioError] = []  # in a row
 
-    def ask(
-        messages: list[Message], temperature: float, schema: dict[str, Any] | None = None
-    ) -> str:
+    def answer_to(question: Question, temperature: float) -> Answer:
         settings = replace(model.settings, temperature=temperature, max_tokens=400, thinking=False)
         request = Request(
             model.name,
-            chat_messages(messages, scenario.picture_size),
+            chat_messages(question.messages, scenario.picture_size),
             settings,
             rng.randrange(2**31),
-            output_schema=schema,
+            output_schema=question.output_schema,
+            tools=question.tools,
         )
         try:
             answer = backend.ask(request, control)
@@ -71,11 +71,14 @@ def draft_cases(
             failures.append(error)
             if len(failures) >= TRIES_PER_DRAFT or isinstance(error, ModelUnresponsive):
                 raise
-            return ""
+            return _NO_ANSWER
         failures.clear()
         if answer.status.failed:
             raise StudioError(answer.problem)
-        return answer.text if answer.status == Status.OK else ""
+        return answer if answer.status == Status.OK else _NO_ANSWER
+
+    def ask(messages: list[Message], temperature: float) -> str:
+        return answer_to(Question(tuple(messages)), temperature).text
 
     for _ in range(wanted * TRIES_PER_DRAFT):
         examples = rng.sample(complete, min(EXAMPLES_SHOWN, len(complete)))
@@ -85,16 +88,20 @@ def draft_cases(
         if all(values.values()) and _duplicate_key(values, names) not in seen:
             seen.add(_duplicate_key(values, names))
             draft = replace(next(blanks), values=values, tags=DRAFTED_TAG)
-            if kind.can_be_held:
+            if kind.offers_tools and not (
+                scenario.tools and backend.has_feature(model.name, "tools", control)
+            ):
+                answer = _NO_ANSWER  # The user says what is expected.
+            elif kind.right_or_wrong:
                 question = kind.question(
                     scenario,
                     replace(prompt, hold=True, nearest_examples=0, nearest_labels=0),
                     draft,
                 )
-                reply = ask(list(question.messages), 0, question.output_schema)
+                answer = answer_to(question, 0)
             else:
-                reply = _draft_answer(ask, scenario, prompt, examples, draft)
-            yield with_answer_expected(scenario, draft, Answer(Status.OK, reply))
+                answer = Answer(Status.OK, _draft_answer(ask, scenario, prompt, examples, draft))
+            yield with_answer_expected(scenario, draft, answer)
             if (wanted := wanted - 1) == 0:
                 return
 

@@ -31,6 +31,7 @@ from studio.exchange.tables.json_rows import as_text
 from studio.exchange.tables.sheet import Table, is_filled
 from studio.kinds.registry import kind_of
 from studio.kinds.task_templates import TASK_TEMPLATES
+from studio.kinds.tool_call.expected_calls import looks_like_calls
 from studio.kinds.typed.field_types import joined_items
 from studio.kinds.typed.inference import infer_format
 from studio.operations.first_prompt import as_chat, first_prompt, question_for
@@ -91,6 +92,8 @@ def scenario_from_table(table: Table, task: TableTask) -> TableScenario:
         recipe=kind.default_recipe or scenario.recipe,
     )
     scenario = with_common_tools_shared(as_chat(scenario, table, variables))
+    if kind.offers_tools:
+        scenario = kind.fitted_to_cases(scenario)
     unreadable = kind.unreadable_cases(scenario) if not kind.format_fault(scenario) else []
     unfilled = [names[at] for at in expect if not any(is_filled(row[at]) for row in rows)]
     notes = [
@@ -239,7 +242,8 @@ def _answer_format(
         return AnswerFormat("tool-call")
     expected = {names[at]: [text(row[at]) for row in rows] for at in task.columns.expect}
     inputs = ["\n".join(text(row[at]) for at in task.columns.ask) for row in rows]
-    answer = infer_format(expected, inputs, task.kind)
+    are_calls = len(expected) == 1 and all(map(looks_like_calls, expected.values()))
+    answer = infer_format(expected, inputs, task.kind or when(are_calls, "tool-call"))
     if task.columns.expect[0] in table.chat_columns and len(answer.fields) == 1 and not task.kind:
         return infer_format(expected, inputs, "text")  # a short reply is still no field's value
     types = {names[at]: type_ for at, type_ in task.types if at in names}

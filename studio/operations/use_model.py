@@ -2,7 +2,7 @@
 
 import json
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from studio.backends.registry import backend_for, capabilities_of
 from studio.backends.servers import Servers
@@ -60,7 +60,10 @@ def save_as_model(
 
 
 def schema_text(scenario: Scenario, prompt: Prompt) -> str:
-    """The JSON schema that the prompt held the model to, or "" if there was none."""
+    """The JSON schema that the prompt held the model to, the tools that it offered, or ""."""
     prompt = replace(prompt, nearest_examples=0, nearest_labels=0)
-    schema = kind_of(scenario).question(scenario, prompt, scenario.cases[0]).output_schema
+    question = kind_of(scenario).question(scenario, prompt, scenario.cases[0])
+    schema = question.output_schema or [
+        {"type": "function", "function": asdict(tool)} for tool in question.tools
+    ]
     return json.dumps(schema, indent=2, ensure_ascii=False) if schema else ""

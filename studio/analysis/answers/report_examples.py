@@ -97,7 +97,8 @@ def example_cases(figures: Figures) -> list[ExampleCase]:
                     prompt = scenario.prompts[who.prompt]
                     summary = answer_summary(scenario, prompt, case, each, figures.format)
                     compared = kind.compared_values(scenario, case, each.answer)
-                    fields = compared if summary.fields else []
+                    # Only fields have the same rows in every answer, and can stand side by side.
+                    fields = compared if summary.fields and kind.field_names(scenario) else []
                     shown.append(ExampleAnswer(who, each, out_of, note, summary, fields))
         # The letters of choices mean nothing here, where the choices are not listed.
         expected = list(case.expected) if case.choices else kind.expected_in_words(scenario, case)

@@ -1,4 +1,4 @@
-"""Where one entrant fails: the rules that it breaks, and the fields and labels it gets wrong."""
+"""Where one entrant fails: the rules that it breaks, and the values and calls it gets wrong."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from studio.analysis.conclusions.verdict import Verdict
+from studio.analysis.scores.call_mistakes import mistake_counts
 from studio.analysis.scores.field_scores import scored_fields
 from studio.analysis.scores.figures import Figures
 from studio.analysis.scores.label_counts import LabelCounts
@@ -15,7 +16,7 @@ from studio.analysis.statistics import Mask
 from studio.core.formatting import count, shortened, when
 from studio.core.setup.recipe import WeightedMetric
 from studio.kinds.registry import kind_of
-from studio.scoring.reading_facts import ACCEPTED, FIELD
+from studio.scoring.reading_facts import ACCEPTED, FIELD, MISTAKES
 from studio.scoring.recipe_entries import own_stored_name
 
 
@@ -57,6 +58,7 @@ def weak_points(figures: Figures, entrant: int) -> list[WeakPoint]:
         *_broken_rules(figures, entrant),
         *_wrong_fields(figures, entrant),
         *_confused_labels(figures, entrant),
+        *_wrong_calls(figures, entrant),
     )
     return sorted((each for each in found if each.times), key=lambda each: -each.times)
 
@@ -109,3 +111,8 @@ def _confused_labels(figures: Figures, entrant: int) -> Iterator[WeakPoint]:
         else:
             text = f"Says “{pair.given}” where “{pair.expected}” is right"
         yield WeakPoint(text, counts.pairs[pair], figures.standings[entrant].scored)
+
+
+def _wrong_calls(figures: Figures, entrant: int) -> Iterator[WeakPoint]:
+    for name, tally in mistake_counts(figures, entrant).items():
+        yield WeakPoint(MISTAKES[name].capitalize(), tally.right, tally.out_of)

@@ -77,7 +77,8 @@ def _suggested_case(
     scenario, kind, case = evidence.scenario, evidence.kind, replies[0].case
     suggested = kind.expecting(scenario, case, dict(agreed))
     alone = replace(scenario, answer=kind.settled(scenario), cases=(suggested,))
-    same = set(suggested.expected) <= set(case.expected) and suggested.fields == case.fields
+    same = set(suggested.expected) <= set(case.expected)
+    same &= (suggested.fields, suggested.calls) == (case.fields, case.calls)
     return None if same or kind.unreadable_cases(alone) else suggested
 
 

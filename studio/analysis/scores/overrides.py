@@ -40,13 +40,13 @@ def changed_expectations(figures: Figures) -> str:
     if first.id == figures.run.id:
         return ""
     then = {
-        case.id: (case.expected, case.fields)
+        case.id: (case.expected, case.fields, case.calls)
         for scenario in runs.get(first.id).setup.scenarios
         if scenario.id == figures.scenario.id
         for case in scenario.cases
     }
     changed = sum(
-        then[case.id] != (case.expected, case.fields)
+        then[case.id] != (case.expected, case.fields, case.calls)
         for case, chosen in zip(figures.scenario.cases, figures.chosen, strict=True)
         if chosen and case.id in then and not case.accepted  # accepting has its own sentence
     )

@@ -5,6 +5,7 @@ from studio.analysis.scores.slicing import CONDITIONS
 from studio.core.formatting import listing
 from studio.core.setup.slices import Condition, EntrantId, Slice
 from studio.scoring.entry_titles import title_in
+from studio.scoring.reading_facts import MISTAKES
 
 PARTS = {
     "question": "the question",
@@ -36,6 +37,7 @@ def _describe(c: Condition, data: ScenarioData) -> str:
     words = kind.sentence.format(
         tag=c.subject,
         field=f"“{c.subject}”" if c.subject else "any field",
+        mistake=f"“{MISTAKES.get(c.subject, c.subject)}”",
         part=PARTS.get(c.subject),
         metric=title_in(data.scenario.recipe, c.subject) or "the score",
         of=f"of {name(c.who)}" if c.subject == "answer" else "",

@@ -10,18 +10,27 @@ from numpy.typing import NDArray
 from studio.analysis.scores.run_data import ScenarioData
 from studio.analysis.scores.standings import ANSWERED, Scores, mean_passes
 from studio.analysis.statistics import Mask
+from studio.core.cases.columns import CaseColumn
 from studio.core.errors import InputError
 from studio.core.setup.project import Case
 from studio.core.setup.slices import Condition, ConditionType, EntrantId, Slice
 from studio.scoring.entry_titles import title_in
-from studio.scoring.reading_facts import ALL_FIELDS_RIGHT, FIELD, NORMALISED_PICK, UNREADABLE
+from studio.scoring.reading_facts import (
+    ALL_FIELDS_RIGHT,
+    FIELD,
+    MISTAKES,
+    NORMALISED_PICK,
+    UNREADABLE,
+)
 from studio.store.columns import STATUSES
 
 NORMALISED = Slice("", (Condition("normalised"),))  # ready to choose, where it applies
 NO_CASE = Slice("", (Condition("length", "name", reverse=True),))
 _TEXTS: dict[str, Callable[[Case], str]] = {
     "question": lambda case: "\n".join([*case.values.values(), *case.choices]),
-    "expected": lambda case: "\n".join([*case.expected, *case.fields.values()]),
+    "expected": lambda case: "\n".join(
+        [*case.expected, *case.fields.values(), *filter(None, [CaseColumn("calls").text(case)])]
+    ),
     "name": lambda case: case.name,
 }
 
@@ -112,6 +121,12 @@ def _field(scores: Scores, c: Condition) -> Mask:
     return _whose(scores.data, c.who, scores.data.totals(scores.fact(name) == 0))
 
 
+def _mistake(scores: Scores, c: Condition) -> Mask:
+    if c.subject not in MISTAKES or c.subject not in scores.data.columns.values:
+        raise InapplicableSlice("This run did not look for that mistake in calling actions.")
+    return _whose(scores.data, c.who, scores.data.totals(scores.fact(c.subject) > 0))
+
+
 def _noted(scores: Scores, c: Condition) -> Mask:
     data = scores.data
     noted = {case_id for case_id, _ in data.run.file.notes.of(data.scenario.id)}
@@ -166,6 +181,9 @@ CONDITIONS: dict[ConditionType, ConditionKind] = {
         lambda s, c: _whose(s.data, None, (s.passed > 0) & (s.passed < s.repeats)),
     ),
     "field": ConditionKind("A field is wrong", _field, "{who} gets {field} wrong"),
+    "mistake": ConditionKind(
+        "A kind of mistake", _mistake, "an answer of {who} has the mistake {mistake}"
+    ),
     "noted": ConditionKind("An answer has a note", _noted),
     "normalised": ConditionKind("Length normalisation changed the answer", _normalised),
     "unreadable": ConditionKind("No answer could be read", _unreadable),

@@ -20,6 +20,7 @@ ConditionType = Literal[
     "normalised",
     "unreadable",
     "field",
+    "mistake",
 ]
 
 
@@ -36,7 +37,7 @@ class Condition:
     """One test in a slice. Each kind of condition uses only some of the fields."""
 
     kind: ConditionType
-    subject: str = ""  # a tag, a part of the case, a metric or a field
+    subject: str = ""  # a tag, a part of the case, a metric, a field or a kind of mistake
     reverse: bool = False  # "is not", "does not contain", "shorter", "at least"
     values: tuple[str, ...] = ()  # groups, statuses, or the one text to look for
     number: float = 0.0

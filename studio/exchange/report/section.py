@@ -10,6 +10,7 @@ from studio.analysis.charts import (
     consistency,
     fields,
     labels,
+    mistakes,
     scores,
     speed,
     sweeps,
@@ -97,6 +98,7 @@ def _charts(assessment: Assessment) -> list[Chart]:
     swept = sweeps.swept(figures.run.frozen.setup)
     charts: list[Chart | None] = [
         fields.by_field(figures),
+        mistakes.by_mistake(figures),
         _by_criterion(figures),
         scores.by_prompt(figures),
         *(sweeps.against_setting(figures, *each) for each in swept.items()),

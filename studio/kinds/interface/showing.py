@@ -26,6 +26,10 @@ class Showing(ABC):
         """What was found in the reply, if that is something other than the reply itself."""
         return ""
 
+    def reply_in_words(self, answer: Answer) -> str:
+        """What to show in place of a reply that is hard to read as it came, or else ""."""
+        return ""
+
     def mistakes_in_words(self, scenario: Scenario, case: Case, answer: Answer) -> str:
         """What is wrong with the answer, if this kind has names for its mistakes."""
         return ""

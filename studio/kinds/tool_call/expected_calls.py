@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from studio.core.cases.call_text import (
@@ -73,6 +74,13 @@ def with_expected_as_calls(case: Case) -> Case:
 
 def expects_calls_as_text(case: Case) -> bool:
     return len(case.expected) == 1 and read_calls(case.expected[0]) is not None
+
+
+def looks_like_calls(cells: Iterable[str]) -> bool:
+    """Whether most of a column is calls. Without any argument, they may be names in code."""
+    read = [read_calls(cell) for cell in islice(filter(str.strip, cells), 200)]
+    with_arguments = any(call.arguments for calls in read for call in calls or ())
+    return with_arguments and read.count(None) <= len(read) / 5
 
 
 def with_tools_from_cases(scenario: Scenario) -> Scenario:

@@ -152,6 +152,12 @@ class ToolCalls(AnswerKind):
     def right_values(self, scenario: Scenario, case: Case) -> dict[str, tuple[str, ...]]:
         return {"": (right,)} if (right := self.solution(scenario, case)) else {}
 
+    def holds_right_answer(self, scenario: Scenario, case: Case, answer: Answer) -> bool:
+        if not (case.calls and self._is_written(scenario, case, answer)):
+            return False
+        written = self.typed_answer(scenario, case, answer.text)
+        return self.measure(scenario, case, written).values.get(TOOL_CALL) == 1
+
     def expecting(self, scenario: Scenario, case: Case, values: Mapping[str, str]) -> Case:
         return replace(case, calls=calls_in_cell(values[""]))
 
@@ -195,6 +201,13 @@ class ToolCalls(AnswerKind):
         if case.calls is None:
             return []
         return [calls_spelling(case.calls, "\n") if case.calls else "No action"]
+
+    def reply_in_words(self, answer: Answer) -> str:
+        """The model's own words, if it wrote any, and then its calls without JSON."""
+        if not answer.calls:
+            return ""
+        words = answer.text.removesuffix("\n".join(call.text for call in answer.calls))
+        return words + calls_spelling(as_expected(answer.calls), "\n")
 
     def reading_in_words(self, scenario: Scenario, case: Case, answer: Answer) -> str:
         if self._is_written(scenario, case, answer):

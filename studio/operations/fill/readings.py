@@ -58,7 +58,8 @@ def own_values(scenario: Scenario, solved: Case) -> Sequence[SheetValue] | None:
     kind = kind_of(scenario)
     if solved.choices:
         return [choice] if (choice := kind.solution(scenario, solved)) else None
-    return kind.sheet_values(scenario, solved, Answer(Status.OK, kind.solution(scenario, solved)))
+    answer = kind.typed_answer(scenario, solved, kind.solution(scenario, solved))
+    return kind.sheet_values(scenario, solved, answer)
 
 
 class RowReader:

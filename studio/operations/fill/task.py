@@ -158,6 +158,11 @@ def check_task(task: FillTask) -> None:
         raise InputError("The prompt has no variable, so every row would ask the same.")
     if len({case.choices for case in task.scenario.cases}) > 1:
         raise InputError("Each case has choices of its own, which a sheet's rows cannot be given.")
+    if kind_of(task.scenario).offers_tools and not task.scenario.tools:
+        raise InputError(
+            "A sheet's rows have no actions of their own. Add those for every case on the Scoring "
+            "page."
+        )
     if task.model is None and not has_lookup(task.scenario, task.prompt):
         raise InputError("Only labels can be copied from the most similar case. Choose a model.")
     if task.model and not capabilities_of(task.model).generates:

@@ -11,13 +11,14 @@ from studio.core.runs.request import Request, chat_messages
 from studio.core.setup.model import Model, Settings
 from studio.core.setup.project import Message, Prompt, Scenario
 from studio.kinds.registry import kind_of
+from studio.kinds.tool_call.tool_edits import signature
 from studio.kinds.typed.base import object_schema
 from studio.operations.improve.evaluator import ScoredAnswer
 from studio.operations.improve.ideas import as_literal, with_more_instructions
 from studio.scoring.readers.json_text import json_field, json_in
 
 FAILURES_SHOWN = 3
-QUESTION_CHARACTERS, ANSWER_CHARACTERS = 700, 300
+QUESTION_CHARACTERS, ANSWER_CHARACTERS, TOOLS_CHARACTERS = 700, 300, 1500
 SETTINGS = Settings(temperature=0.7, max_tokens=400)
 SCHEMA = object_schema({"mistake": {"type": "string"}, "instructions": {"type": "string"}})
 
@@ -34,6 +35,9 @@ def rewriting_request(
 ) -> Request:
     present = "\n".join(each.content for each in prompt.messages if each.role == "system")
     parts = [f"Present instructions:\n{present or '(none)'}"]
+    if tools := scenario.tools if kind_of(scenario).offers_tools else ():
+        listed = "\n".join(f"{signature(tool)}: {tool.description}" for tool in tools)
+        parts.append(f"The tools that it can call:\n{listed[:TOOLS_CHARACTERS]}")
     parts += [_failure_text(scenario, prompt, each) for each in failures]
     messages = (Message("system", _TASK), Message("user", "\n\n".join(parts)))
     return Request(rewriter.name, chat_messages(messages), SETTINGS, output_schema=SCHEMA)

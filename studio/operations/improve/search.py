@@ -25,6 +25,7 @@ REWRITING_SHARE = 0.4
 REWRITES_A_ROUND = 3
 ANSWERS_A_REWRITING_ROUND = 120
 OWN_REPLIES_TRIED, OWN_REPLIES_KEPT = 10, 3
+_WHY_NO_CALLS = "they would teach the model to write a call instead of making it"
 
 
 class TriedIdea(NamedTuple):
@@ -94,8 +95,9 @@ class Search:
         settings = ideas.settings_ideas(scenario, self.original.idea.prompt, model)
         base = settings[-1]
         instructions = list(ideas.instruction_ideas(scenario, base))
-        if shows_pictures(scenario):
-            self._note("No examples were tried, since the cases have pictures.")
+        if (pictures := shows_pictures(scenario)) or not kind_of(scenario).takes_examples:
+            why = "the cases have pictures" if pictures else _WHY_NO_CALLS
+            self._note(f"No examples were tried, since {why}.")
             return [*settings[:0:-1], *instructions]
         nearest = list(ideas.nearest_ideas(scenario, base, model))
         fixed = self._with_fixed_examples(base, "") if nearest else self._with_own_replies(base)

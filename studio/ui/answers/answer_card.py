@@ -50,7 +50,9 @@ class AnswerCard(QFrame):
         self._layout = layout = column(self._top(), spacing=4, margin=(GAP, NEAR, NEAR, 4))
         if text := summary.text or when(not answer.text, answer.problem):
             self.text = TextBlock(text, "Answer", 6 if summary.fields else 14)
-            self.text.setProperty("large", bool(answer.text) and not summary.fields)
+            self.text.setProperty(
+                "large", bool(answer.text) and not (summary.fields or answer.calls)
+            )
             add(layout, self.text)
         if summary.reasons:
             add(layout, TextBlock(summary.reasons, "Reasons", 8))

@@ -12,6 +12,7 @@ from studio.backends.registry import capabilities_of
 from studio.core.formatting import seconds
 from studio.core.setup.model import settings_text
 from studio.kinds.registry import kind_of
+from studio.kinds.tool_call.tool_edits import signature
 from studio.ui.answers.answered_case import AnsweredCase
 from studio.ui.answers.field_table import FieldTable
 from studio.ui.widgets.conversation import ConversationView
@@ -54,7 +55,11 @@ def show_details(parent: QWidget, answered: AnsweredCase, entrant: int, group: A
     for result in [each for each in group.results if each.answer.thinking][:5]:
         thinking = TextBlock(result.answer.thinking, "Thinking", 30)
         sections.append(_section(f"Thinking in repeat {result.slot.repeat}", thinking))
-    body = scrolling(column(*sections, _section("The exact prompt sent", sent), STRETCH))
+    sections.append(_section("The exact prompt sent", sent))
+    if question.tools:
+        offered = "\n".join(f"{signature(tool)}: {tool.description}" for tool in question.tools)
+        sections.append(_section("The actions offered", TextBlock(offered, "Actions", 30)))
+    body = scrolling(column(*sections, STRETCH))
     body.setMinimumHeight(430)
     body.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     facts = f"{model.spec} · {settings_text(prompt.applied_to(model.settings))}"

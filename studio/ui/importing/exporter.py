@@ -76,7 +76,10 @@ class Exporter:
             version=version,
             model=model,
         )
-        lost = lost_on_export(kind_of(scenario or document.scenario), prompt)
+        kind = kind_of(scenario or document.scenario)
+        lost = lost_on_export(kind, prompt)
+        if kind.offers_tools:
+            lost = "The actions are not part of a Prompty file. Project text keeps them."
         self._export("Export prompt", ".prompty", "Prompty (*.prompty)", write, warning=lost)
 
     def export_project(self) -> None:

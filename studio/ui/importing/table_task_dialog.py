@@ -52,6 +52,7 @@ _BY_ITSELF: dict[ReadAs, str] = {
     ("fields", "text"): "as a short text",
     ("fields", "list"): "as a list of texts",
     ("text", None): "as sentences",
+    ("tool-call", None): "as actions",
 }
 _DATE_ORDERS = {"": "Choose…", "day-first": "The day", "month-first": "The month"}
 _DECIMAL_MARKS = {".": "A point: 1,250.50", ",": "A comma: 1.250,50"}

@@ -33,15 +33,15 @@ class ExampleOptions(QWidget):
         parts = (label("How many"), self._number, 8, self._labels, STRETCH)
         self._details = framed(row(*parts, margin=(24, 0, 0, 0)))
         self._greedy_part = framed(explained(self._greedy, "Whatever the models' settings are."))
-        self.setLayout(
-            column(rule(), explained(self._nearest, about), self._details, self._greedy_part)
-        )
+        self._nearest_part = framed(column(rule(), explained(self._nearest, about)))
+        self.setLayout(column(self._nearest_part, self._details, self._greedy_part))
 
     def display(self, scenario: Scenario, prompt: Prompt) -> None:
         stays = prompt.id == self._prompt.id and not self._greedy_part.isHidden()
         self._prompt = prompt
+        self._nearest_part.setVisible(kind_of(scenario).takes_examples)
         self._nearest.setChecked(bool(prompt.nearest_examples))
-        self._details.setVisible(prompt.uses_solved_cases)
+        self._details.setVisible(prompt.uses_solved_cases and kind_of(scenario).takes_examples)
         self._number.display(prompt.nearest_examples or prompt.nearest_labels)
         self._labels.setChecked(bool(prompt.nearest_labels))
         self._labels.setVisible(kind_of(scenario).offers_labels)

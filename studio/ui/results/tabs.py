@@ -12,6 +12,7 @@ from studio.analysis.charts import (
     consistency,
     fields,
     labels,
+    mistakes,
     pairs,
     scores,
     speed,
@@ -92,14 +93,14 @@ class OverviewTab(ResultsTab):
         self._tag = ""
         self._tags = Dropdown("Tag to group by", self._choose_tag, max_width=180)
         self._overall, self._prompts, self._scenarios = (self.new_card() for _ in range(3))
-        self._fields = self.new_card()
+        self._parts = self.new_card()  # fields, or kinds of mistake
         self._groups = self.new_card(self._tags, rows=12)
         self._confusions = self.new_card(rows=5)
         self._confusions.hide()
         self._findings = FindingsCard(self._review)
         self.arrange(
             (self._overall, self._findings),
-            (self._fields, self._confusions, self._groups, self._prompts),
+            (self._parts, self._confusions, self._groups, self._prompts),
         )
         self._whole.insertWidget(1, self._scenarios)
         self._whole.setSpacing(GAP)
@@ -111,7 +112,7 @@ class OverviewTab(ResultsTab):
             flags[3:] = [f"{len(flags) - 3} more have such answers; Filter › Status finds them."]
         self._overall.display(scores.overall(figures), "\n".join(flags))
         self._findings.display(assessment.findings)
-        self._fields.display(fields.by_field(figures))
+        self._parts.display(fields.by_field(figures) or mistakes.by_mistake(figures))
         tags = figures.data.tags
         tag = tags.get(self._tag) or (weakest.tag if weakest else next(iter(tags.values()), None))
         self._tags.display(((name, name) for name in tags), tag and tag.name)

@@ -50,6 +50,12 @@ class UseModelDialog(Dialog):
             "In the test, the model was held to the answer's form. A copy or a saved model is not, "
             "unless the program that uses it sends this form with each question, as a JSON schema."
         )
+        self._has_tools = kind_of(figures.scenario).offers_tools
+        if self._has_tools:
+            not_held = (
+                "In the test, the model was offered the actions. A copy or a saved model is not, "
+                "unless the program that uses it sends their schema with each question."
+            )
         copy_schema = Button("Copy the schema", self._copy_schema)
         self._holding = framed(row(label(not_held, "small", wrap=True), copy_schema, grow=0))
         choice = Dropdown("Model to use", self._choose)
@@ -98,8 +104,9 @@ class UseModelDialog(Dialog):
 
     def _copy_schema(self) -> None:
         QApplication.clipboard().setText(self._schema)
+        where = "Ollama takes it as “format”, and other servers in “response_format”"
         self._messages.show(
-            "Copied. Ollama takes it as “format”, and other servers in “response_format”.", "good"
+            f"Copied. {'Send it as “tools”' if self._has_tools else where}.", "good"
         )
 
     def _save_prompty(self) -> None:

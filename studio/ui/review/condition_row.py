@@ -14,6 +14,7 @@ from studio.core.limits import MAX_TEXT_CHARACTERS
 from studio.core.setup.slices import Condition, ConditionType
 from studio.kinds.registry import kind_of
 from studio.scoring.entry_titles import title_of
+from studio.scoring.reading_facts import MISTAKES, WRONG_ARGUMENTS
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import Dropdown, LineField, NumberField
 from studio.ui.widgets.labels import label
@@ -28,7 +29,7 @@ def first_condition(kind: ConditionType, figures: Figures) -> Condition | None:
         tag = next(iter(figures.data.tags.values()), None)
         return Condition(kind, tag.name, values=(tag.groups[0],)) if tag else None
     offered = kind_of(figures.scenario).slice_conditions(figures.scenario)
-    if kind in ("normalised", "unreadable", "field") and kind not in offered:
+    if kind in ("normalised", "unreadable", "field", "mistake") and kind not in offered:
         return None
     if kind in ("beats", "disagree") and len(best) < 2:
         return None
@@ -36,6 +37,7 @@ def first_condition(kind: ConditionType, figures: Figures) -> Condition | None:
         "text": Condition(kind, "question"),
         "length": Condition(kind, "question", number=100),
         "status": Condition(kind, reverse=True, values=("ok",)),
+        "mistake": Condition(kind, WRONG_ARGUMENTS),
         "score": Condition(kind, number=figures.threshold),
         "beats": Condition(kind, number=0.2, who=best[0], other=best[-1]),
     }.get(kind, Condition(kind))
@@ -77,6 +79,7 @@ class ConditionRow(QWidget):
             "tag": (((name, name) for name in tags), c.subject),
             "part": (PARTS.items(), c.subject),
             "field": ([("", "any field"), *((name, name) for name in fields)], c.subject),
+            "mistake": (MISTAKES.items(), c.subject),
             "metric": ([("", "the score"), *metrics], c.subject),
             "relation": (zip((False, True), CONDITIONS[c.kind].relations, strict=True), c.reverse),
             "of": ([(None, "of any model"), *((who, f"of {name}") for who, name in models)], c.who),
@@ -108,8 +111,8 @@ class ConditionRow(QWidget):
                 )
             case "part" | "metric":
                 return Dropdown("What to look at", sets("subject"))
-            case "field":
-                return Dropdown("Field", sets("subject"))
+            case "field" | "mistake":
+                return Dropdown(name.capitalize(), sets("subject"))
             case "relation":
                 return Dropdown("Relation", sets("reverse"))
             case "of" | "who" | "one":

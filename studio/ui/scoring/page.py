@@ -15,6 +15,7 @@ from studio.scoring.cleanup import CLEANUP_STEPS
 from studio.scoring.recipe_entries import all_entries, needs_expected
 from studio.scoring.recipes import PRESETS, matching_preset, mismatch_warning, with_preset
 from studio.ui.page import Page
+from studio.ui.scoring.actions_card import ActionsCard
 from studio.ui.scoring.answer_format_card import AnswerFormatCard
 from studio.ui.scoring.choice_method_card import ChoiceMethodCard
 from studio.ui.scoring.encoder_card import EncoderCard
@@ -87,6 +88,7 @@ class ScoringPage(Page):
         self._kind = KindCard(self.document)
         self._method = ChoiceMethodCard(self.document)
         self._format = AnswerFormatCard(self.document, settled)
+        self._actions = ActionsCard(self.document)
         self._preset_card = card(
             row(label("Kind of text", "heading"), STRETCH, *self._presets.values()),
             self._preset_note,
@@ -110,6 +112,7 @@ class ScoringPage(Page):
             self._kind,
             self._method,
             self._format,
+            self._actions,
             self._rules,
             self._rules_judge,
             self._preset_card,
@@ -149,9 +152,10 @@ class ScoringPage(Page):
 
     def show_problem(self, problem: SetupProblem) -> None:
         scenario = self.document.scenario
-        if self._format.isVisible() and problem.about_format:
-            self._format.show_fault()
-            return
+        for editor in (self._format, self._actions):
+            if editor.isVisible() and problem.about_format:
+                editor.show_fault()
+                return
         judge = self._rules_judge if scenario.recipe.rules else self._judge
         if not self._rules_judge.isVisible() or scenario.recipe.judge:
             self._show_more(True)
@@ -166,7 +170,7 @@ class ScoringPage(Page):
     def draw(self) -> None:
         scenario, recipe = self.document.scenario, self._recipe
         kind = kind_of(scenario)
-        for_text, has_form = kind.scoring_editor == "recipe", kind.scoring_editor == "answer"
+        for_text, has_form = kind.scoring_editor == "recipe", kind.right_or_wrong
         only_rules = for_text and bool(recipe.rules) and recipe.rules == recipe.metrics
         foldable = has_form or only_rules
         folded = foldable and not self._shows_more
@@ -175,6 +179,7 @@ class ScoringPage(Page):
         self._method.setVisible(kind.scoring_editor == "method")
         self._method.display()
         self._format.display()
+        self._actions.display()
         self._try_reply.display()
         self._rules.display()
         self._preset_card.setVisible(for_text and not only_rules)

@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QBoxLayout
 
-from studio.core.runs.answer import Answer, Status
 from studio.core.setup.project import Case, find
 from studio.kinds.base import ComparedValue
 from studio.kinds.registry import kind_of
@@ -13,6 +12,7 @@ from studio.ui.widgets.layout import NEAR, STRETCH, Card, add, column, heading, 
 from studio.ui.widgets.text import SHOWN_CHARACTERS, TextField
 
 MOST_CASES = 200
+_HINT = "Type what a model might say"
 
 
 class TryReplyCard(Card):
@@ -22,9 +22,7 @@ class TryReplyCard(Card):
         self._shown: object = None
         self._cases = Dropdown("Case to compare with", lambda _: self.display())
         self._expected = ElidedLabel(look="small")
-        self._text = TextField(
-            "Reply to try", lambda _: self.display(), "Type what a model might say", 2
-        )
+        self._text = TextField("Reply to try", lambda _: self.display(), _HINT, 2)
         self._reading = column(spacing=6)
         self.set_parts(
             heading("Try a reply", "See what is read from it, and whether that is right."),
@@ -38,7 +36,7 @@ class TryReplyCard(Card):
     def display(self) -> None:
         scenario = self._settled.now
         kind, cases = kind_of(scenario), scenario.cases[:MOST_CASES]
-        self.setVisible(kind.scoring_editor == "answer")
+        self.setVisible(kind.right_or_wrong)
         if self.isHidden():
             return
         case = find(cases, self._cases.value()) or next(iter(cases), Case(""))
@@ -46,7 +44,9 @@ class TryReplyCard(Card):
         self._cases.setVisible(bool(cases))
         expected = " or ".join(kind.expected_in_words(scenario, case)).replace("\n", "; ")
         self._expected.setText(expected and f"expects {expected}")
-        answer = Answer(Status.OK, self._text.text().strip()[:SHOWN_CHARACTERS])
+        example = kind.offers_tools and case.calls and kind.solution(scenario, case)
+        self._text.setPlaceholderText(one_line(f"Such as {example}", 80) if example else _HINT)
+        answer = kind.typed_answer(scenario, case, self._text.text().strip()[:SHOWN_CHARACTERS])
         values = kind.compared_values(scenario, case, answer) if answer.text else []
         if values == self._shown:
             return

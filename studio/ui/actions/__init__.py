@@ -1,0 +1,1 @@
+"""Defining actions (tools), and the calls that a case expects of them."""
