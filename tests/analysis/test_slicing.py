@@ -68,6 +68,7 @@ def test_every_kind_of_condition(file):
     ]
     assert {condition.kind for condition, _ in expectations} == set(CONDITIONS) - {
         "field",
+        "mistake",
         "normalised",
         "unreadable",
     }

@@ -160,6 +160,7 @@ WRITTEN = '<tool_call>{"name": "set_timer", "arguments": {"minutes": 5}}'
             "tool-call",
         ),
         ("(nothing)", [], "I could use set_timer (if you like).", "tool-call"),
+        ("(nothing)", [], "<tool_call>[]</tool_call>", "tool-call"),
         ("(nothing)", [], "", ""),
         ("(nothing)", [], WRITTEN, "needless-call call-as-text"),
         ("set_timer(minutes=5)", [], WRITTEN, "missed-call call-as-text"),

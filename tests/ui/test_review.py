@@ -31,7 +31,7 @@ TABS = ("Overview", "Cases", "Metrics", "Consistency", "Speed")
 FOR_TEXT = {
     name: kind
     for name, kind in CONDITIONS.items()
-    if name not in ("normalised", "unreadable", "field")
+    if name not in ("normalised", "unreadable", "field", "mistake")
 }
 
 

@@ -15,7 +15,8 @@ from studio.core.setup.tools import Tool, ToolCall
 MOST_TRIED = 100  # places in one text at which a call may start
 MOST_SEARCHED = 20_000  # characters
 _START = re.compile(r"""\{(?=\s*")|(?<![\w./-])(\w[\w./-]*+)\(""")
-_MARKUP = re.compile(r"<\|?tool_calls?\|?>|\[TOOL_CALLS\]|<function=")
+# An empty list is how some models say that they call nothing.
+_MARKUP = re.compile(r"(<\|?tool_calls?\|?>|\[TOOL_CALLS\])(?!\s*\[\s*\])|<function=")
 _YES_NO = {"yes": True, "true": True, "no": False, "false": False}
 _DECODER = json.JSONDecoder()
 

@@ -16,6 +16,7 @@ from studio.core.setup.project import Case, Message, Prompt, find
 from studio.core.setup.recipe import WeightedMetric
 from studio.kinds.expected_cells import listed_values, with_answer_expected
 from studio.kinds.registry import kind_of
+from studio.ui.actions.expected_calls import ExpectedCallsEditor
 from studio.ui.attaching.attacher import Attacher
 from studio.ui.cases.answer_list import AnswerListEditor
 from studio.ui.cases.checks_editor import CaseChecksEditor
@@ -84,6 +85,9 @@ class CaseForm(Card):
             ("Optional: one that must not pass", "Another one"),
             partial(self._set_list, "wrong"),
         )
+        self._calls = ExpectedCallsEditor(
+            self._change, partial(self._document.show_page, "scoring")
+        )
         self._checks = CaseChecksEditor(self._set_checks)
         self._prompt_choice = Dropdown("Prompt to show", self._choose_prompt)
         self.conversation = QuestionView(self._document, most_lines=60, picture_height=56)
@@ -95,6 +99,7 @@ class CaseForm(Card):
             self._above,
             self._expected,
             self._wrong,
+            self._calls,
             self._checks,
             self._below,
             rule(),
@@ -124,7 +129,7 @@ class CaseForm(Card):
         afresh, self._case_id = case.id != self._case_id or not case.id, case.id
         scenario = self._table.scenario
         kind = kind_of(scenario)
-        apart = ("name", "expected", "wrong") if kind.compares_texts else ("name",)
+        apart = ("name", "expected", "wrong") if kind.compares_texts else ("name", "calls")
         columns = [each for each in self._table.columns if each.kind not in apart][:MOST_FIELDS]
         wanted = [(c, c.kind == "tag" or listed_values(scenario, c) is not None) for c in columns]
         if wanted != self._built:
@@ -149,6 +154,9 @@ class CaseForm(Card):
             show_text(words, problem.title if problem else "")
         self._expected.setVisible(kind.compares_texts)
         self._wrong.setVisible("wrong" in kind.answer_columns)
+        self._calls.setVisible(kind.offers_tools)
+        if kind.offers_tools:
+            self._calls.display(scenario, case, afresh=afresh)
         self._checks.setVisible("choice" not in kind.answer_columns or bool(case.checks))
         self._expected.display(tuple(filter(None, case.expected)), afresh=afresh)
         self._checks.display(case, self._document.scenario.recipe)
@@ -196,9 +204,8 @@ class CaseForm(Card):
             (below if each.kind in ("accepted", "tag", "answer") else above).append(block)
         refill(self._above, *above)
         refill(self._below, *below)
-        tab_after(
-            self._name, [self._history, *above, self._expected, self._wrong, self._checks, *below]
-        )
+        expected = (self._expected, self._wrong, self._calls, self._checks)
+        tab_after(self._name, [self._history, *above, *expected, *below])
 
     def _change(self, text: str, change: Callable[[Case], Case], merge: str = "") -> None:
         if (position := self._position) is not None:

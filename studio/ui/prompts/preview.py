@@ -80,7 +80,7 @@ class PromptPreview(Card):
 def _form_in_words(scenario: Scenario, prompt: Prompt) -> str:
     kind = kind_of(scenario)
     if not kind.can_be_held:
-        return ""
+        return one_line(kind.description(scenario), 240) if kind.offers_tools else ""
     if not prompt.hold:
         return "The model is not held to a form. The answer is looked for in what it writes."
     after = when(kind.gives_reasons(prompt), ", after its reasons")
