@@ -25,7 +25,7 @@ class Thumbnail(NamedTuple):
 
 
 def pictures_of(case: Case) -> list[Picture]:
-    return [picture for file in case.files.values() for picture in file.pictures][:MOST_A_CASE]
+    return case.pictures[:MOST_A_CASE]
 
 
 def thumbnails(pictures: Iterable[Picture], side: int) -> list[Thumbnail]:

@@ -171,3 +171,18 @@ def test_photos_dropped_on_the_welcome_page_start_a_project(user, tmp_path):
     user.press("Return")  # in the dialog for a new project
     user.sees("Added 2 cases.")
     assert [list(case.files) for case in user.scenario.cases] == [["picture"]] * 2
+
+
+def test_the_preview_says_whether_a_document_fits_and_raises_the_context(user, server, tmp_path):
+    user.click("Prompts")
+    user.drop(word(tmp_path / "policy.docx", "word " * 5000))
+    user.click("Attach to the prompt")
+    user.sees("about 5,000 tokens (pieces of words), and the answer needs room too. alpha is set")
+    user.click("Raise the context size")
+    user.sees("That fits every ticked model.")
+    assert user.project.models[0].settings.context == 8192
+    user.click("Replace policy.docx")
+    user.give_path(word(tmp_path / "longer.docx", "word " * 9000))
+    user.sees("alpha can read at most 8,192.")
+    user.click("Remove longer.docx")
+    user.wait_until(lambda: "tokens" not in user.text())

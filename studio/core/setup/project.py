@@ -132,6 +132,10 @@ class Case:
             f"A text in the case “{self.name[:60]}”", longest, MAX_TEXT_CHARACTERS, "characters"
         )
 
+    @property
+    def pictures(self) -> list[Picture]:
+        return [picture for file in self.files.values() for picture in file.pictures]
+
 
 @dataclass(frozen=True, slots=True)
 class Subset:

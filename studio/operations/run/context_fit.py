@@ -7,7 +7,7 @@ from heapq import nlargest
 from studio.analysis.diagnosis.diagnosis import EditProject, settings_remedy
 from studio.analysis.diagnosis.too_long import MARGIN, context_for, estimated_tokens
 from studio.backends.registry import capabilities_of
-from studio.core.formatting import roughly, when
+from studio.core.formatting import roughly, some_of, when
 from studio.core.limits import MAX_TOKENS
 from studio.core.prompts.case_messages import attached_files
 from studio.core.setup.model import Model, short_name
@@ -64,20 +64,36 @@ class ContextFit:
         return context if not self.fits and replace(self, model=model).fits else None
 
     @property
+    def name(self) -> str:
+        return self.model.label or short_name(self.model.name)
+
+    @property
     def in_words(self) -> str:
-        name = self.model.label or short_name(self.model.name)
+        name = self.name
         if self.raised:
             return f"{name} is set to read {self.room:,}."
         where = when(not self._set_here, " That is set where its server is started.")
         return f"{name} can read at most {self.largest or MAX_TOKENS:,}.{where}"
 
 
-def misfits_in_words(misfits: Sequence[ContextFit]) -> str:
-    tokens = roughly(max(each.tokens for each in misfits))
-    opening = (
-        f"With its documents, the longest prompt has {tokens} tokens (pieces of words), and the "
-        "answer needs room too."
+def _length_in_words(tokens: int) -> str:
+    return f"With its documents, the longest prompt has {roughly(tokens)} tokens (pieces of words)"
+
+
+def fits_in_words(tokens: int, fits: Sequence[ContextFit]) -> str:
+    known = [each.name for each in fits if each.room]
+    unknown = [each.name for each in fits if not each.room]
+    return (
+        f"{_length_in_words(tokens)}."
+        + when(known, f" That fits {some_of(known, 3) if unknown else 'every ticked model'}.")
+        + when(unknown, f" It is not known how much {some_of(unknown, 3)} can read.")
+        + when(not fits, " Tick a model to see whether it can read that much.")
     )
+
+
+def misfits_in_words(misfits: Sequence[ContextFit]) -> str:
+    length = _length_in_words(max(each.tokens for each in misfits))
+    opening = f"{length}, and the answer needs room too."
     return " ".join([opening, *dict.fromkeys(each.in_words for each in misfits)])
 
 

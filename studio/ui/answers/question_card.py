@@ -67,7 +67,7 @@ def _with_own_pictures(
     bare: tuple[Message, ...], whole: tuple[Message, ...], case: Case
 ) -> tuple[Message, ...]:
     """The case's pictures are part of its question, whichever message of the prompt has them."""
-    own = {picture for file in case.files.values() for picture in file.pictures}
+    own = set(case.pictures)
     own -= {picture for message in bare for picture in message.pictures}
     missing = tuple(picture for message in whole for picture in message.pictures if picture in own)
     if not missing:

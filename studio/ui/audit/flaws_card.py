@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QStringListModel
 from PySide6.QtWidgets import QBoxLayout, QListView
 
+from studio.analysis.answers.case_titles import values_in_brief
 from studio.analysis.audit import WRONG_ANSWER_PASSES, AuditCheck, AuditFinding
 from studio.core.formatting import count
 from studio.operations.run.readiness import SetupProblem
@@ -74,7 +75,7 @@ class FlawsCard(Card):
     def _list_cases(self, title: str, flaw: AuditFinding) -> None:
         dialog = Dialog(self, title, 760)
         texts = (
-            f"{c.name[:80]}: {max(c.values.values(), key=len, default='')[:200]}"
+            f"{c.name[:80]}: {max(values_in_brief(c), key=len, default='')[:200]}"
             for c in flaw.cases
         )
         names = QListView(uniformItemSizes=True)

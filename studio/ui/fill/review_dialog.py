@@ -127,7 +127,7 @@ class ReviewDialog(Dialog):
 
 
 def _pictures_of(case: Case | None) -> list[Picture]:
-    return [picture for file in case.files.values() for picture in file.pictures] if case else []
+    return case.pictures if case else []
 
 
 def _text_of(editor: Editor) -> str:

@@ -265,8 +265,9 @@ class FillSession(QObject):
             self.job.start("Starting", work, done, failed, pausable=True)
 
         self._messages.clear()
-        scoring = partial(self._preflight.with_scoring_models, begin)
-        self._preflight.with_models([task.model], scoring) if task.model else scoring()
+        [scenario], models = task.setup.scenarios, task.setup.models
+        check = partial(self._preflight.with_able_models, scenario, models, lambda _: begin())
+        self._preflight.with_models(models, check) if models else check()
 
     def _show(self, state: FillState, filled: FilledSheet) -> None:
         corrections, accuracy = self.document.file.corrections, state.accuracy

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from studio.core.control import JobControl
 from studio.core.errors import StudioError
+from studio.core.setup.model import Model
 from studio.core.setup.project import find
 from studio.operations.improve import improve as operation
 from studio.operations.improve.improvement import Improvement, ImproveTask, with_improved_prompt
@@ -37,9 +38,17 @@ class ImproveCommands(QObject):
     def start(self, tasks: Sequence[ImproveTask]) -> None:
         """Do the tasks one after another."""
         models = [model for task in tasks for model in task.setup.models]
-        begin = partial(self._preflight.with_scoring_models, partial(self._start_first, tasks))
+
+        def begin(able: list[Model]) -> None:
+            self._start_first([task for task in tasks if task.model in able])
+
+        def check() -> None:
+            # A rewriter is sent only text, so it needs no special ability.
+            [scenario], improved = tasks[0].setup.scenarios, [task.model for task in tasks]
+            self._preflight.with_able_models(scenario, improved, begin)
+
         self._document.messages.clear()
-        self._preflight.with_models(models, begin)
+        self._preflight.with_models(models, check)
 
     def prove(self, stopped: Improvement) -> None:
         file, servers = self._document.file, self._preflight.library.servers

@@ -25,6 +25,7 @@ from studio.ui.prompts.preview import PromptPreview
 from studio.ui.prompts.shared_files import SharedFiles
 from studio.ui.scoring.kind_card import switch_kind
 from studio.ui.state.document import Document
+from studio.ui.state.library import ModelLibrary
 from studio.ui.theme import theme
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import Action, ask_for_new_name, ask_text, taken
@@ -45,7 +46,9 @@ from studio.ui.widgets.notices import Notice
 
 
 class PromptsPage(Page):
-    def __init__(self, document: Document, attacher: Attacher, exporter: Exporter) -> None:
+    def __init__(
+        self, document: Document, library: ModelLibrary, attacher: Attacher, exporter: Exporter
+    ) -> None:
         super().__init__(document)
         self._exporter = exporter
         self._prompt_id = ""
@@ -86,7 +89,7 @@ class PromptsPage(Page):
         editor = card(
             row(self._tabs, compare, more, grow=0), self._advice, self._scroll, spacing=4, grow=2
         )
-        self.preview = PromptPreview(self.document)
+        self.preview = PromptPreview(document, library)
         layout = row(spacing=ROOM, margin=MARGIN)
         layout.addWidget(editor, 3)
         self.differences = PromptDiffCard()

@@ -5,9 +5,11 @@ from studio.core.prompts.case_messages import case_variables
 from studio.core.prompts.file_variables import any_pictures
 from studio.core.setup.project import Case, Prompt, Scenario
 from studio.kinds.registry import kind_of
+from studio.ui.prompts.context_notice import ContextNotice
 from studio.ui.prompts.picture_size import PictureSizeButton
 from studio.ui.prompts.question_view import QuestionView
 from studio.ui.state.document import Document
+from studio.ui.state.library import ModelLibrary
 from studio.ui.state.settled_scenario import SettledScenario
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import ElidedLabel, label, one_line, show_text
@@ -16,7 +18,7 @@ from studio.ui.widgets.notices import Notice
 
 
 class PromptPreview(Card):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, library: ModelLibrary) -> None:
         super().__init__()
         self._document = document
         self._prompt = document.scenario.prompts[0]
@@ -26,7 +28,7 @@ class PromptPreview(Card):
             Button("Previous case", lambda: self._step(-1), icon="chevron-left", look="icon"),
             Button("Next case", lambda: self._step(1), icon="chevron-right", look="icon"),
         ]
-        self._notice = Notice()
+        self._notice, self._context = Notice(), ContextNotice(document, library)
         self.conversation = QuestionView(document, most_lines=200, picture_height=160)
         self._form = label(look="small", wrap=True)
         self._picture_size = PictureSizeButton(document)
@@ -38,6 +40,7 @@ class PromptPreview(Card):
             self._notice,
             rule(),
             scrolling(column(self.conversation, STRETCH)),
+            self._context,
             self._form,
             self._picture_size,
             grow=4,
@@ -64,6 +67,7 @@ class PromptPreview(Card):
         else:
             self._notice.say("Each case will fill in the highlighted variables.", "info", to_cases)
         scenario = self._settled.now
+        self._context.display(prompt)
         self._picture_size.display(any_pictures([scenario, case]))
         show_text(self._form, _form_in_words(scenario, prompt))
         self.conversation.display_case(scenario, prompt, case, self._notice.say_error)

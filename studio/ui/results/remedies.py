@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from studio.analysis.diagnosis.diagnosis import EditProject, OpenPage, Remedy, ReviewCases
 from studio.core.formatting import when
-from studio.core.prompts.template import variables
+from studio.core.prompts.case_messages import case_variables
 from studio.core.setup.project import Case, Scenario
 from studio.kinds.registry import kind_of
 from studio.operations.accept import with_expected_changed
@@ -16,6 +16,7 @@ from studio.ui.widgets.fields import CheckBox
 from studio.ui.widgets.labels import label
 from studio.ui.widgets.layout import GAP, STRETCH, column, framed, row, scrolling
 from studio.ui.widgets.text import TextBlock
+from studio.ui.widgets.thumbnails import PictureStrip
 
 CASES_AT_A_TIME = 30
 
@@ -57,7 +58,10 @@ class DoubtfulCasesDialog(Dialog):
 
     def _entry(self, case: Case, suggested: Case) -> QFrame:
         scenario, kind = self._scenario, kind_of(self._scenario)
-        asked = (case.values.get(name, "") for name in variables(scenario.prompts))
+        asked = (case.values.get(name, "") for name in case_variables(scenario))
+        pictures = PictureStrip(120)
+        pictures.display(case.name, case.pictures, scenario.picture_size)
+        shown = [pictures] if case.pictures else []
         question = TextBlock("\n".join(filter(None, asked)), "Question", 6)
         sides = row(spacing=GAP)
         for title, version in (("Expected now", case), ("Every model answered", suggested)):
@@ -67,7 +71,7 @@ class DoubtfulCasesDialog(Dialog):
         tick = CheckBox("Expect the models' answer", self._ticked)
         tick.setAccessibleName(f"Expect the models' answer in “{case.name}”")
         self._ticks.append(tick)
-        return framed(column(question, sides, tick, margin=GAP), "inset")
+        return framed(column(*shown, question, sides, tick, margin=GAP), "inset")
 
     def _ticked(self, _: bool) -> None:
         self.accept_button.setEnabled(any(tick.isChecked() for tick in self._ticks))

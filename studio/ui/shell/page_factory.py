@@ -32,7 +32,7 @@ def build_page(name: str, bench: Workbench) -> Page:
     )
     model_commands = partial(ModelCommands, window, document, bench.preflight, bench.preferences)
     builders: dict[str, Callable[[], Page]] = {
-        "prompts": lambda: PromptsPage(document, bench.attacher, bench.exporter),
+        "prompts": lambda: PromptsPage(document, bench.library, bench.attacher, bench.exporter),
         "cases": lambda: CasesPage(
             document, bench.preflight, bench.attacher, bench.importer, bench.exporter
         ),

@@ -10,15 +10,21 @@ from studio.backends.servers import Server, is_this_computer
 from studio.core.errors import StudioError
 from studio.core.formatting import file_size, when
 from studio.core.setup.model import Model, short_name
-from studio.core.setup.project import Project
+from studio.core.setup.project import Project, Scenario
 from studio.engine import hub
 from studio.operations.manage_models import download_all
-from studio.operations.run.prepare import check_prerequisites
+from studio.operations.run.prepare import Prerequisites, check_prerequisites
 from studio.ui.state.document import Document
 from studio.ui.state.job import Job
 from studio.ui.state.library import ModelLibrary
 from studio.ui.tasks import Failure, OnFailure
 from studio.ui.widgets.dialogs import confirm
+
+# What a model may be unable to do, and how the Models page marks one that can.
+ABILITIES = {
+    "pictures": ("see pictures", "Sees pictures"),
+    "tools": ("take actions", "Calls tools"),
+}
 
 
 class Preflight:
@@ -41,6 +47,38 @@ class Preflight:
     def with_scoring_models(self, then: Callable[[], object]) -> None:
         """Call `then` once the models that the scenario's recipe needs are on this computer."""
         self._with_needs_of(Project("", (self._document.scenario,)), then)
+
+    def with_able_models(
+        self, scenario: Scenario, models: Sequence[Model], then: Callable[[list[Model]], object]
+    ) -> None:
+        """Do as `with_scoring_models`, but first warn of the models that cannot see the scenario's
+        pictures or call its tools. `then` gets the others, if there are any."""
+        setup, servers = Project("", (scenario,), tuple(models)), self.library.servers
+
+        def check(needed: Prerequisites) -> None:
+            lacking = {key: why for key, why in needed.unsupported.items() if key[1] in ABILITIES}
+            able = [model for model in models if all(model.spec != spec for spec, _ in lacking)]
+            go_on = partial(self.offer_downloads, needed.downloads, partial(then, able))
+            if needed.not_allowed:
+                again = partial(self.with_able_models, scenario, models, then)
+                self.ask_to_allow(needed.not_allowed, again)
+            elif lacking:
+                action, badge = ABILITIES[next(iter(lacking))[1]]
+                advice = f"Choose a model that has “{badge}” on the Models page."
+                confirm(
+                    self._window,
+                    f"{'Not every model can' if able else 'This needs a model that can'} {action}",
+                    "\n\n".join([*lacking.values(), advice]),
+                    "Go to Models",
+                    self._document.show_models,
+                    extra=("Go on with the others", go_on) if able else None,
+                )
+            else:
+                go_on()
+
+        self.job.start(
+            "Getting ready", lambda control, _: check_prerequisites(setup, servers, control), check
+        )
 
     def _with_needs_of(
         self, setup: Project, then: Callable[[], object], failed: OnFailure | None = None

@@ -25,7 +25,7 @@ from studio.operations.run.readiness import SetupProblem
 from studio.running.case_selection import runnable_part
 from studio.running.progress import ProgressCallback
 from studio.ui.preferences import Preferences
-from studio.ui.state.preflight import Preflight
+from studio.ui.state.preflight import ABILITIES, Preflight
 from studio.ui.state.review import Review
 from studio.ui.state.run_forecast import RunForecast
 from studio.ui.tasks import Failure
@@ -164,11 +164,7 @@ class RunCommands(QObject):
             title = "This method does not work with every model"
             self._warn(title, text, ("Choose another method", show), run)
             return
-        able, badge = (
-            ("see pictures", "Sees pictures")
-            if need == "pictures"
-            else ("take actions", "Calls tools")
-        )
+        able, badge = ABILITIES[need]
         text += (
             "\n\nIf you run anyway, such a model gets no score where that is needed, and "
             f"all the rest is run. On the Models page, look for “{badge}”."

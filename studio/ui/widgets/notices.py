@@ -9,7 +9,7 @@ from studio.core.errors import StudioError
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import Action, show_error
 from studio.ui.widgets.labels import IconLabel, Tone, label, restyle
-from studio.ui.widgets.layout import GAP, NEAR, STRETCH, column, row
+from studio.ui.widgets.layout import GAP, NEAR, STRETCH, Part, column, row
 
 _ICONS = {
     "info": ("information-outline", "accent_text"),
@@ -33,7 +33,8 @@ class ActionButton(Button):
 class Notice(QFrame):
     """A coloured message bar with up to two links. It is hidden while it has no text."""
 
-    def __init__(self, *, closable: bool = False) -> None:
+    def __init__(self, *, closable: bool = False, stacked: bool = False) -> None:
+        """`stacked` puts the links below the text, for a narrow place."""
         super().__init__()
         self.setObjectName("notice")
         self._icon_label = IconLabel()
@@ -41,7 +42,10 @@ class Notice(QFrame):
         self.words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.words.setMinimumHeight(26)
         self._buttons = [ActionButton("link"), ActionButton("link")]
-        layout = row(self._icon_label, self.words, *self._buttons, margin=(GAP, 6, NEAR, 6), grow=1)
+        parts: list[Part] = [self.words, *self._buttons]
+        if stacked:
+            parts = [column(self.words, row(*self._buttons, STRETCH), spacing=0)]
+        layout = row(self._icon_label, *parts, margin=(GAP, 6, NEAR, 6), grow=1)
         if closable:
             layout.addWidget(Button("Dismiss", self.hide, icon="close", look="icon"))
         self.setLayout(layout)
