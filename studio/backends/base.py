@@ -229,8 +229,8 @@ class Backend(ABC):
         """Get the model ready for requests like this one. Returns the seconds that loading took."""
         return None
 
-    def memory_use(self, name: str, control: JobControl) -> MemoryUse | None:
-        """What the model takes now, if it is loaded. Ask after it has answered, before `close`."""
+    def memory_use(self, name: str, method: Method, control: JobControl) -> MemoryUse | None:
+        """What the model took to answer by this method, if that is known. Ask before `close`."""
         return None
 
     def close(self) -> None:  # noqa: B027 - not every back end holds anything

@@ -20,10 +20,13 @@ class StatusLine:
         self._on_terminal = sys.stderr.isatty()
         self._width = 0
         self._next_at = 0.0
+        self._announced: set[str] = set()
 
     def report(self, progress: Progress) -> None:
-        if monotonic() < self._next_at:
+        # Loading can take minutes, so a log is told of it at once.
+        if monotonic() < self._next_at and self._announced.issuperset(progress.loading):
             return
+        self._announced.update(progress.loading)
         text = progress.summary
         self._next_at = monotonic() + (0.2 if self._on_terminal else 5)
         if self._on_terminal:

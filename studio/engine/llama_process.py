@@ -4,13 +4,14 @@ import json
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 
 import psutil
 
 from studio.core.control import JobControl
 from studio.core.errors import Cancelled
+from studio.engine.peak_memory import peak_memory
 
 # -P: never import from whatever folder the app was started in.
 _PYTHON = (sys.executable, "-P", "-m")
@@ -77,11 +78,12 @@ class LlamaProcess:
         return self._log.read()[-4000:].decode(errors="replace")
 
     @property
-    def memory(self) -> int:
-        """The bytes that the process takes now, on a GPU and off it."""
-        resident = 0
-        with suppress(psutil.Error):
-            resident = psutil.Process(self.pid).memory_info().rss
+    def memory(self) -> int | None:
+        """The most bytes that the process has taken, on a GPU and off it, unless it has gone."""
+        try:
+            resident = peak_memory(self.pid)
+        except psutil.Error:
+            return None
         # A Mac's GPU uses the process's own memory, which must not count twice.
         return max(resident, self.on_gpu) if sys.platform == "darwin" else resident + self.on_gpu
 

@@ -10,6 +10,7 @@ from typing import IO, Any
 
 from studio.core.control import JobControl
 from studio.core.errors import Cancelled, ModelUnresponsive, StudioError
+from studio.core.runs.run import MemoryUse
 
 
 class Engine:
@@ -20,9 +21,8 @@ class Engine:
         self._resources = contextlib.ExitStack()
         self._log: IO[bytes]
 
-    @property
-    def is_running(self) -> bool:
-        return self._child is not None
+    def memory_use(self, control: JobControl) -> MemoryUse | None:
+        return MemoryUse(*self.call("memory", {}, control)) if self._child else None
 
     def call(
         self,

@@ -178,6 +178,7 @@ def rescore(
             parent=parent.run.parent if supersede else parent.run.id,
             recorded=parent.run.recorded,
         )
+        file.runs.record_memory(run_id, parent.memory)
         file.runs.link_answers(run_id, carried_over(file.runs.answer_ids(parent.run.id).items()))
         file.runs.link_measurements(run_id, measured)
         if parent.run.finished:

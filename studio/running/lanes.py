@@ -69,3 +69,4 @@ def _run_workers(workers: list[RequestWorker], channels: WorkerChannels) -> None
     with ThreadPoolExecutor(len(workers), thread_name_prefix="studio-ask") as pool:
         for each in [pool.submit(channels.guarded, worker.run) for worker in workers]:
             each.result()
+    workers[0].measure_memory()

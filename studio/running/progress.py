@@ -17,6 +17,7 @@ class Progress:
     in_bytes: bool = False
     at_least: bool = False  # models that may be slower are still to come
     text: str = ""  # the end of the answer that is arriving
+    loading: tuple[str, ...] = ()  # the parts of the activity that are the loading of a model
     trouble: str = ""  # the fault that the work is waiting on
     skip: Callable[[], None] = lambda: None  # tells the work to stop waiting and go on
 

@@ -2,12 +2,13 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from studio.core.runs.request import Request, RequestKey
+from studio.core.runs.run import MemoryUse
 from studio.core.setup.answer_format import Method
 from studio.core.setup.model import Model
 
@@ -30,6 +31,7 @@ class RequestQueue:
     identity: str
     method: Method
     groups: Iterator[list[PendingRequest]]  # each holds the repeats of one request
+    save_memory_use: Callable[[MemoryUse], None]  # to be called on the thread that saves answers
     _begun: deque[PendingRequest] = field(default_factory=deque)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 

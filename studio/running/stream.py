@@ -13,14 +13,16 @@ from studio.backends.registry import backend_for, capabilities_of
 from studio.backends.servers import Servers
 from studio.core.errors import StudioError
 from studio.core.formatting import some_of
+from studio.core.ids import digest
 from studio.core.runs.answer import Answer, Status
 from studio.core.runs.request import Request, RequestKey
+from studio.core.runs.run import MemoryByModel, MemoryUse
 from studio.core.setup.answer_format import Method
 from studio.core.setup.model import Model, short_labels
 from studio.running.lanes import lanes
 from studio.running.progress import Progress, ProgressCallback, TimeLeftEstimator
 from studio.running.request_queue import PendingRequest, RequestQueue
-from studio.running.worker import SECONDS_BETWEEN_COMMITS, Arrival, WorkerChannels
+from studio.running.worker import LOADING, SECONDS_BETWEEN_COMMITS, Arrival, WorkerChannels
 from studio.store.project_file import ProjectFile
 
 SECONDS_BETWEEN_REPORTS = 0.05
@@ -54,6 +56,8 @@ class AnswerStream(Generic[Tag]):
         self._answered: set[Tag] = set()
         self._left = [0] * len(models)
         self._missing: dict[int, StudioError] = {}
+        self._methods: set[tuple[int, Method]] = set()  # by which each model has been asked
+        self._measured: dict[str, MemoryUse] = {}
         self.identities = [""] * len(models)
         self.sizes: list[int | None] = [None] * len(models)
         for at, model in enumerate(models):
@@ -84,7 +88,14 @@ class AnswerStream(Generic[Tag]):
         for first_pass in (True, False):
             sent: set[RequestKey] | None = set() if first_pass else None
             queues = [
-                RequestQueue(model, label, identity, method, self._unanswered(at, method, sent))
+                RequestQueue(
+                    model,
+                    label,
+                    identity,
+                    method,
+                    self._unanswered(at, method, sent),
+                    partial(self._save_memory_use, self._memory_key(at, method)),
+                )
                 for at, (model, label, identity) in enumerate(
                     zip(self._models, self._labels, self.identities, strict=True)
                 )
@@ -95,18 +106,40 @@ class AnswerStream(Generic[Tag]):
             if not any(self._left):
                 return
 
+    def memory_uses(self) -> MemoryByModel:
+        """What the models took to answer, now or when their reused answers were made."""
+        stored = {
+            each: self._file.memory_uses.get(self._memory_key(*each))
+            for each in sorted(self._methods)
+        }
+        return {each: use for each, use in stored.items() if use}
+
+    def _memory_key(self, at: int, method: Method) -> str:
+        """This names no more than an answer's key does, so a reused answer always finds it."""
+        model = self._models[at]
+        context = model.settings.context if method == "ask" else None
+        return digest(capabilities_of(model).engine, self.identities[at], method, context)
+
+    def _save_memory_use(self, key: str, use: MemoryUse) -> None:
+        """A model may be loaded several times in one job, and the most that it took counts."""
+        if key not in self._measured or use.total > self._measured[key].total:
+            self._measured[key] = use
+            self._file.memory_uses.put(key, use)
+
     def _unanswered(
         self, at: int, method: Method | None = None, sent: set[RequestKey] | None = None
     ) -> Iterator[list[PendingRequest]]:
         """Yield each request's open repeats. Keys in `sent` are left out, and the rest added."""
         can = capabilities_of(self._models[at])
         for request, tags in self._source(at):
+            self._methods.add((at, request.method))
             wanted = {repeat: tag for repeat, tag in tags.items() if tag not in self._answered}
             if not wanted or method not in (None, request.method):
                 continue
-            digest = request.key(can.engine, self.identities[at], can.ignored_settings).digest
+            key = request.key(can.engine, self.identities[at], can.ignored_settings)
             group = [
-                PendingRequest(at, tag, request, RequestKey(digest, n)) for n, tag in wanted.items()
+                PendingRequest(at, tag, request, RequestKey(key.digest, n))
+                for n, tag in wanted.items()
             ]
             if sent is not None:
                 group = [each for each in group if each.key not in sent]
@@ -217,4 +250,7 @@ class AnswerStream(Generic[Tag]):
         activity = "scoring" if channels.processor.scoring else some_of(labels or ["starting"], 2)
         more = sum(map(bool, self._left)) > len(labels)
         seconds = self._time_left.seconds_for(left) if left else None
-        return Progress(activity, done, done + left, seconds, text=channels.text, at_least=more)
+        loading = tuple(each for each in labels if each.startswith(LOADING))
+        return Progress(
+            activity, done, done + left, seconds, text=channels.text, at_least=more, loading=loading
+        )

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from time import monotonic
 
 from studio.backends.base import Backend
@@ -18,6 +19,7 @@ from studio.core.errors import (
     ServerUnreachable,
     StudioError,
 )
+from studio.core.formatting import when
 from studio.core.runs.answer import Answer, Status
 from studio.running.processor_lock import ProcessorLock
 from studio.running.request_queue import PendingRequest, RequestQueue
@@ -31,6 +33,7 @@ SECONDS_BETWEEN_COMMITS = 0.05
 ANSWERS_BEFORE_GROUPING = 150
 # A model that runs out of memory, or hangs, would cost its loading or its time-out at every answer.
 SLOW_FAILURES_IN_A_ROW = 3
+LOADING = "loading "  # goes before the label of a model that is not ready yet
 
 Arrival = tuple[PendingRequest, Answer]
 
@@ -103,13 +106,25 @@ class RequestWorker:
     def warm_up(self) -> None:
         if self._requests.method != "likelihood" and (first := self._requests.peek()):
             self._control.checkpoint()
-            self._channels.busy[self] = f"loading {self._requests.label}"
+            self._channels.busy[self] = LOADING + self._requests.label
             with suppress(StudioError), self._processor():  # the first request will report it
                 self._load_seconds = self._backend.warm_up(first.request, self._control)
 
+    def measure_memory(self) -> None:
+        """Call this once the queue is empty, while the model is still loaded."""
+        queue = self._requests
+        if self.assignment.is_helper or self.assignment.given_up or self._control.stopped:
+            return
+        with suppress(StudioError):  # it stays unknown, and the answers are none the worse
+            if use := self._backend.memory_use(queue.model.name, queue.method, self._control):
+                self._channels.arrivals.put(partial(queue.save_memory_use, use))
+
     def run(self) -> None:
-        assignment = self.assignment
-        self._channels.busy[self] = self._requests.label
+        assignment, can = self.assignment, self._backend.capabilities
+        # A child process that was not warmed up loads the model at its first request.
+        in_process = can.loads_files or self._requests.method in can.in_process_methods
+        will_load = in_process and self._load_seconds is None
+        self._channels.busy[self] = when(will_load, LOADING) + self._requests.label
         try:
             while batch := self._take():
                 unanswered = dict(enumerate(batch))
@@ -153,10 +168,12 @@ class RequestWorker:
 
         def on_text(piece: str) -> None:
             self._channels.waiting.pop(self, None)
+            self._channels.busy[self] = self._requests.label
             latest.append(piece)
             self._channels.text = "".join(latest)
 
         def on_answer(at: int, answer: Answer) -> None:
+            self._channels.busy[self] = self._requests.label
             if self._load_seconds:
                 timing = replace(answer.timing, load_seconds=self._load_seconds)
                 answer, self._load_seconds = replace(answer, timing=timing), None

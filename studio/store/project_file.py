@@ -24,6 +24,7 @@ from studio.store.corrections import Corrections
 from studio.store.held_back import HeldBackCases
 from studio.store.locks import ProjectLock
 from studio.store.measurements import Measurements
+from studio.store.memory_uses import MemoryUses
 from studio.store.notes import Notes
 from studio.store.ratings import Ratings
 from studio.store.rescue import rescue
@@ -46,6 +47,7 @@ class ProjectFile:
         self.measurements = Measurements(connection)
         self.ratings = Ratings(connection)
         self.notes = Notes(connection)
+        self.memory_uses = MemoryUses(connection)
         self.corrections = Corrections(connection)
         self.held_back = HeldBackCases(connection)
         self.attachments = Attachments(connection)

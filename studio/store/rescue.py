@@ -28,6 +28,7 @@ _NOT_COPIED = {
 _PARTS_OF_RUNS = {"answers", "measurements", "case_versions", "case_lists", "run_scenarios"}
 _TITLES = {
     "attachments": "attached files",
+    "memory_uses": "record of the memory that models took",
     "case_splits": "record of held-back cases",
     "final_tests": "record of tests on held-back cases",
 }

@@ -10,7 +10,8 @@ from pydantic import TypeAdapter
 from sqlite_utils.db import NotFoundError
 
 from studio.core.errors import InputError
-from studio.core.runs.run import FrozenRun, Run
+from studio.core.runs.run import FrozenRun, MemoryByModel, MemoryUse, Run
+from studio.core.setup.answer_format import Method
 from studio.core.setup.project import Project, Scenario
 from studio.store.answers import IN_NO_RUN
 from studio.store.attachments import Attachments
@@ -21,6 +22,7 @@ from studio.store.results import RunResults
 from studio.store.setup import PROJECT
 
 _RUN = TypeAdapter(Run)
+_MEMORY_ROWS = TypeAdapter(list[tuple[int, Method, int, int | None]])
 _CASE_LISTS = ("cases", "examples", "solved")
 
 
@@ -59,7 +61,11 @@ class Runs(RunResults):
             Attachments(self._connection).supply(setup)
             run = _RUN.validate_python(row)
             identities, sizes = json.loads(row["identities"]), json.loads(row["sizes"])
-            return FrozenRun(run, setup, identities, row["project_digest"], sizes)
+            memory = {
+                (model, method): MemoryUse(total, on_gpu)
+                for model, method, total, on_gpu in _MEMORY_ROWS.validate_json(row["memory"])
+            }
+            return FrozenRun(run, setup, identities, row["project_digest"], sizes, memory)
 
     def latest(self) -> FrozenRun | None:
         runs = self.all()
@@ -101,6 +107,9 @@ class Runs(RunResults):
                 }
                 table(db, "run_scenarios").insert({"run_id": run_id, "scenario": position} | lists)
         return run_id
+
+    def record_memory(self, run_id: int, memory: MemoryByModel) -> None:
+        self._update(run_id, memory=json.dumps([(*key, *use) for key, use in memory.items()]))
 
     def finish(self, run_id: int) -> None:
         with self._transaction() as db:

@@ -5,7 +5,7 @@ from sqlite_utils import Database, Migrations
 from studio.store.format_3 import rewrite_run_setups
 
 APPLICATION_ID = int.from_bytes(b"EvSt")
-FORMAT_VERSION = 9
+FORMAT_VERSION = 10
 
 migrations = Migrations("eval-studio")
 
@@ -341,6 +341,16 @@ ALTER TABLE examples ADD COLUMN files TEXT NOT NULL DEFAULT '{}';
 ALTER TABLE answers ADD COLUMN calls TEXT /* of tools, if it made any */
 """
 
+_FORMAT_10 = """
+ALTER TABLE runs ADD COLUMN memory TEXT /* each is [model, method, bytes, bytes on a GPU] */
+    NOT NULL DEFAULT '[]';
+CREATE TABLE memory_uses ( -- what a model took when it last answered, for runs that reuse answers
+    model TEXT PRIMARY KEY, -- digest of its identity, the method and the context size
+    total INTEGER NOT NULL, -- bytes
+    on_gpu INTEGER -- a part of the total, or null if that is not known
+)
+"""
+
 
 def _execute(db: Database, script: str) -> None:
     # Not executescript, which would commit in the middle of the migration.
@@ -402,3 +412,9 @@ def format_8(db: Database) -> None:
 def format_9(db: Database) -> None:
     _execute(db, _FORMAT_9)
     db.execute("PRAGMA user_version = 9")
+
+
+@migrations()
+def format_10(db: Database) -> None:
+    _execute(db, _FORMAT_10)
+    db.execute("PRAGMA user_version = 10")

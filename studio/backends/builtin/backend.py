@@ -30,6 +30,7 @@ from studio.core.runs.answer import Answer, Timing
 from studio.core.runs.request import Request
 from studio.core.runs.run import MemoryUse
 from studio.core.runs.thinking import SWITCHED_BY_EFFORT, ThinkingSwitch, switch_in_template
+from studio.core.setup.answer_format import Method
 from studio.engine import hub
 from studio.engine.process import Engine
 
@@ -76,12 +77,8 @@ class Builtin(Backend):
     def thinking_switch(self, name: str, control: JobControl) -> ThinkingSwitch:
         return switch_in_template(chat_template(model_path(name)))
 
-    def memory_use(self, name: str, control: JobControl) -> MemoryUse | None:
-        return (
-            MemoryUse(*self._engine.call("memory", {}, control))
-            if self._engine.is_running
-            else None
-        )
+    def memory_use(self, name: str, method: Method, control: JobControl) -> MemoryUse | None:
+        return self._engine.memory_use(control)
 
     def size(self, name: str, control: JobControl) -> int | None:
         return describe(name).size

@@ -17,6 +17,7 @@ from studio.core.runs.answer import Answer
 from studio.core.runs.request import Feature, Request
 from studio.core.runs.run import MemoryUse
 from studio.core.runs.thinking import ThinkingSwitch, switch_in_template
+from studio.core.setup.answer_format import Method
 from studio.core.setup.model import short_name
 from studio.engine import hub
 
@@ -99,7 +100,7 @@ class Llama(Backend):
     ) -> None:
         self._runner.answer(loglikelihoods, self._files(requests), requests, control, on_answer)
 
-    def memory_use(self, name: str, control: JobControl) -> MemoryUse | None:
+    def memory_use(self, name: str, method: Method, control: JobControl) -> MemoryUse | None:
         return self._runner.memory_use()
 
     def close(self) -> None:

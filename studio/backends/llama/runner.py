@@ -91,9 +91,9 @@ class Runner:
         return self.loaded
 
     def memory_use(self) -> MemoryUse | None:
-        if self.loaded is None or self.loaded.process.has_ended:
-            return None
-        return MemoryUse(self.loaded.process.memory, self.loaded.process.on_gpu)
+        if self.loaded and (total := self.loaded.process.memory):
+            return MemoryUse(total, self.loaded.process.on_gpu)
+        return None
 
     def take_load_seconds(self) -> float | None:
         """The time that the latest loading took, if it has not been reported yet."""

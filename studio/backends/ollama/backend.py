@@ -135,7 +135,9 @@ class Ollama(Backend):
 
         return self.connection.run(find, control)
 
-    def memory_use(self, name: str, control: JobControl) -> MemoryUse | None:
+    def memory_use(self, name: str, method: Method, control: JobControl) -> MemoryUse | None:
+        if method == "likelihood":
+            return self._engine.memory_use(control)
         return self.connection.run(lambda: catalogue.memory_use(self.connection, name), control)
 
     def size(self, name: str, control: JobControl) -> int | None:

@@ -67,6 +67,9 @@ class FrozenRun:
     sizes: list[int | None]  # each model's bytes on disk
     memory: MemoryByModel = field(default_factory=dict)
 
+    def memory_use(self, model: int, scenario: int) -> MemoryUse | None:
+        return self.memory.get((model, self.setup.scenarios[scenario].method))
+
 
 @dataclass(frozen=True, slots=True)
 class Result:

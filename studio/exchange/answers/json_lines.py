@@ -81,6 +81,8 @@ def answer_lines(
             "fingerprint": fingerprint(setup, slot, answer),
             **kind_of(scenario).export_fields(scenario, case, answer, stored),
         }
+        if memory := frozen.memory_use(slot.model, slot.scenario):
+            line |= {"memory": memory.total, "memory_on_gpu": memory.on_gpu}
         raw_names = (f"{metric}-raw" for metric in score.metrics)
         optional = {
             "loglikelihoods": answer.loglikelihoods,

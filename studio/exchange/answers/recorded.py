@@ -11,7 +11,7 @@ from studio.core.formatting import count
 from studio.core.limits import MAX_REPEATS
 from studio.core.runs.answer import Answer, Measurement, Status, Timing
 from studio.core.runs.rating import Grade, Rater, Rating
-from studio.core.runs.run import AnswerSlot
+from studio.core.runs.run import AnswerSlot, MemoryUse
 from studio.core.runs.written_calls import tool_call
 from studio.core.setup.model import Model, Settings, labels
 from studio.core.setup.project import Project
@@ -28,6 +28,7 @@ from studio.scoring.recipe_entries import entries_for
 from studio.store.project_file import ProjectFile
 
 _Values = dict[str, Annotated[float, Field(ge=0, le=1.0001)] | None]
+_Bytes = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 class _LineSchema(BaseModel):
@@ -47,6 +48,8 @@ class _LineSchema(BaseModel):
     truncated: bool = False
     matched: dict[str, NonNegativeInt] = {}
     size: NonNegativeInt | None = None
+    memory: _Bytes | None = None
+    memory_on_gpu: _Bytes | None = None
     note: str = ""
     reasons: dict[str, str] = {}
     rating: Grade | None = None
@@ -81,6 +84,14 @@ def add_recorded_run(file: ProjectFile, path: Path) -> list[str]:
             sizes=[line.size for line in entries.values()],
             recorded=True,
         )
+        memory = {
+            (slot.model, setup.scenarios[slot.scenario].method): MemoryUse(
+                each.line.memory, each.line.memory_on_gpu
+            )
+            for slot, each in placed.items()
+            if each.line.memory
+        }
+        file.runs.record_memory(run_id, memory)
         for slot, each in placed.items():
             file.runs.link_answers(
                 run_id, [(slot, file.answers.add(None, slot.repeat, each.answer))]

@@ -69,6 +69,7 @@ def run(
             recorder = _RunRecorder(file, run_id, setup, scorer, report)
             for wanted in wanted_slots(setup, partial(file.runs.columns, run_id)):
                 stream.collect(partial(recorder.requests, wanted), recorder.link, recorder.report)
+                file.runs.record_memory(run_id, stream.memory_uses())
                 scorer.finish(report)
                 if scorer.error:
                     return replace(recorder.outcome, scoring_error=scorer.error)
