@@ -13,6 +13,7 @@ from studio.core.cases.call_text import plain_value
 from studio.core.errors import InputError
 from studio.core.limits import MAX_CASES, MAX_FILE_BYTES, MAX_NESTING
 from studio.exchange.files import read_text
+from studio.exchange.tables.json_rows import JsonText
 
 MAX_ALIASED_VALUES = 2_000_000
 _MERGE, _NULL = "tag:yaml.org,2002:merge", "tag:yaml.org,2002:null"
@@ -82,14 +83,28 @@ def _fault(problem: str, at: Any) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=at.start_mark)
 
 
-def read_yaml(path: Path) -> object:
-    return parse_yaml(read_text(path), path.name)
+class _TypedLoader(_Loader):
+    """Numbers, true, false and null are still text, but go into JSON without quotation marks."""
 
 
-def parse_yaml(text: str, name: str) -> object:
+_TypedLoader.add_implicit_resolver(
+    "!as-written",
+    re.compile(r"(true|false|null|-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?)\Z"),
+    list("tfn-0123456789"),
+)
+_TypedLoader.add_constructor(
+    "!as-written", lambda loader, node: JsonText("" if node.value == "null" else node.value)
+)
+
+
+def read_yaml(path: Path, *, typed: bool = False) -> object:
+    return parse_yaml(read_text(path), path.name, typed=typed)
+
+
+def parse_yaml(text: str, name: str, *, typed: bool = False) -> object:
     try:
         _check_size(text)
-        return yaml.load(text, _Loader)
+        return yaml.load(text, _TypedLoader if typed else _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{name}{line}: {error.problem}.") from error

@@ -4,14 +4,16 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import regex
+from rapidfuzz.distance import Levenshtein
 
 from studio.core.errors import InputError
 from studio.core.formatting import count, quoted, shortened, when
-from studio.core.limits import MAX_PATTERN_SECONDS, MAX_PATTERN_SIZE
+from studio.core.limits import MAX_PATTERN_SECONDS
 from studio.core.setup.recipe import MetricOptions
 from studio.scoring import text_features
+from studio.scoring.json_schemas import schema_fault
 from studio.scoring.overlap import UNSPACED, words
-from studio.scoring.pattern_size import written_out_size
+from studio.scoring.pattern_size import compiled
 from studio.scoring.readers.dates import parse_date
 from studio.scoring.readers.json_text import NOTHING, json_field, json_in
 from studio.scoring.readers.numbers import final_numeral, number_text, same_number
@@ -70,7 +72,9 @@ def starts_with(answer: str, options: MetricOptions, expected: Sequence[str]) ->
 
 def one_of(answer: str, options: MetricOptions, expected: Sequence[str]) -> CheckResult:
     labels = {_folded(label, options) for label in options.any}
-    return _passed_if(_folded(answer, options) in labels, options, answer)
+    text, most = _folded(answer, options), int(options.tolerance)
+    near = any(Levenshtein.distance(text, each, score_cutoff=most) <= most for each in labels)
+    return _passed_if(near, options, answer)
 
 
 def _passed_if(holds: bool, options: MetricOptions, answer: str) -> CheckResult:
@@ -123,7 +127,14 @@ def _shown(numeral: Numeral) -> str:
 
 
 def valid_json(answer: str, options: MetricOptions, expected: Sequence[str]) -> CheckResult:
-    valid = json_in(answer, anywhere=options.anywhere) is not NOTHING
+    data = json_in(answer, anywhere=options.anywhere)
+    valid = data is not NOTHING
+    if valid and options.json_schema:
+        try:
+            fault = schema_fault(options.json_schema, data)
+        except InputError as error:
+            return CheckResult(None, str(error))
+        return _passed_unless(when(not fault, "It fits the schema.") if options.reverse else fault)
     return _passed_unless(
         "" if valid != options.reverse else f"It is {'' if valid else 'not '}JSON."
     )
@@ -149,15 +160,6 @@ def _share_right(data: object, wanted: dict[str, object], match_case: bool) -> C
     return CheckResult(
         1 - len(wrong) / len(wanted), when(wrong, f"Wrong or missing: {quoted(wrong)}.")
     )
-
-
-def compiled(text: str) -> regex.Pattern[str]:
-    if written_out_size(text, MAX_PATTERN_SIZE) > MAX_PATTERN_SIZE:
-        raise InputError(f"Written out, the pattern is over {MAX_PATTERN_SIZE:,} characters long.")
-    try:
-        return regex.compile(text)
-    except (regex.error, RecursionError, ValueError) as error:
-        raise InputError(f"“{shortened(text, 60)}” is not a pattern: {error}.") from error
 
 
 def pattern(answer: str, options: MetricOptions, expected: Sequence[str]) -> CheckResult:

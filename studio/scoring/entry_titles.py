@@ -1,5 +1,6 @@
 """An entry of a recipe, as the user reads it."""
 
+import re
 from collections.abc import Callable
 
 from studio.core.formatting import count, quoted, shortened, when
@@ -38,6 +39,11 @@ def _number(o: MetricOptions) -> str:
 
 
 def _valid_json(o: MetricOptions) -> str:
+    if o.json_schema:
+        exact = re.fullmatch(r'\{"const": (.*)\}', o.json_schema)
+        what = f"the JSON {quoted([exact[1]])}" if exact else "JSON that fits the schema"
+        verbs = ("Holds", "Does not hold") if o.anywhere else ("Is", "Is not")
+        return f"{verbs[o.reverse]} {what}"
     if o.anywhere:
         return "Holds no JSON" if o.reverse else "Holds JSON"
     return "Not JSON" if o.reverse else "Valid JSON"
@@ -48,7 +54,10 @@ _TITLES: dict[str, Callable[[MetricOptions], str]] = {
     "starts-with": lambda o: (
         f"{'Does not start' if o.reverse else 'Starts'} with {quoted(o.any, 'or')}"
     ),
-    "one-of": lambda o: f"Is {when(o.reverse, 'not ')}{quoted(o.any, 'or')}",
+    "one-of": lambda o: (
+        f"Is {when(o.reverse, 'not ')}{quoted(o.any, 'or')}"
+        + when(o.tolerance, f", give or take {count(int(o.tolerance), 'letter')}")
+    ),
     "length": lambda o: _length(o, "word"),
     "characters": lambda o: _length(o, "character"),
     "number": _number,

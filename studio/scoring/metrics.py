@@ -127,7 +127,7 @@ METRICS = {
         "Is one of a list",
         "The whole answer is one of your labels, such as “billing” or “returns”, right or not.",
         checks.one_of,
-        *("any", "match_case", "reverse"),
+        *("any", "match_case", "tolerance", "reverse"),
     ),
     "length": _check(
         "Length in words",
@@ -151,7 +151,7 @@ METRICS = {
         "Valid JSON",
         'A program could read the answer as data, such as {"team": "billing"}.',
         checks.valid_json,
-        *("anywhere", "reverse"),
+        *("anywhere", "reverse", "json_schema"),
     ),
     "json-fields": _check(
         "JSON fields equal",

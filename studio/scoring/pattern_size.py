@@ -1,9 +1,15 @@
-"""How large a regular expression is once its counted repeats are written out.
+"""Compiling a regular expression, unless it is too large once its repeats are written out.
 
 The regex library writes them out when it compiles, so nested ones could fill the memory.
 """
 
 import re
+
+import regex
+
+from studio.core.errors import InputError
+from studio.core.formatting import shortened
+from studio.core.limits import MAX_PATTERN_SIZE
 
 _TOKEN = re.compile(
     r"\\[pPN]\{[^{}()]*\}|\\.|\[\^?\]?(?:\\.|[^\\\]])*\]|\{(?P<times>\d+)(?:,\d*)?\}|.", re.DOTALL
@@ -44,3 +50,12 @@ def _size_if_all_nested(pattern: str, most: int) -> int:
 
 def _times(digits: str) -> int:
     return int(digits.lstrip("0")[:9] or 1)
+
+
+def compiled(text: str) -> regex.Pattern[str]:
+    if written_out_size(text, MAX_PATTERN_SIZE) > MAX_PATTERN_SIZE:
+        raise InputError(f"Written out, the pattern is over {MAX_PATTERN_SIZE:,} characters long.")
+    try:
+        return regex.compile(text)
+    except (regex.error, RecursionError, ValueError) as error:
+        raise InputError(f"“{shortened(text, 60)}” is not a pattern: {error}.") from error

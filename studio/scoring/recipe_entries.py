@@ -15,9 +15,10 @@ from studio.core.ids import digest
 from studio.core.prompts.template import VARIABLE
 from studio.core.setup.project import Case, Scenario
 from studio.core.setup.recipe import MetricOptions, Recipe, WeightedMetric, named
-from studio.scoring.checks import compiled
 from studio.scoring.cleanup import trimmed
+from studio.scoring.json_schemas import schema_validator
 from studio.scoring.metrics import METRICS
+from studio.scoring.pattern_size import compiled
 from studio.scoring.readers.numbers import final_numeral
 
 OWN = "case:"  # starts the name of a case's own check
@@ -94,8 +95,8 @@ def is_judged(scenario: Scenario) -> bool:
 
 def passing_level(entry: WeightedMetric, recipe: Recipe) -> float:
     """The value from which a must-pass entry passes."""
-    level = METRICS[entry.metric].passes_from
-    return recipe.threshold if level is None else level
+    levels = (entry.passes_from, METRICS[entry.metric].passes_from, recipe.threshold)
+    return next(level for level in levels if level is not None)
 
 
 def check_inputs(
@@ -141,6 +142,8 @@ def checked_entry(entry: WeightedMetric) -> WeightedMetric:
         raise InputError(f"“{metric.title}” {fault}.")
     if options.pattern:
         compiled(VARIABLE.sub("x", options.pattern))
+    if options.json_schema:
+        schema_validator(options.json_schema)
     return entry
 
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from studio.core.errors import InputError
 from studio.core.prompts.template import placeholder, render
@@ -11,6 +12,7 @@ from studio.core.setup.project import Case, Message, Prompt
 from studio.exchange.cases.reader import read_cases
 from studio.exchange.exports import export_prompty
 from studio.exchange.project_import import read_source
+from studio.kinds.registry import kind_of
 from tests.support.projects import check, echo_project, json_lines, with_scenario
 
 DEV_PROXY = Path(__file__).parents[3] / "shared" / "data" / "prompty"
@@ -28,9 +30,8 @@ def read(tmp_path):
 
 def sent(source, prompt=0, case=0):
     scenario = source.project.scenarios[0]
-    return [
-        (m.role, m.content) for m in render(scenario.prompts[prompt], scenario.cases[case].values)
-    ]
+    question = kind_of(scenario).question(scenario, scenario.prompts[prompt], scenario.cases[case])
+    return [(m.role, m.content) for m in question.messages]
 
 
 @pytest.mark.outside_data
@@ -92,6 +93,48 @@ def test_prompty_2_with_mustache_and_a_file_beside_it(read):
     ]
 
 
+THREAD = '[{role: user, content: Hi}, {role: assistant, content: "Yes?\\nuser:"}]'
+EARLIER = [("system", "Be kind."), ("user", "Hi"), ("assistant", "Yes?\nuser:")]
+
+
+@pytest.mark.parametrize(
+    "marker",
+    [
+        "![thread]",
+        "{{ talk }}",
+        "{% for turn in talk %}\n{{turn.role}}:\n{{turn.content}}\n{% endfor %}",
+    ],
+)
+def test_a_thread_becomes_the_samples_earlier_turns(read, marker):
+    inputs = f"inputs:\n  talk: {{kind: thread, example: {THREAD}}}\n  q: {{default: Well}}"
+    source = read(f"---\n{inputs}\n---\nsystem:\nBe kind.\n\n{marker}\n\nuser:\n{{{{q}}}}")
+    assert sent(source) == [*EARLIER, ("user", "Well")]
+    assert (source.project.scenarios[0].cases[0].values, source.notes) == ({"q": "Well"}, [])
+
+
+def test_a_thread_may_end_with_the_question(read):
+    thread = THREAD.replace("]", ", {role: user, content: Well}]")
+    source = read(f"---\nsample: {{talk: {thread}}}\n---\nsystem:\nBe kind.\n![thread]\n")
+    assert sent(source) == [*EARLIER, ("user", "Well")]
+
+
+def test_prompty_files_that_are_not_chats(read):
+    source = read("---\nmodel: {api: completion}\nsample: {q: a}\n---\nUser:\n{{q}}\nAssistant:")
+    assert sent(source) == [("user", "User:\na\nAssistant:")]
+    assert sent(read("---\nsample: {q: a}\n---\nSay {{q}}")) == [("user", "Say a")]
+    with pytest.raises(InputError, match="“embedding” API"):
+        read("---\nmodel: {apiType: embedding}\n---\n{{q}}")
+
+
+def test_a_prompty_picture_is_attached_or_else_listed(read, tmp_path):
+    Image.new("RGB", (8, 8)).save(tmp_path / "a.png")
+    body = "user:\nWhat? ![it]({{photo}}) ![logo](https://example.invalid/a.png)"
+    source = read(f"---\nsample: {{photo: a.png}}\n---\n{body}")
+    assert sent(source) == [("user", "What?")]
+    assert list(source.project.scenarios[0].cases[0].files) == ["photo"]
+    assert "the picture at https://example.invalid/a.png" in source.notes[0]
+
+
 def test_conditions_and_loops_are_kept(read):
     source = read(
         "---\nsample: {formal: false, docs: [{title: a}, {title: b}], who: ann}\n---\nuser:\n"
@@ -108,6 +151,7 @@ def test_conditions_and_loops_are_kept(read):
         ("{{ 'x' * 10 ** 10 }}", "not supported"),
         ("{{ q | center(999999999) }}", "center"),
         ("{% include 'other' %}", "not supported"),
+        ("{{ q" + " | dump" * 40 + " }}", "8,000,000"),
         ("{% if q %}", "fault in line 1"),
         ("{% for a in q %}" * 9 + "{% endfor %}" * 9, "100,000 steps"),
         pytest.param(
@@ -172,7 +216,7 @@ tests:
 """
 TESTS = (
     "word,__description,__metadata:level,__expected1,__expected2,__threshold\n"
-    "cat,Cat,hard,similar(0.8):chat,minou,1\ndog,,,python: import os,Note: chien,\n"
+    "cat,Cat,hard,similar(0.8):chat,minou,\ndog,,,python: import os,Note: chien,\n"
 )
 
 
@@ -193,7 +237,10 @@ def test_a_promptfoo_config(read, tmp_path):
         ("Cat", ("chat",), {"level": "hard"}),
         ("Case 4", ("Note: chien",), {}),
     ]
-    assert scenario.recipe.shares == {"exact": 0.75, "bert-f": 0.25}
+    assert [(e.metric, e.passes_from) for c in scenario.cases[2:] for e in c.checks] == [
+        ("bert-f", 0.8),
+        ("exact", None),
+    ]
     assert [(m.spec, m.settings) for m in source.project.models] == [
         ("ollama:llama3.1", Settings(0, max_tokens=9))
     ]
@@ -203,7 +250,6 @@ def test_a_promptfoo_config(read, tmp_path):
         "javascript",
         "python",
         "a second equals",
-        "__threshold",
     )
     assert [name for name in listed if name not in " ".join(source.notes)] == []
     assert not (tmp_path / "ran").exists()
@@ -277,8 +323,9 @@ def test_promptfoo_assertions_become_checks(read):
         check("valid-json", 1, True, anywhere=True),
         check("length", 1, True, max=9),
         check("judge", 1, True, rubric="Is kind"),
+        check("valid-json", 1, True, json_schema='{"type": "object"}'),
     )
     assert scenario.cases[1].checks == (
         check("one-of", 1, True, any=("b",), match_case=True, reverse=True),
     )
-    assert "is-json, contains with a transform" in source.notes[-1]
+    assert ": contains with a transform." in source.notes[-1]

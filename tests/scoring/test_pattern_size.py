@@ -1,8 +1,7 @@
 import pytest
 
 from studio.core.errors import InputError
-from studio.scoring.checks import compiled
-from studio.scoring.pattern_size import written_out_size
+from studio.scoring.pattern_size import compiled, written_out_size
 
 
 def test_repeats_that_follow_each_other_are_not_taken_for_nested_ones():

@@ -16,7 +16,12 @@ from jinja2 import meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from studio.core.errors import InputError
-from studio.core.limits import MAX_PROMPT_CHARACTERS, MAX_TEMPLATE_SECONDS, MAX_TEMPLATE_STEPS
+from studio.core.limits import (
+    MAX_PROMPT_CHARACTERS,
+    MAX_TEMPLATE_SECONDS,
+    MAX_TEMPLATE_STEPS,
+    require_at_most,
+)
 
 _ALLOWED = (
     *(nodes.Output, nodes.TemplateData, nodes.Name, nodes.Const, nodes.List, nodes.Tuple),
@@ -24,8 +29,12 @@ _ALLOWED = (
     *(nodes.Compare, nodes.Operand, nodes.And, nodes.Or, nodes.Not, nodes.Neg),
     *(nodes.Filter, nodes.Test),
 )
-_TEXT_FILTERS = ("upper", "lower", "title", "capitalize", "trim", "default", "d", "safe", "int")
-_LIST_FILTERS = ("join", "length", "first", "last")
+_TEXT_FILTERS = (
+    *("upper", "lower", "title", "capitalize", "trim"),
+    *("default", "d", "safe", "int", "string"),
+)
+_LIST_FILTERS = ("join", "length", "first", "last", "dump", "tojson")
+_MOST_INDENT = 10
 _LONGEST_SEPARATOR = 10
 
 
@@ -48,11 +57,30 @@ def _counted(context: Any, items: Iterable[object]) -> Iterator[object]:
         yield item
 
 
+def _dump(value: object, indent: int = 0) -> str:
+    """JSON as JavaScript writes it. Each pass can double a text, so its size is checked."""
+    text = json.dumps(
+        "" if isinstance(value, jinja2.Undefined) else value,
+        ensure_ascii=False,
+        indent=min(int(indent), _MOST_INDENT) or None,
+        separators=(",", ": " if indent else ":"),
+    )
+    require_at_most("A value as JSON", len(text), MAX_PROMPT_CHARACTERS, "characters")
+    return text
+
+
+def _printed(value: object) -> str:
+    """Lists and objects are written as JSON, and not as Python would spell them."""
+    if isinstance(value, dict | list | bool):
+        return json.dumps(value, ensure_ascii=False)
+    return "" if value is None else str(value)
+
+
 _ENVIRONMENT = ImmutableSandboxedEnvironment(
-    keep_trailing_newline=True, undefined=jinja2.ChainableUndefined
+    keep_trailing_newline=True, undefined=jinja2.ChainableUndefined, finalize=_printed
 )
 _ENVIRONMENT.globals.clear()
-_ENVIRONMENT.filters["counted"] = _counted
+_ENVIRONMENT.filters |= {"counted": _counted, "dump": _dump, "tojson": _dump, "string": _printed}
 
 
 @dataclass(frozen=True, slots=True)

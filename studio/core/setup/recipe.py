@@ -28,6 +28,7 @@ class MetricOptions:
     pattern: str = ""
     reverse: bool = False
     rubric: str = ""
+    json_schema: str = ""
 
     @property
     def given(self) -> dict[str, Any]:
@@ -58,9 +59,11 @@ class WeightedMetric:
     must_pass: bool = False  # or else the answer scores 0
     options: MetricOptions = MetricOptions()
     rule: str = ""  # the user's own words for what it checks
+    passes_from: float | None = None  # if it must pass; None leaves that to the metric
 
     def __post_init__(self) -> None:
         require_between(f"The weight of {self.metric}", self.weight, 0, 1_000_000)
+        require_between(f"The level that {self.metric} passes from", self.passes_from or 0, 0, 1)
 
     @property
     def counts(self) -> bool:

@@ -34,11 +34,7 @@ _JSON = ("history", "tools", "calls")
 
 def cases_table(sheet: Sheet, header_at: int | None, variables: Sequence[str] = ()) -> Table:
     table = table_of(sheet, header_at)
-    return (
-        from_test_columns(table, Counter())
-        if is_test_table(table)
-        else from_chats(table, variables)
-    )
+    return from_test_columns(table) if is_test_table(table) else from_chats(table, variables)
 
 
 def read_table(

@@ -17,7 +17,7 @@ from studio.core.setup.model import Model, Settings
 from studio.core.setup.project import Case, Message, Project, Prompt, Scenario
 from studio.core.setup.recipe import Recipe
 from studio.exchange.cases.reader import read_cases
-from studio.exchange.imported_project import ImportedProject, as_map, file_beside
+from studio.exchange.imported_project import ImportedProject, file_beside
 from studio.exchange.project_text.answer_format import read_answer_format, read_expected_fields
 from studio.exchange.project_text.attached_files import FileReader
 from studio.exchange.project_text.recipe_entries import read_checks, read_entries
@@ -30,7 +30,7 @@ from studio.exchange.project_text.schema import (
 )
 from studio.exchange.project_text.slices import read_slice
 from studio.exchange.project_text.tools import read_expected_calls, read_tools
-from studio.exchange.promptfoo.config import PromptfooReader, is_promptfoo_config
+from studio.exchange.promptfoo.config import is_promptfoo_config, read_promptfoo
 from studio.exchange.validation import errors_in, validated
 from studio.exchange.yaml_text import read_yaml
 from studio.kinds.multiple_choice.methods import multiple_choice, with_options
@@ -45,7 +45,7 @@ def read_project(path: Path, *, confined: bool = False) -> ImportedProject:
     """Project text, or a promptfoo config, whose files have the same ending."""
     data = read_yaml(path)
     if is_promptfoo_config(data):
-        return PromptfooReader(path).read(as_map(data))
+        return read_promptfoo(path)
     parsed = validated(ProjectSchema, data, path.name)
     notes: list[str] = []
     for name in (parsed.recorded, *(each.cases for each in parsed.scenarios)) if confined else ():

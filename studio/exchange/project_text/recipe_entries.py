@@ -41,6 +41,8 @@ class EntrySchema(StrictSchema):
     pattern: str = ""
     reverse: bool = False
     rubric: str = ""
+    json_schema: str = ""
+    passes_from: float | None = None
 
 
 def _as_entries(value: object) -> object:
@@ -57,7 +59,9 @@ Entries = Annotated[list[EntrySchema], BeforeValidator(_as_entries)]
 def read_entries(schemas: Iterable[EntrySchema]) -> tuple[WeightedMetric, ...]:
     def entry(parsed: EntrySchema) -> WeightedMetric:
         options = _OPTIONS.validate_python(dict(parsed) | {"fields": parsed.fields.items()})
-        return WeightedMetric(parsed.metric, parsed.weight, parsed.must_pass, options, parsed.rule)
+        return WeightedMetric(
+            parsed.metric, parsed.weight, parsed.must_pass, options, parsed.rule, parsed.passes_from
+        )
 
     return checked_entries(tuple(map(entry, schemas)))
 
@@ -80,6 +84,8 @@ def _entry_data(entry: WeightedMetric) -> dict[str, Any]:
         if isinstance(value, tuple):
             value = dict(value) if name == "fields" else list(value)
         data[name.replace("_", "-")] = value
+    if entry.passes_from is not None:
+        data["passes-from"] = entry.passes_from
     return data | {"weight": entry.weight} | ({"must-pass": True} if entry.must_pass else {})
 
 

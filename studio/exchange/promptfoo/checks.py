@@ -8,6 +8,7 @@ from studio.core.errors import InputError
 from studio.core.setup.recipe import MetricOptions, WeightedMetric
 from studio.exchange.imported_project import as_map
 from studio.exchange.tables.json_rows import as_text
+from studio.exchange.yaml_text import parse_yaml
 from studio.scoring.recipe_entries import checked_entry
 
 _CONTAINS = re.compile(r"(i?)contains(?:-(any|all))?")
@@ -46,13 +47,19 @@ def _counterpart(kind: str, value: object, *, reverse: bool) -> tuple[str, Metri
         if match[2] == "all":
             return "contains", replace(options, all=texts)
         return "contains", replace(options, any=texts)
+    if kind == "equals" and isinstance(value, dict | list):  # compared as data, not as text
+        return "valid-json", MetricOptions(json_schema=f'{{"const": {text}}}', reverse=reverse)
     if kind in ("starts-with", "equals"):
         name = "one-of" if kind == "equals" else kind
         return name, MetricOptions(any=(text,), match_case=True, reverse=reverse)
     if kind == "regex":
         return "pattern", MetricOptions(pattern=text, reverse=reverse)
-    if kind in ("is-json", "contains-json") and not value:  # a value would be a schema
-        return "valid-json", MetricOptions(anywhere=kind == "contains-json", reverse=reverse)
+    if kind in ("is-json", "contains-json"):
+        # A schema in a table's cell is a text, of YAML or of JSON.
+        schema = parse_yaml(text, kind, typed=True) if isinstance(value, str) else value
+        return "valid-json", MetricOptions(
+            anywhere=kind == "contains-json", reverse=reverse, json_schema=as_text(schema)
+        )
     if kind == "word-count" and not reverse:
         span = as_map(value) or {"min": text, "max": text}
         least, most = (int(span[end]) if end in span else None for end in ("min", "max"))

@@ -40,7 +40,7 @@ def read(path: Path, is_known: IsKnown, text: str) -> Sheet:
     nested: set[str] = set()
     rows = (
         record(row, where)
-        for where, item in _items(path, text)
+        for where, item in json_items(path, text)
         for row in unnested(item, is_known, nested)
     )
     found = from_records(path.name, rows)
@@ -48,7 +48,7 @@ def read(path: Path, is_known: IsKnown, text: str) -> Sheet:
     return found
 
 
-def _items(path: Path, text: str) -> Iterator[tuple[str, object]]:
+def json_items(path: Path, text: str) -> Iterator[tuple[str, object]]:
     """Files of lines are often named .json, and lists .jsonl, so the content decides."""
     values = _values(path, text)
     first = list(islice(values, 2))

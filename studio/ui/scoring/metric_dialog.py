@@ -37,12 +37,14 @@ _TITLES = {
     "pattern": "Pattern (a regular expression)",
     "reverse": "The opposite: the answer must not",
     "rubric": "What a good answer does",
+    "json_schema": "A JSON schema that it must fit",
 }
 _HINTS = {
     "value": "Leave empty to take it from each case's expected answer",
     "fields": "One a line, as in: team = billing\n"
     "A name alone, or nothing at all, compares with the expected answer",
     "rubric": "It is polite, and promises nothing that the customer did not ask for.",
+    "json_schema": "Leave empty to accept any JSON",
 }
 PATTERNS = {
     r"\b\d{4}-\d{2}-\d{2}\b": "A date such as 2030-01-31",
@@ -127,6 +129,8 @@ class MetricDialog(Dialog):
     def _field(self, name: str) -> Part:
         value = getattr(self._entry.options, name)
         title, store = _TITLES[name], partial(self._set, name)
+        if name == "tolerance" and self._entry.metric == "one-of":
+            title = "Letters that may differ"
         field: QWidget
         if isinstance(value, bool):
             field = tick = CheckBox(title, store)
@@ -137,7 +141,9 @@ class MetricDialog(Dialog):
             if whole:  # 0 stands for no limit
                 field = number = NumberField(title, 0, 10**6, 1, lambda n: store(n or None))
             else:
-                field = number = NumberField(title, 0, 10**6, 0.1, store)
+                field = number = NumberField(
+                    title, 0, 10**6, 0.1 if self._entry.metric == "number" else 1, store
+                )
             number.setSpecialValueText("any" if whole else "")
             number.display(value or 0)
             part = row(label(title), STRETCH, number)
@@ -157,7 +163,7 @@ class MetricDialog(Dialog):
         field: LineField | TextField
         if name in ("value", "pattern"):
             field = LineField(title, store, _HINTS.get(name, ""))
-        elif name == "rubric":
+        elif name in ("rubric", "json_schema"):
             field = TextField(title, store, hint, lines=4)
         elif name == "fields":
             field = TextField(title, lambda text: store(_pairs(text)), hint, lines=3)
