@@ -101,6 +101,7 @@ class Backend(ABC):
     title: ClassVar[str] = ""
     description: ClassVar[str] = ""
     presets: ClassVar[tuple[ServerPreset, ...]] = ()
+    advanced: ClassVar[bool] = False  # the window folds it under More, unless a project uses it
 
     @classmethod
     def connect(cls, server: Server, servers: Servers, key: str = "") -> Self:

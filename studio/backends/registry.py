@@ -7,6 +7,7 @@ from studio.backends.builtin.backend import Builtin
 from studio.backends.builtin.catalogue import describe
 from studio.backends.imported.backend import Imported
 from studio.backends.llama.backend import Llama
+from studio.backends.llama.files import OLLAMA_PREFIX
 from studio.backends.ollama.backend import Ollama
 from studio.backends.openai.backend import OpenAiCompatible
 from studio.backends.servers import Server, ServerNotAllowed, ServerPreset, Servers
@@ -133,6 +134,17 @@ def lane_of(server: Server, servers: Servers) -> str:
 def imported_model(name: str) -> Model:
     """The entry for a model whose answers came in with the cases."""
     return Model(f"imported:{name}")
+
+
+def gguf_spec(name: str) -> str:
+    """The spec that runs a GGUF file, given its path or its name on the hub."""
+    return f"llama:{name}"
+
+
+def owner_of_file(model: Model) -> Model | None:
+    """If this entry runs a file from a server's own folder, the same model on that server."""
+    borrowed = model.spec.startswith(gguf_spec(OLLAMA_PREFIX))
+    return Model(f"ollama:{model.name.removeprefix(OLLAMA_PREFIX)}") if borrowed else None
 
 
 def hub_model_info(repo: str) -> ModelInfo:

@@ -1,7 +1,7 @@
 import pytest
 
 from studio.core.errors import InputError
-from studio.core.setup.model import Model, Settings, labels, short_labels
+from studio.core.setup.model import Model, Settings, labels, short_labels, short_spec
 
 
 def test_a_label_is_the_spec_unless_named_or_settings_must_tell_two_apart():
@@ -26,6 +26,26 @@ def test_labels_are_distinct_even_for_identical_entries():
 def test_short_labels_keep_whatever_tells_models_apart():
     models = [Model("builtin:org/x"), Model("ollama:y"), Model("builtin:other/y")]
     assert short_labels(models) == ["x", "ollama:y", "builtin:other/y"]
+
+
+@pytest.mark.parametrize(
+    ("specs", "names"),
+    [
+        (["llama:/a/big-00001-of-00003.gguf", "llama:C:\\b\\Small.GGUF"], ["big", "Small"]),
+        (["llama:/a/blobs/sha256-" + "6a07" * 16, "llama:ollama/x:4b"], ["file 6a076a07", "x:4b"]),
+        (["llama:/me/old/out/m.gguf", "llama:/me/new/out/m.gguf"], ["m (old)", "m (new)"]),
+        (["llama:one/m-GGUF/m.gguf", "llama:two/m-GGUF/m.gguf"], ["m (one)", "m (two)"]),
+        (["llama:/me/m.gguf", "builtin:/me/m.gguf"], ["m (llama)", "m (builtin)"]),
+    ],
+)
+def test_files_are_named_without_their_paths(specs, names):
+    assert short_labels(list(map(Model, specs))) == names
+
+
+def test_a_short_spec_loses_only_the_folders_of_this_computer():
+    assert short_spec(Model("llama:C:\\Users\\me\\m.gguf")) == "llama:…/m.gguf"
+    for spec in ("llama:one/m-GGUF/m.gguf", "openai:/srv/m.gguf@http://host/v1", "ollama:a"):
+        assert short_spec(Model(spec)) == spec
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from studio.analysis.scores.score_format import ScoreFormat, common_format, scor
 from studio.core.cases.copies import whole_question
 from studio.core.formatting import count, listing, some_of
 from studio.core.runs.thinking import SWITCHED_BY_EFFORT
-from studio.core.setup.model import SETTING_WORDS
+from studio.core.setup.model import SETTING_WORDS, short_spec
 from studio.core.setup.project import Case, Prompt, Scenario
 from studio.core.setup.recipe import Recipe
 from studio.kinds.prompt_options import differing_options
@@ -112,7 +112,7 @@ def _models(old: ScenarioData, new: ScenarioData) -> Iterator[str]:
             for each in (then.identities[was_at], now.identities[at])
         ]
         if model.spec != was.spec:
-            yield f"{model.spec} took the place of {was.spec}."
+            yield f"{short_spec(model)} took the place of {short_spec(was)}."
         elif then.identities[was_at] + SWITCHED_BY_EFFORT == now.identities[at]:
             yield f"“Think first” had no effect on {label} in the earlier run, and now it has."
         elif all(versions) and then.identities[was_at] != now.identities[at]:

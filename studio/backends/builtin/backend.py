@@ -47,10 +47,12 @@ class Builtin(Backend):
         completions=True,
         loads_files=True,
     )
-    title = "Built in"
+    title = "Built in (PyTorch)"
     description = (
-        "Needs no other program. A model is downloaded once, after you have seen its size."
+        "Runs models in their original form, from Hugging Face or a folder. It needs no other "
+        "program, but far more memory than llama.cpp."
     )
+    advanced = True
 
     def __init__(self) -> None:
         self._engine = Engine()

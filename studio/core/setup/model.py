@@ -16,6 +16,8 @@ TOP_K = 40
 # A spec is BACKEND:NAME or BACKEND:NAME@URL. After these words, all the rest is the name,
 # because a path or an imported model's label may itself hold "@http://".
 _SPECS_WITHOUT_ADDRESS = ("llama", "builtin", "imported")
+_FULL_PATH = re.compile(r"[/\\~]|[A-Za-z]:[/\\]")
+_GGUF_ENDING = re.compile(r"(?i)(-00001-of-\d{5})?\.gguf$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,8 +101,14 @@ def short_labels(models: Sequence[Model]) -> list[str]:
     specs_named = Counter(short.values())
 
     def stem(model: Model) -> str:
-        if specs_named[short[model.spec]] == 1:
-            return short[model.spec]
+        name = short[model.spec]
+        if specs_named[name] == 1:
+            return name
+        if folders := _folders(model):
+            namesakes = (m for m in models if m.spec != model.spec and short[m.spec] == name)
+            theirs = {folder for each in namesakes for folder in _folders(each)}
+            own = [folder for folder in folders if folder not in theirs]
+            return f"{name} ({own[-1] if own else model.backend})"
         host = model.address.rpartition("://")[2].partition("/")[0]
         return f"{model.name} on {host}" if host else model.spec
 
@@ -109,7 +117,26 @@ def short_labels(models: Sequence[Model]) -> list[str]:
 
 
 def short_name(name: str) -> str:
-    return name.replace("\\", "/").rstrip("/").rpartition("/")[2].removesuffix(".gguf")
+    last = name.replace("\\", "/").rstrip("/").rpartition("/")[2]
+    if blob := re.fullmatch(r"sha256[-:]([0-9a-f]{64})", last):  # as Ollama names its files
+        return f"file {blob[1][:8]}"
+    return _GGUF_ENDING.sub("", last)
+
+
+def short_spec(model: Model) -> str:
+    """The spec, without the folders of a path on this computer."""
+    if not _FULL_PATH.match(model.name) or not _folders(model):
+        return model.spec
+    last = re.split(r"[/\\]", model.name.rstrip("/\\"))[-1]
+    return f"{model.backend}:…/{last if _GGUF_ENDING.search(last) else short_name(last)}"
+
+
+def _folders(model: Model) -> list[str]:
+    """The folders that a model's file is in, here or on the hub. Other names have none."""
+    is_file = _FULL_PATH.match(model.name) or _GGUF_ENDING.search(model.name)
+    if model.address or not is_file:
+        return []
+    return re.findall(r"[^/\\]+", model.name)[:-1]
 
 
 def _made_distinct(models: Sequence[Model], stems: list[str]) -> list[str]:

@@ -21,6 +21,7 @@ from studio.backends.registry import capabilities_of
 from studio.core.errors import InputError
 from studio.core.formatting import count, shortened
 from studio.core.runs.run import FrozenRun
+from studio.core.setup.model import short_spec
 from studio.core.setup.project import SPEAKERS
 from studio.core.setup.slices import Slice
 from studio.core.system.bundled import RESOURCES
@@ -117,6 +118,7 @@ def _templates() -> Environment:
         "MOST_ROWS": MOST_ROWS,
         "kind_of": kind_of,
         "capabilities_of": capabilities_of,
+        "short_spec": short_spec,
         "shortened": shortened,
         "MOST_FINDINGS": MOST_FINDINGS,
         "MOST_CRITERIA": MOST_CRITERIA,

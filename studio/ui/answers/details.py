@@ -10,7 +10,7 @@ from studio.analysis.answers.answer_groups import AnswerGroup
 from studio.analysis.scores.slice_description import STATUS_WORDS
 from studio.backends.registry import capabilities_of
 from studio.core.formatting import seconds
-from studio.core.setup.model import settings_text
+from studio.core.setup.model import settings_text, short_spec
 from studio.kinds.registry import kind_of
 from studio.kinds.tool_call.tool_edits import signature
 from studio.ui.answers.answered_case import AnsweredCase
@@ -62,7 +62,7 @@ def show_details(parent: QWidget, answered: AnsweredCase, entrant: int, group: A
     body = scrolling(column(*sections, STRETCH))
     body.setMinimumHeight(430)
     body.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-    facts = f"{model.spec} · {settings_text(prompt.applied_to(model.settings))}"
+    facts = f"{short_spec(model)} · {settings_text(prompt.applied_to(model.settings))}"
     Dialog(parent, who.name, 720).present([body], "Close", about=facts, reject="", grow=0)
 
 
