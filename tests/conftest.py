@@ -255,6 +255,17 @@ def empty_hub_cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def new_computer(empty_hub_cache, tmp_path_factory, monkeypatch):
+    """It has no Ollama and no models. Gives the home folder, where "ollama" is Ollama's."""
+    home = tmp_path_factory.mktemp("user")
+    for variable in ("HOME", "USERPROFILE", "PATH"):
+        monkeypatch.setenv(variable, str(home))
+    monkeypatch.setenv("OLLAMA_MODELS", str(home / "ollama"))
+    monkeypatch.setattr("studio.backends.ollama.executable.USUAL_FOLDERS", ())
+    return home
+
+
+@pytest.fixture
 def make_file(tmp_path):
     files = []
 

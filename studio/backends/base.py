@@ -44,6 +44,7 @@ class ModelInfo:
     features: tuple[Feature, ...] = ()  # those that it is known to have
     memory: int | None = None  # the bytes that its weights take once loaded on this computer
     removable: bool = False
+    file_moved: bool = False  # the user can point to where it is now
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -111,6 +112,11 @@ class Backend(ABC):
     @classmethod
     def runs_here(cls, server: Server, servers: Servers) -> bool:
         return not server.address or is_this_computer(server.address)
+
+    @staticmethod
+    def is_installed() -> bool:
+        """Whether this computer has the program that its default server needs, if any."""
+        return True
 
     @classmethod
     def split_spec(cls, model: Model) -> tuple[str, str]:

@@ -1,13 +1,16 @@
 """The table of back ends, by the word that starts a model's spec."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from studio.backends.base import Backend, Capabilities, ModelInfo
 from studio.backends.builtin.backend import Builtin
 from studio.backends.builtin.catalogue import describe
 from studio.backends.imported.backend import Imported
 from studio.backends.llama.backend import Llama
-from studio.backends.llama.files import OLLAMA_PREFIX
+from studio.backends.llama.discovery import name_of_file
+from studio.backends.llama.files import OLLAMA_PREFIX, is_in_ollama
 from studio.backends.ollama.backend import Ollama
 from studio.backends.openai.backend import OpenAiCompatible
 from studio.backends.servers import Server, ServerNotAllowed, ServerPreset, Servers
@@ -136,15 +139,26 @@ def imported_model(name: str) -> Model:
     return Model(f"imported:{name}")
 
 
-def gguf_spec(name: str) -> str:
-    """The spec that runs a GGUF file, given its path or its name on the hub."""
-    return f"llama:{name}"
+def spec_of_file(path: Path) -> str:
+    """The spec that runs a GGUF file where it is. Raises `StudioError` if it cannot be used."""
+    return f"llama:{name_of_file(path)}"
 
 
 def owner_of_file(model: Model) -> Model | None:
     """If this entry runs a file from a server's own folder, the same model on that server."""
-    borrowed = model.spec.startswith(gguf_spec(OLLAMA_PREFIX))
+    borrowed = model.backend == "llama" and is_in_ollama(model.name)
     return Model(f"ollama:{model.name.removeprefix(OLLAMA_PREFIX)}") if borrowed else None
+
+
+def without_doubles(models: Sequence[ModelInfo]) -> list[ModelInfo]:
+    """Leave out a server's files where that server lists the same models itself."""
+    served = {info.spec for info in models if not info.leaves_computer}
+    owners = (owner_of_file(Model(info.spec)) for info in models)
+    return [
+        info
+        for info, owner in zip(models, owners, strict=True)
+        if not (owner and owner.spec in served)
+    ]
 
 
 def hub_model_info(repo: str) -> ModelInfo:

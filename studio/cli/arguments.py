@@ -10,6 +10,7 @@ COMMANDS = {
     "new": "files",
     "cases": "files",
     "export": "files",
+    "models": "models",
     "run": "run",
     "rescore": "run",
     "compare": "compare",
@@ -35,7 +36,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:
         added = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        if name not in ("cases", "score"):
+        if name not in ("cases", "models", "score"):
             added.add_argument("project", type=Path, metavar="PROJECT")
         return added
 
@@ -90,13 +91,16 @@ def build_parser() -> argparse.ArgumentParser:
             "--sheet", default="", metavar="NAME", help="which sheet of a workbook"
         )
 
+    models = command("models", "List the models that can be run or downloaded, with their specs.")
+    models.add_argument("--json", action="store_true", help="print them as a JSON list")
+
     run = command("run", "Run a project, or finish its interrupted run.")
     run.add_argument(
         "--model",
         action="append",
         metavar="SPEC",
-        help="ollama:NAME, builtin:HUB_ID_OR_PATH or openai:NAME@BASE_URL, instead of the ticked "
-        "models; may be repeated",
+        help="llama:PATH_OR_HUB_FILE, ollama:NAME, builtin:HUB_ID_OR_PATH or openai:NAME@BASE_URL, "
+        "instead of the ticked models; may be repeated",
     )
     run.add_argument("--repeats", type=int, metavar="N", help="answers for each case, 1 to 100")
     run.add_argument(

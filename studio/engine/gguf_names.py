@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 
 _PART = re.compile(r"-(\d{5})-of-(\d{5})(?=\.gguf$)")
+# A draft model that speeds another up, or the statistics that a quantisation was made with.
+_ACCESSORY = re.compile(r"^(mtp-|imatrix)|\.imatrix\.gguf$")
+_USUAL = ("q4_k_m", "q4_k", "mxfp4", "q4_0", "q5_k", "q6_k", "q8_0", "f16")
 # The words in which a model's files may differ from each other.
 _NOT_THE_MODEL = re.compile(
     r"mmproj|\.gguf$|-\d{5}-of-\d{5}"
@@ -15,8 +18,21 @@ def is_projector(name: str) -> bool:
     return "mmproj" in name.casefold()
 
 
-def is_later_part(name: str) -> bool:
-    return bool((part := _PART.search(name)) and int(part[1]) > 1)
+def is_model(name: str) -> bool:
+    """Whether this is the file to load, and not a later part or one that only goes with it."""
+    is_later_part = (part := _PART.search(name)) and int(part[1]) > 1
+    return not (is_later_part or is_projector(name) or _ACCESSORY.search(name.casefold()))
+
+
+def usual_among(names: Sequence[str]) -> str | None:
+    """The quantisation that most people take, or the nearest to it that a publisher offers."""
+
+    def rank(name: str) -> tuple[int, int, str]:
+        found = (at for at, each in enumerate(_USUAL) if each in name.casefold())
+        return next(found, len(_USUAL)), len(name), name
+
+    models = (name for name in names if is_model(name.rpartition("/")[2]))
+    return min(models, key=rank, default=None)
 
 
 def parts_of(name: str) -> list[str]:
@@ -31,7 +47,7 @@ def projector_among(names: Sequence[str], model: str) -> str | None:
 
     One that names no model, such as mmproj-F16.gguf, counts only if no other model is there.
     """
-    alone = all(_stem(name) == _stem(model) for name in names if not is_projector(name))
+    alone = all(_stem(name) == _stem(model) for name in names if is_model(name))
     stems = (_stem(model), "") if alone else (_stem(model),)
     fitting = [name for name in names if is_projector(name) and _stem(name) in stems]
     # Sixteen bits is the usual choice, and a processor is quicker with F16 than with BF16.

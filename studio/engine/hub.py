@@ -14,7 +14,8 @@ from huggingface_hub.errors import HFValidationError
 
 from studio.core.control import JobControl
 from studio.core.errors import StudioError
-from studio.engine.gguf_names import is_later_part, is_projector, parts_of
+from studio.core.setup.model import short_name
+from studio.engine.gguf_names import is_model, parts_of
 from studio.engine.process import Engine
 
 UNFINISHED = ".part"  # the suffix of a file whose download can be resumed
@@ -40,6 +41,12 @@ class Download:
     @property
     def size(self) -> int:
         return sum(self.files.values())
+
+    @property
+    def name(self) -> str:
+        """What to call it in the window. A GGUF model's own file is fetched last."""
+        last = next(reversed(self.files), "")
+        return short_name(last if last.endswith(".gguf") and is_model(last) else self.repo)
 
 
 def repo_named(text: str) -> str:
@@ -76,7 +83,7 @@ def downloaded_ggufs() -> list[str]:
     cache, names = Path(huggingface_hub.constants.HF_HUB_CACHE), set()
     for path in cache.glob("models--*--*/snapshots/*/**/*.gguf"):
         folder, _, _, *file = path.relative_to(cache).parts
-        if not (is_projector(path.name) or is_later_part(path.name)):
+        if is_model(path.name):
             names.add("/".join([*folder.split("--", 2)[1:], *file]))
     return sorted(filter(downloaded_gguf, names))
 
@@ -86,14 +93,23 @@ def revision_of(downloaded: Path) -> str:
 
 
 def unfinished_gguf_bytes(name: str) -> int:
-    return bytes_held(split_gguf_name(name)[0], UNFINISHED)
+    """What a stopped download has fetched. That may include a whole projector."""
+    repo = split_gguf_name(name)[0]
+    finished = 0 if _other_models(name) else bytes_held(repo, ".gguf")
+    return finished + bytes_held(repo, UNFINISHED)
+
+
+def _other_models(name: str) -> bool:
+    """Whether the cache holds another model from this file's repository."""
+    repo = split_gguf_name(name)[0]
+    others = (each for each in downloaded_ggufs() if each.startswith(f"{repo}/") and each != name)
+    return any(others) or bool(downloaded_folder(repo))
 
 
 def remove_gguf(name: str) -> None:
     """Delete one GGUF model from the hub's cache, and leave the repository's other models."""
     repo, file = split_gguf_name(name)
-    others = [each for each in downloaded_ggufs() if each.startswith(f"{repo}/") and each != name]
-    if not others and not downloaded_folder(repo):
+    if not _other_models(name):
         return remove(repo)
     paths = [path for part in parts_of(file) for path in _snapshots(repo).glob(f"*/{part}")]
     try:
@@ -165,6 +181,12 @@ def plan_download(repo: str, control: JobControl) -> Download:
         files = engine.call("plan-download", {"repo": repo, "gguf": gguf}, control)
     plan = Download(repo, files)
     return replace(plan, had=min(bytes_held(repo, UNFINISHED), plan.size))
+
+
+def usual_gguf(repo: str, control: JobControl) -> str:
+    """Ask the hub for a repository's files, and name the one that most people would take."""
+    with closing(Engine()) as engine:
+        return f"{repo}/{engine.call('usual-gguf', {'repo': repo}, control)}"
 
 
 def plan_dataset(repo: str, parts: Sequence[Sequence[str]], control: JobControl) -> Download:

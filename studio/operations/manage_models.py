@@ -1,12 +1,14 @@
-"""Testing a server, and downloading, adding and deleting models."""
+"""Testing a server, and listing, downloading, adding and deleting models."""
 
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
-from studio.backends.registry import backend_for, backend_on
+from studio.backends.base import ModelInfo
+from studio.backends.registry import backend_for, backend_on, standard_servers, without_doubles
 from studio.backends.servers import Server, Servers
 from studio.core.control import JobControl
+from studio.core.errors import StudioError
 from studio.core.setup.model import Model
 from studio.engine import hub
 from studio.running.progress import ProgressCallback, bytes_reporter
@@ -18,6 +20,20 @@ def check_server(server: Server, servers: Servers, key: str, control: JobControl
         return [Model(info.spec).name for info in backend.check_connection(control)]
 
 
+def list_models(
+    servers: Servers, control: JobControl
+) -> tuple[list[ModelInfo], dict[Server, StudioError]]:
+    """Return every model once, and the error of each server that could not list its own."""
+    found, problems = [], {}
+    for server in (*standard_servers(), *servers.added):
+        try:
+            with closing(backend_on(server, servers)) as backend:
+                found += backend.models(control)
+        except StudioError as error:
+            problems[server] = error
+    return without_doubles(found), problems
+
+
 def download_all(
     downloads: Iterable[hub.Download], control: JobControl, report: ProgressCallback
 ) -> None:
@@ -26,7 +42,7 @@ def download_all(
 
 
 def _download(download: hub.Download, control: JobControl, report: ProgressCallback) -> None:
-    on_bytes = bytes_reporter(f"downloading {download.repo}", report)
+    on_bytes = bytes_reporter(f"downloading {download.name}", report)
     on_bytes(0, download.size)
     hub.download(download, control, lambda done: on_bytes(done, download.size))
 

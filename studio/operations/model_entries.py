@@ -1,5 +1,6 @@
 """Edits to a project's models that depend on where those run."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from studio.backends.registry import imported_model
@@ -13,6 +14,14 @@ def with_server_moved(project: Project, old: Server, new: Server) -> Project:
         name = Model(spec).name
         return new.spec(name) if spec == old.spec(name) else spec
 
+    return _with_specs(project, moved)
+
+
+def with_file_moved(project: Project, old_spec: str, new_spec: str) -> Project:
+    return _with_specs(project, lambda spec: new_spec if spec == old_spec else spec)
+
+
+def _with_specs(project: Project, moved: Callable[[str], str]) -> Project:
     scenarios = (
         replace(each, recipe=replace(each.recipe, judge=moved(each.recipe.judge)))
         for each in project.scenarios

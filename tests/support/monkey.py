@@ -1,5 +1,7 @@
 """Someone who clicks and types anywhere."""
 
+import re
+
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
@@ -121,7 +123,7 @@ class Monkey:
         saving = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave
         if saving and self._chance.random() < 0.5:
             self._user.give_path(self._folder / f"saved {len(self.done)}")
-        elif not saving and "csv" in "".join(dialog.nameFilters()):
+        elif not saving and re.search("csv|gguf", "".join(dialog.nameFilters())):
             self._user.give_path(self._folder / "cases.csv")
         else:
             dialog.reject()

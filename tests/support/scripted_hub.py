@@ -19,7 +19,7 @@ class ScriptedHub(LoopbackServer):
             "onnx/config.json": b"{}",
             "tokenizer.json": b"[]",
         }
-        self.datasets = {}  # the files of each, by its name
+        self.models, self.datasets = {}, {}  # the files of each further one, by its name
         self.fetched = []
         self.stall_on, self.stall_at = None, 0
         self.hang_up = False  # close the connection once, instead of stalling
@@ -28,8 +28,9 @@ class ScriptedHub(LoopbackServer):
 
     def respond(self, exchange):
         path = exchange.path.partition("?")[0]
-        repo = next((name for name in (REPO, *self.datasets) if name in path), None)
-        files = self.datasets.get(repo, self.files)
+        repos = {REPO: self.files} | self.models | self.datasets
+        repo = next((name for name in repos if name in path), None)
+        files = repos.get(repo)
         if repo is None:
             exchange.begin(404, {"X-Error-Code": "RepoNotFound"})
         elif "/tree/" in path:

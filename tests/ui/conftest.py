@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent
 
 from studio.ui.preferences import Preferences
 from studio.ui.shell.main_window import MainWindow
+from tests.support.projects import echo_project
 from tests.support.user import User
 
 
@@ -28,6 +29,16 @@ def user(qtbot, qapp, tmp_path):
     gc.collect()
     gc.enable()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("studio")]
+
+
+@pytest.fixture
+def on_models(user, make_file):
+    def show(project=None):
+        user.open(make_file(project or echo_project(models=())))
+        user.click("Models")
+        user.settle()
+
+    return show
 
 
 class Ring(KeyringBackend):

@@ -121,7 +121,7 @@ def test_random_edits_on_every_page_undo_redo_and_reopen(user, seed, monkeypatch
         ),
         lambda: (
             user.click("Models"),
-            user.click(chance.choice(["alpha", "SmolLM2-360M-Instruct"])),
+            user.click(chance.choice(["alpha", "gemma-3-1b-it-Q4_K_M"])),
         ),
         lambda: user.choose("Duplicate scenario"),
         lambda: user.press("Ctrl+Z"),

@@ -19,16 +19,6 @@ from tests.support.scripted_hub import REPO
 from tests.support.scripted_ollama import ScriptedOllama, question, says
 
 
-@pytest.fixture
-def on_models(user, make_file):
-    def show(project=None):
-        user.open(make_file(project or echo_project(models=())))
-        user.click("Models")
-        user.settle()
-
-    return show
-
-
 def test_a_download_is_stopped_resumed_ticked_and_deleted(user, server, on_models):
     on_models()
     server.stall_pull_at = 400_000_000
@@ -144,7 +134,7 @@ def test_what_a_model_is_shows_and_an_embedding_model_cannot_be_ticked(user, ser
     server.models["alpha:latest"] |= {"size": 10**13, "details": details}
     server.capabilities = {"alpha:latest": ["completion", "thinking"], "beta:latest": ["embedding"]}
     on_models()
-    user.sees("7.6B parameters · Q4_K_M · reads 8,192 tokens · can think")
+    user.sees("7.6B parameters · compressed to 4 bits (Q4_K_M) · reads 8,192 tokens · can think")
     for words in ("Too large", "Embeddings only"):
         user.sees(words)
     assert [
@@ -152,10 +142,11 @@ def test_what_a_model_is_shows_and_an_embedding_model_cannot_be_ticked(user, ser
     ] == [True, False]
 
 
-def test_without_ollama_the_page_says_how_to_get_it(user, on_models, monkeypatch):
-    monkeypatch.setattr("studio.ui.models.ollama_card.installed_program", lambda: None)
-    on_models()
-    user.sees("Install Ollama from its web page")
+def test_a_project_for_ollama_says_how_to_do_without_it_and_how_to_get_it(
+    user, on_models, new_computer
+):
+    on_models(echo_project(models=("ollama:alpha",)))
+    user.sees("the built-in models below run without it")
     assert user.find("Open ollama.com")
 
 
@@ -183,7 +174,7 @@ def test_a_stopped_ollama_is_started_and_given_a_gguf_file(
             user.give_path(tmp_path / name)
             user.click("Add")
             user.sees(words, 90)
-        user.sees("135M parameters · Q8_0")
+        user.sees("135M parameters · compressed to 8 bits (Q8_0)")
     finally:
         ollama_program.stop_started()
 

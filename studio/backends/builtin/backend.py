@@ -49,8 +49,8 @@ class Builtin(Backend):
     )
     title = "Built in (PyTorch)"
     description = (
-        "Runs models in their original form, from Hugging Face or a folder. It needs no other "
-        "program, but far more memory than llama.cpp."
+        "Runs models in their original form, from Hugging Face or a folder. They need far "
+        "more memory than compressed ones."
     )
     advanced = True
 

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from studio.backends.base import CANNOT, Backend, Capabilities, ModelInfo, OnAnswer, OnText
 from studio.backends.gguf_file import read_header
-from studio.backends.llama.catalogue import describe, features_of, listed_models, trouble_with
+from studio.backends.llama.catalogue import describe, features_of, require_usable
+from studio.backends.llama.discovery import listed_models
 from studio.backends.llama.files import ModelFiles, find_files
 from studio.backends.llama.loglikelihoods import loglikelihoods
 from studio.backends.llama.runner import LoadedModel, Runner
 from studio.backends.llama.writing import BatchWriter
 from studio.core.control import JobControl
-from studio.core.errors import StudioError, UnsupportedRequest
+from studio.core.errors import UnsupportedRequest
 from studio.core.ids import digest
 from studio.core.runs.answer import Answer
 from studio.core.runs.request import Feature, Request
@@ -35,7 +36,7 @@ class Llama(Backend):
         features=("pictures", "tools"),
         loads_files=True,
     )
-    title = "Built in (llama.cpp)"
+    title = "Built in"
     description = (
         "Needs no other program. A model is downloaded once, after you have seen its size."
     )
@@ -56,9 +57,7 @@ class Llama(Backend):
         hub.remove_gguf(name)
 
     def identity(self, name: str, control: JobControl) -> str:
-        files = find_files(name)
-        if trouble := trouble_with(read_header(files.model)):
-            raise StudioError(f"{short_name(name)} cannot answer questions: {trouble.lower()}.")
+        files = require_usable(name)
         if files.model == hub.downloaded_gguf(name):
             return f"{name}@{hub.revision_of(files.model)}"
         # Hashing gigabytes before each run would be slow; a replaced file has a new time.

@@ -8,11 +8,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from studio.core.errors import StudioError
+from studio.core.setup.model import short_name
 from studio.engine import hub
-from studio.engine.gguf_names import is_later_part, is_projector, parts_of, projector_among
+from studio.engine.gguf_names import is_model, parts_of, projector_among
 
 OLLAMA_PREFIX = "ollama/"  # as in ollama/gemma3:4b
 _OLLAMA_LAYER = "application/vnd.ollama.image."
+
+
+class FileMoved(StudioError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"There is no {path.name} in the folder “{path.parent.name or path.parent}”. It may "
+            "have been moved or renamed, or be on a drive that is not connected."
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,17 +44,26 @@ def find_files(name: str) -> ModelFiles:
     """Raises `StudioError` if a file is missing, which for a hub file is `NotDownloaded`."""
     try:
         files = _named_files(name)
-        for path in files.paths:
-            path.stat()
+        missing = next((path for path in files.paths if not path.exists()), None)
     except OSError as error:
-        missing = Path(error.filename or name).name
-        raise StudioError(f"The file {missing} cannot be read: {error.strerror}.") from error
+        raise StudioError(f"{short_name(name)} cannot be read: {error.strerror}.") from error
+    if missing and is_in_ollama(name):
+        raise StudioError(f"Ollama's folder lacks a file of {short_name(name)}. Download it again.")
+    if missing:
+        raise StudioError(
+            f"{short_name(name)} comes in several files, and {missing.name} is missing. Keep them "
+            "all in one folder."
+        )
     return files
+
+
+def is_in_ollama(name: str) -> bool:
+    return name.startswith(OLLAMA_PREFIX) and not hub.gguf_named(name)
 
 
 def _named_files(name: str) -> ModelFiles:
     path = Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib raises on an unknown ~user
-    if name.startswith(OLLAMA_PREFIX) and not hub.gguf_named(name):
+    if is_in_ollama(name):
         if manifest := _ollama_manifests().get(name if ":" in name else f"{name}:latest"):
             return _files_in_manifest(name, *manifest)
         raise StudioError(f"Ollama's folder has no model {name.removeprefix(OLLAMA_PREFIX)}.")
@@ -53,6 +71,8 @@ def _named_files(name: str) -> ModelFiles:
         return _with_projector(path.absolute())
     if path.is_dir():
         raise StudioError(f"{name} is a folder. Choose a GGUF file in it.")
+    if path.is_absolute():
+        raise FileMoved(path)
     if not hub.gguf_named(name):
         raise StudioError(
             f"The model file {name} does not exist. A file on the Hugging Face hub is written as "
@@ -63,7 +83,8 @@ def _named_files(name: str) -> ModelFiles:
     raise hub.NotDownloaded(name)
 
 
-def _with_projector(model: Path) -> ModelFiles:
+def _with_projector(part: Path) -> ModelFiles:
+    model = part.with_name(parts_of(part.name)[0])
     projector = projector_among([path.name for path in model.parent.glob("*.gguf")], model.name)
     return ModelFiles(model, model.with_name(projector) if projector else None)
 
@@ -73,16 +94,20 @@ def names_in_ollama() -> list[str]:
 
 
 def names_in_lm_studio() -> list[str]:
+    found: set[Path] = set()
+    for folder in lm_studio_folders():
+        with suppress(OSError):
+            found.update(folder.glob("*/*/*.gguf"))
+    return sorted(str(path) for path in found if is_model(path.name))
+
+
+def lm_studio_folders() -> list[Path]:
     home = Path.home()
     folders = [home / ".lmstudio" / "models", home / ".cache" / "lm-studio" / "models"]
     with suppress(OSError, ValueError, LookupError, TypeError):  # the user may have moved it
         settings = json.loads((home / ".lmstudio" / "settings.json").read_bytes())
         folders.append(Path(settings["downloadsFolder"]))
-    found: set[Path] = set()
-    for folder in folders:
-        with suppress(OSError):
-            found.update(folder.glob("*/*/*.gguf"))
-    return sorted(str(p) for p in found if not (is_projector(p.name) or is_later_part(p.name)))
+    return folders
 
 
 def _ollama_manifests() -> dict[str, tuple[Path, Path]]:
@@ -110,4 +135,4 @@ def _files_in_manifest(name: str, manifest: Path, blobs: Path) -> ModelFiles:
         projector = next(iter(layers("projector")), None)
         return ModelFiles(layers("model")[0], projector, tuple(layers("adapter")))
     except (ValueError, LookupError, TypeError, AttributeError):  # a cloud or MLX model, usually
-        raise StudioError(f"{name} has no GGUF file on this computer.") from None
+        raise StudioError(f"{short_name(name)} has no GGUF file on this computer.") from None

@@ -28,6 +28,7 @@ from studio.backends.http.streaming import streamed, unless_too_long
 from studio.backends.ollama import catalogue, installing
 from studio.backends.ollama.address import DEFAULT_PORT, server_url
 from studio.backends.ollama.client import OllamaConnection
+from studio.backends.ollama.executable import installed_program
 from studio.backends.ollama.model_file import loadable_file
 from studio.backends.ollama.replies import (
     chat_body,
@@ -95,6 +96,10 @@ class Ollama(Backend):
     @classmethod
     def runs_here(cls, server: Server, servers: Servers) -> bool:
         return is_this_computer(server.address or str(server_url(servers.default_address)))
+
+    @staticmethod
+    def is_installed() -> bool:
+        return installed_program() is not None
 
     @staticmethod
     def listed_name(name: str) -> str:

@@ -1,12 +1,10 @@
-"""The Ollama program on this computer: finding it and starting it."""
+"""Starting the Ollama program on this computer."""
 
 import atexit
 import os
-import shutil
 import subprocess
 import time
 from contextlib import closing, suppress
-from pathlib import Path
 
 from studio.backends.ollama import catalogue
 from studio.backends.ollama.backend import Ollama
@@ -16,18 +14,7 @@ from studio.core.system.folders import data_folder
 
 DOWNLOAD_PAGE = "https://ollama.com/download"
 SECONDS_TO_START = 60
-# A program that is started from the desktop often lacks these in its PATH.
-_USUAL_FOLDERS = (
-    "/usr/local/bin",
-    "/opt/homebrew/bin",
-    "/Applications/Ollama.app/Contents/Resources",
-    str(Path.home() / "AppData" / "Local" / "Programs" / "Ollama"),
-)
 _started: list[subprocess.Popen[bytes]] = []
-
-
-def installed_program() -> str | None:
-    return shutil.which("ollama") or shutil.which("ollama", path=os.pathsep.join(_USUAL_FOLDERS))
 
 
 def start(program: str, address: str, control: JobControl) -> None:

@@ -14,6 +14,7 @@ from studio.core.errors import StudioError
 # wait for torch.
 JOBS = {
     "plan-download": ("downloads", "plan"),
+    "usual-gguf": ("downloads", "usual_gguf"),
     "plan-dataset": ("downloads", "plan_dataset"),
     "download": ("downloads", "fetch"),
     "chat": ("chat", "answer"),

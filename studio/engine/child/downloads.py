@@ -2,7 +2,8 @@
 
 import hashlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import BinaryIO
@@ -15,7 +16,7 @@ from huggingface_hub.errors import GatedRepoError, HFValidationError, Repository
 from studio.core.errors import StudioError
 from studio.core.formatting import quoted
 from studio.engine import hub
-from studio.engine.gguf_names import parts_of, projector_among
+from studio.engine.gguf_names import parts_of, projector_among, usual_among
 
 RESUMABLE_FROM = 10_000_000  # bytes; a smaller file is simply fetched again
 CHUNK_BYTES = 2**20
@@ -26,11 +27,33 @@ _COMPANIONS = ("*.json", "*.txt", "*.model", "*.jinja", "*.tiktoken")
 def plan(emit: Callable[[object], None], repo: str, gguf: str) -> dict[str, int]:
     """Return the size of each missing file of a model. config.json, or the GGUF file that is asked
     for, comes last, so that its presence marks a finished download."""
-    try:
-        siblings = huggingface_hub.model_info(repo, timeout=30).siblings or []
-        names = [file.rfilename for file in siblings]
+    with _plain_errors(repo):
+        names = _files_in(repo)
         wanted = _gguf_files(repo, names, gguf) if gguf else _transformers_files(repo, names)
         files = huggingface_hub.snapshot_download(repo, allow_patterns=wanted, dry_run=True)
+    files.sort(key=lambda file: (file.filename == (gguf or "config.json"), file.filename))
+    return {file.filename: file.file_size or 0 for file in files if file.will_download}
+
+
+def usual_gguf(emit: Callable[[object], None], repo: str) -> str:
+    with _plain_errors(repo):
+        usual = usual_among([name for name in _files_in(repo) if name.endswith(".gguf")])
+    if usual is None:
+        raise StudioError(
+            f"{repo} has no GGUF file. Search huggingface.co for the model's name and “GGUF”, and "
+            "give the address of that page."
+        )
+    return usual
+
+
+def _files_in(repo: str) -> list[str]:
+    return [file.rfilename for file in huggingface_hub.model_info(repo, timeout=30).siblings or []]
+
+
+@contextmanager
+def _plain_errors(repo: str) -> Iterator[None]:
+    try:
+        yield
     except GatedRepoError as error:
         raise StudioError(
             f"{repo} is restricted: its publisher asks you to sign in at huggingface.co and "
@@ -49,8 +72,6 @@ def plan(emit: Callable[[object], None], repo: str, gguf: str) -> dict[str, int]
             "connection.",
             str(error),
         ) from error
-    files.sort(key=lambda file: (file.filename == (gguf or "config.json"), file.filename))
-    return {file.filename: file.file_size or 0 for file in files if file.will_download}
 
 
 def _transformers_files(repo: str, names: list[str]) -> list[str]:

@@ -3,10 +3,11 @@
 from studio.backends.servers import Server
 from studio.ui.models.ollama_card import OllamaCard
 from studio.ui.models.server_card import ServerCard
-from studio.ui.models.sources import BuiltinCard, ImportedCard, SourceCard
+from studio.ui.models.sources import BuiltinCard, ImportedCard, LlamaCard, SourceCard
 
 _CARDS: dict[str, type[SourceCard]] = {
     "ollama": OllamaCard,
+    "llama": LlamaCard,
     "builtin": BuiltinCard,
     "imported": ImportedCard,
 }

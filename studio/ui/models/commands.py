@@ -1,6 +1,7 @@
 """Downloading, adding and removing models."""
 
 import re
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +14,9 @@ from studio.backends.servers import Server
 from studio.core.errors import InputError
 from studio.core.formatting import file_size, when
 from studio.core.setup.model import Model, short_name
+from studio.engine import hub
 from studio.operations import manage_models
+from studio.operations.model_entries import with_file_moved
 from studio.ui.preferences import Preferences
 from studio.ui.state.document import Document
 from studio.ui.state.library import server_of
@@ -21,7 +24,10 @@ from studio.ui.state.preflight import Preflight
 from studio.ui.tasks import Failure
 from studio.ui.widgets.dialogs import ask_text, choose_path, confirm
 
-GGUF_FILES = "GGUF model files (*.gguf)"
+
+def choose_model_file(parent: QWidget, on_path: Callable[[Path], object]) -> None:
+    kinds = "Models in the GGUF format (*.gguf)"
+    choose_path(parent, "A model's file", Path.home(), on_path, kinds=kinds)
 
 
 class ModelCommands(QObject):
@@ -52,7 +58,8 @@ class ModelCommands(QObject):
     def download(self, spec: str) -> None:
         model = Model(spec)
         if capabilities_of(model).loads_files:
-            self._preflight.download(model.name)
+            self._preferences.add_known_models([spec])
+            self._preflight.download(model.name, partial(self._tick_new_model, model))
             return
 
         def done(_: None) -> None:
@@ -67,6 +74,35 @@ class ModelCommands(QObject):
         self._preferences.mark_download(spec, unfinished=True)
         pull = partial(manage_models.pull, model, self.library.servers)
         self.job.start(f"Asking for {model.name}", pull, done, failed)
+
+    def download_gguf(self, server: Server, typed: str) -> None:
+        """Takes the address of a file on the hub, or of a page that has several."""
+        if name := hub.gguf_named(typed):
+            self.download(server.spec(name))
+            return
+        repo = hub.repo_named(typed)
+        self.job.start(
+            f"Asking for the files of {short_name(repo)}",
+            lambda control, _: hub.usual_gguf(repo, control),
+            lambda name: self.download(server.spec(name)),
+        )
+
+    def use_files(self, paths: Sequence[Path]) -> None:
+        """Tick GGUF files, which stay where they are."""
+
+        def done(specs: list[str]) -> None:
+            for spec in specs:
+                self._tick_new_model(Model(spec))
+
+        self.library.add_files(paths, done, self.document.messages.show_failure)
+
+    def find_moved_file(self, spec: str) -> None:
+        def done(specs: list[str]) -> None:
+            project = with_file_moved(self.document.project, spec, specs[0])
+            self.document.edit("find a model's file", project)
+
+        failed = self.document.messages.show_failure
+        choose_model_file(self._window, lambda path: self.library.add_files([path], done, failed))
 
     def add_file(self, server: Server) -> None:
         def add(path: Path, name: str) -> None:
@@ -87,7 +123,7 @@ class ModelCommands(QObject):
                 objection=backend_class(server).name_objection,
             )
 
-        choose_path(self._window, "A model's GGUF file", Path.home(), ask_name, kinds=GGUF_FILES)
+        choose_model_file(self._window, ask_name)
 
     def remove(self, info: ModelInfo) -> None:
         model = Model(info.spec)
@@ -115,4 +151,4 @@ class ModelCommands(QObject):
         listed = backend_class(model).listed_name(model.name)
         known = any(each.spec == model.spec for each in self.document.project.models)
         self.use(model.spec if known else Server(model.backend, model.address).spec(listed))
-        self.document.messages.show(f"{model.name} is ready, and ticked.", "good")
+        self.document.messages.show(f"{short_name(model.name)} is ready, and ticked.", "good")

@@ -2,22 +2,29 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
+from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
 
 from studio.backends.base import ModelInfo
 from studio.backends.registry import backend_class, capabilities_of, standard_servers
 from studio.backends.servers import Server
 from studio.core.badges import Badge
+from studio.core.errors import StudioError
 from studio.core.formatting import count, listing, when
-from studio.core.setup.model import Model, short_name
+from studio.core.setup.model import Model
 from studio.core.setup.project import Scenario
 from studio.scoring.recipe_entries import is_judged
-from studio.ui.models.model_row import ModelRow, RowState
+from studio.ui.models.commands import choose_model_file
+from studio.ui.models.model_row import ModelRow, RowState, titles_of
+from studio.ui.models.sources import ABOUT_NAMES
 from studio.ui.scoring.judge import judge_options, judge_warning, suggested_judge
 from studio.ui.state.document import Document
 from studio.ui.state.library import ModelLibrary, server_of
 from studio.ui.state.run_commands import RunCommands
+from studio.ui.tasks import Failure
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.fields import Dropdown, setting
@@ -25,6 +32,8 @@ from studio.ui.widgets.focus import tab_before
 from studio.ui.widgets.labels import label, show_text
 from studio.ui.widgets.layout import GAP, STRETCH, Part, column, refill, scrolling
 from studio.ui.widgets.notices import Notice
+
+_TO_DOWNLOAD = "To download, once. You are asked before it starts"
 
 
 class FirstRunDialog(Dialog):
@@ -37,7 +46,8 @@ class FirstRunDialog(Dialog):
         self._ticked: list[str] = []
         self._rows: dict[str, ModelRow] = {}
         self._list = column(label("Looking for models…", "muted"), spacing=2)
-        self._absent = label(look="small", wrap=True)
+        self._problem = Notice(closable=True)
+        self._notes = label(look="small", wrap=True)
         self._judged, self._chosen_judge = is_judged(document.scenario), ""
         self._judge = Dropdown("Model that judges", self._choose_judge, max_width=300)
         self._judge.setPlaceholderText("Choose a model")
@@ -59,19 +69,22 @@ class FirstRunDialog(Dialog):
             self.reject()
             document.show_models()
 
-        self._further = Button("Get other models, or start a server…", look_further, look="link")
+        choose_file = partial(choose_model_file, self, self._add_file)
+        self._file = Button("Use a model file…", choose_file, look="link")
+        further = Button("Other models…", look_further, look="link")
         self.accepted.connect(run)
         self.rejected.connect(self._store)  # "Not now" puts off the run, and keeps the ticks.
         self.present(
             [
                 scrolling(column(self._list, STRETCH)),
-                self._absent,
+                self._problem,
+                self._notes,
                 *(judge if self._judged else []),
             ],
             "Run the sample" if sample else "Run",
             about=about,
             reject="Not now",
-            extra=[self._further],
+            extra=[self._file, further],
             grow=0,
         )
         library.changed.connect(self._draw)
@@ -80,18 +93,20 @@ class FirstRunDialog(Dialog):
 
     def _draw(self) -> None:
         library = self._library
-        usable = (info for models in library.listed.values() for info in models if not info.trouble)
-        models = sorted(usable, key=_order)
+        models = sorted(filter(_is_for_a_first_run, library.offered), key=_order)
+        titles: dict[str, str] = {}
+        for _, specs in groupby((info.spec for info in models), server_of):
+            titles |= titles_of(list(specs))
         if [info.spec for info in models] != list(self._rows):
             self._rows = {info.spec: self._row(info.spec) for info in models}
             refill(self._list, *self._with_headings(models))
-            tab_before(self._further, self._rows.values())
+            tab_before(self._file, self._rows.values())
             for first in list(self._rows.values())[:1]:
                 first.tick.setFocus()
         for info in models:
             ticked = info.spec in self._ticked
             state = RowState(
-                title=short_name(Model(info.spec).name),
+                title=titles[info.spec],
                 info=replace(info, removable=False),
                 ticked=ticked,
                 selected=False,
@@ -103,8 +118,13 @@ class FirstRunDialog(Dialog):
             )
             self._rows[info.spec].display(state, idle=True)
         servers = (*standard_servers(), *library.servers.added)
-        absent = [_title(server) for server in servers if server.id in library.problems]
-        show_text(self._absent, when(absent, f"Not running, and so not listed: {listing(absent)}."))
+        down = (server for server in servers if server.id in library.problems)
+        absent = [_title(server) for server in down if not library.is_sidelined(server)]
+        notes = (
+            when(any("Q4_K_M" in title for title in titles.values()), ABOUT_NAMES),
+            when(absent, f"Not running: {listing(absent)}."),
+        )
+        show_text(self._notes, " ".join(filter(None, notes)))
         if self._judged:
             judge = self._chosen_judge or suggested_judge(library)
             self._judge.display(judge_options(library, (), judge), judge)
@@ -122,6 +142,18 @@ class FirstRunDialog(Dialog):
             replace(scenario, recipe=replace(scenario.recipe, judge=judge)) if judge else scenario
         )
 
+    def _add_file(self, path: Path) -> None:
+        def tick(specs: list[str]) -> None:
+            if isValid(self):  # The dialog may have been closed while the file was read.
+                self._problem.hide()
+                self._tick(specs[0], True)
+
+        def failed(failure: Failure) -> None:
+            if isValid(self) and isinstance(failure, StudioError):
+                self._problem.say_error(failure)
+
+        self._library.add_files([path], tick, failed)
+
     def _choose_judge(self, spec: str) -> None:
         self._chosen_judge = spec
         self._draw()
@@ -130,7 +162,7 @@ class FirstRunDialog(Dialog):
         parts: list[Part] = []
         last = ""
         for info in models:
-            heading = _title(server_of(info.spec)) + when(info.downloadable, ", to download")
+            heading = _TO_DOWNLOAD if info.downloadable else _title(server_of(info.spec))
             if heading != last:
                 parts += [*([GAP] if last else []), label(heading, "caption")]
             parts.append(self._rows[info.spec])
@@ -154,15 +186,17 @@ class FirstRunDialog(Dialog):
             self._document.edit("tick models", replace(project, models=models))
 
 
-def _order(info: ModelInfo) -> tuple[bool, bool, str, int]:
-    """Those that are here come first, a server's before the slower built-in ones, and a small
-    one before a large one."""
-    return info.downloadable, _is_built_in(info), server_of(info.spec).id, info.size or 0
+def _is_for_a_first_run(info: ModelInfo) -> bool:
+    return not (info.trouble or (info.downloadable and backend_class(Model(info.spec)).advanced))
+
+
+def _order(info: ModelInfo) -> tuple[bool, bool, bool, str, int]:
+    """Those that are here come first, a server's before the built-in ones, and a small one before
+    a large one."""
+    model, server = Model(info.spec), server_of(info.spec)
+    built_in, advanced = capabilities_of(model).loads_files, backend_class(model).advanced
+    return info.downloadable, built_in, advanced, server.id, info.size or 0
 
 
 def _title(server: Server) -> str:
     return server.address or backend_class(server).title
-
-
-def _is_built_in(info: ModelInfo) -> bool:
-    return capabilities_of(Model(info.spec)).loads_files

@@ -1,6 +1,7 @@
 """One model in the list: its tick, its name and what there is to know about it."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtGui import QMouseEvent
@@ -9,10 +10,11 @@ from PySide6.QtWidgets import QFrame
 from studio.backends.base import FEATURE_TITLES, ModelInfo
 from studio.backends.memory import MemoryFit, memory_fit
 from studio.core.badges import Badge
-from studio.core.formatting import file_size, when
+from studio.core.formatting import count, file_size, when
+from studio.core.setup.model import Model, short_labels
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import CheckBox
-from studio.ui.widgets.labels import ElidedLabel, Tone, badge, restyle, show_text, tip
+from studio.ui.widgets.labels import ElidedLabel, Tone, badge, label, restyle, show_text, tip
 from studio.ui.widgets.layout import NEAR, column, row
 from studio.ui.widgets.swatch import Swatch
 
@@ -27,17 +29,25 @@ def memory_badge(fit: MemoryFit, reason: str) -> tuple[str, Tone, str]:
     return *_MEMORY_BADGES[fit], reason
 
 
+def _precision(quantisation: str) -> str:
+    """Put a quantisation's code into words: Q4_K_M is "compressed to 4 bits (Q4_K_M)"."""
+    if bits := re.match(r"(?i)(?:[it]?q|mxfp|nvfp)([1-8])(?!\d)", quantisation):
+        return f"compressed to {count(int(bits[1]), 'bit')} ({quantisation})"
+    uncompressed = re.fullmatch(r"(?i)b?fp?(16|32)", quantisation)
+    return f"not compressed ({quantisation})" if uncompressed else quantisation
+
+
 def _facts(info: ModelInfo) -> str:
     size = info.parameters or 0
     parts = [
-        *(FEATURE_TITLES[feature] for feature in info.features),
         info.description,
         when(info.size, file_size(info.size or 0)),
+        *(FEATURE_TITLES[feature] for feature in info.features),
         when(
             size,
             f"{size / 1e9:.1f}B parameters" if size >= 1e9 else f"{size / 1e6:.0f}M parameters",
         ),
-        info.quantisation,
+        _precision(info.quantisation),
         when(info.context, f"reads {info.context or 0:,} tokens"),
         when(info.thinks, "can think"),
     ]
@@ -59,6 +69,11 @@ class RowState:
     leaves_computer: bool
 
 
+def titles_of(specs: Sequence[str]) -> dict[str, str]:
+    """Short names that tell apart the models in one list, such as two files of the same name."""
+    return dict(zip(specs, short_labels(list(map(Model, specs))), strict=True))
+
+
 class ModelRow(QFrame):
     def __init__(
         self,
@@ -66,6 +81,7 @@ class ModelRow(QFrame):
         on_select: Callable[[], object],
         on_download: Callable[[], object] | None = None,
         on_delete: Callable[[], object] | None = None,
+        on_find: Callable[[], object] | None = None,
     ) -> None:
         super().__init__()
         self.setObjectName("choice")
@@ -73,7 +89,7 @@ class ModelRow(QFrame):
         self.tick = CheckBox("", on_tick)
         self._swatch = Swatch()
         self._title = ElidedLabel(look="strong")
-        self._about = ElidedLabel(look="small")
+        self._about = label(look="small", wrap=True)
         self._leaves = badge(
             "Leaves this computer",
             "warning",
@@ -81,6 +97,7 @@ class ModelRow(QFrame):
         )
         self._trouble = badge("", "bad")
         self._download = Button("Download", on_download, icon="download-outline", look="link")
+        self._find = Button("Find it…", on_find, look="link")
         self._delete = Button("", on_delete, icon="trash-can-outline", look="icon")
         words = column(self._title, self._about, spacing=0)
         layout = row(
@@ -89,6 +106,7 @@ class ModelRow(QFrame):
             self._leaves,
             self._trouble,
             self._download,
+            self._find,
             self._swatch,
             self._delete,
             grow=1,
@@ -114,7 +132,9 @@ class ModelRow(QFrame):
         self._trouble.setText(text)
         self._trouble.setToolTip(tip(reason))
         restyle(self._trouble, "tone", tone)
-        self._trouble.setVisible(bool(text) and (tone != "good" or info.downloadable))
+        self._trouble.setVisible(bool(text) and tone != "good")
+        self._find.setAccessibleName(f"Find {state.title}")
+        self._find.setVisible(info.file_moved)
         self._download.set_text(verb := "Resume" if info.removable else "Download")
         self._download.setAccessibleName(f"{verb} {state.title}")
         self._download.setVisible(state.downloadable)

@@ -5,10 +5,12 @@ from functools import partial
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
-from studio.backends.ollama.program import DOWNLOAD_PAGE, installed_program, start
-from studio.backends.registry import is_here
+from studio.backends.ollama.executable import installed_program
+from studio.backends.ollama.program import DOWNLOAD_PAGE, start
+from studio.backends.registry import is_here, owner_of_file
 from studio.backends.servers import Server
 from studio.core.errors import ServerUnreachable
+from studio.core.formatting import when
 from studio.core.setup.model import Model
 from studio.ui.models.download_dialog import DownloadDialog
 from studio.ui.models.server_card import ServerCard, ServerStatus
@@ -56,13 +58,15 @@ class OllamaCard(ServerCard):
         if program := installed_program():
             launch = partial(start, program, library.servers.default_address)
             action = ("Start Ollama", partial(library.start_server, launch))
-            return ServerStatus(
-                "Stopped", "warning", "Ollama is installed, but not running.", (action,)
+            borrowed = any(owner_of_file(Model(info.spec)) for info in library.offered)
+            words = "Ollama is installed, but not running." + when(
+                borrowed, " Until it is, its models are listed under “Built in”."
             )
+            return ServerStatus("Stopped", "warning", words, (action,))
         return ServerStatus(
             "Not installed",
             "warning",
-            "Install Ollama from its web page, then look again. The built-in models below work "
-            "without it.",
+            "You do not need Ollama: the built-in models below run without it. To use it anyway, "
+            "install it and look again.",
             (("Open ollama.com", lambda: QDesktopServices.openUrl(QUrl(DOWNLOAD_PAGE))),),
         )

@@ -20,7 +20,7 @@ from studio.core.setup.project import without
 from studio.scoring.early_stopping import FOLDS
 from studio.ui.models.cards import card_class
 from studio.ui.models.commands import ModelCommands
-from studio.ui.models.model_row import ModelRow, RowState
+from studio.ui.models.model_row import ModelRow, RowState, titles_of
 from studio.ui.models.server_form import ServerForm
 from studio.ui.models.settings_card import SettingsCard
 from studio.ui.models.sources import SourceCard
@@ -90,9 +90,12 @@ class ModelsPage(Page):
             partial(ServerForm, self, self.document, self._library),
             icon="server-plus",
         )
+        self._shows_all = False
+        self._more = Button("", self._toggle_more, look="link")
         adding = card(row(others, add_server, grow=0))
         first, *rest = self._sources.values()
-        layout.addLayout(column(first, self._added, *rest, adding, STRETCH, spacing=ROOM), 6)
+        sources = (first, self._added, *rest, adding, row(self._more, STRETCH))
+        layout.addLayout(column(*sources, STRETCH, spacing=ROOM), 6)
         self._repeating = card(
             setting("Repeats", about, self._repeats),
             column(self._stop, self._about_stop, spacing=1),
@@ -114,9 +117,12 @@ class ModelsPage(Page):
         if self._selected not in entries:
             self._selected = max(entries, key=lambda key: entries[key].ticked, default=None)
         self._follow_servers()
+        offered = [info.spec for info in self._library.offered]
         for server_id, source in self._sources.items():
-            self._draw_rows(server_id, entries, titles)
+            specs = [spec for spec in offered if server_of(spec).id == server_id]
+            self._draw_rows(server_id, specs, entries, titles)
             source.display()
+        self._fold_sidelined()
         self._stop.setChecked(project.stop_when_clear)
         few = project.stop_when_clear and project.repeats <= FOLDS
         self._about_stop.setText(
@@ -132,6 +138,19 @@ class ModelsPage(Page):
         self._hint.setVisible(selected is None)
         if self._selected and selected:
             self._settings.display(selected, titles, self._selected, writes=writes)
+
+    def _fold_sidelined(self) -> None:
+        """Someone without Ollama or PyTorch models sees only the one card that they need."""
+        foldable = [each for each in standard_servers() if capabilities_of(each).generates]
+        sidelined = list(filter(self._library.is_sidelined, foldable))
+        for server in foldable:
+            self._sources[server.id].setVisible(self._shows_all or server not in sidelined)
+        self._more.set_text(f"{'Fewer' if self._shows_all else 'More'} ways to run models")
+        self._more.setVisible(bool(sidelined))
+
+    def _toggle_more(self) -> None:
+        self._shows_all = not self._shows_all
+        self._fold_sidelined()
 
     def _card(self, server: Server) -> SourceCard:
         return card_class(server)(server, self._commands)
@@ -153,16 +172,21 @@ class ModelsPage(Page):
             tab_after(self._sources[self._fixed[0]].final_button, cards.values())
 
     def _draw_rows(
-        self, server_id: str, entries: dict[RowKey, Model], titles: dict[RowKey, str]
+        self,
+        server_id: str,
+        offered: list[str],
+        entries: dict[RowKey, Model],
+        titles: dict[RowKey, str],
     ) -> None:
         library, source = self._library, self._sources[server_id]
         own = [key for key in entries if server_of(key[0]).id == server_id]
         # An entry may leave out the ":latest" of the name that it is listed under.
         listed_as = {spec: (library.info(spec) or ModelInfo(spec)).spec for spec, _ in own}
         keys: list[RowKey] = []
-        for spec in dict.fromkeys(
-            [*(info.spec for info in library.listed.get(server_id, [])), *listed_as.values()]
-        ):
+        listed = (info.spec for info in library.listed.get(server_id, []))
+        shown = (spec for spec in listed if spec in offered or spec in listed_as.values())
+        names = titles_of(list(dict.fromkeys([*shown, *listed_as.values()])))
+        for spec in names:
             keys += [key for key in own if listed_as[key[0]] == spec] or [(spec, 0)]
         if keys != list(self._rows[server_id]):
             self._rows[server_id] = {key: self._row(key) for key in keys}
@@ -170,8 +194,10 @@ class ModelsPage(Page):
             tab_before(source.after_rows, self._rows[server_id].values())
         for key, each in self._rows[server_id].items():
             model, info = entries.get(key), library.info(key[0])
+            # An entry's title need only tell it from the project's others, and not from the list's.
+            is_plain = titles.get(key) in (None, short_name(Model(key[0]).name))
             state = RowState(
-                title=titles.get(key) or short_name(Model(key[0]).name),
+                title=names[key[0]] if is_plain and key[0] in names else titles[key],
                 info=info,
                 ticked=bool(model and model.ticked),
                 selected=key == self._selected,
@@ -203,7 +229,9 @@ class ModelsPage(Page):
                 self._commands.remove(info)
 
         download = partial(self._commands.download, key[0])
-        return ModelRow(partial(self._tick, key), partial(self._select, key), download, delete)
+        find = partial(self._commands.find_moved_file, key[0])
+        tick, select = partial(self._tick, key), partial(self._select, key)
+        return ModelRow(tick, select, download, delete, find)
 
     def _select(self, key: RowKey) -> None:
         if key != self._selected and key in self._entries():

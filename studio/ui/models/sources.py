@@ -9,11 +9,19 @@ from studio.backends.servers import Server
 from studio.core.formatting import file_size, when
 from studio.core.setup.model import Model, short_name
 from studio.engine.hub import repo_named
-from studio.ui.models.commands import GGUF_FILES, ModelCommands
+from studio.ui.models.commands import ModelCommands, choose_model_file
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import ask_text, choose_path
-from studio.ui.widgets.labels import ElidedLabel, literal
+from studio.ui.widgets.labels import ElidedLabel, label, literal
 from studio.ui.widgets.layout import NEAR, STRETCH, Card, Part, column, heading, row
+
+ABOUT_NAMES = (
+    "Q4_K_M in a name means compressed to 4 bits: a third of the size, and nearly as good."
+)
+ABOUT_FILES = (
+    "A model file ends in .gguf, the usual format. Choose one or drop it here, and it is used "
+    f"where it is. {ABOUT_NAMES}"
+)
 
 
 def disk_used(models: list[ModelInfo]) -> str:
@@ -43,26 +51,32 @@ class SourceCard(Card):
         """Draw all but the rows."""
 
 
-class BuiltinCard(SourceCard):
+class LlamaCard(SourceCard):
     def _parts(self) -> list[Part]:
-        self.after_rows = add = Button("Add a model", icon="plus")
-        menu = add.with_menu()
-        menu.addAction("From Hugging Face…", self._ask_for_name)
-        menu.addAction("A folder…", partial(self._ask_for_path, "A model's folder", ""))
-        menu.addAction(
-            "A model file (GGUF)…", partial(self._ask_for_path, "A model's GGUF file", GGUF_FILES)
+        def use_file(path: Path) -> None:
+            self._commands.use_files([path])
+
+        self.after_rows = Button(
+            "Use a model file…", partial(choose_model_file, self, use_file), icon="file-outline"
         )
+        self._other = Button("Download another…", self._ask_for_page, icon="download-outline")
         self._disk = ElidedLabel(look="small")
-        self._scoring = Button("", look="link")
+        self.final_button = self._scoring = Button("", look="link")
         self._scoring_menu = self._scoring.with_menu()
         self._scoring_menu.aboutToShow.connect(self._list_scoring_models)
-        top = heading(self._backend.title, self._backend.description)
-        return [top, self.rows, row(add, STRETCH, self._disk, self._scoring)]
+        return [
+            heading(self._backend.title, self._backend.description),
+            self.rows,
+            row(self.after_rows, self._other, STRETCH, self._disk),
+            label(ABOUT_FILES, "small", wrap=True),
+            row(self._scoring, STRETCH),
+        ]
 
     def display(self) -> None:
         self._disk.setText(disk_used(self._library.listed.get(self._server.id, [])))
+        self._other.setEnabled(not self._job.busy)
         scoring = sum(info.size or 0 for info in self._library.scoring_models)
-        self._scoring.set_text(f"and {file_size(scoring)} for scoring")
+        self._scoring.set_text(f"Models for scoring take {file_size(scoring)}")
         self._scoring.setVisible(scoring > 0)
         self._scoring.setEnabled(not self._job.busy)
 
@@ -71,6 +85,31 @@ class BuiltinCard(SourceCard):
         for info in self._library.scoring_models:
             text = f"Delete {short_name(Model(info.spec).name)} ({file_size(info.size or 0)})…"
             self._scoring_menu.addAction(literal(text), partial(self._commands.remove, info))
+
+    def _ask_for_page(self) -> None:
+        ask_text(
+            self,
+            "Download from Hugging Face",
+            "Paste the address of a model's page on huggingface.co that has GGUF, the usual file "
+            "format, in its name. You get the 4-bit version, or else paste the address of the "
+            "file that you want.",
+            partial(self._commands.download_gguf, self._server),
+            accept="Next",
+        )
+
+
+class BuiltinCard(SourceCard):
+    def _parts(self) -> list[Part]:
+        self.after_rows = self.final_button = add = Button("Add a model", icon="plus")
+        menu = add.with_menu()
+        menu.addAction("From Hugging Face…", self._ask_for_name)
+        menu.addAction("A folder…", self._ask_for_folder)
+        self._disk = ElidedLabel(look="small")
+        top = heading(self._backend.title, self._backend.description)
+        return [top, self.rows, row(add, STRETCH, self._disk)]
+
+    def display(self) -> None:
+        self._disk.setText(disk_used(self._library.listed.get(self._server.id, [])))
 
     def _ask_for_name(self) -> None:
         ask_text(
@@ -82,8 +121,8 @@ class BuiltinCard(SourceCard):
             accept="Add",
         )
 
-    def _ask_for_path(self, title: str, kinds: str) -> None:
-        choose_path(self, title, Path.home(), lambda path: self._use(str(path)), kinds=kinds)
+    def _ask_for_folder(self) -> None:
+        choose_path(self, "A model's folder", Path.home(), lambda path: self._use(str(path)))
 
     def _use(self, name: str) -> None:
         self._commands.use(self._server.spec(name))

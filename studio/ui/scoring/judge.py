@@ -19,7 +19,7 @@ from studio.ui.widgets.notices import Notice
 
 def _usable(library: ModelLibrary) -> list[ModelInfo]:
     """Those that need no download come first, and a large one before a small one."""
-    listed = (info for infos in library.listed.values() for info in infos if not info.trouble)
+    listed = (info for info in library.offered if not info.trouble)
     return sorted(listed, key=lambda i: (i.downloadable, -(i.parameters or 0), -(i.size or 0)))
 
 

@@ -14,7 +14,8 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEve
 from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
 
 from studio.core.errors import StudioError
-from studio.core.formatting import when
+from studio.core.formatting import listing, when
+from studio.core.setup.model import Model, short_labels
 from studio.core.setup.project import Scenario
 from studio.ui import project_files
 from studio.ui.preferences import Preferences
@@ -24,7 +25,7 @@ from studio.ui.tasks import Failure, Tasks
 from studio.ui.theme import theme
 from studio.ui.welcome.page import WelcomePage
 from studio.ui.widgets.buttons import commit_typing
-from studio.ui.widgets.dialogs import ask_for_new_name, choose_path, confirm, show_error
+from studio.ui.widgets.dialogs import ask_for_new_name, choose_path, confirm, inform, show_error
 from studio.ui.widgets.picture_loader import PictureLoader
 
 if TYPE_CHECKING:
@@ -216,7 +217,9 @@ class MainWindow(QMainWindow):
 
         paths = _local_paths(event)
         suffix = paths[0].suffix.lower()
-        if may_be_attached(paths) and self.workspace:
+        if all(path.suffix.lower() == ".gguf" for path in paths):
+            self._add_model_files(paths)
+        elif may_be_attached(paths) and self.workspace:
             from studio.ui.shell.dropped_files import attach_dropped
 
             attach_dropped(self.workspace, paths, self.mapToGlobal(event.position().toPoint()))
@@ -235,6 +238,27 @@ class MainWindow(QMainWindow):
             self.new_project(lambda: self.bench.importer.import_dropped(paths[0]))
         else:
             self.start_from_table(paths[0])
+
+    def _add_model_files(self, paths: list[Path]) -> None:
+        def read() -> list[str]:
+            from studio.backends.registry import spec_of_file
+
+            return list(dict.fromkeys(map(spec_of_file, paths)))
+
+        def remember(specs: list[str]) -> None:
+            self.preferences.add_known_models(specs)
+            names = listing(short_labels(list(map(Model, specs))))
+            text = (
+                f"You can now tick {names} in any project. Nothing was copied. To begin, choose "
+                "“Start from my spreadsheet”."
+            )
+            inform(self, "Added to your models", text)
+
+        if self.workspace:
+            self.bench.document.show_models()
+            self.bench.models.use_files(paths)
+        else:
+            self.tasks.submit(read, remember, lambda failure: self._show_failure(failure, None))
 
     def _open(
         self,

@@ -9,7 +9,6 @@ from studio.ui.cases.page import CasesPage
 from studio.ui.fill.page import FillPage
 from studio.ui.history.page import HistoryPage
 from studio.ui.improve.page import ImprovePage
-from studio.ui.models.commands import ModelCommands
 from studio.ui.models.page import ModelsPage
 from studio.ui.page import Page
 from studio.ui.prompts.page import PromptsPage
@@ -30,14 +29,13 @@ def build_page(name: str, bench: Workbench) -> Page:
     use_model = partial(
         UseModelDialog, window, bench.library, bench.job, bench.exporter, bench.fill.use
     )
-    model_commands = partial(ModelCommands, window, document, bench.preflight, bench.preferences)
     builders: dict[str, Callable[[], Page]] = {
         "prompts": lambda: PromptsPage(document, bench.library, bench.attacher, bench.exporter),
         "cases": lambda: CasesPage(
             document, bench.preflight, bench.attacher, bench.importer, bench.exporter
         ),
         "scoring": lambda: ScoringPage(runs, bench.tester, bench.preflight, fit_weights),
-        "models": lambda: ModelsPage(model_commands()),
+        "models": lambda: ModelsPage(bench.models),
         "results": lambda: ResultsPage(frame(), use_model),
         "answers": lambda: AnswersPage(frame()),
         "rate": lambda: RatePage(frame(), fit_weights),

@@ -8,6 +8,7 @@ from studio.ui.attaching.attacher import Attacher
 from studio.ui.fill.session import FillSession
 from studio.ui.importing.exporter import Exporter
 from studio.ui.importing.importer import Importer
+from studio.ui.models.commands import ModelCommands
 from studio.ui.preferences import Preferences
 from studio.ui.state.document import Document
 from studio.ui.state.job import Job
@@ -35,6 +36,7 @@ class Workbench(QObject):
         OutsideChanges(self.review, self.forecast, self.job)
         self.tester = RecipeTester(document, self.library, self.job)
         self.preflight = Preflight(window, document, self.library, self.job)
+        self.models = ModelCommands(window, document, self.preflight, preferences)
         self.runs = RunCommands(window, self.review, self.forecast, self.preflight, preferences)
         self.importer = Importer(window, document, self.runs, preferences)
         self.attacher = Attacher(window, document)

@@ -1,9 +1,10 @@
 """The models that this computer can reach."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -14,18 +15,23 @@ from studio.backends.registry import (
     backend_on,
     capabilities_of,
     hub_model_info,
+    is_here,
+    owner_of_file,
     server_named_by,
+    spec_of_file,
     standard_servers,
+    without_doubles,
 )
 from studio.backends.servers import Server, Servers, is_this_computer
 from studio.core.control import JobControl
-from studio.core.errors import InputError, StudioError
+from studio.core.errors import InputError, ServerUnreachable, StudioError
 from studio.core.setup.model import Model
 from studio.core.setup.project import Project
+from studio.engine.hub import gguf_named
 from studio.scoring.encoders import ENCODERS, INFERENCE_MODEL
 from studio.ui.preferences import Preferences
 from studio.ui.state.document import Document
-from studio.ui.tasks import Failure, Tasks
+from studio.ui.tasks import Failure, OnFailure, Tasks
 
 NOT_LOOKED_AT = "On a path that came with the project. It is read when you run it."
 
@@ -49,7 +55,7 @@ def ticked_generating(project: Project) -> list[Model]:
 
 def _is_path(name: str) -> bool:
     """Tell a path from a hub model's name, without touching the disk."""
-    return not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", name)
+    return not (re.fullmatch(r"\w[\w.-]*(/\w[\w.:-]*)?", name) or gguf_named(name) == name)
 
 
 class ModelLibrary(QObject):
@@ -107,6 +113,42 @@ class ModelLibrary(QObject):
 
     def close_backends(self) -> None:
         self._backends.close()
+
+    @property
+    def offered(self) -> list[ModelInfo]:
+        """The models to choose from, each once. A server's files wait until it has been asked."""
+
+        def is_settled(info: ModelInfo) -> bool:
+            owner = owner_of_file(Model(info.spec))
+            return not owner or server_of(owner.spec).id in self.listed
+
+        listed = (info for models in self.listed.values() for info in models)
+        return without_doubles(list(filter(is_settled, listed)))
+
+    def is_sidelined(self, server: Server) -> bool:
+        """Whether nothing shows that the user has a use for this back end."""
+        project, backend = self._document.project, backend_class(server)
+        specs = [*(m.spec for m in project.models), *(s.recipe.judge for s in project.scenarios)]
+        if server.address or any(server_of(spec) == server for spec in specs):
+            return False
+        if backend.advanced:
+            return not any(info.removable for info in self.listed.get(server.id, []))
+        if server.id not in self.listed:
+            return not backend.is_installed()
+        is_down = isinstance(self.problems.get(server.id), ServerUnreachable)
+        return is_down and is_here(server, self.servers) and not backend.is_installed()
+
+    def add_files(
+        self, paths: Sequence[Path], done: Callable[[list[str]], object], failed: OnFailure
+    ) -> None:
+        """List GGUF files from now on, in every project. `done` gets their specs."""
+
+        def remember(specs: list[str]) -> None:
+            self._preferences.add_known_models(specs)
+            done(specs)
+            self.refresh()
+
+        self._tasks.submit(lambda: list(dict.fromkeys(map(spec_of_file, paths))), remember, failed)
 
     def info(self, spec: str) -> ModelInfo | None:
         server, name = server_of(spec), Model(spec).name
@@ -173,14 +215,19 @@ class ModelLibrary(QObject):
                 if backend.capabilities.loads_files:
                     own = (spec for spec in known if server_of(spec) == server)
                     earlier = (backend.describe(Model(spec).name) for spec in own)
-                    found |= {info.spec: info for info in earlier if info.removable}
+                    found |= {
+                        info.spec: info
+                        for info in earlier
+                        if info.removable or not (info.trouble or info.downloadable)
+                    }
                     found |= {
                         model.spec: backend.describe(model.name)
                         if model.spec in known or not _is_path(model.name)
                         else ModelInfo(model.spec, description=NOT_LOOKED_AT)
                         for model in entries
+                        if model.spec not in found
                     }
-            return list(found.values())
+            return sorted(found.values(), key=lambda info: info.downloadable)
 
         def done(models: list[ModelInfo]) -> None:
             self.listed[server.id] = models

@@ -124,7 +124,7 @@ class Preflight:
 
     def download(self, repo: str, then: Callable[[], object] = lambda: None) -> None:
         self.job.start(
-            f"Asking for the size of {repo}",
+            f"Asking for the size of {short_name(repo)}",
             lambda control, _: hub.plan_download(repo, control),
             lambda plan: self.offer_downloads([plan], then),
         )
@@ -152,7 +152,7 @@ class Preflight:
 
 def _describe(downloads: Sequence[hub.Download]) -> str:
     items = (
-        f"•  {short_name(each.repo)}, {when(each.had, 'the remaining ')}"
+        f"•  {each.name}, {when(each.had, 'the remaining ')}"
         f"{file_size(each.size - each.had)} {each.purpose}"
         for each in downloads
     )

@@ -56,7 +56,7 @@ class WelcomePage(QFrame):
         self._first = TileButton(
             "Start from my spreadsheet",
             "Choose a sheet of messages or questions, with or without the right answers, or drop "
-            "it here. You will see which model does that job best.",
+            "it here. You will see which model does that job best. No other program is needed.",
             "file-table-outline",
             self.table_wanted.emit,
         )

@@ -1,0 +1,109 @@
+"""Finding the GGUF files that are on this computer, and choosing among those on the hub."""
+
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from studio.backends.llama.catalogue import describe
+from studio.backends.llama.discovery import listed_models, name_of_file
+from studio.backends.llama.files import find_files
+from studio.backends.llama.suggested import SUGGESTED
+from studio.core.errors import StudioError
+from studio.core.setup.model import Model, short_name
+from studio.engine.gguf_names import projector_among, usual_among
+from tests.support.gguf_folders import header_only, in_ollama, write
+
+pytestmark = pytest.mark.usefixtures("new_computer")
+
+
+def names(*, downloadable):
+    listed = (info for info in listed_models() if info.downloadable == downloadable)
+    return [short_name(Model(info.spec).name) for info in listed]
+
+
+@pytest.mark.parametrize(("gigabytes", "offered"), [(2, 2), (8, 4), (16, len(SUGGESTED))])
+def test_the_suggestions_fit_the_memory_and_are_never_fewer_than_two(
+    monkeypatch, gigabytes, offered
+):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=gigabytes * 10**9))
+    assert names(downloadable=True) == list(map(short_name, SUGGESTED))[:offered]
+
+
+def test_other_programs_models_are_listed_once_each(new_computer):
+    ollama, lm_studio = new_computer / "ollama", new_computer / ".lmstudio" / "models"
+    for name in ("gemma:latest", "gemma:4b", "my-copy:latest"):
+        blob = in_ollama(ollama, name, header_only())
+    in_ollama(ollama, "embedder:latest", header_only(pooling_type=1))
+    in_ollama(ollama, "broken:latest", b"GGUF")
+    write(ollama / "manifests/registry.ollama.ai/library/huge/cloud", b'{"layers": null}')
+    suggested = write(lm_studio / "someone" / "gemma" / "gemma-3-1b-it-Q4_K_M.gguf")
+    for name in ("big-00001-of-00002.gguf", "big-00002-of-00002.gguf", "mmproj-F16.gguf"):
+        write(lm_studio / "someone" / "big" / name)
+    (lm_studio / "someone" / "gemma" / "linked.gguf").symlink_to(blob)
+
+    assert names(downloadable=False) == ["gemma:4b", "big", "gemma-3-1b-it-Q4_K_M"]
+    assert suggested.stem not in names(downloadable=True)
+    assert not any(info.removable for info in listed_models())
+    assert name_of_file(blob) == "ollama/gemma:4b"
+
+
+def test_any_file_of_a_model_stands_for_all_of_them(tmp_path):
+    files = ("m-00001-of-00002.gguf", "m-00002-of-00002.gguf", "mmproj-F16.gguf")
+    paths = [write(tmp_path / name) for name in files]
+    assert {name_of_file(path) for path in paths} == {str(paths[0])}
+    assert find_files(str(paths[1])).paths == paths
+    paths[1].unlink()
+    with pytest.raises(StudioError, match=f"several files, and {files[1]} is missing"):
+        name_of_file(paths[0])
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "words"),
+    [
+        ("page.gguf", b"<html>", "not a GGUF file"),
+        ("empty.gguf", b"", "not a GGUF file"),
+        ("cut.gguf", header_only()[:40], "damaged"),
+        ("embedder.gguf", header_only(pooling_type=1), "embeddings only"),
+        ("mmproj-F16.gguf", header_only("clip"), "the part of a model that sees pictures"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_that_cannot_be_used_says_why(tmp_path, name, data, words):
+    with pytest.raises(StudioError, match=words):
+        name_of_file(write(tmp_path / name, data))
+
+
+def test_a_fault_in_ollamas_folder_names_the_model_and_not_the_digest(new_computer):
+    blob = in_ollama(new_computer / "ollama", "gemma:4b", b"GGUF")
+    assert describe("ollama/gemma:4b").description.startswith("Ollama's file of gemma:4b is dam")
+    blob.unlink()
+    assert "lacks a file of gemma:4b" in describe("ollama/gemma:4b").description
+
+
+def test_a_publishers_extra_files_are_not_taken_for_models():
+    files = ["mtp-g-it.gguf", "imatrix.gguf", "mmproj-BF16.gguf", "mmproj-F16.gguf"]
+    assert usual_among(files) is None
+    files += ["g-it-BF16.gguf", "g-it-Q8_0.gguf", "g-it-UD-Q4_K_XL.gguf", "g-it-Q4_K_M.gguf"]
+    assert projector_among(files, files[-1]) == "mmproj-F16.gguf"
+    assert [usual_among(files[:n]) for n in range(5, 9)] == files[4:]
+
+
+def test_the_command_line_lists_them(cli, new_computer):
+    in_ollama(new_computer / "ollama", "alpha:latest", header_only())
+    path = write(new_computer / ".lmstudio" / "models" / "a" / "b" / "c.gguf")
+    status, printed, said = cli("models")
+    assert (status, said) == (0, "")
+    assert printed.splitlines()[:4] == [
+        "llama:ollama/alpha:latest",
+        "    In Ollama's folder; 1 MB; Q4_K_M",
+        f"llama:{path}",
+        "    In LM Studio's folder; 1 MB; Q4_K_M",
+    ]
+
+
+def test_the_command_line_leaves_a_running_ollamas_files_to_it(cli, new_computer, server):
+    in_ollama(new_computer / "ollama", "alpha:latest", header_only())
+    listed = json.loads(cli("models", "--json")[1])
+    here = [each["spec"] for each in listed if each["downloaded"]]
+    assert here == ["ollama:alpha:latest", "ollama:beta:latest"]

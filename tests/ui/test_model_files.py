@@ -1,0 +1,158 @@
+"""Getting, finding and running GGUF models in the window, on a computer without Ollama."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from studio.backends.llama.suggested import SUGGESTED
+from studio.core.setup.model import short_name
+from studio.engine import hub
+from studio.ui.models.model_row import ModelRow
+from tests.support.gguf_folders import header_only, in_ollama, write
+from tests.support.scripted_ollama import ScriptedOllama
+
+pytestmark = pytest.mark.usefixtures("new_computer")
+
+SMALLEST, SEEING = list(SUGGESTED)[:2]
+MESSAGES = {
+    "billing": ("I was charged twice", "My invoice is wrong", "Refund the extra fee"),
+    "delivery": ("My parcel has not arrived", "Where is my package?", "The courier is late"),
+}
+
+
+def rows(user):
+    found = (user.dialog or user.page).findChildren(ModelRow)
+    return [row.tick.accessibleName() for row in found if row.isVisible()]
+
+
+def test_a_new_user_gets_a_verdict_on_two_models(
+    user, small_gguf, tools_gguf, empty_hub_cache, tmp_path
+):
+    """One model is downloaded, under a suggested one's name, and the other is a file."""
+    assert shutil.which("ollama") is None
+    repo, file = hub.split_gguf_name(SMALLEST)
+    empty_hub_cache.models[repo] = {file: Path(small_gguf).read_bytes()}
+    lines = (f"{text},{team}" for team, texts in MESSAGES.items() for text in texts)
+    (tmp_path / "inbox.csv").write_text("\n".join(["Message,Team", *lines]))
+
+    user.click("Start from my spreadsheet")
+    user.give_path(tmp_path / "inbox.csv")
+    user.sees("6 cases. Each answer is one of 2 labels")
+    user.click("Next: choose models")
+    user.click(short_name(SMALLEST))
+    assert set(rows(user)) <= set(map(short_name, SUGGESTED))
+    assert "Ollama" not in user.text()
+    user.click("Use a model file…")
+    user.give_path(tmp_path / "inbox.csv")
+    user.sees("inbox.csv is not a GGUF file")
+    user.click("Use a model file…")
+    user.give_path(tools_gguf.file)
+    assert user.find(tools_gguf.file.stem).isChecked()
+    user.click("Run")
+    user.sees(f"{short_name(SMALLEST)}, 145 MB")
+    user.click("Download")
+    user.sees("is finished: 12 new answers.", 180)
+    user.settle()
+
+    review = user.window.bench.review.now
+    assert [each.name for each in review.figures.entrants] == [
+        short_name(SMALLEST),
+        tools_gguf.file.stem,
+    ]
+    user.sees(review.assessment.verdict.headline)
+    assert "llama:" not in user.text()
+
+
+def test_a_download_with_its_projector_is_stopped_resumed_ticked_and_deleted(
+    user, empty_hub_cache, on_models
+):
+    repo, file = hub.split_gguf_name(SEEING)
+    name = short_name(file)
+    empty_hub_cache.models[repo] = {
+        file: header_only(size=30_000_000),
+        file.replace("Q4_K_M", "Q8_0"): b"another size",
+        "mmproj-F16.gguf": header_only("clip", size=2_000_000),
+    }
+    empty_hub_cache.stall_on, empty_hub_cache.stall_at = file, 22_000_000
+    on_models()
+    user.click(f"Download {name}")
+    user.sees("Download 32 MB?")
+    user.click("Download")
+    user.sees("24 MB of 32 MB")
+    user.click("Stop")
+    user.sees("Partly downloaded (1.9 GB in all)")
+    empty_hub_cache.stall_on = None
+    user.click(f"Resume {name}")
+    user.click("Download")
+    user.sees(f"{name} is ready, and ticked")
+    user.sees("32 MB · Sees pictures · compressed to 4 bits (Q4_K_M)")
+    assert empty_hub_cache.starts[file] > 20_000_000
+    assert [model.spec for model in user.project.models] == [f"llama:{SEEING}"]
+    user.click(f"Delete {name} from the disk")
+    user.click("Delete")
+    user.find(f"Download {name}")
+    assert hub.bytes_held(repo) == 0
+
+
+def test_a_pasted_page_gives_its_usual_file(user, empty_hub_cache, on_models):
+    files = {f"m-{size}.gguf": header_only() + size.encode() for size in ("Q8_0", "Q4_K_M")}
+    empty_hub_cache.models["someone/m-GGUF"] = files
+    on_models()
+    user.click("Download another…")
+    user.type("example/tiny\n")
+    user.sees("example/tiny has no GGUF file")
+    user.click("Download another…")
+    user.type("https://huggingface.co/someone/m-GGUF/tree/main\n")
+    user.click("Download")
+    user.sees("m-Q4_K_M is ready")
+    assert empty_hub_cache.fetched == ["m-Q4_K_M.gguf"]
+
+
+def test_ollamas_models_are_listed_once_whether_it_runs_or_not(
+    user, new_computer, on_models, monkeypatch
+):
+    in_ollama(new_computer / "ollama", "alpha:latest", header_only())
+    on_models()
+    user.sees("In Ollama's folder")
+    assert rows(user).count("alpha:latest") == 1
+    with ScriptedOllama() as running:
+        monkeypatch.setenv("OLLAMA_HOST", running.address)
+        on_models()
+        assert rows(user).count("alpha:latest") == 1
+        user.click("alpha:latest")
+        assert user.project.models[0].spec == "ollama:alpha:latest"
+
+
+def test_dropped_files_are_used_where_they_are_and_found_when_they_move(user, tmp_path, on_models):
+    old, new = (write(tmp_path / folder / "tuned.gguf") for folder in ("old", "new"))
+    user.drop(old)
+    user.sees("You can now tick tuned in any project")
+    user.click("Close")
+    on_models()
+    user.click("Cases")
+    user.drop(new)
+    user.settle()
+    assert rows(user)[:2] == ["tuned (old)", "tuned (new)"]
+    assert [model.spec for model in user.project.models] == [f"llama:{new}"]
+
+    moved = new.rename(tmp_path / "better.gguf")
+    user.click("Run")
+    user.sees("There is no tuned.gguf in the folder “new”. It may have been moved")
+    user.click("Go to Models")
+    user.click("Find tuned (new)")
+    user.give_path(moved)
+    user.wait_until(lambda: user.project.models[0].spec == f"llama:{moved}")
+    user.settle()
+    assert user.find("better").isChecked()
+    assert str(tmp_path) not in user.text()
+
+
+def test_the_other_ways_to_run_models_are_folded_away(user, on_models):
+    on_models()
+    assert not user.all_named("Open ollama.com")
+    assert set(rows(user)) <= set(map(short_name, SUGGESTED))
+    user.click("More ways to run models")
+    user.sees("You do not need Ollama")
+    user.find("Open ollama.com")
+    user.find("Download SmolLM2-135M-Instruct")
