@@ -55,12 +55,12 @@ def test_a_new_user_gets_a_verdict_on_two_models(
     user.sees("is finished: 12 new answers.", 180)
     user.settle()
 
-    review = user.window.bench.review.now
-    assert [each.name for each in review.figures.entrants] == [
+    assessment = user.window.bench.review.now.assessment
+    assert [each.name for each in assessment.figures.entrants] == [
         short_name(SMALLEST),
         tools_gguf.file.stem,
     ]
-    user.sees(review.assessment.verdict.headline)
+    user.sees(assessment.verdict.headline)
     assert "llama:" not in user.text()
 
 
@@ -79,14 +79,14 @@ def test_a_download_with_its_projector_is_stopped_resumed_ticked_and_deleted(
     user.click(f"Download {name}")
     user.sees("Download 32 MB?")
     user.click("Download")
-    user.sees("24 MB of 32 MB")
+    user.sees("23 MB of 32 MB · downloading Qwen")
     user.click("Stop")
     user.sees("Partly downloaded (1.9 GB in all)")
     empty_hub_cache.stall_on = None
     user.click(f"Resume {name}")
     user.click("Download")
     user.sees(f"{name} is ready, and ticked")
-    user.sees("32 MB · Sees pictures · compressed to 4 bits (Q4_K_M)")
+    user.sees("32 MB · Sees pictures\ncompressed to 4 bits (Q4_K_M)")
     assert empty_hub_cache.starts[file] > 20_000_000
     assert [model.spec for model in user.project.models] == [f"llama:{SEEING}"]
     user.click(f"Delete {name} from the disk")

@@ -134,7 +134,7 @@ def test_what_a_model_is_shows_and_an_embedding_model_cannot_be_ticked(user, ser
     server.models["alpha:latest"] |= {"size": 10**13, "details": details}
     server.capabilities = {"alpha:latest": ["completion", "thinking"], "beta:latest": ["embedding"]}
     on_models()
-    user.sees("7.6B parameters · compressed to 4 bits (Q4_K_M) · reads 8,192 tokens · can think")
+    user.sees("Can think\n7.6B parameters · compressed to 4 bits (Q4_K_M) · reads 8,192 tokens")
     for words in ("Too large", "Embeddings only"):
         user.sees(words)
     assert [
@@ -146,7 +146,7 @@ def test_a_project_for_ollama_says_how_to_do_without_it_and_how_to_get_it(
     user, on_models, new_computer
 ):
     on_models(echo_project(models=("ollama:alpha",)))
-    user.sees("the built-in models below run without it")
+    user.sees("the built-in models run without it")
     assert user.find("Open ollama.com")
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
@@ -28,12 +29,12 @@ from studio.ui.tasks import Failure
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.fields import Dropdown, setting
-from studio.ui.widgets.focus import tab_before
+from studio.ui.widgets.focus import reveal_focus, tab_before
 from studio.ui.widgets.labels import label, show_text
 from studio.ui.widgets.layout import GAP, STRETCH, Part, column, refill, scrolling
 from studio.ui.widgets.notices import Notice
 
-_TO_DOWNLOAD = "To download, once. You are asked before it starts"
+_TO_DOWNLOAD = "To download. They need no other program"
 
 
 class FirstRunDialog(Dialog):
@@ -101,8 +102,11 @@ class FirstRunDialog(Dialog):
             self._rows = {info.spec: self._row(info.spec) for info in models}
             refill(self._list, *self._with_headings(models))
             tab_before(self._file, self._rows.values())
-            for first in list(self._rows.values())[:1]:
-                first.tick.setFocus()
+            for spec in [each for each in (*self._ticked[-1:], *self._rows) if each in self._rows][
+                :1
+            ]:
+                self._rows[spec].tick.setFocus()
+                QTimer.singleShot(0, self, partial(reveal_focus, self))  # once it is laid out
         for info in models:
             ticked = info.spec in self._ticked
             state = RowState(

@@ -38,20 +38,20 @@ def _precision(quantisation: str) -> str:
 
 
 def _facts(info: ModelInfo) -> str:
+    """Two lines at most, with the technical facts last."""
     size = info.parameters or 0
-    parts = [
-        info.description,
-        when(info.size, file_size(info.size or 0)),
-        *(FEATURE_TITLES[feature] for feature in info.features),
+    basics = [info.description, when(info.size, file_size(info.size or 0))]
+    abilities = [*map(FEATURE_TITLES.get, info.features), when(info.thinks, "Can think")]
+    technical = [
         when(
             size,
             f"{size / 1e9:.1f}B parameters" if size >= 1e9 else f"{size / 1e6:.0f}M parameters",
         ),
         _precision(info.quantisation),
         when(info.context, f"reads {info.context or 0:,} tokens"),
-        when(info.thinks, "can think"),
     ]
-    return " · ".join(filter(None, parts))
+    lines = ([*basics, *abilities], technical) if any(technical) else (basics, abilities)
+    return "\n".join(filter(None, (" · ".join(filter(None, line)) for line in lines)))
 
 
 @dataclass(frozen=True, slots=True)

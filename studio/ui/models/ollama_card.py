@@ -66,7 +66,7 @@ class OllamaCard(ServerCard):
         return ServerStatus(
             "Not installed",
             "warning",
-            "You do not need Ollama: the built-in models below run without it. To use it anyway, "
+            "You do not need Ollama: the built-in models run without it. To use it anyway, "
             "install it and look again.",
             (("Open ollama.com", lambda: QDesktopServices.openUrl(QUrl(DOWNLOAD_PAGE))),),
         )

@@ -8,7 +8,7 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 
 from studio.backends.base import ModelInfo
-from studio.backends.registry import capabilities_of, standard_servers
+from studio.backends.registry import backend_class, capabilities_of, standard_servers
 from studio.backends.servers import Server
 from studio.core.badges import Badge
 from studio.core.formatting import when
@@ -58,7 +58,8 @@ class ModelsPage(Page):
         self._selected: RowKey | None = None
         self._commands = commands
         commands.model_added.connect(self._add)
-        self._sources = {server.id: self._card(server) for server in standard_servers()}
+        servers = sorted(standard_servers(), key=lambda s: not backend_class(s).is_installed())
+        self._sources = {server.id: self._card(server) for server in servers}
         self._fixed = list(self._sources)
         self._added = column(spacing=ROOM)
         self._rows: dict[str, dict[RowKey, ModelRow]] = defaultdict(dict)

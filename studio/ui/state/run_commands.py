@@ -8,6 +8,7 @@ from math import inf
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
+from studio.backends.registry import capabilities_of
 from studio.backends.servers import ServerNotAllowed
 from studio.core.control import JobControl
 from studio.core.errors import Cancelled, StudioError
@@ -148,9 +149,11 @@ class RunCommands(QObject):
         confirm(self._window, title, text, *remedy, extra=("Run anyway", run))
 
     def _warn_of_unavailable(self, needed: Prerequisites, run: Callable[[], object]) -> None:
+        self._preflight.library.refresh()  # so that the Models page shows the same
         names = listing(short_name(Model(spec).name) for spec in needed.unavailable)
+        on_a_server = any(capabilities_of(Model(spec)).addresses for spec in needed.unavailable)
         note = "The built-in models on the Models page need no other program."
-        text = "\n\n".join([*dict.fromkeys(needed.unavailable.values()), note])
+        text = "\n\n".join([*dict.fromkeys(needed.unavailable.values()), *[note] * on_a_server])
         remedy = ("Go to Models", self._document.show_models)
         self._warn(f"{names} cannot be used", text, remedy, run)
 
