@@ -91,7 +91,8 @@ class Capabilities:
             and not as_chat
             and request.features,
         }
-        return next((f"{request.model} cannot {what}." for what, it in lacking.items() if it), "")
+        name = short_name(request.model)
+        return next((f"{name} cannot {what}." for what, it in lacking.items() if it), "")
 
 
 class Backend(ABC):

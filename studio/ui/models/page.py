@@ -58,7 +58,7 @@ class ModelsPage(Page):
         self._selected: RowKey | None = None
         self._commands = commands
         commands.model_added.connect(self._add)
-        servers = sorted(standard_servers(), key=lambda s: not backend_class(s).is_installed())
+        servers = sorted(standard_servers(), key=self._is_absent)
         self._sources = {server.id: self._card(server) for server in servers}
         self._fixed = list(self._sources)
         self._added = column(spacing=ROOM)
@@ -139,6 +139,9 @@ class ModelsPage(Page):
         self._hint.setVisible(selected is None)
         if self._selected and selected:
             self._settings.display(selected, titles, self._selected, writes=writes)
+
+    def _is_absent(self, server: Server) -> bool:
+        return not backend_class(server).is_installed() and self._library.is_sidelined(server)
 
     def _fold_sidelined(self) -> None:
         """Someone without Ollama or PyTorch models sees only the one card that they need."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
 from studio.analysis.scores.figures import Figures
-from studio.backends.registry import backend_class
+from studio.backends.registry import backend_class, capabilities_of
 from studio.core.formatting import when
 from studio.core.setup.model import Model
 from studio.core.setup.project import Prompt
@@ -91,7 +91,8 @@ class UseModelDialog(Dialog):
         self._text.setPlainText(with_long_lines_broken(self._whole_text))
         busy = when(self._job.busy, "Wait for the work under way before saving in Ollama.")
         objection = use_model.objection_to_saving(self._model, scenario, self._prompt)
-        show_text(self._why_not, objection or busy)
+        self._in_ollama.setVisible(in_ollama := capabilities_of(self._model).installs_models)
+        show_text(self._why_not, when(in_ollama, objection or busy))
         self._in_ollama.setEnabled(not self._why_not.text())
 
     def _fill(self) -> None:
