@@ -23,6 +23,7 @@ OnText = Callable[[str], None]  # gets each piece of a reply as it arrives
 OnAnswer = Callable[[int, Answer], None]  # gets a request's position and its answer
 OnBytes = Callable[[int, int], None]  # gets the bytes so far, and in all
 CONTEXT_FILLED = "The prompt and the answer filled the context size. Raise it in the settings."
+NO_TEMPLATE = "Has no chat template, so it may answer poorly"
 FEATURE_TITLES: dict[Feature, str] = {"pictures": "Sees pictures", "tools": "Calls tools"}
 CANNOT: dict[Feature, str] = {"pictures": "cannot see pictures", "tools": "cannot call tools"}
 
@@ -211,7 +212,8 @@ class Backend(ABC):
     def pull(self, name: str, control: JobControl, on_bytes: OnBytes) -> None:
         raise UnsupportedRequest(f"{name} cannot be downloaded from here.")
 
-    def add_file(self, name: str, path: Path, control: JobControl, on_bytes: OnBytes) -> None:
+    def add_file(self, name: str, path: Path, control: JobControl, on_bytes: OnBytes) -> bool:
+        """Copy a GGUF file to the server. Returns whether the model got a chat template."""
         raise UnsupportedRequest(f"{path.name} cannot be added here.")
 
     def derive(

@@ -54,9 +54,11 @@ def pull(model: Model, servers: Servers, control: JobControl, report: ProgressCa
 
 def add_file(
     model: Model, path: Path, servers: Servers, control: JobControl, report: ProgressCallback
-) -> None:
+) -> bool:
+    """Returns whether the model got a chat template on its server."""
+    on_bytes = bytes_reporter(f"adding {path.name}", report)
     with closing(backend_for(model, servers)) as backend:
-        backend.add_file(model.name, path, control, bytes_reporter(f"adding {path.name}", report))
+        return backend.add_file(model.name, path, control, on_bytes)
 
 
 def remove(model: Model, servers: Servers, control: JobControl) -> None:

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from studio.backends.base import NO_TEMPLATE
 from studio.backends.llama.catalogue import describe
 from studio.backends.llama.discovery import listed_models, name_of_file
 from studio.backends.llama.files import find_files
@@ -107,3 +108,20 @@ def test_the_command_line_leaves_a_running_ollamas_files_to_it(cli, new_computer
     listed = json.loads(cli("models", "--json")[1])
     here = [each["spec"] for each in listed if each["downloaded"]]
     assert here == ["ollama:alpha:latest", "ollama:beta:latest"]
+
+
+@pytest.mark.parametrize(
+    ("template", "modelfile", "can", "warned"),
+    [
+        ("{{ .Prompt }}", "", ["completion"], True),
+        ("{{ .Prompt }}", "FROM x\nRENDERER gemma4\n", ["completion"], False),
+        ("{{ .Prompt }}", "", ["completion", "tools"], False),
+        ("{{ .Prompt }}", "", ["embedding"], False),
+        ("[INST] {{ .Prompt }} [/INST]", "", ["completion"], False),
+    ],
+)
+def test_an_ollama_model_without_a_chat_template_is_marked(
+    cli, server, template, modelfile, can, warned
+):
+    server.template, server.modelfile, server.capabilities = template, modelfile, can
+    assert (NO_TEMPLATE in cli("models")[1]) == warned

@@ -34,7 +34,7 @@ class ScriptedOllama(LoopbackServer):
         self.reply = lambda body: says(question(body))
         self.top_tokens = lambda body: {" A": -1, " B": -2, " C": -3}
         self.facts = {"general.architecture": "llama", "llama.context_length": 8192}
-        self.modelfile = ""
+        self.modelfile = self.template = ""
         self.loaded = []  # the entries of /api/ps
         self.chats = []
         self.warm_ups = []
@@ -48,7 +48,11 @@ class ScriptedOllama(LoopbackServer):
             models = [{"name": name, "model": name} | facts for name, facts in self.models.items()]
             exchange.send_json({"models": models})
         elif exchange.path == "/api/show":
-            shown = {"model_info": self.facts, "modelfile": self.modelfile}
+            shown = {
+                "model_info": self.facts,
+                "modelfile": self.modelfile,
+                "template": self.template,
+            }
             can = self.capabilities
             can = can[json.loads(exchange.body)["model"]] if isinstance(can, dict) else can
             exchange.send_json({"capabilities": can} | shown)

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QLabel
 
+from studio.backends.base import NO_TEMPLATE
 from studio.backends.ollama import program as ollama_program
 from studio.backends.ollama.installing import name_in
 from studio.backends.servers import Server, Servers
@@ -151,7 +152,7 @@ def test_a_project_for_ollama_says_how_to_do_without_it_and_how_to_get_it(
 
 
 def test_a_stopped_ollama_is_started_and_given_a_gguf_file(
-    user, on_models, ollama_process, monkeypatch, tmp_path
+    user, on_models, ollama_process, tools_gguf, monkeypatch, tmp_path
 ):
     monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{free_port()}")
     for name, value in (
@@ -175,6 +176,17 @@ def test_a_stopped_ollama_is_started_and_given_a_gguf_file(
             user.click("Add")
             user.sees(words, 90)
         user.sees("135M parameters · compressed to 8 bits (Q8_0)")
+        assert NO_TEMPLATE not in user.text()
+
+        user.click("Add a model file…")
+        user.give_path(tools_gguf.file)
+        user.click("Add")
+        user.sees("Ollama gave it no chat template", 90)
+        user.click("Run it in this app")
+        user.sees(f"{tools_gguf.file.stem} is ready")
+        user.sees(NO_TEMPLATE)
+        specs = [model.spec for model in user.project.models]
+        assert specs == ["ollama:my-model:latest", f"llama:{tools_gguf.file}"]
     finally:
         ollama_program.stop_started()
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from studio.backends.base import ModelInfo
+from studio.backends.base import NO_TEMPLATE, ModelInfo
 from studio.backends.gguf_file import GgufHeader, read_header
 from studio.backends.llama.files import (
     FileMoved,
@@ -18,8 +18,6 @@ from studio.core.runs.request import Feature
 from studio.core.setup.model import short_name
 from studio.engine import hub
 from studio.engine.gguf_names import parts_of
-
-NO_TEMPLATE = "Has no chat template, so it may answer poorly"
 
 
 def describe(name: str) -> ModelInfo:

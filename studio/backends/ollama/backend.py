@@ -152,8 +152,10 @@ class Ollama(Backend):
     def pull(self, name: str, control: JobControl, on_bytes: OnBytes) -> None:
         self.connection.run(lambda: installing.pull(self.connection, name, on_bytes), control)
 
-    def add_file(self, name: str, path: Path, control: JobControl, on_bytes: OnBytes) -> None:
+    def add_file(self, name: str, path: Path, control: JobControl, on_bytes: OnBytes) -> bool:
         installing.add_file(self.connection, name, path, control, on_bytes)
+        details = self.connection.run(lambda: self._details(name), control)
+        return not catalogue.lacks_chat_template(details)
 
     def derive(
         self,

@@ -6,11 +6,12 @@ from contextlib import suppress
 
 from pydantic import BaseModel
 
-from studio.backends.base import ModelInfo
+from studio.backends.base import NO_TEMPLATE, ModelInfo
 from studio.backends.http.connection import ServerRefusal
 from studio.backends.ollama.client import OllamaConnection
 from studio.backends.ollama.safe_import import ollama
 from studio.core.errors import StudioError
+from studio.core.formatting import when
 from studio.core.runs.answer import plausible_count
 from studio.core.runs.request import Feature
 from studio.core.runs.run import MemoryUse
@@ -93,6 +94,19 @@ def features(details: ollama.ShowResponse) -> tuple[Feature, ...]:
     return tuple(ours for its, ours in _FEATURES.items() if its in (details.capabilities or ()))
 
 
+def lacks_chat_template(details: ollama.ShowResponse) -> bool:
+    """Whether Ollama joins the messages without their roles.
+
+    A model whose prompt is written by Ollama's own code has the same bare template, but it names
+    a renderer, or can do more than that template allows.
+    """
+    return (
+        (details.template or "").strip() == "{{ .Prompt }}"
+        and not re.search(r"^RENDERER ", details.modelfile or "", re.MULTILINE)
+        and not {"tools", "thinking"} & set(details.capabilities or ())
+    )
+
+
 async def describe_all(connection: OllamaConnection, *, elsewhere: bool) -> list[ModelInfo]:
     """The spec of each holds only its name, for the caller to add the server."""
     limit = asyncio.Semaphore(SHOWN_AT_A_TIME)
@@ -110,7 +124,9 @@ async def describe_all(connection: OllamaConnection, *, elsewhere: bool) -> list
         return ModelInfo(
             spec=model.title,
             size=bytes_on_disk,
-            description="Runs in Ollama's cloud" if model.in_the_cloud else "",
+            description="Runs in Ollama's cloud"
+            if model.in_the_cloud
+            else when("completion" in can and lacks_chat_template(details), NO_TEMPLATE),
             trouble=""
             if "completion" in can
             else "Embeddings only"

@@ -108,7 +108,13 @@ class ModelCommands(QObject):
         def add(path: Path, name: str) -> None:
             model = Model(server.spec(name))
             work = partial(manage_models.add_file, model, path, self.library.servers)
-            self.job.start(f"Adding {path.name}", work, lambda _: self._tick_new_model(model))
+            self.job.start(f"Adding {path.name}", work, partial(done, path, model))
+
+        def done(path: Path, model: Model, has_template: bool) -> None:
+            if has_template:
+                self._tick_new_model(model)
+            else:
+                self._warn_of_no_template(path, model)
 
         def ask_name(path: Path) -> None:
             name = "-".join(re.findall(r"[a-z0-9.]+", path.stem.lower())).strip(".")[:60]
@@ -146,6 +152,21 @@ class ModelCommands(QObject):
             "Its answers stay in your projects."
         )
         confirm(self._window, f"Delete {name} from the disk?", text, "Delete", start, risky=True)
+
+    def _warn_of_no_template(self, path: Path, model: Model) -> None:
+        self.library.refresh()
+        program = backend_class(model).title
+        confirm(
+            self._window,
+            f"{model.name} may answer poorly in {program}",
+            f"{program} gave it no chat template, which tells a model where your message ends and "
+            "its answer begins. Its scores would be unfairly low.\n\nThis app can run the file "
+            "itself, with the template that most files have inside them.",
+            "Run it in this app",
+            partial(self.use_files, [path]),
+            reject="Close",
+            extra=(f"Use {program} anyway", partial(self._tick_new_model, model)),
+        )
 
     def _tick_new_model(self, model: Model) -> None:
         listed = backend_class(model).listed_name(model.name)
