@@ -34,8 +34,6 @@ from studio.ui.widgets.labels import label, show_text
 from studio.ui.widgets.layout import GAP, STRETCH, Part, column, refill, scrolling
 from studio.ui.widgets.notices import Notice
 
-_TO_DOWNLOAD = "To download. They need no other program"
-
 
 class FirstRunDialog(Dialog):
     def __init__(
@@ -102,10 +100,10 @@ class FirstRunDialog(Dialog):
             self._rows = {info.spec: self._row(info.spec) for info in models}
             refill(self._list, *self._with_headings(models))
             tab_before(self._file, self._rows.values())
-            for spec in [each for each in (*self._ticked[-1:], *self._rows) if each in self._rows][
-                :1
-            ]:
-                self._rows[spec].tick.setFocus()
+            if self._rows:
+                ticked_rows = [spec for spec in self._ticked if spec in self._rows]
+                focused = ticked_rows[-1] if ticked_rows else models[0].spec
+                self._rows[focused].tick.setFocus()
                 QTimer.singleShot(0, self, partial(reveal_focus, self))  # once it is laid out
         for info in models:
             ticked = info.spec in self._ticked
@@ -166,7 +164,7 @@ class FirstRunDialog(Dialog):
         parts: list[Part] = []
         last = ""
         for info in models:
-            heading = _TO_DOWNLOAD if info.downloadable else _title(server_of(info.spec))
+            heading = _heading(info)
             if heading != last:
                 parts += [*([GAP] if last else []), label(heading, "caption")]
             parts.append(self._rows[info.spec])
@@ -200,6 +198,14 @@ def _order(info: ModelInfo) -> tuple[bool, bool, bool, str, int]:
     model, server = Model(info.spec), server_of(info.spec)
     built_in, advanced = capabilities_of(model).loads_files, backend_class(model).advanced
     return info.downloadable, built_in, advanced, server.id, info.size or 0
+
+
+def _heading(info: ModelInfo) -> str:
+    if info.downloadable:
+        return "To download. They need no other program"
+    if capabilities_of(Model(info.spec)).loads_files:
+        return "Already on this computer"
+    return _title(server_of(info.spec))
 
 
 def _title(server: Server) -> str:

@@ -35,6 +35,7 @@ from studio.ui.widgets.layout import (
     MARGIN,
     ROOM,
     STRETCH,
+    Part,
     card,
     column,
     heading,
@@ -95,7 +96,7 @@ class ModelsPage(Page):
         self._more = Button("", self._toggle_more, look="link")
         adding = card(row(others, add_server, grow=0))
         first, *rest = self._sources.values()
-        sources = (first, self._added, *rest, adding, row(self._more, STRETCH))
+        sources: list[Part] = [first, self._added, *rest, adding, row(self._more, STRETCH)]
         layout.addLayout(column(*sources, STRETCH, spacing=ROOM), 6)
         self._repeating = card(
             setting("Repeats", about, self._repeats),

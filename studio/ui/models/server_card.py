@@ -63,7 +63,7 @@ class ServerCard(SourceCard):
         state, tone, words, actions = self._status(server)
         self._state.setText(state)
         restyle(self._state, "tone", tone)
-        self.notice.say(words, "info" if tone == "good" else "warning", *actions)
+        self.notice.say(words, "info" if tone in ("good", "neutral") else "warning", *actions)
         self._settings.setVisible(
             bool(self._server.address or capabilities_of(self._server).addresses)
         )
