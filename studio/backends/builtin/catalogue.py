@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from studio.backends.base import ModelInfo
-from studio.backends.gguf_file import require_gguf
 from studio.core.errors import StudioError
 from studio.core.formatting import file_size, when
 from studio.engine import hub
+from studio.engine.gguf_file import require_gguf
 
 # Each has its approximate download size. The exact size is asked for before one starts.
 SUGGESTED = {

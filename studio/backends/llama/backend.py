@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from studio.backends.base import CANNOT, Backend, Capabilities, ModelInfo, OnAnswer, OnText
-from studio.backends.gguf_file import read_header
 from studio.backends.llama.catalogue import describe, features_of, require_usable
 from studio.backends.llama.discovery import listed_models
 from studio.backends.llama.files import ModelFiles, find_files
@@ -21,6 +20,7 @@ from studio.core.runs.thinking import ThinkingSwitch, switch_in_template
 from studio.core.setup.answer_format import Method
 from studio.core.setup.model import short_name
 from studio.engine import hub
+from studio.engine.gguf_file import read_header
 
 
 class Llama(Backend):

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from studio.backends.base import NO_TEMPLATE, ModelInfo
-from studio.backends.gguf_file import GgufHeader, read_header
 from studio.backends.llama.files import (
     FileMoved,
     ModelFiles,
@@ -17,6 +16,7 @@ from studio.core.formatting import file_size
 from studio.core.runs.request import Feature
 from studio.core.setup.model import short_name
 from studio.engine import hub
+from studio.engine.gguf_file import GgufHeader, read_header
 from studio.engine.gguf_names import parts_of
 
 

@@ -10,7 +10,6 @@ import httpx
 from pydantic_core import from_json
 
 from studio.backends.base import OnAnswer
-from studio.backends.gguf_file import GgufHeader, damaged, read_header
 from studio.backends.http.connection import Connection
 from studio.backends.llama.files import ModelFiles
 from studio.core.control import JobControl
@@ -26,6 +25,7 @@ from studio.core.runs.answer import Answer
 from studio.core.runs.request import Request
 from studio.core.runs.run import MemoryUse
 from studio.core.setup.model import short_name
+from studio.engine.gguf_file import GgufHeader, damaged, read_header
 from studio.engine.llama_process import LlamaOptions, LlamaProcess, LoadingFailed, NotEnoughMemory
 
 SLOTS = 16

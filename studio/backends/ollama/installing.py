@@ -6,13 +6,13 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 from studio.backends.base import OnBytes
-from studio.backends.gguf_file import require_gguf
 from studio.backends.http.connection import PATIENT, ServerRefusal, accepted
 from studio.backends.ollama import catalogue
 from studio.backends.ollama.client import OllamaConnection
 from studio.backends.ollama.safe_import import ollama
 from studio.core.control import JobControl
 from studio.core.errors import InputError, StudioError
+from studio.engine.gguf_file import require_gguf
 
 CHUNK_BYTES = 4_000_000
 
