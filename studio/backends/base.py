@@ -58,6 +58,8 @@ class Capabilities:
     methods: tuple[Method, ...] = ("ask",)
     # The methods that run in our child process, which is quickest with many requests at a time.
     in_process_methods: tuple[Method, ...] = ()
+    # The caveat for the likelihoods of a run that records no `Backend.variant`.
+    earlier_likelihoods: str = ""
     generates: bool = True  # if not, it only gives back the answers that came with the cases
     batches_repeats: bool = False  # it writes the repeats of a request faster together
     ignored_settings: tuple[str, ...] = ()
@@ -138,6 +140,13 @@ class Backend(ABC):
     @abstractmethod
     def identity(self, name: str, control: JobControl) -> str:
         """Name the model's version. Raises `StudioError` if the model is not there."""
+
+    def variant(self, name: str, method: Method, control: JobControl) -> str:
+        """Name what has changed in how this model is given a plain text, as opposed to a chat.
+
+        The name is part of those answers' keys, so only they stop being reused.
+        """
+        return ""
 
     @abstractmethod
     def answer(self, request: Request, control: JobControl, on_text: OnText) -> Answer:

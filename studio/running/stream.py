@@ -16,7 +16,7 @@ from studio.core.formatting import some_of
 from studio.core.ids import digest
 from studio.core.runs.answer import Answer, Status
 from studio.core.runs.request import Request, RequestKey
-from studio.core.runs.run import MemoryByModel, MemoryUse
+from studio.core.runs.run import MemoryByModel, MemoryUse, with_variants
 from studio.core.setup.answer_format import Method
 from studio.core.setup.model import Model, short_labels
 from studio.running.lanes import lanes
@@ -58,6 +58,7 @@ class AnswerStream(Generic[Tag]):
         self._missing: dict[int, StudioError] = {}
         self._methods: set[tuple[int, Method]] = set()  # by which each model has been asked
         self._measured: dict[str, MemoryUse] = {}
+        self._variants: dict[tuple[int, Method], str] = {}
         self.identities = [""] * len(models)
         self.sizes: list[int | None] = [None] * len(models)
         for at, model in enumerate(models):
@@ -67,6 +68,20 @@ class AnswerStream(Generic[Tag]):
                     self.sizes[at] = backend.size(model.name, channels.control)
             except StudioError as error:
                 self._missing[at] = error
+
+    def version(self, at: int, methods: Iterable[Method]) -> str:
+        """The model's identity, with its back end's variants for plain texts by these methods."""
+        variants = (self._variant(at, method) for method in methods if at not in self._missing)
+        return with_variants(self.identities[at], variants)
+
+    def _variant(self, at: int, method: Method) -> str:
+        if (at, method) not in self._variants:
+            model = self._models[at]
+            self._variants[at, method] = "unknown"  # which matches no answer of an earlier release
+            with suppress(StudioError), closing(backend_for(model, self._servers)) as backend:
+                found = backend.variant(model.name, method, self._channels.control)
+                self._variants[at, method] = found
+        return self._variants[at, method]
 
     def collect(
         self,
@@ -136,7 +151,9 @@ class AnswerStream(Generic[Tag]):
             wanted = {repeat: tag for repeat, tag in tags.items() if tag not in self._answered}
             if not wanted or method not in (None, request.method):
                 continue
-            key = request.key(can.engine, self.identities[at], can.ignored_settings)
+            is_chat = request.method == "ask" and not request.completion
+            version = self.identities[at] if is_chat else self.version(at, [request.method])
+            key = request.key(can.engine, version, can.ignored_settings)
             group = [
                 PendingRequest(at, tag, request, RequestKey(key.digest, n))
                 for n, tag in wanted.items()

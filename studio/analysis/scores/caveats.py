@@ -4,6 +4,7 @@ from studio.analysis.scores.figures import Figures
 from studio.backends.registry import capabilities_of
 from studio.core.formatting import count, when
 from studio.core.runs.answer import Status
+from studio.core.runs.run import split_variants
 from studio.kinds.registry import kind_of
 
 
@@ -35,7 +36,12 @@ def flags(figures: Figures, entrant: int) -> str:
         found.append(
             f"{count(standing.missing, 'case')} with no score counted as {figures.format.failure}"
         )
-    return when(found, f"of {count(sum(standing.statuses.values()), 'answer')}, {'; '.join(found)}")
+    answers = count(sum(standing.statuses.values()), "answer")
+    counted = when(found, f"of {answers}, {'; '.join(found)}")
+    identity, variants = split_variants(figures.run.frozen.identities[who.model])
+    outdated = figures.scenario.method == "likelihood" and identity and not variants
+    earlier = when(outdated, capabilities_of(model).earlier_likelihoods)
+    return "; ".join(filter(None, [counted, earlier]))
 
 
 def flagged(figures: Figures) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from math import isfinite
 from typing import Any
 
 from studio.backends.base import (
@@ -22,11 +23,11 @@ from studio.backends.builtin.catalogue import (
     files_of,
     model_path,
 )
-from studio.backends.builtin.loglikelihoods import loglikelihoods_in_engine
+from studio.backends.builtin.fidelity import may_add_start_token
 from studio.core.control import JobControl
 from studio.core.formatting import when
 from studio.core.ids import digest
-from studio.core.runs.answer import Answer, Timing
+from studio.core.runs.answer import Answer, Status, Timing
 from studio.core.runs.request import Request
 from studio.core.runs.run import MemoryUse
 from studio.core.runs.thinking import SWITCHED_BY_EFFORT, ThinkingSwitch, switch_in_template
@@ -82,6 +83,9 @@ class Builtin(Backend):
     def memory_use(self, name: str, method: Method, control: JobControl) -> MemoryUse | None:
         return self._engine.memory_use(control)
 
+    def variant(self, name: str, method: Method, control: JobControl) -> str:
+        return "the start token" if may_add_start_token(model_path(name)) else ""
+
     def size(self, name: str, control: JobControl) -> int | None:
         return describe(name).size
 
@@ -121,9 +125,23 @@ class Builtin(Backend):
     def loglikelihoods(
         self, requests: Sequence[Request], control: JobControl, on_answer: OnAnswer
     ) -> None:
-        loglikelihoods_in_engine(
-            self._engine, model_path(requests[0].model), requests, control, on_answer
-        )
+        context = requests[0].settings.context
+
+        def arrived(reply: dict[str, Any]) -> None:
+            if "loglikelihoods" not in reply:
+                answer = too_long(context, reply["trained_context"], reply["too_long"])
+            elif all(map(isfinite, values := tuple(reply["loglikelihoods"]))):
+                answer = Answer(Status.OK, timing=Timing(**reply["timing"]), loglikelihoods=values)
+            else:
+                answer = Answer(Status.ERROR, problem="The model's probabilities were not numbers.")
+            on_answer(reply["at"], answer)
+
+        arguments = {
+            "path": str(model_path(requests[0].model)),
+            "questions": [(each.messages[0].text, each.continuations) for each in requests],
+            "context": context,
+        }
+        self._engine.call("loglikelihoods", arguments, control, arrived)
 
     def close(self) -> None:
         self._engine.close()

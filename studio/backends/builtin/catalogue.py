@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from studio.backends.base import ModelInfo
-from studio.core.errors import StudioError
+from studio.backends.builtin.fidelity import require_faithful
+from studio.core.errors import StudioError, UnsupportedRequest
 from studio.core.formatting import file_size, when
 from studio.engine import hub
-from studio.engine.gguf_file import require_gguf
 
 # Each has its approximate download size. The exact size is asked for before one starts.
 SUGGESTED = {
@@ -34,7 +34,7 @@ def model_path(name: str) -> Path:
 def _find_path(name: str) -> Path:
     path = Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib raises on an unknown ~user
     if path.is_file():
-        require_gguf(path)
+        require_faithful(path)
     elif path.is_dir():
         if not (path / "config.json").is_file() or not hub.has_weights(path):
             raise StudioError(
@@ -72,6 +72,8 @@ def describe(name: str) -> ModelInfo:
             words = "Partly downloaded" + when(size, f" ({file_size(size or 0)} in all)")
             return replace(absent, size=hub.bytes_held(name), description=words, removable=True)
         return absent
+    except UnsupportedRequest as error:
+        return ModelInfo(spec, None, str(error), trouble="Needs llama.cpp")
     except StudioError as error:
         return ModelInfo(spec, None, str(error), trouble="Not found")
     size = sum(file.stat().st_size for file in files_of(path))

@@ -134,9 +134,9 @@ class Scorer:
         else:
             self._run(partial(self._score_continuations, wave))
 
-    def likeliest(self, text: str, count: int) -> dict[str, float]:
+    def likeliest(self, text: str) -> dict[str, float]:
         """The log-probabilities of the tokens that are likeliest to follow the text."""
-        top = self._run(partial(self._top_tokens, self._start + self._tokens(text), count))
+        top = self._run(partial(self._top_tokens, self._start + self._tokens(text)))
         return {each["token"]: _logprob(each) for each in reversed(top)}
 
     def _run(self, call: Callable[[], Awaitable[T]]) -> T:
@@ -154,14 +154,14 @@ class Scorer:
         response = await self._server.post("../completion", body | _GREEDY | options)
         return from_json(response.content)
 
-    async def _top_tokens(self, prompt: list[int], count: int) -> list[dict[str, Any]]:
+    async def _top_tokens(self, prompt: list[int]) -> list[dict[str, Any]]:
         # Nothing is reported if the token that is written is only a part of a character.
         bias = [[self._plain_token, FORCE]]
-        reply = await self._complete(prompt, 0, n_probs=count, logit_bias=bias)
+        reply = await self._complete(prompt, 0, n_probs=TOP_TOKENS, logit_bias=bias)
         return list(reply["completion_probabilities"][0]["top_logprobs"])
 
     async def _score_letters(self, question: _Question) -> None:
-        top = await self._top_tokens(question.context, TOP_TOKENS)
+        top = await self._top_tokens(question.context)
         known = {each["id"]: _logprob(each) for each in top}
         for at, [token] in enumerate(question.options):
             if token not in known:

@@ -21,15 +21,15 @@ from studio.backends.base import (
     one_by_one,
     too_long,
 )
-from studio.backends.builtin.loglikelihoods import loglikelihoods_in_engine
 from studio.backends.http.connection import LOADING
 from studio.backends.http.keys import key_of
 from studio.backends.http.streaming import streamed, unless_too_long
+from studio.backends.llama.files import ModelFiles
 from studio.backends.ollama import catalogue, installing
 from studio.backends.ollama.address import DEFAULT_PORT, server_url
 from studio.backends.ollama.client import OllamaConnection
 from studio.backends.ollama.executable import installed_program
-from studio.backends.ollama.model_file import loadable_file
+from studio.backends.ollama.model_file import FileScorer, readable_files
 from studio.backends.ollama.replies import (
     chat_body,
     completion_body,
@@ -50,7 +50,6 @@ from studio.core.runs.thinking import SWITCHED_BY_EFFORT, ThinkingSwitch, thinki
 from studio.core.setup.answer_format import Method
 from studio.core.setup.model import Settings
 from studio.core.setup.project import Message
-from studio.engine.process import Engine
 
 
 class Ollama(Backend):
@@ -60,6 +59,8 @@ class Ollama(Backend):
         engine="ollama",
         methods=("ask", "letter", "likelihood"),
         in_process_methods=("likelihood",),
+        earlier_likelihoods="its likelihoods were made by transformers, which left out rope "
+        "scaling, adapters and the start token, so they may be a different model's; run it again",
         output_schema=True,
         logprobs=True,
         completions=True,
@@ -86,8 +87,7 @@ class Ollama(Backend):
         self._open: OllamaConnection | None = None
         self._shown: dict[str, ollama.ShowResponse] = {}
         self._levels: dict[str, bool] = {}
-        self._engine = Engine()
-        self._files: dict[str, Path] = {}
+        self._scorer = FileScorer()
 
     @classmethod
     def connect(cls, server: Server, servers: Servers, key: str = "") -> Self:
@@ -142,7 +142,7 @@ class Ollama(Backend):
 
     def memory_use(self, name: str, method: Method, control: JobControl) -> MemoryUse | None:
         if method == "likelihood":
-            return self._engine.memory_use(control)
+            return self._scorer.memory_use()
         return self.connection.run(lambda: catalogue.memory_use(self.connection, name), control)
 
     def size(self, name: str, control: JobControl) -> int | None:
@@ -200,7 +200,10 @@ class Ollama(Backend):
 
     def require_method(self, name: str, method: Method, control: JobControl) -> None:
         if method == "likelihood":
-            self._file(name, control)
+            self._trusted_files(name, Settings().context, control)
+
+    def variant(self, name: str, method: Method, control: JobControl) -> str:
+        return "llama.cpp" if method == "likelihood" else ""
 
     def has_feature(self, name: str, feature: Feature, control: JobControl) -> bool:
         return feature in catalogue.features(
@@ -211,25 +214,22 @@ class Ollama(Backend):
         self, requests: Sequence[Request], control: JobControl, on_answer: OnAnswer
     ) -> None:
         if requests[0].method == "likelihood":
-            path = self._file(requests[0].model, control)
-            loglikelihoods_in_engine(self._engine, path, requests, control, on_answer)
+            files = self._trusted_files(requests[0].model, requests[0].settings.context, control)
+            self._scorer.loglikelihoods(files, requests, control, on_answer)
         else:
             one_by_one(partial(self._send, self._letters, control=control), requests, on_answer)
 
     def close(self) -> None:
-        self._engine.close()
-        self._files.clear()
+        self._scorer.close()
         if self._open:
             self._open.close()
             self._open = None
 
-    def _file(self, name: str, control: JobControl) -> Path:
-        if name not in self._files:
-            shown = self.connection.run(lambda: self._details(name), control)
-            self._files[name] = loadable_file(
-                name, shown, self._engine, control, local=self.is_here
-            )
-        return self._files[name]
+    def _trusted_files(self, name: str, context: int, control: JobControl) -> ModelFiles:
+        shown = self.connection.run(lambda: self._details(name), control)
+        files = readable_files(name, shown, local=self.is_here)
+        self._scorer.require_agreement(name, files, context, self.connection, control)
+        return files
 
     async def _details(self, name: str) -> ollama.ShowResponse:
         if name not in self._shown:

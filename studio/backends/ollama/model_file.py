@@ -1,47 +1,156 @@
-"""An Ollama model's own file, for the one thing that Ollama cannot do: score a given text."""
+"""Running an Ollama model's own files in llama.cpp, because Ollama cannot score a given text."""
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
-import psutil
-
+from studio.backends.base import OnAnswer
+from studio.backends.http.connection import LOADING
+from studio.backends.llama.files import ModelFiles
+from studio.backends.llama.loglikelihoods import Scorer, loglikelihoods
+from studio.backends.llama.runner import Runner
+from studio.backends.ollama.client import OllamaConnection
+from studio.backends.ollama.replies import letter_body, reply_fields
 from studio.backends.ollama.safe_import import ollama
 from studio.core.control import JobControl
-from studio.core.errors import UnsupportedRequest
-from studio.core.formatting import file_size
-from studio.engine.process import Engine
+from studio.core.errors import ModelUnresponsive, StudioError, UnsupportedRequest
+from studio.core.runs.request import ChatMessage, Request
+from studio.core.runs.run import MemoryUse
+from studio.core.setup.model import Settings
 
-# Every weight is expanded to 32 bits, and loading holds part of them twice.
-BYTES_A_PARAMETER = 6
+# What follows each depends on words far back, so a fault in the handling of positions shows.
+_STORY = (
+    "Marta keeps a red key, a green book and a yellow cup on the shelf in her kitchen in Lisbon. "
+    "On Tuesday her brother Daniel came to visit, and borrowed one of them. He took the"
+)
+TRIAL_TEXTS = (_STORY, f"{_STORY} cup.\nQuestion: Who lives where, and what is left?\nAnswer:")
+COMPARED_TOKENS = 5
+# The mean difference in their log-probabilities. Two builds of llama.cpp round differently.
+TOLERANCE = 0.3
+
+# The files that have agreed with Ollama since the app started. Their names are their digests.
+_trusted: set[ModelFiles] = set()
 
 
-def loadable_file(
-    name: str, shown: ollama.ShowResponse, engine: Engine, control: JobControl, *, local: bool
-) -> Path:
-    """Raises `UnsupportedRequest`, with the reason, if the built-in engine cannot load it here."""
+class FileScorer:
+    """Gives likelihoods from a model's files, once they have given Ollama's own probabilities."""
 
-    def refuse(reason: str) -> UnsupportedRequest:
-        return UnsupportedRequest(
-            f"Whole-answer likelihood needs to load the file of {name}, but {reason}. Choose the "
-            "method “Letter probability” or “Ask and read the answer” instead."
+    def __init__(self) -> None:
+        self._runner = Runner()
+        self._refusals: dict[ModelFiles, UnsupportedRequest] = {}
+
+    def require_agreement(
+        self,
+        name: str,
+        files: ModelFiles,
+        context: int,
+        connection: OllamaConnection,
+        control: JobControl,
+    ) -> None:
+        """Raises `UnsupportedRequest`, with the reason, if the files cannot be trusted."""
+        if files not in _trusted and files not in self._refusals:
+            settings = Settings(context=max(context, 256))
+            theirs = connection.run(lambda: _ask_ollama(connection, name, settings), control)
+            if reason := self._objection(name, files, settings.context, theirs, control):
+                self._refusals[files] = refusal(name, reason)
+                self._runner.close()
+            else:
+                _trusted.add(files)
+        if files in self._refusals:
+            raise self._refusals[files]
+
+    def loglikelihoods(
+        self,
+        files: ModelFiles,
+        requests: Sequence[Request],
+        control: JobControl,
+        on_answer: OnAnswer,
+    ) -> None:
+        self._runner.answer(loglikelihoods, files, requests, control, on_answer)
+
+    def memory_use(self) -> MemoryUse | None:
+        return self._runner.memory_use()
+
+    def close(self) -> None:
+        self._runner.close()
+        self._refusals.clear()
+
+    def _objection(
+        self,
+        name: str,
+        files: ModelFiles,
+        context: int,
+        theirs: list[dict[str, float]],
+        control: JobControl,
+    ) -> str:
+        if not all(theirs):
+            return "Ollama reports no probabilities to check it by. Update it to 0.12.11 or later."
+        try:
+            scorer = Scorer(self._runner.load(name, files, context, control), control)
+            ours = [scorer.likeliest(text) for text in TRIAL_TEXTS]
+        except ModelUnresponsive:
+            raise
+        except StudioError as error:
+            return f"that failed. {error}"
+        if (difference := mean_difference(theirs, ours)) <= TOLERANCE:
+            return ""
+        return (
+            "the built-in llama.cpp gets other probabilities from it than Ollama does, so it would "
+            f"score a different model. Their logarithms differ by {difference:.1f} on average."
         )
 
-    named = re.search(r"^FROM (.+)$", shown.modelfile or "", re.MULTILINE)
-    path, facts = Path(named[1].strip() if named else ""), shown.modelinfo or {}
+
+def refusal(name: str, reason: str) -> UnsupportedRequest:
+    return UnsupportedRequest(
+        f"Whole-answer likelihood needs to load the file of {name}, but {reason} Choose the "
+        "method “Letter probability” or “Ask and read the answer” instead."
+    )
+
+
+def readable_files(name: str, shown: ollama.ShowResponse, *, local: bool) -> ModelFiles:
+    """Raises `UnsupportedRequest`, with the reason, if they cannot be read on this computer."""
+    # The files come first in a Modelfile. A later line may be part of a template or a licence.
+    start = re.match(r"((#|FROM |ADAPTER ).*\n?|\n)*", shown.modelfile or "")
+    lines = re.findall(r"^(FROM|ADAPTER) (.+)$", start[0] if start else "", re.MULTILINE)
+    model = next((Path(path.strip()) for word, path in lines if word == "FROM"), Path())
+    adapters = tuple(Path(path.strip()) for word, path in lines if word == "ADAPTER")
     if not local:
-        raise refuse("Ollama runs on another computer")
-    if not path.is_absolute():
-        raise refuse("it has no GGUF file on this computer")
-    if not (os.access(path, os.R_OK) and path.is_file()):
-        raise refuse(f"{path} cannot be read. Ollama may run as another user, or in a container")
-    needed = BYTES_A_PARAMETER * int(facts.get("general.parameter_count", 0))
-    if needed > (free := psutil.virtual_memory().available):
-        raise refuse(
-            f"that takes about {file_size(needed)} of memory, and {file_size(free)} is free"
-        )
-    architecture = str(facts.get("general.architecture"))
-    known = engine.call("gguf-architectures", {}, control)
-    if architecture.replace("_", "") not in (each.replace("_", "") for each in known):
-        raise refuse(f"the built-in engine cannot read its architecture, {architecture}")
-    return path
+        raise refusal(name, "Ollama runs on another computer.")
+    if not model.is_absolute():
+        raise refusal(name, "it has no GGUF file on this computer.")
+    for path in (model, *adapters):
+        if not (os.access(path, os.R_OK) and path.is_file()):
+            reason = f"{path} cannot be read. Ollama may run as another user, or in a container."
+            raise refusal(name, reason)
+    return ModelFiles(model, adapters=adapters)
+
+
+def mean_difference(theirs: list[dict[str, float]], ours: list[dict[str, float]]) -> float:
+    """A token that we do not list counts as being as likely as the last one that we do."""
+    differences = [
+        abs(value - own.get(token, min(own.values())))
+        for reported, own in zip(theirs, ours, strict=True)
+        for token, value in reported.items()
+    ]
+    return sum(differences) / len(differences)
+
+
+async def _ask_ollama(
+    connection: OllamaConnection, name: str, settings: Settings
+) -> list[dict[str, float]]:
+    """The log-probabilities of the likeliest tokens after each trial text."""
+    found = []
+    for text in TRIAL_TEXTS:
+        body = letter_body(Request(name, (ChatMessage("user", (text,)),), settings))
+        # The format makes it write a token even if it would end the text, and so report on it.
+        body |= {"format": {"type": "integer"}}
+        if text == TRIAL_TEXTS[-1]:
+            body["keep_alive"] = 0  # or the model would be in memory twice
+        response = await connection.post("api/generate", body, LOADING)
+        reply = ollama.GenerateResponse.model_validate(reply_fields(response.content))
+        top = (reply.logprobs[0].top_logprobs if reply.logprobs else None) or ()
+        # The two programs spell special tokens and parts of characters differently.
+        words = [each for each in top if re.fullmatch(r"\s*[\w\"'.,]*", each.token) and each.token]
+        found.append({each.token: each.logprob for each in reversed(words[:COMPARED_TOKENS])})
+    return found

@@ -21,7 +21,7 @@ from studio.backends.openai.features import (
     declared_facts,
     passes_trial,
 )
-from studio.backends.openai.loglikelihoods import LoglikelihoodReader, find_reader
+from studio.backends.openai.loglikelihoods import LoglikelihoodReader, adds_start_token, find_reader
 from studio.backends.openai.refusals import RefusalHandler
 from studio.backends.openai.replies import endpoint, is_switched_by_effort, read_reply, request_body
 from studio.backends.servers import AddressRules, Server, ServerPreset, Servers, is_this_computer
@@ -193,6 +193,12 @@ class OpenAiCompatible(Backend):
 
         if method != "ask" and (name, method) not in self._readers:
             self._readers[name, method] = self._connection.run(find, control)
+
+    def variant(self, name: str, method: Method, control: JobControl) -> str:
+        async def adds() -> bool:
+            return await adds_start_token(self._connection, (await self._find_model(name)).id)
+
+        return "the start token" if method != "ask" and self._connection.run(adds, control) else ""
 
     def has_feature(self, name: str, feature: Feature, control: JobControl) -> bool:
         async def find() -> bool:

@@ -8,11 +8,13 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from math import isfinite
 from typing import Any
 
 from pydantic import BaseModel, FiniteFloat
 
 from studio.backends.http.connection import QUICK, Connection, ServerRefusal
+from studio.backends.openai.token_forcing import forced_logprob
 from studio.core.errors import UnsupportedRequest
 from studio.core.runs.answer import Answer, Status, Timing
 from studio.core.setup.answer_format import Method
@@ -26,8 +28,9 @@ _TRIAL = ("Question: What colour is the sky on a clear day?\nAnswer:", (" It is 
 class _Token(BaseModel):
     id: int | None = None
     token: str = ""
-    logprob: FiniteFloat
+    logprob: FiniteFloat | None = None
     top_logprobs: list["_Token"] = []
+    top_probs: list[dict[str, Any]] = []  # after sampling
 
 
 class _Logprobs(BaseModel):
@@ -37,7 +40,7 @@ class _Logprobs(BaseModel):
 
 
 class _Choice(BaseModel):
-    logprobs: _Logprobs
+    logprobs: _Logprobs | None = None
 
 
 class _Completion(BaseModel):
@@ -48,26 +51,27 @@ class _Tokens(BaseModel):
     tokens: list[int]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _ModelEndpoints:
     """The completion and tokenising endpoints of one model."""
 
     connection: Connection
     model: str
+    _start: list[int] | None = None
 
     async def complete(self, prompt: str | list[int], **more: Any) -> _Logprobs:
         body = {"model": self.model, "prompt": prompt, "max_tokens": 1, "temperature": 0}
         response = await self.connection.post("completions", body | more)
-        return _Completion.model_validate_json(response.content).choices[0].logprobs
+        return _Completion.model_validate_json(response.content).choices[0].logprobs or _Logprobs()
 
-    async def tokens(self, text: str) -> list[int]:
-        """Add no special tokens, like the harness. The body has llama.cpp's and vLLM's keys."""
+    async def tokens(self, text: str, *, special: bool = False) -> list[int]:
+        """The body has llama.cpp's and vLLM's keys."""
         body = {
             "model": self.model,
             "content": text,
-            "add_special": False,
+            "add_special": special,
             "prompt": text,
-            "add_special_tokens": False,
+            "add_special_tokens": special,
         }
         url = str(self.connection.url).rstrip("/").removesuffix("/v1") + "/tokenize"
         return _Tokens.model_validate_json(
@@ -79,7 +83,16 @@ class _ModelEndpoints:
     ) -> tuple[list[int], list[list[int]]]:
         own = await self.tokens(context.rstrip())
         wholes = [await self.tokens(context + each) for each in continuations]
-        return own, [whole[len(own) :] or whole[-1:] for whole in wholes]
+        start = await self.start_tokens()
+        endings = [whole[len(own) :] or whole[-1:] for whole in wholes]
+        return own if own[: len(start)] == start else start + own, endings
+
+    async def start_tokens(self) -> list[int]:
+        """The tokenizer may add tokens before and after a text. These are the ones before."""
+        if self._start is None:
+            [first, *_], with_special = await self.tokens("a"), await self.tokens("a", special=True)
+            self._start = with_special[: with_special.index(first)]
+        return self._start
 
 
 Strategy = Callable[[_ModelEndpoints, str, Sequence[str]], Awaitable[list[float | None]]]
@@ -108,15 +121,18 @@ async def _by_bias(
 ) -> list[float | None]:
     """Each token is forced in turn; llama.cpp reports its probability from before the force."""
     own, endings = await endpoints.split(context, continuations)
+    [plain_token, *_] = await endpoints.tokens("a")
+
+    async def first_written(prompt: list[int], options: dict[str, Any]) -> dict[str, Any] | None:
+        reply = await endpoints.complete(prompt, **options)
+        return reply.content[0].model_dump() if reply.content else None
+
     known: dict[tuple[int, ...], float | None] = {}
     for start in (tuple(each[: end + 1]) for each in endings for end in range(len(each))):
         if start not in known:
-            reply = await endpoints.complete(
-                [*own, *start[:-1]], logprobs=2, logit_bias=[[start[-1], 100]]
-            )
-            known[start] = next(
-                (t.logprob for t in (reply.content or ())[:1] if t.id == start[-1]), None
-            )
+            ask = partial(first_written, [*own, *start[:-1]])
+            logprob = await forced_logprob(ask, start[-1], plain_token)
+            known[start] = logprob if isfinite(logprob) else None
     return [_total([known[tuple(each[: end + 1])] for end in range(len(each))]) for each in endings]
 
 
@@ -144,6 +160,18 @@ async def _by_top_tokens(
     if not (likeliest := listed or (reply.top_logprobs or [None])[0]):
         raise ValueError("no probabilities")
     return list(map(likeliest.get, continuations))
+
+
+async def adds_start_token(connection: Connection, model: str) -> bool:
+    """A server that cannot tokenise is sent text, and decides this for itself."""
+    try:
+        return bool(await _ModelEndpoints(connection, model).start_tokens())
+    except ServerRefusal as refusal:
+        if refusal.status in (401, 429, 503):
+            raise
+    except ValueError:
+        pass
+    return False
 
 
 async def find_reader(connection: Connection, model: str, method: Method) -> LoglikelihoodReader:

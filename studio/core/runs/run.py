@@ -1,5 +1,6 @@
 """A run: a frozen project and the places that its answers fill."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
@@ -56,13 +57,23 @@ class Run:
         return f"{local.day} {local:%b, %H:%M}"
 
 
+def with_variants(identity: str, variants: Iterable[str]) -> str:
+    """Add to a model's identity the names of the changes in how its answers are computed."""
+    return "#".join([identity, *sorted(set(filter(None, variants)))])
+
+
+def split_variants(identity: str) -> tuple[str, list[str]]:
+    own, *variants = identity.split("#")
+    return own, variants
+
+
 @dataclass(frozen=True, slots=True)
 class FrozenRun:
     """A run together with the project and the model versions that it was made with."""
 
     run: Run
     setup: Project
-    identities: list[str]  # each model's digest or revision; empty where it could not be had
+    identities: list[str]  # each model's digest or revision, `with_variants`; empty if not known
     project_digest: str  # of the whole project when the run began
     sizes: list[int | None]  # each model's bytes on disk
     memory: MemoryByModel = field(default_factory=dict)

@@ -20,7 +20,6 @@ JOBS = {
     "chat": ("chat", "answer"),
     "consistency": ("inference", "consistency"),
     "loglikelihoods": ("likelihood", "loglikelihoods"),
-    "gguf-architectures": ("likelihood", "gguf_architectures"),
     "memory": ("device", "memory_use"),
     "bertscore": ("bertscore", "compare"),
 }

@@ -49,7 +49,8 @@ class LikelihoodModel:
         texts = [trimmed, *(context + option for option in options)]
         own, *whole = tokenizer(texts, add_special_tokens=False)["input_ids"]
         return TokenisedQuestion(
-            own or [tokenizer.eos_token_id], [each[len(own) :] or each[-1:] for each in whole]
+            self.loaded.with_start(own) or [tokenizer.eos_token_id],
+            [each[len(own) :] or each[-1:] for each in whole],
         )
 
     def loglikelihoods(self, questions: list[TokenisedQuestion]) -> Iterator[list[list[float]]]:
@@ -190,10 +191,3 @@ def loglikelihoods(
             }
             emit({"at": at, "loglikelihoods": values, "timing": timing})
             load_seconds = 0
-
-
-def gguf_architectures(emit: Callable[[object], None]) -> list[str]:
-    # transformers has no public list of these, so pyproject.toml bounds its version.
-    from transformers.modeling_gguf_pytorch_utils import GGUF_SUPPORTED_ARCHITECTURES
-
-    return list(GGUF_SUPPORTED_ARCHITECTURES)

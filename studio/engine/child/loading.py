@@ -13,6 +13,7 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from studio.engine.child.device import best_device
+from studio.engine.gguf_file import read_header
 
 T = TypeVar("T")
 
@@ -22,8 +23,9 @@ class LoadedModel:
 
     def __init__(self, path: str) -> None:
         options: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
-        if Path(path).is_file():
-            path, options["gguf_file"] = str(Path(path).parent), Path(path).name
+        gguf_file = Path(path) if Path(path).is_file() else None
+        if gguf_file:
+            path, options["gguf_file"] = str(gguf_file.parent), gguf_file.name
         device = best_device()
         # Most processors emulate 16-bit arithmetic, many times slower than 32-bit.
         dtype = torch.float32 if device == "cpu" else "auto"
@@ -35,8 +37,23 @@ class LoadedModel:
             self.model = AutoModelForCausalLM.from_pretrained(path, dtype=dtype, **options).to(
                 device
             )
+        self._start = self._start_tokens(gguf_file)
         config = self.model.config.get_text_config()
         self.trained_context: int | None = getattr(config, "max_position_embeddings", None)
+
+    def with_start(self, tokens: list[int]) -> list[int]:
+        """Put the start token before a plain text's tokens, if the model has one."""
+        return tokens if tokens[: len(self._start)] == self._start else self._start + tokens
+
+    def _start_tokens(self, gguf_file: Path | None) -> list[int]:
+        # transformers does not read this from a GGUF file.
+        metadata = read_header(gguf_file).metadata if gguf_file else {}
+        if (adds := metadata.get("tokenizer.ggml.add_bos_token")) is not None:
+            return [metadata["tokenizer.ggml.bos_token_id"]] if adds else []
+        # The tokenizer may add tokens before and after a text. Only those before it are wanted.
+        first = self.tokenizer("a", add_special_tokens=False)["input_ids"][0]
+        with_special: list[int] = self.tokenizer("a")["input_ids"]
+        return with_special[: with_special.index(first)]
 
     def room(self, context: int) -> int:
         """The tokens that fit: `context`, or the length that the model was trained on if less."""

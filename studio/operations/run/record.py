@@ -86,13 +86,15 @@ def _new_or_resumed_run(
     probe: tuple[str, int] | None,
 ) -> int:
     earlier = None if probe else interrupted_run(file, project)
-    if earlier and _same_work(earlier.setup, setup) and earlier.identities == stream.identities:
+    methods = {scenario.method for scenario in setup.scenarios} - {"ask"}
+    identities = [stream.version(at, methods) for at in range(len(setup.models))]
+    if earlier and _same_work(earlier.setup, setup) and earlier.identities == identities:
         file.runs.forget_failures(earlier.run.id)
         return earlier.run.id
     name, parent = probe or ("", None)
     digest = project_digest(project)
     return file.runs.create(
-        setup, stream.identities, digest, sizes=stream.sizes, parent=parent, probe=name
+        setup, identities, digest, sizes=stream.sizes, parent=parent, probe=name
     )
 
 
