@@ -57,11 +57,11 @@ def ours(project, folder):
 
 
 def main(data, python):
-    from studio.core.setup.edits import runnable_part
     from studio.core.setup.model import Model
     from studio.core.setup.project import Project
     from studio.exchange.benchmarks import read_benchmark
     from studio.kinds.multiple_choice.question import pose
+    from studio.running.case_selection import runnable_part
 
     for name, (source, rows) in WORK.items():
         project = Project(

@@ -71,24 +71,22 @@ def test_missing_letters_and_missing_probabilities_are_flagged(server, make_file
 
 
 @pytest.mark.parametrize(
-    ("facts", "source", "reason"),
+    ("source", "reason"),
     [
-        ({}, "some-cloud-model", "no GGUF file on this computer"),
-        ({}, "{folder}/gone", "cannot be read"),
-        ({"general.parameter_count": 10**13}, "{folder}/blob", "60000.0 GB of memory"),
-        ({"general.architecture": "novel"}, "{folder}/blob", "cannot read its architecture, novel"),
+        ("some-cloud-model", "no GGUF file on this computer"),
+        ("{folder}/gone", "cannot be read"),
+        ("{folder}/blob\nADAPTER {folder}/gone", "gone cannot be read"),
+        ("{folder}/blob", "not a GGUF file"),
     ],
 )
 def test_likelihood_says_why_not_and_is_never_swapped_for_another_method(
-    server, make_file, tmp_path, facts, source, reason
+    server, make_file, tmp_path, source, reason
 ):
     (tmp_path / "blob").touch()
-    server.facts |= facts
     server.modelfile = f"# FROM alpha\nFROM {source.format(folder=tmp_path)}\n"
     project = with_scenario(choice_project(), answer=choosing("likelihood"))
-    if "novel" not in reason:  # which takes the engine's start to find out
-        [said] = check_prerequisites(project, Servers(), JobControl()).unsupported.values()
-        assert reason in said
+    [said] = check_prerequisites(project, Servers(), JobControl()).unsupported.values()
+    assert reason in said
     file = make_file(project)
     assert run(file).failed == 3
     assert reason in answers(file)[0].problem
