@@ -11,9 +11,11 @@ from __future__ import annotations
 import ctypes
 import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -21,6 +23,10 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 OLDEST_PYTHON = (3, 11)
 NEWEST_PINNED_PYTHON = (3, 14)  # constraints.txt names releases that later ones have no build of
+
+# The oldest systems that Qt and torch both have builds for.
+OLDEST_MACOS = (14,)
+OLDEST_GLIBC = {"x86_64": (2, 34), "aarch64": (2, 39)}
 
 # What Qt needs from a Linux system, with the Debian or Ubuntu package that has it.
 QT_LIBRARIES = {
@@ -52,6 +58,35 @@ def say(message: str) -> None:
 def succeeds(*command: str | Path) -> bool:
     # Standard output is kept for the results of the command that the user asked for.
     return subprocess.call([str(part) for part in command], stdout=sys.stderr, cwd=ROOT) == 0
+
+
+def is_older(version: str, than: tuple[int, ...]) -> bool:
+    return tuple(int(part) for part in version.split(".") if part.isdecimal()) < than
+
+
+def unsupported_system() -> str | None:
+    """Why the libraries cannot be installed on this computer, if they cannot."""
+    if sys.maxsize < 2**32:
+        return "it needs a 64-bit Python, and this one is 32-bit"
+    if platform.system() == "Darwin":
+        if platform.machine() != "arm64":
+            return (
+                "it needs a Mac with Apple silicon (M1 or later), since one of its libraries is "
+                "not made for Intel Macs. If this Mac has Apple silicon, install Python for that"
+            )
+        if is_older(version := platform.mac_ver()[0], OLDEST_MACOS):
+            return f"it needs macOS {OLDEST_MACOS[0]} or newer, and this is macOS {version}"
+    elif platform.system() == "Windows":
+        if sysconfig.get_platform() != "win-amd64":
+            return "on Windows it needs the Python for Intel and AMD processors (x64)"
+    elif platform.system() == "Linux" and platform.machine() in OLDEST_GLIBC:
+        oldest, (library, version) = OLDEST_GLIBC[platform.machine()], platform.libc_ver()
+        if library != "glibc" or is_older(version, oldest):
+            found = f"glibc {version}" if library == "glibc" else "another C library"
+            return f"it needs a Linux with glibc 2.{oldest[1]} or newer, and this one has {found}"
+    else:
+        return f"its libraries are not made for {platform.system()} on {platform.machine()}"
+    return None
 
 
 def can_load(library: str) -> bool:
@@ -107,13 +142,15 @@ def ensure_installed(with_tests: bool) -> None:
     target = ".[dev]" if with_tests else "."
     pins = ["-c", "constraints.txt"] if sys.version_info[:2] <= NEWEST_PINNED_PYTHON else []
     if not succeeds(PYTHON, "-m", "pip", "install", *pins, "-e", target):
-        sys.exit("The install failed; the lines above say why. Start again to carry on.")
+        sys.exit("The install failed, and the lines above say why. What was fetched is kept.")
     stamp.write_text(f"{wanted} tests" if with_tests else wanted)
 
 
 def main(arguments: list[str]) -> int:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(f"Eval Studio needs Python 3.11 or newer; this is {sys.version.split()[0]}.")
+    if reason := unsupported_system():
+        sys.exit(f"Eval Studio cannot be installed on this computer: {reason}.")
     testing = arguments[:1] == ["test"]
     if sys.platform == "linux":
         ensure_qt_libraries()

@@ -67,3 +67,35 @@ def test_missing_libraries_are_named_elsewhere(commands, monkeypatch, capsys):
     start.ensure_qt_libraries()
     assert commands == []
     assert "libxcb-cursor.so.0" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "version", "words"),
+    [
+        ("Darwin", "x86_64", "15.1", "not made for Intel Macs"),
+        ("Darwin", "arm64", "13.7.8", "needs macOS 14 or newer, and this is macOS 13.7.8"),
+        ("Darwin", "arm64", "14.0", None),
+        ("Darwin", "arm64", "26.1", None),
+        ("Windows", "win-arm64", "", "Intel and AMD"),
+        ("Windows", "win-amd64", "", None),
+        ("Linux", "x86_64", "2.31", "glibc 2.34 or newer, and this one has glibc 2.31"),
+        ("Linux", "x86_64", "", "another C library"),
+        ("Linux", "x86_64", "2.34", None),
+        ("Linux", "aarch64", "2.36", "glibc 2.39 or newer"),
+        ("FreeBSD", "amd64", "", "not made for FreeBSD on amd64"),
+    ],
+)
+def test_a_system_without_the_libraries_is_told_before_anything_is_installed(
+    commands, monkeypatch, system, machine, version, words
+):
+    monkeypatch.setattr("platform.system", lambda: system)
+    monkeypatch.setattr("platform.machine", lambda: machine)
+    monkeypatch.setattr("sysconfig.get_platform", lambda: machine)
+    monkeypatch.setattr("platform.mac_ver", lambda: (version, (), machine))
+    monkeypatch.setattr("platform.libc_ver", lambda: ("glibc" if version else "", version))
+    if words is None:
+        assert start.unsupported_system() is None
+    else:
+        with pytest.raises(SystemExit, match=words):
+            start.main([])
+    assert commands == []
