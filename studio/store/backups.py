@@ -14,6 +14,7 @@ from studio.core.formatting import count
 from studio.core.ids import digest, new_id
 from studio.core.system.folders import data_folder
 from studio.store.file_state import missing_bytes
+from studio.store.sqlite_uri import sqlite_uri
 
 INTERVAL = timedelta(minutes=30)
 KEPT_RECENT, KEPT_DAYS = 5, 5
@@ -60,7 +61,7 @@ class Backup:
             copy_database(db, path)
 
     def _open(self) -> closing[sqlite3.Connection]:
-        return closing(sqlite3.connect(f"{self.path.resolve().as_uri()}?mode=ro", uri=True))
+        return closing(sqlite3.connect(sqlite_uri(self.path.resolve(), "ro"), uri=True))
 
 
 def backups_folder(project: Path) -> Path:

@@ -21,6 +21,7 @@ from studio.store.file_state import (
     newest_rows,
 )
 from studio.store.schema import APPLICATION_ID, FORMAT_VERSION, migrations
+from studio.store.sqlite_uri import sqlite_uri
 
 _REASONS = {
     "SQLITE_BUSY": "another program is using it",
@@ -59,7 +60,7 @@ class Connection:
         self._guarded: NewestRows | None = None
         with self._explaining_faults():
             raw = sqlite3.connect(
-                f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=10, check_same_thread=False
+                sqlite_uri(path.resolve(), "rw"), uri=True, timeout=10, check_same_thread=False
             )
         try:
             with self._explaining_faults():

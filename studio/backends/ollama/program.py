@@ -6,6 +6,8 @@ import subprocess
 import time
 from contextlib import closing, suppress
 
+import psutil
+
 from studio.backends.ollama import catalogue
 from studio.backends.ollama.backend import Ollama
 from studio.core.control import JobControl
@@ -52,6 +54,11 @@ def start(program: str, address: str, control: JobControl) -> None:
 def stop_started() -> None:
     while _started:
         process = _started.pop()
+        # Windows ends Ollama without warning, which would leave its models' processes in memory.
+        runners = psutil.Process(process.pid).children() if process.poll() is None else []
         process.terminate()
         with suppress(subprocess.TimeoutExpired):
             process.wait(5)
+        for runner in runners:
+            with suppress(psutil.NoSuchProcess):
+                runner.kill()
