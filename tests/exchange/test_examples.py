@@ -11,7 +11,7 @@ from studio.running.case_selection import runnable_part
 from tests.support.projects import figures_of, json_lines
 
 
-@pytest.mark.parametrize("name", ["api-naming", "invoices", "support-inbox"])
+@pytest.mark.parametrize("name", ["api-naming", "home-assistant", "invoices", "support-inbox"])
 def test_an_example_is_whole_and_shows_its_recording_with_nothing_downloaded(
     name, tmp_path, empty_hub_cache
 ):

@@ -34,7 +34,7 @@ window.welcome.guide_wanted.emit()
 wait_until(
     lambda: any("Prompts" in each.toPlainText() for each in window.findChildren(QTextBrowser))
 )
-for name in ("api-naming", "invoices", "support-inbox"):
+for name in ("api-naming", "home-assistant", "invoices", "support-inbox"):
     window.open_project(EXAMPLES / name / "project.yaml")
     wait_until(lambda: window.workspace and window.bench.review.loaded)
     assert window.bench.review.now.run.recorded

@@ -145,7 +145,7 @@ class Monkey:
             if chance.random() < 0.3:
                 widget.selectAll()
             QApplication.clipboard().setText(
-                chance.choice([*AWKWARD_TEXTS, "{{text}}", "billing", "5"])
+                chance.choice([*AWKWARD_TEXTS, "{{text}}", "billing", "5", "set_timer(minutes=5)"])
             )
             QTest.keyClick(widget, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
         elif isinstance(widget, QAbstractButton):

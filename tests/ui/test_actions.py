@@ -135,6 +135,16 @@ def test_each_kind_of_mistake_opens_onto_its_answers(user, server, make_file):
     assert [each["function"]["name"] for each in copied] == ["set_light", "set_timer"]
 
 
+def test_a_model_without_tools_is_pointed_out_before_the_run(user, server, make_file):
+    project = action_project(server)
+    server.capabilities = ["completion"]
+    user.open(make_file(project))
+    user.click("Run")
+    user.sees("alpha cannot call tools")
+    user.sees("look for “Calls tools”")
+    assert not server.chats
+
+
 def test_a_reply_can_be_tried(user, make_file):
     user.open(make_file(action_project()))
     user.click("Scoring")

@@ -8,6 +8,7 @@ from studio.backends.http.connection import Connection
 from studio.core.setup.recipe import Recipe
 from studio.scoring.recipes import weighted
 from studio.store.project_file import ProjectFile
+from tests.support.action_projects import FIVE, action_project, calls
 from tests.support.monkey import Monkey
 from tests.support.projects import choice_project, echo_project, receipt_project, run, with_scenario
 from tests.support.scripted_ollama import question, says
@@ -28,6 +29,8 @@ def test_random_actions(
     def reply(body):
         time.sleep(0.1)
         wordy = " too" * (body["options"]["seed"] % 3 == 0)
+        if body.get("tools") and not wordy:
+            return calls(FIVE)
         return says(
             json.dumps({"grade": "yes"}) if "format" in body else question(body)[:40] + wordy
         )
@@ -35,7 +38,7 @@ def test_random_actions(
     monkeypatch.setattr(Connection, "__init__", only_ours)
     monkeypatch.setattr("PySide6.QtGui.QDesktopServices.openUrl", lambda url: None)
     monkeypatch.setenv("HOME", str(tmp_path))
-    server.reply = reply
+    server.reply, server.capabilities = reply, ["completion", "tools"]
     (tmp_path / "cases.csv").write_text("text,expected,tag:kind\nfour,four,a\nfive,five,b\n")
     project = echo_project(
         ["one", "two"] * 4,
@@ -50,6 +53,7 @@ def test_random_actions(
         replace(choice_project().scenarios[0], name="Quiz")
     )
     project = project.with_scenario(replace(receipt_project().scenarios[0], name="Receipts"))
+    project = project.with_scenario(replace(action_project().scenarios[0], name="Home"))
     file = make_file(project)
     run(file)
     user.open(file)
