@@ -24,6 +24,7 @@ from studio.ui.widgets.layout import GAP, MARGIN, row
 PAGES = {
     "guide": "Guide",
     "kinds": "Labels, numbers and fields",
+    "actions": "Actions",
     "results": "Reading results",
     "improve": "Improving a prompt",
     "fill": "Filling a sheet",
