@@ -1,13 +1,12 @@
 name: Home assistant
 description: Turn what people say at home into the right action, or into none.
 # The requests are made up, and their expected actions are model-labelled.
-# Real answers of the two models below, on Ollama 0.24, imported from their makers' weights at q8_0
-# and q4_K_M with their makers' wording for tools. They were not timed.
+# Real answers of the model below, on Ollama 0.24, imported from its maker's weights at q8_0.
+# They were not timed.
 recorded: recorded.jsonl
 repeats: 1
 models:
   - {spec: "ollama:granite4:350m", settings: {temperature: 0, max-tokens: 128}}
-  - {spec: "ollama:smollm2:1.7b", settings: {temperature: 0, max-tokens: 128}}
 scenarios:
   - name: Run the house
     answer: {kind: tool-call}

@@ -50,7 +50,7 @@ class _ArgumentRow(QFrame):
         on_remove: Callable[["_ArgumentRow"], object],
     ) -> None:
         super().__init__()
-        self.setObjectName("inset")
+        self.setObjectName("card")
         self._given = argument
         self.name = _name_field("Name of the argument", argument.name, "Such as room", on_change)
         self._type = Dropdown("Type of the argument", lambda _: on_change())
