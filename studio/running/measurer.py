@@ -177,7 +177,7 @@ class Measurer:
         if check := METRICS[entry.metric].check:
             return check(answer, options, expected)
         return self._judged(
-            recipe.judge, judge.judge_messages(options.rubric, case.values, expected, answer)
+            recipe.judge, judge.judge_messages(options.rubric, case, expected, answer)
         )
 
     def _judged(self, spec: str, messages: tuple[Message, ...]) -> CheckResult:

@@ -23,6 +23,7 @@ from studio.core.errors import (
 from studio.core.runs.answer import Status
 from studio.core.runs.request import ChatMessage, Request, chat_messages
 from studio.core.setup.model import Model, Settings
+from studio.core.setup.project import Case
 from studio.scoring import judge
 from tests.support.projects import echo_project
 from tests.support.scripted_ollama import HANG
@@ -235,7 +236,7 @@ def test_generation_and_likelihood_on_a_real_llama_server(llama_url, small_model
 
     server = Server("openai", llama_url, any_name=True)
     with closing(OpenAiCompatible(server)) as backend:
-        messages = judge.judge_messages("It is polite.", {"q": "Hi"}, [], "Hello!")
+        messages = judge.judge_messages("It is polite.", Case("", {"q": "Hi"}), [], "Hello!")
         reply = backend.answer(
             Request(
                 "any",

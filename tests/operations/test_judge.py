@@ -5,9 +5,18 @@ from pathlib import Path
 import pytest
 
 from studio.analysis.conclusions.verdict import verdict
+from studio.core.setup.project import Message, Prompt
 from studio.core.setup.recipe import Recipe
 from studio.operations.run.readiness import setup_problems
-from tests.support.projects import check, echo_project, figures_of, json_lines, run, with_scenario
+from tests.support.projects import (
+    check,
+    echo_project,
+    figures_of,
+    json_lines,
+    run,
+    with_photos,
+    with_scenario,
+)
 from tests.support.scripted_ollama import question, says
 
 JUDGE = check("judge", rubric="It repeats {{text}}.")
@@ -83,6 +92,20 @@ def test_the_answer_reaches_the_judge_as_data(server, make_file):
     assert seen == [sly]
     assert "<|" not in str(server.chats[-1]["messages"])
     assert "Grade this" not in server.chats[-1]["messages"][0]["content"]
+
+
+def test_the_judge_gets_earlier_turns_and_is_known_not_to_see_pictures(server, make_file, tmp_path):
+    grading(server, lambda answer: '{"grade": "yes"}')
+    server.capabilities = ["completion", "vision"]
+    [case] = with_photos(judged_project(["one"]), tmp_path).scenarios[0].cases
+    case = replace(case, history=(Message("user", "Hello"), Message("assistant", "Yes?")))
+    prompt = Prompt("Plain", (Message("user", "{{text}} What is it?"),))
+    file = make_file(with_scenario(judged_project(), prompts=(prompt,), cases=(case,)))
+    said = verdict(figures_of(file, run(file).run_id)).text
+    assert "The judge is not shown the pictures" in said
+    shown = json.loads(server.chats[-1]["messages"][-1]["content"])
+    assert shown["earlier"] == [{"user": "Hello"}, {"assistant": "Yes?"}]
+    assert shown["question"] == {"text": "(a picture, which you are not shown)"}
 
 
 def test_a_judge_that_is_away_leaves_the_run_to_be_finished(server, make_file):

@@ -13,10 +13,12 @@ from studio.core.setup.answer_format import AnswerField, AnswerFormat, MultipleC
 from studio.core.setup.model import Model
 from studio.core.setup.project import Case, Message, Project, Prompt, Scenario
 from studio.core.setup.recipe import MetricOptions, Recipe, WeightedMetric
+from studio.exchange.attachments import read_attachment
 from studio.kinds.multiple_choice.methods import RIGHT_CHOICE, multiple_choice
 from studio.operations.run import record
 from studio.running.case_selection import runnable_part
 from studio.scoring.recipes import weighted
+from tests.support.files import picture
 
 EXACT = Recipe(weighted({"exact": 1}))
 AWKWARD_TEXTS = [
@@ -71,6 +73,15 @@ def receipt_project(dates=("31/01/2026", "02/03/2025", "1 Feb 2026")):
 
 def with_scenario(project, **changes):
     return project.with_scenario(replace(project.scenarios[0], **changes))
+
+
+def with_photos(project, folder):
+    """Each case gets a picture of its own, `N.png`."""
+    cases = (
+        read_attachment(picture(folder / f"{n}.png", (n % 256, n // 256, 0))).put_in(case, "text")
+        for n, case in enumerate(project.scenarios[0].cases)
+    )
+    return with_scenario(project, cases=tuple(cases))
 
 
 def run(file, project=None, control=None, report=lambda progress: None, **how):

@@ -4,21 +4,11 @@ import pytest
 from PySide6.QtCore import Qt
 
 from studio.core.setup.attachments import Blob
-from studio.exchange.attachments import read_attachment
 from studio.ui.widgets.picture_viewer import PictureCanvas
 from tests.support.files import picture
 from tests.support.filling import team_project
-from tests.support.projects import echo_project, run, with_scenario
+from tests.support.projects import echo_project, run, with_photos
 from tests.support.scripted_ollama import says
-
-
-def with_photos(project, folder):
-    """Each case gets a picture of its own, `N.png`."""
-    cases = (
-        read_attachment(picture(folder / f"{n}.png", (n % 256, n // 256, 0))).put_in(case, "text")
-        for n, case in enumerate(project.scenarios[0].cases)
-    )
-    return with_scenario(project, cases=tuple(cases))
 
 
 @pytest.fixture

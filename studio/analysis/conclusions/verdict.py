@@ -13,7 +13,7 @@ from studio.analysis.scores.figures import DrillDown, Figures
 from studio.analysis.scores.score_format import RIGHT
 from studio.core.formatting import count, quoted, some_of, when
 from studio.kinds.registry import kind_of
-from studio.scoring.judge import self_judging
+from studio.scoring.judge import judging_blind, self_judging
 from studio.scoring.leaderboard_tasks import sample_size
 
 
@@ -132,3 +132,4 @@ def _of_evidence(figures: Figures) -> Iterator[str]:
     yield kind.benchmark_differences(scenario)
     yield sample_size(scenario)
     yield self_judging(scenario, figures.run.frozen.setup.models)
+    yield judging_blind(scenario)

@@ -8,7 +8,7 @@ from studio.backends.base import ModelInfo
 from studio.core.formatting import when
 from studio.core.setup.model import Model, short_labels
 from studio.core.setup.project import Scenario
-from studio.scoring.judge import SMALL_JUDGE_PARAMETERS, self_judging
+from studio.scoring.judge import SMALL_JUDGE_PARAMETERS, judging_blind, self_judging
 from studio.scoring.recipe_entries import is_judged
 from studio.ui.state.document import Document
 from studio.ui.state.library import ModelLibrary, generating
@@ -44,6 +44,7 @@ def judge_warning(library: ModelLibrary, scenario: Scenario, models: Sequence[Mo
     sentences = (
         when(small, "A model this small often judges wrongly."),
         self_judging(scenario, models),
+        judging_blind(scenario),
         when(
             info and info.leaves_computer, "The cases and answers leave this computer to be judged."
         ),
