@@ -5,7 +5,7 @@ from dataclasses import replace
 from studio.core.setup.model import Model
 from studio.exchange.attachments import read_attachment
 from tests.support.files import picture, word
-from tests.support.projects import echo_project
+from tests.support.projects import echo_project, with_photos, with_scenario
 
 
 def test_starting_from_a_sheet_of_photos_attaches_them(user, server, tmp_path):
@@ -43,6 +43,18 @@ def test_a_folder_of_photos_is_imported_and_a_blind_model_is_pointed_out(
     user.click("Go to Models")
     user.sees("Sees pictures · Calls tools")
     assert not server.chats
+
+
+def test_a_warning_that_is_passed_does_not_hide_the_next(user, server, make_file, tmp_path):
+    project = with_photos(echo_project(), tmp_path)
+    [scenario] = project.scenarios
+    long = read_attachment(word(tmp_path / "long.docx", "word " * 5000))
+    cases = (long.put_in(scenario.cases[0], "text"), *scenario.cases[1:])
+    user.open(make_file(with_scenario(project, cases=cases)))
+    user.click("Run")
+    user.sees("alpha is set to read 4,096.")
+    user.click("Run anyway")
+    user.sees("alpha cannot see pictures.")
 
 
 def test_a_long_document_is_offered_a_larger_context(user, server, make_file, tmp_path):

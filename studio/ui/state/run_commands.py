@@ -113,19 +113,22 @@ class RunCommands(QObject):
                 partial(self._run, project, setup),
             )
 
+            # Each warning's “Run anyway” leads to the next, so that none is passed over.
+            go_on: Callable[[], object] = start
+            if needed.unsupported:
+                go_on = partial(self._warn_of_unsupported, setup, needed, go_on)
+            if needed.unavailable:
+                go_on = partial(self._warn_of_unavailable, needed, go_on)
+            if needed.misfits and not earlier:  # first, because its remedy starts over
+                go_on = partial(self._warn_of_misfits, needed.misfits, go_on)
+
             def check_models() -> None:
                 if needed.not_allowed:
                     self._preflight.ask_to_allow(
                         needed.not_allowed, partial(self.run, earlier, agreed=True)
                     )
-                elif needed.unavailable:
-                    self._warn_of_unavailable(needed, start)
-                elif needed.unsupported:
-                    self._warn_of_unsupported(setup, needed, start)
-                elif needed.misfits and not earlier:
-                    self._warn_of_misfits(needed.misfits, start)
                 else:
-                    start()
+                    go_on()
 
             if problem is None or (agreed and not problem.blocks):
                 check_models()
