@@ -29,6 +29,7 @@ PAGES = {
     "improve": "Improving a prompt",
     "fill": "Filling a sheet",
     "importing": "Importing and exporting",
+    "files": "Pictures, documents and chats",
     "scoring": "Scoring",
     "checks": "Checks and the judge",
     "trusting-scores": "Trusting the scores",
