@@ -9,6 +9,7 @@ from tests.support.projects import echo_project, with_photos, with_scenario
 
 
 def test_starting_from_a_sheet_of_photos_attaches_them(user, server, tmp_path):
+    server.capabilities = {"alpha:latest": ["completion"], "beta:latest": ["completion", "vision"]}
     for n in range(6):
         picture(tmp_path / "images" / f"{n}.jpg", size=(30 + n, 30))
     rows = "".join(f"images/{n}.jpg,{'cat' if n % 2 else 'dog'}\n" for n in range(7))
@@ -21,6 +22,8 @@ def test_starting_from_a_sheet_of_photos_attaches_them(user, server, tmp_path):
     user.click("Go on")
     user.wait_until(lambda: user.window.workspace)
     assert [bool(case.files) for case in user.scenario.cases] == [True] * 6 + [False]
+    assert user.find("beta:latest")
+    assert not user.all_named("alpha:latest")
 
 
 def test_a_folder_of_photos_is_imported_and_a_blind_model_is_pointed_out(

@@ -15,6 +15,7 @@ from studio.backends.servers import Server
 from studio.core.badges import Badge
 from studio.core.errors import StudioError
 from studio.core.formatting import count, listing, when
+from studio.core.prompts.case_messages import shows_pictures
 from studio.core.setup.model import Model
 from studio.core.setup.project import Scenario
 from studio.scoring.recipe_entries import is_judged
@@ -46,6 +47,7 @@ class FirstRunDialog(Dialog):
         self._rows: dict[str, ModelRow] = {}
         self._list = column(label("Looking for models…", "muted"), spacing=2)
         self._problem = Notice(closable=True)
+        self._pictures = shows_pictures(document.scenario)
         self._notes = label(look="small", wrap=True)
         self._judged, self._chosen_judge = is_judged(document.scenario), ""
         self._judge = Dropdown("Model that judges", self._choose_judge, max_width=300)
@@ -59,6 +61,7 @@ class FirstRunDialog(Dialog):
             if sample
             else f"They try your {count(total, 'case')}."
         )
+        about += when(self._pictures, " Models that cannot see pictures are not listed.")
 
         def run() -> None:
             self._store()
@@ -92,7 +95,8 @@ class FirstRunDialog(Dialog):
 
     def _draw(self) -> None:
         library = self._library
-        models = sorted(filter(_is_for_a_first_run, library.offered), key=_order)
+        able = (info for info in library.offered if not self._pictures or _may_see(info))
+        models = sorted(filter(_is_for_a_first_run, able), key=_order)
         titles: dict[str, str] = {}
         for _, specs in groupby((info.spec for info in models), server_of):
             titles |= titles_of(list(specs))
@@ -186,6 +190,11 @@ class FirstRunDialog(Dialog):
         models = tuple(Model(spec, settings=project.settings) for spec in self._ticked)
         if models:
             self._document.edit("tick models", replace(project, models=models))
+
+
+def _may_see(info: ModelInfo) -> bool:
+    """A server that the user added may not say what its models can do until a run asks it."""
+    return "pictures" in info.features or bool(server_of(info.spec).address)
 
 
 def _is_for_a_first_run(info: ModelInfo) -> bool:
