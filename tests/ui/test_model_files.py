@@ -86,7 +86,7 @@ def test_a_download_with_its_projector_is_stopped_resumed_ticked_and_deleted(
     user.click(f"Resume {name}")
     user.click("Download")
     user.sees(f"{name} is ready, and ticked")
-    user.sees("32 MB · Sees pictures\ncompressed to 4 bits (Q4_K_M)")
+    user.sees("32 MB · Sees pictures\n4-bit (Q4_K_M)")
     assert empty_hub_cache.starts[file] > 20_000_000
     assert [model.spec for model in user.project.models] == [f"llama:{SEEING}"]
     user.click(f"Delete {name} from the disk")

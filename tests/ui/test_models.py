@@ -135,7 +135,7 @@ def test_what_a_model_is_shows_and_an_embedding_model_cannot_be_ticked(user, ser
     server.models["alpha:latest"] |= {"size": 10**13, "details": details}
     server.capabilities = {"alpha:latest": ["completion", "thinking"], "beta:latest": ["embedding"]}
     on_models()
-    user.sees("Can think\n7.6B parameters · compressed to 4 bits (Q4_K_M) · reads 8,192 tokens")
+    user.sees("Can think\n7.6B parameters · 4-bit (Q4_K_M) · reads 8,192 tokens")
     for words in ("Too large", "Embeddings only"):
         user.sees(words)
     assert [
@@ -175,7 +175,7 @@ def test_a_stopped_ollama_is_started_and_given_a_gguf_file(
             user.give_path(tmp_path / name)
             user.click("Add")
             user.sees(words, 90)
-        user.sees("135M parameters · compressed to 8 bits (Q8_0)")
+        user.sees("135M parameters · 8-bit (Q8_0)")
         assert NO_TEMPLATE not in user.text()
 
         user.click("Add a model file…")

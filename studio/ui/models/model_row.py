@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame
 from studio.backends.base import FEATURE_TITLES, ModelInfo
 from studio.backends.memory import MemoryFit, memory_fit
 from studio.core.badges import Badge
-from studio.core.formatting import count, file_size, when
+from studio.core.formatting import file_size, when
 from studio.core.setup.model import Model, short_labels
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import CheckBox
@@ -30,9 +30,9 @@ def memory_badge(fit: MemoryFit, reason: str) -> tuple[str, Tone, str]:
 
 
 def _precision(quantisation: str) -> str:
-    """Put a quantisation's code into words: Q4_K_M is "compressed to 4 bits (Q4_K_M)"."""
+    """Put a quantisation's code into words: Q4_K_M is "4-bit (Q4_K_M)"."""
     if bits := re.match(r"(?i)(?:[it]?q|mxfp|nvfp)([1-8])(?!\d)", quantisation):
-        return f"compressed to {count(int(bits[1]), 'bit')} ({quantisation})"
+        return f"{bits[1]}-bit ({quantisation})"
     uncompressed = re.fullmatch(r"(?i)b?fp?(16|32)", quantisation)
     return f"not compressed ({quantisation})" if uncompressed else quantisation
 
