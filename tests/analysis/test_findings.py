@@ -47,11 +47,12 @@ def test_closeness_that_may_be_luck_is_said_to_be_so():
 
 def test_a_smaller_model_would_do_only_where_it_passes_and_is_close():
     sizes = [4 * 10**9, 10**9]
-    assert "small" not in found([[0.9, 0.9], [0.5, 0.89]], sizes=sizes)  # on only 10 cases
+    on_ten_cases = found([[0.9, 0.9], [0.5, 0.89]], sizes=sizes)["small"]
+    assert "g: b" not in on_ten_cases.text
     small = found([[0.9, 0.9], [0.5, 0.89]], times=2, sizes=sizes)["small"]
     assert "The smaller B (1.0 GB against 4.0 GB) may do for “g: b”" in small.text
-    assert "would do" in found([[0.9, 0.9], [0.86, 0.9]], sizes=sizes)["small"].text
-    assert "small" not in found([[0.9, 0.4], [0.5, 0.4]], sizes=sizes)
+    assert "would do" in found([[0.9, 0.9], [0.9, 0.1]], times=2, sizes=sizes)["small"].text
+    assert "small" not in found([[0.8, 0.4], [0.5, 0.4]], sizes=sizes)
 
 
 def test_words_are_compared_within_identifiers_and_in_any_script():
@@ -66,5 +67,6 @@ def test_words_are_compared_within_identifiers_and_in_any_script():
 def test_no_smaller_model_is_recommended_on_the_luck_of_small_groups():
     scores = np.random.default_rng(0).random((2, 1, 171, 1)) < np.reshape([0.9, 0.6], (2, 1, 1, 1))
     figures = made_up(scores, [str(n % 57) for n in range(171)], sizes=[4 * 10**9, 10**9])
-    assert assess(figures).findings == []
+    [only] = assess(figures).findings
+    assert only.text.endswith("at 4.0 GB on disk. No smaller one will do.")
     assert "which may be chance" in assess(figures).verdict.text

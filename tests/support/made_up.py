@@ -10,7 +10,7 @@ import numpy as np
 from studio.analysis.scores.figures import Figures
 from studio.analysis.scores.run_data import RunData
 from studio.analysis.scores.standings import Scores
-from studio.core.runs.run import FrozenRun, Run
+from studio.core.runs.run import FrozenRun, MemoryUse, Run
 from studio.core.setup.model import Model
 from studio.core.setup.project import Case
 from studio.store.columns import ResultColumns
@@ -41,9 +41,10 @@ def made_up(
     sizes=None,
     uneven=False,
     questions=(),
+    memory=(),
 ):
-    """`scores` goes by model, prompt, case and repeat; `seconds` and `sizes` by model. Cases with
-    the same number in `questions` are copies."""
+    """`scores` goes by model, prompt, case and repeat; `seconds`, `sizes` and `memory` by model.
+    Cases with the same number in `questions` are copies."""
     scores = np.array(scores, dtype=float)
     models, prompts, cases, _ = scores.shape
     model, prompt, case, repeat = np.indices(scores.shape).reshape(4, -1)
@@ -64,7 +65,8 @@ def made_up(
     )
     setup = replace(setup, stop_when_clear=True) if uneven else setup
     run = Run(1, datetime.now(UTC), True, None, False)
-    frozen = FrozenRun(run, setup, [""] * models, "", sizes or [None] * models)
+    uses = {(n, "ask"): MemoryUse(total, 0) for n, total in enumerate(memory) if total}
+    frozen = FrozenRun(run, setup, [""] * models, "", sizes or [None] * models, uses)
     file = SimpleNamespace(
         runs=SimpleNamespace(
             columns=lambda *_: columns, results_of_cases=lambda *_: [], answer_origins=lambda *_: []

@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 
 from studio.core.setup.answer_format import AnswerField, AnswerFormat
+from studio.core.setup.model import Model
 from studio.core.setup.project import Case
 from studio.kinds.registry import KINDS
 from tests.support.projects import echo_project, with_scenario
@@ -55,3 +56,19 @@ def inbox(server, **options):
     labels = ["billing"] * 10 + ["delivery"] * 6 + ["returns"] * 4
     rows = [(x, "returns" if n in (10, 11) else x, "billing") for n, x in enumerate(labels)]
     return typed_project(server, AnswerFormat("label"), rows, **options)
+
+
+def quantised(server, **options):
+    """The inbox with a smaller quantisation of alpha, which makes two mistakes of its own and
+    avoids one of alpha's. Beta is the smallest."""
+    project, sizes = inbox(server, **options), {"alpha:q8_0": 4, "alpha:q4_0": 2, "beta:latest": 1}
+    server.models = {name: {"digest": name, "size": n * 10**8} for name, n in sizes.items()}
+    server.loaded = [{"name": m, "size": n * 10**9, "size_vram": 10**9} for m, n in sizes.items()]
+    usual, own = server.reply, {"Text 0": '"returns"', "Text 1": '"returns"', "Text 10": "delivery"}
+
+    def reply(body):
+        text = question(body)[question(body).rindex("Text") :]
+        return says(own[text]) if "q4" in body["model"] and text in own else usual(body)
+
+    server.reply = reply
+    return replace(project, models=tuple(Model(f"ollama:{name}") for name in sizes))

@@ -10,7 +10,7 @@ from studio.exchange.report.page import report_page
 from studio.ui.charts.canvas import Canvas
 from studio.ui.charts.heat_maps import wrapped
 from tests.support.projects import run
-from tests.support.typed_projects import inbox
+from tests.support.typed_projects import inbox, quantised
 
 
 def show(user, file):
@@ -41,6 +41,30 @@ def test_any_two_entries_are_compared_down_to_their_answers(user, server, make_f
     user.click("Results")
     user.click_chart("How often they agree", "Both are wrong")
     assert user.page.review.drill_down.case_ids == tuple(c.id for c in user.scenario.cases[10:12])
+
+
+def test_what_models_cost_and_where_two_quantisations_differ(user, server, make_file):
+    show(user, make_file(quantised(server)))
+    user.sees("alpha:q4_0 is the smallest that is good enough")
+    user.sees("They give the same answer on 85% of the cases (17 of 20).")
+    user.all_named("See the answers")[1].click()
+    user.sees("Where their answers differ")
+    differing = tuple(user.scenario.cases[n].id for n in (0, 1, 10))
+    assert user.page.review.drill_down.case_ids == differing
+    user.click("Results")
+    user.tab("Compare")
+    user.pick("Second to compare", "beta")
+    user.sees("They give the same answer on 50% of the cases (10 of 20).")
+    user.tab("Speed and memory")
+    user.sees("alpha:q4_0 is the smallest that is good enough")
+    points = [point for (point,) in user.chart("Quality against memory").series]
+    assert [(each.x / 10**9, each.ringed) for each in points] == [(4, True), (2, True), (1, True)]
+    table = user.chart("Speed and size")
+    cells = {each.text: table.text(0, at) for at, each in enumerate(table.columns)}
+    assert (cells["Memory"], cells["Part on a GPU"]) == ("4.0 GB", "25%")
+    assert not user.scrolls_sideways_when_smallest()
+    user.click_chart("Quality against memory", "Memory: 2.0 GB")
+    assert user.page.review.drill_down.entrant_id.model == user.project.models[1].id
 
 
 def test_a_sorting_task_shows_its_mix_ups_at_once_and_its_cases_by_text(user, server, make_file):

@@ -27,7 +27,7 @@ from tests.support.projects import (
 )
 from tests.support.scripted_ollama import question, says
 
-TABS = ("Overview", "Cases", "Metrics", "Consistency", "Speed")
+TABS = ("Overview", "Cases", "Metrics", "Consistency", "Speed and memory")
 FOR_TEXT = {
     name: kind
     for name, kind in CONDITIONS.items()

@@ -28,7 +28,7 @@ def tabs(user):
 
 def test_from_the_field_map_to_a_wrong_field_and_accepting_it(user, server, make_file):
     show(user, make_file(receipts(server)))
-    assert tabs(user) == ["Overview", "Cases", "Compare", "Speed"]
+    assert tabs(user) == ["Overview", "Cases", "Compare", "Speed and memory"]
     user.click_chart("Field by field", "total\nalpha")
     user.sees("2 of 3 right")
     assert user.find("total is wrong").name == "close"
@@ -57,7 +57,14 @@ def test_from_the_field_map_to_a_wrong_field_and_accepting_it(user, server, make
 
 def test_a_mix_up_opens_its_answers(user, server, make_file):
     show(user, make_file(inbox(server, repeats=2)))
-    assert tabs(user) == ["Overview", "Cases", "Labels", "Consistency", "Compare", "Speed"]
+    assert tabs(user) == [
+        "Overview",
+        "Cases",
+        "Labels",
+        "Consistency",
+        "Compare",
+        "Speed and memory",
+    ]
     user.tab("Labels")
     user.pick("Model to look at", "beta")
     user.click_chart("Commonest mix-ups", "“delivery” taken for “billing”: 12 times")

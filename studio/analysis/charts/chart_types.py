@@ -94,6 +94,7 @@ class Point:
     y: float
     element: ChartElement
     interval: tuple[float, float] | None = None
+    ringed: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

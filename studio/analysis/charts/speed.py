@@ -1,6 +1,6 @@
-"""Charts of quality against speed and size."""
+"""Charts of quality against speed, memory and size."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from math import floor, log10
 
@@ -16,14 +16,16 @@ from studio.analysis.charts.chart_types import (
 )
 from studio.analysis.charts.scores import standing_element
 from studio.analysis.scores.figures import Figures
+from studio.analysis.scores.score_format import percent
 from studio.analysis.scores.speed import (
     FROM_DELETED_RUN,
     Speed,
+    compares_memory,
     may_be_from_deleted_run,
     timed_together,
 )
 from studio.backends.registry import capabilities_of
-from studio.core.formatting import file_size, seconds, when
+from studio.core.formatting import file_size, seconds, some_of, when
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,15 @@ class SpeedMeasure:
     timed: bool = True
 
 
+def _bytes(size: float) -> str:
+    return file_size(int(size))
+
+
+def _share_on_gpu(speed: Speed) -> float | None:
+    use = speed.memory
+    return None if use is None or use.on_gpu is None else use.on_gpu / use.total
+
+
 MEASURES = {
     "answer": SpeedMeasure("Time per answer", lambda s: s.seconds, seconds),
     "first": SpeedMeasure("Time to first token", lambda s: s.first_token_seconds, seconds),
@@ -44,10 +55,24 @@ MEASURES = {
         "Tokens a second", lambda s: s.tokens_per_second, "{:.0f}".format, "right"
     ),
     "load": SpeedMeasure("Time to load", lambda s: s.load_seconds, seconds),
-    "size": SpeedMeasure(
-        "Size on disk", lambda s: s.size, lambda size: file_size(int(size)), timed=False
-    ),
+    "memory": SpeedMeasure("Memory", lambda s: s.memory and s.memory.total, _bytes, timed=False),
+    "gpu": SpeedMeasure("Part on a GPU", _share_on_gpu, percent, timed=False),
+    "size": SpeedMeasure("Size on disk", lambda s: s.size, _bytes, timed=False),
 }
+
+
+def size_measure(speeds: list[Speed]) -> SpeedMeasure:
+    return MEASURES["memory" if compares_memory(speeds) else "size"]
+
+
+def pareto_front(points: Mapping[int, tuple[float, float]]) -> set[int]:
+    """Of points that are a cost and a score, those that no other equals on one and beats on the
+    other, or beats on both."""
+    return {
+        key
+        for key, (cost, score) in points.items()
+        if not any(c <= cost and s >= score and (c, s) != (cost, score) for c, s in points.values())
+    }
 
 
 def _caution(figures: Figures, speeds: list[Speed]) -> str:
@@ -68,6 +93,17 @@ def _caution(figures: Figures, speeds: list[Speed]) -> str:
     elif reused := next((s for s in speeds if s.timed_in.keys() - {figures.run.id}), None):
         sentences.append(f"Answers were reused, so the times are from {reused.runs_in_words}.")
     return " ".join(sentences)
+
+
+def _about_memory(figures: Figures, speeds: list[Speed]) -> str:
+    models = figures.run.frozen.setup.models
+    measured = [n for n, speed in enumerate(speeds) if speed.memory]
+    engines = {capabilities_of(models[figures.entrants[n].model]).engine for n in measured}
+    return (
+        "Memory includes the room for the context."
+        + when(len(engines) > 1, " Each program counts it in its own way, so ignore small gaps.")
+        + when(figures.scenario.method == "likelihood", " Writing answers may take another amount.")
+    )
 
 
 def _element(figures: Figures, entrant: int, measure: SpeedMeasure, speed: Speed) -> ChartElement:
@@ -92,9 +128,23 @@ def against_quality(figures: Figures, speeds: list[Speed], measure: SpeedMeasure
     widest = 1.1 * max((point.x for point in points.values()), default=1) or 1
     unit = 10 ** floor(log10(widest / 6))
     step = next(unit * times for times in (1, 2, 5, 10) if widest / (unit * times) <= 6)
-    caution = when(measure.timed, _caution(figures, speeds))
-    about = f"Higher and further {measure.better} is better. {caution}".strip()
     entrants, apart = figures.entrants, measure.timed and not timed_together(speeds)
+    about = f"Higher and further {measure.better} is better."
+    comparable = not (apart or (measure.timed and figures.scenario.method == "likelihood"))
+    if len(points) > 1 and comparable and figures.run.frozen.run.finished:
+        about += " A ring marks each that no other beats on both."
+        sign = 1 if measure.better == "left" else -1
+        for n in pareto_front({n: (sign * point.x, point.y) for n, point in points.items()}):
+            told = f"{points[n].element.about}\nNo other beats it on both."
+            points[n] = replace(
+                points[n], ringed=True, element=replace(points[n].element, about=told)
+            )
+    if measure.timed:
+        about = f"{about} {_caution(figures, speeds)}".strip()
+    elif measure is MEASURES["memory"]:
+        about += f" {_about_memory(figures, speeds)}"
+    if unknown := [entrants[n].name for n in figures.contenders if n not in points]:
+        about += f" This is not known for {some_of(unknown, 2)}."
     legend = [
         Heading(entrants[n].name + when(apart, f" ({speeds[n].runs_in_words})"), entrants[n].badge)
         for n in points
@@ -113,7 +163,8 @@ def against_quality(figures: Figures, speeds: list[Speed], measure: SpeedMeasure
 
 
 def speed_table(figures: Figures, speeds: list[Speed]) -> HeatMap:
-    ranking, measures = figures.ranking, list(MEASURES.values())
+    ranking = figures.ranking
+    measures = [each for each in MEASURES.values() if any(map(each.of, speeds))]
     titles = ["Score", *(measure.title for measure in measures)]
     if not timed_together(speeds):
         titles.append("Timed in")
@@ -127,7 +178,7 @@ def speed_table(figures: Figures, speeds: list[Speed]) -> HeatMap:
         return "–" if value is None else measures[column - 1].text(value)
 
     def element(row: int, column: int) -> ChartElement:
-        measure = measures[column - 1 if 0 < column <= len(measures) else 0]
+        measure = measures[column - 1] if 0 < column <= len(measures) else MEASURES["answer"]
         return _element(figures, ranking[row], measure, speeds[ranking[row]])
 
     about = (
@@ -141,6 +192,8 @@ def speed_table(figures: Figures, speeds: list[Speed]) -> HeatMap:
         )
     if any(model.address for model in setup.models):
         about += " A server's times include the network, and its other requests at that moment."
+    if all(_share_on_gpu(each) == 0 for each in speeds):
+        about += " Nothing ran on a GPU."
     if figures.run.frozen.run.recorded:
         about += " These were recorded on another computer."
     return HeatMap(

@@ -7,6 +7,7 @@ from studio.analysis.calibration.rating_summary import RatingSummary, rating_sum
 from studio.analysis.conclusions.findings import Finding, findings, rating_findings
 from studio.analysis.conclusions.notable_groups import weak_groups
 from studio.analysis.conclusions.overall_verdict import OverallVerdict, overall_verdicts
+from studio.analysis.conclusions.smallest_model import SmallestModel, smallest_good_enough
 from studio.analysis.conclusions.verdict import Verdict, verdict
 from studio.analysis.diagnosis.diagnose import diagnose
 from studio.analysis.diagnosis.diagnosis import Diagnosis
@@ -25,6 +26,7 @@ class Assessment:
     overall: list[OverallVerdict]  # across the run's scenarios
     ratings: RatingSummary | None = None  # what people rated, if anything
     diagnoses: tuple[Diagnosis, ...] = ()
+    smallest: SmallestModel | None = None
 
     @property
     def leading_diagnosis(self) -> Diagnosis | None:
@@ -41,8 +43,11 @@ def assess(figures: Figures, board: Leaderboard | None = None) -> Assessment:
     weak, ratings = weak_groups(figures), rating_summary(figures)
     diagnoses = tuple(diagnose(figures))
     decided = in_order_of_importance(verdict(figures, weak), diagnoses, ratings)
-    found = rating_findings(ratings) + findings(figures, weak, model_speeds, board)
-    return Assessment(figures, decided, found, model_speeds, board, overall, ratings, diagnoses)
+    smallest = smallest_good_enough(figures, model_speeds, diagnoses)
+    found = rating_findings(ratings) + findings(figures, weak, model_speeds, smallest, board)
+    return Assessment(
+        figures, decided, found, model_speeds, board, overall, ratings, diagnoses, smallest
+    )
 
 
 def in_order_of_importance(

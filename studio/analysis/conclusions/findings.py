@@ -9,9 +9,15 @@ import numpy as np
 
 from studio.analysis.calibration.rating_summary import RatingSummary
 from studio.analysis.conclusions.against_lookup import against_lookup
+from studio.analysis.conclusions.answer_agreement import (
+    about_quantisations,
+    quantisation_agreements,
+)
 from studio.analysis.conclusions.benchmark_agreement import agreement
 from studio.analysis.conclusions.notable_groups import SMALLEST_GROUP, GroupScore, flips, testable
 from studio.analysis.conclusions.prompt_origin import seen_cases
+from studio.analysis.conclusions.smallest_model import SmallestModel
+from studio.analysis.conclusions.thresholds import CLOSE_ENOUGH
 from studio.analysis.scores.figures import DrillDown, Figures, HeadToHead
 from studio.analysis.scores.leaderboard import Leaderboard, best_standing
 from studio.analysis.scores.speed import (
@@ -24,7 +30,6 @@ from studio.analysis.statistics import paired_by_group
 from studio.core.formatting import count, file_size, seconds, some_of, when
 from studio.core.prompts.template import variables
 
-CLOSE_ENOUGH = 0.05
 MAY_BE_CLOSE = 0.15  # at worst, for a group on which a smaller model looks close enough
 MOST_RATED = 3  # entrants to name, since the Rate page lists them all
 NOTICEABLY = 1.2  # the ratio from which a model counts as faster or smaller
@@ -32,14 +37,20 @@ NOTICEABLY = 1.2  # the ratio from which a model counts as faster or smaller
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    kind: Literal["weak", "flip", "fast", "small", "reword", "rank", "seen", "lookup", "rated"]
+    kind: Literal[
+        "weak", "flip", "fast", "small", "alike", "reword", "rank", "seen", "lookup", "rated"
+    ]
     text: str
     drill_down: Callable[[], DrillDown] | None = None
     reword: str = ""  # the id of the prompt that may be worth rewording
 
 
 def findings(
-    figures: Figures, weak: list[GroupScore], speeds: list[Speed], board: Leaderboard
+    figures: Figures,
+    weak: list[GroupScore],
+    speeds: list[Speed],
+    smallest: SmallestModel | None,
+    board: Leaderboard,
 ) -> list[Finding]:
     if figures.leader is None or figures.by_outcome:
         return []
@@ -47,8 +58,10 @@ def findings(
         *_lookup(figures),
         *_seen(figures),
         *_rankings(figures, board),
+        *_smallest(figures, smallest),
+        *_quantisations(figures),
         *_fastest(figures, figures.leader, speeds),
-        *_smaller(figures, figures.leader, speeds),
+        *_smaller(figures, figures.leader, speeds, smallest),
         *_poor_here_only(figures, board),
         *_flips(figures, figures.leader),
         *_weak(figures, weak),
@@ -121,6 +134,18 @@ def _flips(figures: Figures, leader: int) -> Iterator[Finding]:
         yield Finding("flip", text, partial(group.drill_down, figures))
 
 
+def _smallest(figures: Figures, smallest: SmallestModel | None) -> Iterator[Finding]:
+    if smallest:
+        name = figures.entrants[smallest.entrant].name
+        yield Finding("small", smallest.text, partial(figures.drill_down, name, smallest.entrant))
+
+
+def _quantisations(figures: Figures) -> Iterator[Finding]:
+    for each in quantisation_agreements(figures):
+        opens = each.drill_down if each.differing else None
+        yield Finding("alike", about_quantisations(each), opens)
+
+
 def _fastest(figures: Figures, leader: int, speeds: list[Speed]) -> Iterator[Finding]:
     pace = speeds[leader].seconds
     timed = [
@@ -177,11 +202,14 @@ def _no_faster_rival(
     return takes + when(faster, f", but scores {figures.format.gap(pair.gap)} lower") + "."
 
 
-def _smaller(figures: Figures, leader: int, speeds: list[Speed]) -> Iterator[Finding]:
-    """Find the smallest model that passes some groups and is close to the leader there."""
+def _smaller(
+    figures: Figures, leader: int, speeds: list[Speed], smallest: SmallestModel | None
+) -> Iterator[Finding]:
+    """Find a model that is smaller than any which does for all cases, and does for some groups."""
     large = speeds[leader].size or 0
+    limit = (smallest and speeds[smallest.entrant].size) or large
     sizes = {
-        n: size for n in figures.ranking if (size := speeds[n].size) and size * NOTICEABLY <= large
+        n: size for n in figures.ranking if (size := speeds[n].size) and size * NOTICEABLY <= limit
     }
     rows, tags = sorted(sizes, key=lambda n: sizes[n]), list(figures.data.tags.values())
     if not rows:

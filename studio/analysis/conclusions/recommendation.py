@@ -117,8 +117,16 @@ def _by_score(assessment: Assessment, leader: int) -> Recommendation:
         "go",
         f"Use {name}.",
         f"It {score}, safely above {mark}."
-        + when(not (ahead or alone), " It is not proved the best, so another may do as well."),
+        + when(not (ahead or alone), " It is not proved the best, so another may do as well.")
+        + _smaller_alternative(assessment),
     )
+
+
+def _smaller_alternative(assessment: Assessment) -> str:
+    figures, smallest = assessment.figures, assessment.smallest
+    if not (smallest and smallest.safe) or smallest.entrant == figures.leader:
+        return ""
+    return f" {figures.entrants[smallest.entrant].name} is the smallest that is good enough."
 
 
 def _undecided(reason: str) -> Recommendation:

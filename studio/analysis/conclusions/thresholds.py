@@ -5,6 +5,8 @@ from studio.analysis.scores.figures import Figures
 from studio.analysis.statistics import NEGLIGIBLE
 from studio.core.formatting import when
 
+CLOSE_ENOUGH = 0.05  # a score this near to the leader's counts as nearly as good
+
 
 def falls_short(figures: Figures, entrant: int) -> bool:
     """Whether the answers that it gave are clearly below the pass mark."""

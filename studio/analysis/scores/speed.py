@@ -1,4 +1,4 @@
-"""How quickly each entrant answered. A reused answer keeps the timings of when it was made."""
+"""The time and memory that each entrant took. A reused answer keeps those of its making."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from studio.analysis.scores.figures import Figures
 from studio.core.formatting import some_of, when
+from studio.core.runs.run import MemoryUse
 
 CASES_TRACED = 100  # how many cases' answers are traced to the runs that made them
 LEAST_OVERLAP = 0.9  # the share of two entrants' times that must come from the same runs
@@ -17,13 +18,14 @@ FROM_DELETED_RUN = "Some of these times may be from an earlier run that has been
 
 @dataclass(frozen=True, slots=True)
 class Speed:
-    """An entrant's median timings, without loading time. An unknown value is None."""
+    """An entrant's median timings, without loading time, and its size. An unknown value is None."""
 
     seconds: float | None
     first_token_seconds: float | None
     tokens_per_second: float | None
     load_seconds: float | None  # the longest
-    size: int | None
+    size: int | None  # on disk
+    memory: MemoryUse | None
     timed_in: dict[int, float]  # the share of its times that each run measured, by the run's id
 
     @property
@@ -41,6 +43,12 @@ def timed_together(entrants: Sequence[Speed]) -> bool:
         sum(min(share, other.get(run_id, 0)) for run_id, share in one.items()) >= LEAST_OVERLAP
         for one, other in combinations(timed, 2)
     )
+
+
+def compares_memory(entrants: Sequence[Speed]) -> bool:
+    """Sizes on disk stand in where more of them are known, as in runs of earlier releases."""
+    measured = sum(each.memory is not None for each in entrants)
+    return measured > 0 and measured >= sum(each.size is not None for each in entrants)
 
 
 def may_be_from_deleted_run(figures: Figures, entrants: Sequence[Speed]) -> bool:
@@ -68,6 +76,7 @@ def speeds(figures: Figures) -> list[Speed]:
                 _median(columns.tokens_per_second[span][own]),
                 loads.get(models[entrant.model].spec),
                 figures.run.frozen.sizes[entrant.model],
+                figures.run.frozen.memory_use(entrant.model, figures.data.position),
                 timed_in,
             )
         )

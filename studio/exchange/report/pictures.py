@@ -68,6 +68,7 @@ def points_picture(chart: ScatterPlot) -> str:
         parts.append(_path(f"M{left} {down(chart.threshold)}H{right}", _MUTED, dashed=True))
         mark = f"pass {chart.format.short(chart.threshold)}"
         parts.append(_text(left + 4, down(chart.threshold) - 4, mark, "start"))
+    spacing = 25 if any(point.ringed for each in chart.series for point in each) else 18
     marks, taken = [], list[tuple[float, float]]()
     for heading, series in zip(chart.legend, chart.series, strict=True):
         assert heading.badge
@@ -77,9 +78,11 @@ def points_picture(chart: ScatterPlot) -> str:
                 parts.append(
                     _path(f"M{x} {down(point.interval[0])}V{down(point.interval[1])}", badge.colour)
                 )
-            true_x, x = x, free_place(x, y, taken, 18)
+            true_x, x = x, free_place(x, y, taken, spacing)
             taken.append((x, y))
             parts.append(_path(f"M{true_x} {y}H{x}", badge.colour))
             marks.append(f'<circle cx="{x}" cy="{y}" r="9" fill="{badge.colour}" stroke="#fff"/>')
+            if point.ringed:
+                marks.append(f'<circle cx="{x}" cy="{y}" r="12" fill="none" stroke="{_INK}"/>')
             marks.append(_text(x, y + 4, badge.text, colour=badge.ink))
     return _image(PLOT_SIZE, parts + marks)

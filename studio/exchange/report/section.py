@@ -110,8 +110,12 @@ def _charts(assessment: Assessment) -> list[Chart]:
         consistency.pass_rates(figures) if consistency.adds_to_the_score(figures) else None,
     ]
     if any(each.seconds for each in speeds):
-        against = speed.against_quality(figures, speeds, speed.MEASURES["answer"])
-        charts += [against if len(against.series) > 2 else None, speed.speed_table(figures, speeds)]
+        for measure in (speed.size_measure(speeds), speed.MEASURES["answer"]):
+            against = speed.against_quality(figures, speeds, measure)
+            # The table says enough about two entrants, or about several prompts of one model.
+            differ = len({point.x for (point,) in against.series}) > 1
+            charts.append(against if len(against.series) > 2 and differ else None)
+        charts.append(speed.speed_table(figures, speeds))
     return [chart for chart in charts if chart]
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from studio.analysis.conclusions.findings import CLOSE_ENOUGH
+from studio.analysis.conclusions.thresholds import CLOSE_ENOUGH
 from studio.analysis.scores.lookup import lookup_in_words
 from studio.analysis.scores.score_format import ScoreFormat, score_format
 from studio.analysis.statistics import NEGLIGIBLE, paired

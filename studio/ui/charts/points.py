@@ -10,7 +10,7 @@ from studio.core.badges import Badge
 from studio.ui.charts.canvas import CENTRE, RIGHT, SPACE, Canvas
 from studio.ui.charts.hit_areas import HitAreas, ListedHitAreas
 
-DOT = 20
+DOT, RING = 20, 28
 
 
 def draw_points(canvas: Canvas, chart: ScatterPlot) -> HitAreas:
@@ -20,7 +20,7 @@ def draw_points(canvas: Canvas, chart: ScatterPlot) -> HitAreas:
     unit, line, colours = chart.format, canvas.line, canvas.colours
     left = canvas.measure(unit.tick(1)) + SPACE
     tall = (220 if chart.x_title else 130) + 5 * len(chart.series)
-    box = QRectF(left, canvas.height + DOT / 2, canvas.width - left - DOT, tall)
+    box = QRectF(left, canvas.height + RING / 2, canvas.width - left - DOT, tall)
 
     def place(x: float, y: float) -> QPointF:
         across, up = chart.fractions(x, y)
@@ -32,9 +32,12 @@ def draw_points(canvas: Canvas, chart: ScatterPlot) -> HitAreas:
         canvas.label(QRectF(0, level - line / 2, left - 6, line), unit.tick(y), RIGHT, small=True)
     for x, text in chart.x_ticks:
         canvas.label(
-            QRectF(place(x, 0).x() - 40, box.bottom() + 10, 80, line), text, CENTRE, small=True
+            QRectF(place(x, 0).x() - 40, box.bottom() + RING / 2, 80, line),
+            text,
+            CENTRE,
+            small=True,
         )
-    canvas.height = box.bottom() + 10 + line
+    canvas.height = box.bottom() + RING / 2 + line
     if chart.x_title:
         canvas.label(
             QRectF(left, canvas.height, box.width(), line), chart.x_title, CENTRE, small=True
@@ -50,6 +53,8 @@ def draw_points(canvas: Canvas, chart: ScatterPlot) -> HitAreas:
         )
 
     dots: list[tuple[QRectF, Badge, ChartElement]] = []
+    rings: list[QPointF] = []
+    spacing = RING if any(point.ringed for each in chart.series for point in each) else DOT
     for heading, series in zip(chart.legend, chart.series, strict=True):
         badge, places = cast(Badge, heading.badge), [place(point.x, point.y) for point in series]
         canvas.stroke([p.x() for p in places], [p.y() for p in places], badge.colour, width=2)
@@ -62,9 +67,20 @@ def draw_points(canvas: Canvas, chart: ScatterPlot) -> HitAreas:
             size, x = DOT if point is series[-1] else DOT / 2, at.x()
             if size == DOT:
                 lettered = [area.center().toTuple() for area, _, _ in dots if area.width() == DOT]
-                x = free_place(x, at.y(), lettered, DOT)
+                x = free_place(x, at.y(), lettered, spacing)
                 canvas.stroke([at.x(), x], [at.y()] * 2, badge.colour, width=2)
+            rings += [QPointF(x, at.y())] * point.ringed
             dots.append((QRectF(x - size / 2, at.y() - size / 2, size, size), badge, point.element))
+    canvas.add(
+        pg.ScatterPlotItem(
+            pos=[each.toTuple() for each in rings],
+            size=RING - 1,
+            brush=None,
+            pen=pg.mkPen(colours.text, width=1.5),
+            pxMode=False,
+            antialias=True,
+        )
+    )
     canvas.add(
         pg.ScatterPlotItem(
             pos=[area.center().toTuple() for area, _, _ in dots],

@@ -20,6 +20,7 @@ _ICONS = {
     "flip": ("swap-vertical", "warning"),
     "fast": ("speedometer", "accent_text"),
     "small": ("feather", "accent_text"),
+    "alike": ("approximately-equal", "accent_text"),
     "rank": ("podium", "accent_text"),
     "seen": ("eye-outline", "warning"),
     "rated": ("account-multiple-outline", "accent_text"),

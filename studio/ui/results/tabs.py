@@ -19,6 +19,7 @@ from studio.analysis.charts import (
     sweeps,
 )
 from studio.analysis.charts.chart_types import blank
+from studio.analysis.conclusions.answer_agreement import answer_agreement
 from studio.analysis.conclusions.assessment import Assessment
 from studio.analysis.conclusions.pair_comparison import PairComparison
 from studio.analysis.scores.caveats import flagged
@@ -176,7 +177,12 @@ class CompareTab(ResultsTab):
         pair = PairComparison(figures, first, second)
         self._headline.setText(pair.headline)
         show_text(self._explanation, pair.explanation)
-        self._agreement.display(pairs.agreement_table(pair))
+        self._agreement.display(table := pairs.agreement_table(pair))
+        self._review.tasks.submit(
+            partial(answer_agreement, figures, first, second),
+            lambda found: self._agreement.display(table, f"They {found.in_words}" if found else ""),
+            replaces="answer agreement",
+        )
         for side, each in enumerate(self._only):
             each.display_rows(partial(pairs.only_one_passes, pair, side))
 
@@ -310,19 +316,29 @@ class ConsistencyTab(ResultsTab):
 
 
 class SpeedTab(ResultsTab):
-    title = "Speed"
+    title = "Speed and memory"
 
     def build(self) -> None:
         self._measure = Dropdown("Measure of speed", lambda _: self.refill())
         self._measure.display(
-            ((each, each.title) for each in speed.MEASURES.values()), speed.MEASURES["answer"]
+            ((each, each.title) for each in speed.MEASURES.values() if each.timed),
+            speed.MEASURES["answer"],
         )
-        self._points, self._table = self.new_card(self._measure), self.new_card()
-        self.arrange((self._points, self._table))
+        self._smallest = label(wrap=True)
+        self._summary = card(self._smallest)
+        self._sizes, self._times = self.new_card(), self.new_card(self._measure)
+        self._table = self.new_card()
+        self.arrange((self._sizes,), (self._times,))
+        self._whole.insertWidget(0, self._summary)
+        self._whole.insertWidget(2, self._table)
+        self._whole.setSpacing(GAP)
 
     def fill(self, assessment: Assessment) -> None:
         figures, speeds = assessment.figures, assessment.speeds
-        self._points.display(speed.against_quality(figures, speeds, self._measure.value()))
+        self._smallest.setText(assessment.smallest.text if assessment.smallest else "")
+        self._summary.setVisible(assessment.smallest is not None)
+        self._sizes.display(speed.against_quality(figures, speeds, speed.size_measure(speeds)))
+        self._times.display(speed.against_quality(figures, speeds, self._measure.value()))
         self._table.display(speed.speed_table(figures, speeds))
 
 

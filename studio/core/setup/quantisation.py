@@ -1,0 +1,27 @@
+"""Telling from their names that two models are quantisations of one."""
+
+import re
+
+from studio.core.setup.model import short_name
+
+# Such as Q4_K_M, IQ3_XS, bf16 or 4bit.
+_NAMES = r"b?fp?(?:16|32)|fp8|(?:mx|nv)fp4|[it]?q\d(?:_[a-z0-9]{1,3})*|\d-?bit|int[48]"
+_QUANTISATION = re.compile(rf"(?<![a-z0-9])(?:{_NAMES})(?![a-z0-9])")
+_PACKAGING = {"gguf", "mlx", "ud", "i1", "latest"}
+_CHAT_VERSION = {"instruct", "it", "chat"}
+
+
+def are_quantisations_of_one(name: str, other: str) -> bool:
+    """Whether the names differ in their quantisation alone. One of them may leave it out."""
+    names = [short_name(each).casefold() for each in (name, other)]
+    kinds = [_QUANTISATION.findall(each) for each in names]
+    # Ollama's short tags, such as gemma3:4b, stand for the chat version without saying so.
+    is_short_tag = any(":" in each and not kind for each, kind in zip(names, kinds, strict=True))
+    ignored = _PACKAGING | _CHAT_VERSION if is_short_tag else _PACKAGING
+    stems = [_stem(each, ignored) for each in names]
+    return kinds[0] != kinds[1] and stems[0] == stems[1] != ""
+
+
+def _stem(name: str, ignored: set[str]) -> str:
+    words = re.findall(r"(?:[^\W_]|(?<=\d)\.(?=\d))+", _QUANTISATION.sub("", name))
+    return "".join(word for word in words if word not in ignored)
