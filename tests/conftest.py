@@ -251,6 +251,9 @@ def empty_hub_cache(tmp_path, monkeypatch):
     with ScriptedHub() as scripted:
         monkeypatch.setenv("HF_ENDPOINT", f"http://{scripted.address}")
         monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+        monkeypatch.setenv("HF_TOKEN_PATH", str(tmp_path / "hub-token" / "token"))
+        monkeypatch.delenv("HF_TOKEN", raising=False)
+        monkeypatch.delenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", raising=False)
         yield scripted
 
 

@@ -69,7 +69,6 @@ class Capabilities:
     features: tuple[Feature, ...] = ()  # it can carry these; `has_feature` speaks for a model
     addresses: AddressRules | None = None  # None if it does not talk to servers
     shares_work: bool = False  # several of its servers can answer for one model
-    reports_thinking: bool = True  # `ModelInfo.thinks` can be trusted
     # It keeps models of its own, and provides `pull`, `add_file` and `derive`.
     installs_models: bool = False
     # It runs any hub model or local path, so it cannot list them all, and provides `describe`.

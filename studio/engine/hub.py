@@ -189,6 +189,12 @@ def usual_gguf(repo: str, control: JobControl) -> str:
         return f"{repo}/{engine.call('usual-gguf', {'repo': repo}, control)}"
 
 
+def sign_in(token: str, control: JobControl) -> None:
+    """Check the token, and save it where the hub's client and other programs look for it."""
+    with closing(Engine()) as engine:
+        engine.call("sign-in", {"token": token}, control)
+
+
 def plan_dataset(repo: str, parts: Sequence[Sequence[str]], control: JobControl) -> Download:
     """Each part lists file patterns in order of preference. The first with a match is used."""
     with closing(Engine()) as engine:

@@ -1,7 +1,7 @@
 """Testing a server, and listing, downloading, adding and deleting models."""
 
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from studio.backends.base import ModelInfo
@@ -9,6 +9,7 @@ from studio.backends.registry import backend_for, backend_on, standard_servers, 
 from studio.backends.servers import Server, Servers
 from studio.core.control import JobControl
 from studio.core.errors import StudioError
+from studio.core.runs.thinking import ThinkingSwitch
 from studio.core.setup.model import Model
 from studio.engine import hub
 from studio.running.progress import ProgressCallback, bytes_reporter
@@ -32,6 +33,13 @@ def list_models(
         except StudioError as error:
             problems[server] = error
     return without_doubles(found), problems
+
+
+def thinking_switch(model: Model, servers: Servers, control: JobControl) -> ThinkingSwitch:
+    """It is unknown for a model that is not there yet, or whose server does not answer."""
+    with suppress(StudioError), closing(backend_for(model, servers)) as backend:
+        return backend.thinking_switch(model.name, control)
+    return "unknown"
 
 
 def download_all(

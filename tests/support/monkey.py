@@ -45,7 +45,13 @@ KEYS = (
     "End",
 )
 # These leave the app, or start another program.
-LEFT_ALONE = ("Quit", "Add to My Applications", "Start Ollama", "Open ollama.com")
+LEFT_ALONE = (
+    "Quit",
+    "Add to My Applications",
+    "Start Ollama",
+    "Open ollama.com",
+    "Hugging Face Token…",
+)
 _USABLE = (
     QAbstractButton,
     QAbstractScrollArea,

@@ -20,6 +20,7 @@ class ScriptedHub(LoopbackServer):
             "tokenizer.json": b"[]",
         }
         self.models, self.datasets = {}, {}  # the files of each further one, by its name
+        self.token = ""  # if there is one, no file is given without it
         self.fetched = []
         self.stall_on, self.stall_at = None, 0
         self.hang_up = False  # close the connection once, instead of stalling
@@ -31,7 +32,12 @@ class ScriptedHub(LoopbackServer):
         repos = {REPO: self.files} | self.models | self.datasets
         repo = next((name for name in repos if name in path), None)
         files = repos.get(repo)
-        if repo is None:
+        signed_in = exchange.headers["Authorization"] == f"Bearer {self.token}"
+        if path == "/api/whoami-v2":
+            exchange.send_json({"name": "someone"}, 200 if signed_in else 401)
+        elif self.token and not signed_in and "/resolve/" in path:
+            exchange.begin(401, {"X-Error-Code": "GatedRepo", "Content-Length": 0})
+        elif repo is None:
             exchange.begin(404, {"X-Error-Code": "RepoNotFound"})
         elif "/tree/" in path:
             exchange.send_json(

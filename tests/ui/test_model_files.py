@@ -109,6 +109,26 @@ def test_a_pasted_page_gives_its_usual_file(user, empty_hub_cache, on_models):
     assert empty_hub_cache.fetched == ["m-Q4_K_M.gguf"]
 
 
+def test_a_restricted_model_says_how_to_give_a_token(user, empty_hub_cache, on_models):
+    empty_hub_cache.models["someone/m-GGUF"] = {"m.gguf": header_only()}
+    empty_hub_cache.token = "hf_right"
+    on_models()
+
+    def download():
+        user.click("Download another…")
+        user.type("someone/m-GGUF/m.gguf\n")
+
+    download()
+    user.sees("paste it under File › Hugging Face Token")
+    for token, reply in (("hf_wrong", "did not accept the token"), ("hf_right", "token is saved")):
+        user.choose("Hugging Face Token…")
+        user.type(f"{token}\n")
+        user.sees(reply)
+    download()
+    user.click("Download")
+    user.sees("m is ready")
+
+
 def test_ollamas_models_are_listed_once_whether_it_runs_or_not(
     user, new_computer, on_models, monkeypatch
 ):

@@ -143,6 +143,32 @@ def test_what_a_model_is_shows_and_an_embedding_model_cannot_be_ticked(user, ser
     ] == [True, False]
 
 
+def test_a_model_can_use_its_own_sampling(user, server, on_models):
+    on_models(echo_project(["one"], repeats=1))
+    assert "own sampling" not in user.text()
+    user.choose("Use the model's own sampling", "More for this model")
+    user.sees("It uses its own sampling")
+    user.run()
+    assert "top_k" not in server.chats[0]["options"]
+    user.choose("Undo change setting")
+    assert not user.project.models[0].settings.own_sampling
+
+
+@pytest.mark.parametrize(
+    ("can", "family", "entries", "words"),
+    [([], "llama", 1, "both would be the same"), (["thinking"], "gptoss", 2, "always thinks")],
+)
+def test_thinking_is_tried_only_where_it_can_be_switched(
+    user, server, on_models, can, family, entries, words
+):
+    server.capabilities = ["completion", *can]
+    server.models["alpha:latest"] |= {"details": {"family": family}}
+    on_models(echo_project())
+    user.choose("Thinking on and off", "Try several")
+    user.sees(words)
+    assert len(user.project.models) == entries
+
+
 def test_a_project_for_ollama_says_how_to_do_without_it_and_how_to_get_it(
     user, on_models, new_computer
 ):

@@ -58,7 +58,6 @@ class OpenAiCompatible(Backend):
         completions=True,
         features=("pictures", "tools"),
         addresses=AddressRules(example="127.0.0.1:8080/v1", default_path="/v1"),
-        reports_thinking=False,
     )
     presets = (
         ServerPreset(

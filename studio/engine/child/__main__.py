@@ -17,6 +17,7 @@ JOBS = {
     "usual-gguf": ("downloads", "usual_gguf"),
     "plan-dataset": ("downloads", "plan_dataset"),
     "download": ("downloads", "fetch"),
+    "sign-in": ("downloads", "sign_in"),
     "chat": ("chat", "answer"),
     "consistency": ("inference", "consistency"),
     "loglikelihoods": ("likelihood", "loglikelihoods"),

@@ -46,6 +46,17 @@ def usual_gguf(emit: Callable[[object], None], repo: str) -> str:
     return usual
 
 
+def sign_in(emit: Callable[[object], None], token: str) -> None:
+    try:
+        huggingface_hub.login(token)
+    except Exception as error:  # its message is left out, because it may hold the token
+        raise StudioError(
+            "Hugging Face did not accept the token. Copy it again, and check the internet "
+            "connection.",
+            type(error).__name__,
+        ) from None
+
+
 def _files_in(repo: str) -> list[str]:
     return [file.rfilename for file in huggingface_hub.model_info(repo, timeout=30).siblings or []]
 
@@ -56,8 +67,9 @@ def _plain_errors(repo: str) -> Iterator[None]:
         yield
     except GatedRepoError as error:
         raise StudioError(
-            f"{repo} is restricted: its publisher asks you to sign in at huggingface.co and "
-            "accept a licence first."
+            f"{repo} is restricted. Sign in at huggingface.co/{repo} and accept its licence. Then "
+            "make a token of the type “Read” at huggingface.co/settings/tokens, and paste it under "
+            "File › Hugging Face Token. On the command line, put it in the variable HF_TOKEN."
         ) from error
     except (RepositoryNotFoundError, HFValidationError) as error:
         raise StudioError(

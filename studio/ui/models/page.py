@@ -14,6 +14,7 @@ from studio.core.badges import Badge
 from studio.core.formatting import when
 from studio.core.ids import new_id
 from studio.core.limits import MAX_REPEATS
+from studio.core.runs.thinking import ThinkingSwitch
 from studio.core.setup.edits import with_shared_settings, with_sweep
 from studio.core.setup.model import Model, short_labels, short_name
 from studio.core.setup.project import without
@@ -46,6 +47,11 @@ from studio.ui.widgets.layout import (
 
 # A row's key is a spec and a position among the project's entries with that spec.
 RowKey = tuple[str, int]
+_ABOUT_SWITCHES = {
+    "none": "has no thinking that can be switched, so both would be the same.",
+    "levels": "always thinks. With thinking off, it keeps that short.",
+    "unknown": "may ignore this switch. After the run, see whether its answers show thinking.",
+}
 _NOTHING_WRITTEN = (
     "The models write nothing here: the app reads how likely they find each choice, which is the "
     "same every time."
@@ -281,18 +287,16 @@ class ModelsPage(Page):
                 "try several settings", with_sweep(project, [chosen, *others], setting, values)
             )
 
+        def try_thinking(switch: ThinkingSwitch) -> None:
+            if switch != "none":
+                add_entries((False, True))
+            if remark := _ABOUT_SWITCHES.get(switch):
+                self.document.messages.show(f"{short_name(chosen.name)} {remark}", "info")
+
         if setting in SWEEPS:
             ask_for_values(self, chosen, setting, add_entries)
-        elif (
-            (info := self._library.info(chosen.spec))
-            and not info.thinks
-            and capabilities_of(chosen).reports_thinking
-        ):
-            self.document.messages.show(
-                f"{short_name(chosen.name)} cannot think first, so both would be the same.", "info"
-            )
         else:
-            add_entries((False, True))
+            self._library.find_thinking_switch(chosen, try_thinking)
 
     def _share(self) -> None:
         project = with_shared_settings(self.document.project, self._model)

@@ -36,6 +36,10 @@ _NUMBERS: dict[str, tuple[str, str, tuple[float, float, float]]] = {
         (16, MAX_TOKENS, 1024),
     ),
 }
+_OWN_SAMPLING = (
+    "It uses its own sampling: the top-k and repetition penalty that come with the model, and not "
+    "those that the others share."
+)
 
 
 class SettingsCard(Card):
@@ -64,6 +68,10 @@ class SettingsCard(Card):
         self._label.setMaxLength(60)
         more = Button("More for this model", icon="dots-horizontal", look="icon")
         menu = more.with_menu()
+        self._own_sampling = menu.addAction("Use the model's own sampling")
+        self._own_sampling.setCheckable(True)
+        self._own_sampling.triggered.connect(lambda on: self._set("own_sampling", on))
+        self._about_sampling = label(_OWN_SAMPLING, "small", wrap=True)
         menu.addAction("Add it again, to compare settings", duplicate)
         menu.addAction("Remove from this project", remove)
         self._everywhere = everywhere = Button("Use for all models", share)
@@ -85,6 +93,7 @@ class SettingsCard(Card):
         self.set_parts(
             row(label("Settings of", "heading"), self._title, more, grow=1),
             *rows.values(),
+            self._about_sampling,
             setting("Name in results", "Such as “Careful”.", self._label),
             row(self._several, everywhere, STRETCH),
         )
@@ -103,6 +112,9 @@ class SettingsCard(Card):
         for name in self._numbers.keys() & capabilities_of(model).ignored_settings:
             self._numbers[name].setEnabled(False)
         self._thinking.setChecked(model.settings.thinking)
+        self._own_sampling.setChecked(model.settings.own_sampling)
+        self._own_sampling.setVisible(writes and capabilities_of(model).generates)
+        self._about_sampling.setVisible(writes and model.settings.own_sampling)
         self._label.display(model.label)
 
     def _set(self, name: str, value: Any) -> None:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from studio import __version__
 from studio.core.errors import StudioError
+from studio.ui.models.hub_token import ask_for_hub_token
 from studio.ui.preferences import Preferences
 from studio.ui.shell.pages import PAGE_KEYS, PAGES
 from studio.ui.theme import APPEARANCES, theme
@@ -107,6 +108,9 @@ class Menus:
             lambda: bench().importer.choose_harness_log(),
         )
         self._add(menu, "Add Public &Benchmarks…", project.add_benchmarks, always=True)
+        self._add(
+            menu, "Hu&gging Face Token…", lambda: ask_for_hub_token(self._window, bench().job)
+        )
         menu.addSeparator()
         self._add(menu, "Export a Repor&t…", lambda: bench().exporter.export_report(), "Ctrl+E")
         self._add(menu, "Export &Answers…", lambda: bench().exporter.export_answers())

@@ -25,9 +25,11 @@ from studio.backends.registry import (
 from studio.backends.servers import Server, Servers, is_this_computer
 from studio.core.control import JobControl
 from studio.core.errors import InputError, ServerUnreachable, StudioError
+from studio.core.runs.thinking import ThinkingSwitch
 from studio.core.setup.model import Model
 from studio.core.setup.project import Project
 from studio.engine.hub import gguf_named
+from studio.operations.manage_models import thinking_switch
 from studio.scoring.encoders import ENCODERS, INFERENCE_MODEL
 from studio.ui.preferences import Preferences
 from studio.ui.state.document import Document
@@ -149,6 +151,13 @@ class ModelLibrary(QObject):
             self.refresh()
 
         self._tasks.submit(lambda: list(dict.fromkeys(map(spec_of_file, paths))), remember, failed)
+
+    def find_thinking_switch(self, model: Model, done: Callable[[ThinkingSwitch], object]) -> None:
+        info = self.info(model.spec)
+        if info and info.description == NOT_LOOKED_AT:
+            done("unknown")
+        else:
+            self._tasks.submit(partial(thinking_switch, model, self.servers, self._closing), done)
 
     def info(self, spec: str) -> ModelInfo | None:
         server, name = server_of(spec), Model(spec).name

@@ -107,12 +107,15 @@ def ask_text(
     *,
     text: str = "",
     accept: str = "OK",
+    secret: bool = False,
     objection: Callable[[str], str] = lambda text: "",
 ) -> None:
     """`objection` gives the reason why a text cannot be accepted, if there is one."""
     dialog = Dialog(parent, title)
     field = QLineEdit(text, maxLength=200)
     field.setAccessibleName(title)
+    if secret:
+        field.setEchoMode(QLineEdit.EchoMode.Password)
     field.selectAll()
     reason = label(look="small", wrap=True)
 
