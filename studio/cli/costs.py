@@ -51,7 +51,7 @@ def costs(figures: Figures, diagnoses: Sequence[Diagnosis]) -> Costs:
     memory = ", ".join(f"{name} {_in_words(use)}" for name, use in measured.items())
     sentences = [
         memory and f"Memory: {memory}.",
-        smallest and smallest.text,
+        smallest.text if smallest else "",
         *map(about_quantisations, agreements),
     ]
     return Costs(of_scenario, of_results, list(filter(None, sentences)))
