@@ -195,9 +195,9 @@ def small_gguf(downloaded):
 
 
 @pytest.fixture(scope="session")
-def vision_gguf(downloaded):
+def vision_gguf(downloaded, tmp_path_factory):
     """SmolVLM-256M, with its `file` and its `projector`."""
-    return gguf_models.smolvlm()
+    return gguf_models.with_one_tile(gguf_models.smolvlm(), tmp_path_factory.mktemp("vision"))
 
 
 @pytest.fixture(scope="session")

@@ -4,13 +4,15 @@ They are made once, and kept in the user's cache folder beside the servers that 
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import gguf
 from filelock import FileLock
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "eval-studio-ci", "gguf")
@@ -83,6 +85,17 @@ def smolvlm():
     """Sees pictures. The projector lies beside the model, as it does in the hub's repositories."""
     projector = converted(SMOLVLM, projector=True)
     return GgufModel(converted(SMOLVLM), SMOLVLM_TEMPLATE, projector)
+
+
+def with_one_tile(model, folder):
+    """SmolVLM enlarges any picture to a dozen tiles, which takes a minute on one core. With this
+    copy of its projector, it looks at one."""
+    projector = Path(shutil.copy(model.projector, folder))
+    reader = gguf.GGUFReader(projector, "r+")
+    tile, whole = (reader.fields[f"clip.vision.{each}image_size"] for each in ("", "preproc_"))
+    whole.parts[whole.data[0]][0] = tile.contents()
+    reader.data.flush()
+    return replace(model, projector=projector)
 
 
 def granite():
