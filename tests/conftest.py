@@ -197,7 +197,7 @@ def small_gguf(downloaded):
 @pytest.fixture(scope="session")
 def vision_gguf(downloaded, tmp_path_factory):
     """SmolVLM-256M, with its `file` and its `projector`."""
-    return gguf_models.with_one_tile(gguf_models.smolvlm(), tmp_path_factory.mktemp("vision"))
+    return gguf_models.without_tiles(gguf_models.smolvlm(), tmp_path_factory.mktemp("vision"))
 
 
 @pytest.fixture(scope="session")

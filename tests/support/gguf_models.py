@@ -87,13 +87,13 @@ def smolvlm():
     return GgufModel(converted(SMOLVLM), SMOLVLM_TEMPLATE, projector)
 
 
-def with_one_tile(model, folder):
-    """SmolVLM enlarges any picture to a dozen tiles, which takes a minute on one core. With this
-    copy of its projector, it looks at one."""
+def without_tiles(model, folder):
+    """SmolVLM enlarges any picture and cuts it into a dozen tiles, which take minutes on one core.
+    With this copy of its projector, it looks only at the picture as a whole."""
     projector = Path(shutil.copy(model.projector, folder))
     reader = gguf.GGUFReader(projector, "r+")
-    tile, whole = (reader.fields[f"clip.vision.{each}image_size"] for each in ("", "preproc_"))
-    whole.parts[whole.data[0]][0] = tile.contents()
+    size = reader.fields["clip.vision.preproc_image_size"]
+    size.parts[size.data[0]][0] = 0
     reader.data.flush()
     return replace(model, projector=projector)
 
