@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from studio.ui.models.server_form import ServerForm
+from tests.support.files import picture, scan, word
 from tests.support.projects import AWKWARD_TEXTS
 from tests.support.user import LEFT
 
@@ -69,6 +70,13 @@ class Monkey:
     def __init__(self, user, chance, address, folder):
         self._user, self._chance, self._address, self._folder = user, chance, address, folder
         self.done = []
+        (folder / "torn.jpg").write_bytes(b"no picture")
+        self._files = [
+            picture(folder / "photo.png"),
+            scan(folder / "scan.pdf", "red", "blue"),
+            word(folder / "policy.docx", "Refunds take {{days}} days."),
+            folder / "torn.jpg",
+        ]
 
     def act(self):
         user, chance = self._user, self._chance
@@ -87,6 +95,10 @@ class Monkey:
             )
         elif not dialog and chance.random() < 0.08:
             self._trigger(user.window.menuBar().findChildren(QAction))
+        elif not dialog and chance.random() < 0.02:
+            self.done.append("drop")
+            at = QPoint(chance.randrange(200, 1000), chance.randrange(100, 400))
+            user.let_go(*chance.sample(self._files, chance.choice([1, 1, 2])), at=at)
         elif chance.random() < 0.15:
             self.done.append(key := chance.choice(KEYS))
             user.press(key)
@@ -131,6 +143,8 @@ class Monkey:
             self._user.give_path(self._folder / f"saved {len(self.done)}")
         elif not saving and re.search("csv|gguf", "".join(dialog.nameFilters())):
             self._user.give_path(self._folder / "cases.csv")
+        elif not saving and "png" in "".join(dialog.nameFilters()):
+            self._user.give_path(self._chance.choice(self._files))
         else:
             dialog.reject()
         self.done.append("file dialog")

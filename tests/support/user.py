@@ -175,13 +175,17 @@ class User:
         return grid.viewport().mapTo(self.window, centre)
 
     def drop(self, *paths, at=None):
+        self.let_go(*paths, at=at)
+        self.settle()
+        self._activate()
+
+    def let_go(self, *paths, at=None):
+        """Drop the files without waiting for them to be read."""
         data, at = QMimeData(), QPointF(at or QPoint(600, 300))
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         how = (Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
         for event in (QDragEnterEvent(at, *how), QDragMoveEvent(at, *how), QDropEvent(at, *how)):
             QApplication.sendEvent(self.window, event)
-        self.settle()
-        self._activate()
 
     def open(self, file):
         file.close()
