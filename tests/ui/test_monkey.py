@@ -5,12 +5,20 @@ import time
 from dataclasses import replace
 
 from studio.backends.http.connection import Connection
+from studio.core.setup.project import Message
 from studio.core.setup.recipe import Recipe
 from studio.scoring.recipes import weighted
 from studio.store.project_file import ProjectFile
 from tests.support.action_projects import FIVE, action_project, calls
 from tests.support.monkey import Monkey
-from tests.support.projects import choice_project, echo_project, receipt_project, run, with_scenario
+from tests.support.projects import (
+    choice_project,
+    echo_project,
+    receipt_project,
+    run,
+    with_photos,
+    with_scenario,
+)
 from tests.support.scripted_ollama import question, says
 
 SEED = int(os.environ.get("MONKEY_SEED", "0"))
@@ -38,7 +46,7 @@ def test_random_actions(
     monkeypatch.setattr(Connection, "__init__", only_ours)
     monkeypatch.setattr("PySide6.QtGui.QDesktopServices.openUrl", lambda url: None)
     monkeypatch.setenv("HOME", str(tmp_path))
-    server.reply, server.capabilities = reply, ["completion", "tools"]
+    server.reply, server.capabilities = reply, ["completion", "tools", "vision"]
     (tmp_path / "cases.csv").write_text("text,expected,tag:kind\nfour,four,a\nfive,five,b\n")
     project = echo_project(
         ["one", "two"] * 4,
@@ -54,6 +62,10 @@ def test_random_actions(
     )
     project = project.with_scenario(replace(receipt_project().scenarios[0], name="Receipts"))
     project = project.with_scenario(replace(action_project().scenarios[0], name="Home"))
+    photos = with_photos(echo_project(), tmp_path).scenarios[0]
+    turns = (Message("user", "Hello"), Message("assistant", "Yes?"))
+    chats = (replace(photos.cases[0], history=turns), *photos.cases[1:])
+    project = project.with_scenario(replace(photos, name="Photos", cases=chats))
     file = make_file(project)
     run(file)
     user.open(file)
