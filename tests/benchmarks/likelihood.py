@@ -1,10 +1,11 @@
 """Whole-answer likelihood beside lm-evaluation-harness 0.4.13: same model, rows and threads.
 
-    .venv/bin/python -m tests.benchmarks.likelihood DATA HARNESS_PYTHON
+    .venv/bin/python -m tests.benchmarks.likelihood DATA HARNESS_PYTHON [TASK…]
 
 DATA holds the original files in mmlu/, arc/ and truthfulqa/. HARNESS_PYTHON is an interpreter that
-has lm-eval installed. Loading is left out on both sides. Our time is a whole run's, with every
-answer committed to a project file; the harness's is its `loglikelihood` call alone.
+has lm-eval installed. torch and the harness compute in 32 bits, and llama.cpp on an 8-bit file.
+Loading is left out on all sides. Our time is a whole run's, with every answer committed to a
+project file; the harness's is its `loglikelihood` call alone.
 """
 
 import json
@@ -16,26 +17,23 @@ from pathlib import Path
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 WORK = {
-    "mmlu": ("mmlu/test/astronomy_test.csv", 64),
-    "truthfulqa": ("truthfulqa/mc_task.json", 48),
-    "arc": ("arc/ARC-Challenge-Test.jsonl", 8),
+    "mmlu": ("mmlu/test/astronomy_test.csv", 32),
+    "truthfulqa": ("truthfulqa/mc_task.json", 12),
+    "arc": ("arc/ARC-Challenge-Test.jsonl", 3),
 }
-BATCH_SIZES = (1, 8)
 
 
 def harness():
     from lm_eval.api.instance import Instance
     from lm_eval.models.huggingface import HFLM
 
-    pairs, timed = json.load(sys.stdin), []
-    for size in BATCH_SIZES:
-        model = HFLM(MODEL, device="cpu", dtype="float32", batch_size=size)
-        requests = [Instance("loglikelihood", {}, tuple(pair), 0) for pair in pairs]
-        model.loglikelihood(requests[:1], disable_tqdm=True)
-        began = time.perf_counter()
-        values = [value for value, _ in model.loglikelihood(requests, disable_tqdm=True)]
-        timed.append((time.perf_counter() - began, size, values))
-    print(json.dumps(min(timed)))
+    model = HFLM(MODEL, device="cpu", dtype="float32", batch_size=1)
+    pairs = [("Warm", " up"), *json.load(sys.stdin)]
+    first, *requests = (Instance("loglikelihood", {}, tuple(pair), 0) for pair in pairs)
+    model.loglikelihood([first], disable_tqdm=True)
+    began = time.perf_counter()
+    values = [value for value, _ in model.loglikelihood(requests, disable_tqdm=True)]
+    print(json.dumps([time.perf_counter() - began, values]))
 
 
 def ours(project, folder):
@@ -50,40 +48,42 @@ def ours(project, folder):
         answers = [result.answer for result in file.runs.results(file.runs.get(1))]
     # The clock starts with the first answer's arrival, plus the time that its own pass took.
     first = next(at for done, at in ticks if done)
-    own = answers[0].timing.total_seconds
+    own = next(each.timing for each in answers if each.timing.load_seconds).total_seconds
     first_pass = own * sum(answer.timing.total_seconds == own for answer in answers)
     values = [value for answer in answers for value in answer.loglikelihoods]
     return ticks[-1][1] - first + first_pass, values
 
 
-def main(data, python):
+def main(data, python, *tasks):
     from studio.core.setup.model import Model
     from studio.core.setup.project import Project
     from studio.exchange.benchmarks import read_benchmark
     from studio.kinds.multiple_choice.question import pose
     from studio.running.case_selection import runnable_part
+    from tests.support.gguf_models import converted
 
-    for name, (source, rows) in WORK.items():
-        project = Project(
-            name, (read_benchmark(name, Path(data, source)),), (Model(f"builtin:{MODEL}"),)
-        )
-        project = runnable_part(project, rows)
-        [scenario] = project.scenarios
+    specs = {"torch": f"builtin:{MODEL}", "llama.cpp": f"llama:{converted(MODEL)}"}
+    for name in tasks or WORK:
+        source, rows = WORK[name]
+        scenario = read_benchmark(name, Path(data, source))
+        projects = {
+            engine: runnable_part(Project(name, (scenario,), (Model(spec),)), rows)
+            for engine, spec in specs.items()
+        }
+        [scenario] = projects["torch"].scenarios
         posed = [pose(scenario, scenario.prompts[0], case) for case in scenario.cases]
         pairs = [(each.messages[0].content, option) for each in posed for option in each.options]
-        with tempfile.TemporaryDirectory() as folder:
-            seconds, values = ours(project, Path(folder))
         done = subprocess.run(
             [python, __file__], input=json.dumps(pairs), capture_output=True, text=True, check=True
         )
-        theirs, size, expected = json.loads(done.stdout.splitlines()[-1])
-        worst = max(abs(a - b) for a, b in zip(values, expected, strict=True))
-        print(
-            f"{name}: {rows} questions, {seconds:.1f} s against {theirs:.1f} s (batch size "
-            f"{size}): "
-            f"{theirs / seconds:.1f}×, values within {worst:.5f}",
-            flush=True,
-        )
+        theirs, expected = json.loads(done.stdout.splitlines()[-1])
+        print(f"{name}: {rows} questions, {theirs:.1f} s in the harness", flush=True)
+        for engine, project in projects.items():
+            with tempfile.TemporaryDirectory() as folder:
+                seconds, values = ours(project, Path(folder))
+            worst = max(abs(a - b) for a, b in zip(values, expected, strict=True))
+            ratio = f"{theirs / seconds:.1f}×"
+            print(f"  {engine}: {seconds:.1f} s, {ratio}, values within {worst:.4f}", flush=True)
 
 
 if __name__ == "__main__":

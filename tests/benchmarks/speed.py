@@ -38,8 +38,9 @@ from studio.scoring.recipes import PRESETS
 from studio.store.project_file import ProjectFile
 from tests.benchmarks import speed_peers as peers
 from tests.benchmarks.echo_server import echo_server
-from tests.support.projects import EXACT, echo_project, reference
-from tests.support.real_ollama import RealOllama
+from tests.support.gguf_models import converted
+from tests.support.projects import EXACT, echo_project, reference, run
+from tests.support.real_ollama import CHATML, ONE_THREAD, RealOllama
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 LATENCY = 0.05
@@ -97,6 +98,40 @@ def ollama(_):
     print(
         f"Ollama, {len(bodies)} answers: {ours:.2f} s against {theirs:.2f} s: "
         f"{median(a / b for a, b in pairs):.3f}×, from {sorted(round(a / b, 2) for a, b in pairs)}"
+    )
+
+
+def llama(_):
+    """Run it with OMP_NUM_THREADS=1, because that is what Ollama's copy of the model is given."""
+    file = converted(SMALL)
+    project = example("support-inbox", f"llama:{file}", 20, 5, max_tokens=40)
+    bodies = [
+        chat_body(replace(request, model="small", repeat=slot.repeat), False) | {"stream": False}
+        for request, slots in planned_requests(project, 0)
+        for slot in slots
+    ]
+
+    def ours():
+        with closing(ProjectFile.create(folder / f"{new_id()}.evalstudio", project)) as made:
+            seconds = timed(lambda: run(made))
+            timings = [each.answer.timing for each in made.runs.results(made.runs.latest())]
+        loading = sum(each.load_seconds or 0 for each in timings)
+        return seconds - loading, sum(each.answer_tokens for each in timings)
+
+    with RealOllama(folder) as real, httpx.Client(timeout=60, trust_env=False) as http:
+        real.create("small", f"FROM {file}\n{CHATML}{ONE_THREAD}")
+
+        def bare():
+            url = f"http://{real.address}/api/chat"
+            http.post(url, json=bodies[0] | {"messages": [{"role": "system", "content": "Hi"}]})
+            began = time.perf_counter()
+            tokens = sum(http.post(url, json=body).json()["eval_count"] for body in bodies)
+            return time.perf_counter() - began, tokens
+
+        (seconds, tokens), (theirs, their_tokens) = ours(), bare()
+    print(
+        f"llama.cpp, {len(bodies)} answers: {seconds:.1f} s for {tokens} tokens, against "
+        f"{theirs:.1f} s for {their_tokens}: {theirs / seconds:.2f}×"
     )
 
 
@@ -195,7 +230,10 @@ def stalls(_):
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (ollama, parallel, builtin, bertscore, window, stalls)}
+    parts = {
+        each.__name__: each
+        for each in (ollama, llama, parallel, builtin, bertscore, window, stalls)
+    }
     parser = argparse.ArgumentParser()
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--bert-score", default=sys.executable)

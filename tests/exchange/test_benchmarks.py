@@ -15,6 +15,7 @@ from studio.kinds.multiple_choice.question import question_with_choices
 from studio.scoring.leaderboard_tasks import LEADERBOARD
 from studio.store.project_file import ProjectFile
 from tests.support.benchmark_data import hub_datasets, real
+from tests.support.gguf_models import converted
 from tests.support.projects import json_lines, reference
 
 REFERENCE = defaultdict(list)
@@ -44,6 +45,16 @@ def test_the_built_in_engine_matches_the_harness(cli, tmp_path, small_model, nam
         assert line["loglikelihoods"] == pytest.approx(row["loglikelihoods"], abs=0.01)
         for metric in row.keys() & {"acc", "acc_norm", "mc2"}:
             assert line["metrics"][metric] == pytest.approx(row[metric], abs=0.001)
+
+
+@pytest.mark.outside_data
+@pytest.mark.parametrize(
+    "name", [n if n == "arc" else pytest.param(n, marks=pytest.mark.full) for n in LEADERBOARD]
+)
+def test_llama_cpp_matches_the_harness_on_a_32_bit_file(cli, tmp_path, small_model, name):
+    spec = f"llama:{converted(small_model, 'f32')}"
+    for row, line in through_the_commands(cli, tmp_path, name, spec, REFERENCE[name]):
+        assert line["loglikelihoods"] == pytest.approx(row["loglikelihoods"], abs=0.05)
 
 
 @pytest.mark.full

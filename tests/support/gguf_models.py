@@ -107,9 +107,10 @@ def converted(repo, precision="q8_0", projector=False):
     name = repo.partition("/")[2]
     file = CACHE / name / f"{'mmproj-' if projector else ''}{name}-{precision}.gguf"
     file.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(CACHE / "lock"):
+    with FileLock(CACHE / f"{file.name}.lock"):
         if not file.exists():
-            converter = _converter()
+            with FileLock(CACHE / "converter.lock"):
+                converter = _converter()
             with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
                 made = Path(scratch, file.name)
                 options = ["--outtype", precision, "--outfile", made] + ["--mmproj"] * projector

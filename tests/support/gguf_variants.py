@@ -22,15 +22,6 @@ def altered(source, target, metadata):
     return target
 
 
-def weightless(target, metadata):
-    """A file that can be listed and not loaded."""
-    metadata = {"general.architecture": "llama"} | metadata
-    entries = b"".join(_entry(*each) for each in metadata.items())
-    target.parent.mkdir(parents=True, exist_ok=True)
-    target.write_bytes(b"GGUF" + struct.pack("<IQQ", 3, 0, len(metadata)) + entries)
-    return target
-
-
 def random_adapter(target):
     writer, chance = gguf.GGUFWriter(target, "llama"), np.random.default_rng(0)
     writer.add_type("adapter")

@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from math import isqrt
 from typing import Any
 
 import httpx
@@ -30,6 +31,7 @@ from studio.engine.llama_process import LlamaOptions, LlamaProcess, LoadingFaile
 
 SLOTS = 16
 RECURRENT_SLOTS = 4  # each slot of such a model has a state of its own, of tens of megabytes
+WRITING_COST = 3  # a token that is written alone costs about this many more than one in a batch
 _FREE_MEMORY = "Close other programs, lower the context size, or choose a smaller model."
 
 
@@ -38,9 +40,18 @@ class LoadedModel:
 
     def __init__(self, process: LlamaProcess, trained_context: int | None) -> None:
         self.process, self.trained_context = process, trained_context
-        self.context, self.slots = process.options.context, process.options.slots
+        self.context = process.options.context
+        # When its cache is full, the server empties idle slots from 0 up, so those are used last.
+        self.slots = range(process.options.slots)[::-1]
+        self.tokens_written = 0
         self._connections: dict[int, Connection] = {}
         self._properties: dict[str, Any] = {}
+
+    def slots_worth_using(self, tokens_to_write: int, shared_tokens: int) -> range:
+        """Slots write faster together, but each must read for itself the start that all the prompts
+        share. The two costs balance at a number that grows with the square root of the work."""
+        written = self.tokens_written + tokens_to_write
+        return self.slots[: max(1, isqrt(WRITING_COST * written // max(1, shared_tokens)))]
 
     def connection(self, slot: int = 0) -> Connection:
         if slot not in self._connections:

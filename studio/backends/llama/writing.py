@@ -2,15 +2,13 @@
 
 import os
 import time
-from collections import deque
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import chain, groupby
 
 from studio.backends.base import CONTEXT_FILLED, OnAnswer, OnText, too_long
-from studio.backends.http.connection import Connection, ServerRefusal
 from studio.backends.http.streaming import streamed, unless_too_long
 from studio.backends.llama.runner import LoadedModel
 from studio.backends.openai.features import LLAMA_CPP
@@ -23,17 +21,23 @@ from studio.core.runs.thinking import switch_in_template
 
 # These estimates only decide how many requests go together. If they overfill the cache after all,
 # each is sent again alone.
-BYTES_PER_TOKEN, TEMPLATE_TOKENS, PICTURE_TOKENS = 3, 50, 1200
+BYTES_PER_TOKEN, TEMPLATE_TOKENS, PICTURE_TOKENS = 4, 30, 1200
+SHORT_ANSWER_TOKENS = 16  # assumed until the first answer has come
 _CACHE_FULL = "Context size has been exceeded"
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Job:
     at: int
     request: Request
-    tokens: int  # the most that it should add to the cache
+    prompt: int  # the same for all the repeats of a request
+    prompt_tokens: int
     slot: int = 0
     seconds: float = 0  # its share of the time that has passed
+
+    @property
+    def most_tokens(self) -> int:
+        return self.prompt_tokens + self.request.settings.max_tokens
 
 
 class BatchWriter:
@@ -46,84 +50,80 @@ class BatchWriter:
         self._control = control
         self._switch = switch_in_template(model.properties(control)["chat_template"])
         self._sending = JobControl()  # stops the requests under way when we leave early
+        self._waiting: list[_Job] = []
+        self._prompts: dict[int, int] = {}  # the one that each slot has read last
+        self._lengths: list[int] = []  # of the answers so far, in tokens
         self._running: dict[Future[Answer], _Job] = {}
         self._crowded_out: list[_Job] = []
         self._clock = time.perf_counter()
 
     def write(self, requests: Sequence[Request]) -> None:
         shared = len(os.path.commonprefix([_prompt(each) for each in requests]))  # noqa: RUF071
-        self._room = self._model.context - shared // BYTES_PER_TOKEN - TEMPLATE_TOKENS
-        jobs = [_Job(at, each, _tokens(each, shared)) for at, each in enumerate(requests)]
+        self._shared_tokens = shared // BYTES_PER_TOKEN + TEMPLATE_TOKENS
+        for prompt, (_, repeats) in enumerate(
+            groupby(enumerate(requests), lambda each: replace(each[1], repeat=1))
+        ):
+            self._waiting += [_Job(at, each, prompt, _prompt_tokens(each)) for at, each in repeats]
         with (
             self._control.interruptible(self._sending.stop),
-            ThreadPoolExecutor(self._model.slots, "studio-llama") as self._pool,
+            ThreadPoolExecutor(len(self._model.slots), "studio-llama") as self._pool,
         ):
             try:
-                if len(jobs) > 1:
-                    self._share_prompt(jobs[0], self._model.slots)
-                for _, repeats in groupby(jobs, lambda job: replace(job.request, repeat=1)):
-                    self._start_repeats(deque(repeats))
-                self._finish_all()
+                while self._waiting or self._running:
+                    if not self._running:
+                        self._control.checkpoint()
+                        self._clock = time.perf_counter()
+                    self._fill_slots()
+                    self._finish_some()
                 for job in self._crowded_out:
-                    self._start(job)
-                    self._finish_all(alone=True)
+                    self._start(job, self._model.slots[0])
+                    self._finish_some(alone=True)
             finally:
                 self._sending.stop()
 
-    def _start_repeats(self, repeats: deque[_Job]) -> None:
-        answer_tokens = repeats[0].request.settings.max_tokens
-        most = 1 + max(0, self._room - repeats[0].tokens) // answer_tokens
-        while repeats:
-            count = min(len(repeats), most, self._model.slots)
-            together = [repeats.popleft() for _ in range(count)]
-            for job in together[1:]:
-                job.tokens = answer_tokens  # they share the first one's prompt
-            while self._running and (self._control.paused or not self._has_room(together)):
-                self._finish_some()
-            if self._control.paused:
-                self._control.checkpoint()
-                self._clock = time.perf_counter()
-            if len(together) > 1:
-                self._share_prompt(together[0], len(together))
-            for job in together:
-                self._start(job)
+    def _fill_slots(self) -> None:
+        if self._running and self._control.paused:
+            return
+        to_write = self._answer_tokens() * (len(self._waiting) + len(self._running))
+        for slot in self._model.slots_worth_using(to_write, self._shared_tokens):
+            running = list(self._running.values())
+            if any(job.slot == slot for job in running) or not (job := self._next_job(slot)):
+                continue
+            if running and sum(each.most_tokens for each in (*running, job)) > self._model.context:
+                return
+            self._waiting.remove(job)
+            self._start(job, slot)
 
-    def _has_room(self, jobs: list[_Job]) -> bool:
-        jobs = [*self._running.values(), *jobs]
-        return len(jobs) <= self._model.slots and sum(job.tokens for job in jobs) <= self._room
+    def _next_job(self, slot: int) -> _Job | None:
+        """Repeats follow each other in the slot that has read their prompt. Another slot joins in
+        only if it has nothing else to do, and would write more than it has to read."""
+        repeats = (job for job in self._waiting if job.prompt == self._prompts.get(slot))
+        unread = (job for job in self._waiting if job.prompt not in self._prompts.values())
+        left = Counter(job.prompt for job in self._waiting)
+        worth_joining = (
+            job
+            for job in self._waiting
+            if left[job.prompt] * self._answer_tokens() > job.prompt_tokens - self._shared_tokens
+            or not self._running
+        )
+        return next(chain(repeats, unread, worth_joining), None)
 
-    def _share_prompt(self, job: _Job, slots: int) -> None:
-        """Read a prompt once, and copy it to several slots. The server gives each later request
-        the free slot whose prompt begins most like its own."""
-        server, body = self._model.connection(self._free_slot()), self._body(job.request)
-        body |= {"n": slots, "max_tokens": 1, "stream": False, "stream_options": None}
+    def _answer_tokens(self) -> int:
+        return sum(self._lengths) // len(self._lengths) if self._lengths else SHORT_ANSWER_TOKENS
 
-        async def read() -> None:
-            with suppress(ServerRefusal):  # the request itself will report what is wrong
-                await server.post(endpoint(job.request), body)
-
+    def _start(self, job: _Job, slot: int) -> None:
         self._share_time()
-        server.run(read, self._sending)
-        self._share_time(job)
-
-    def _body(self, request: Request) -> dict[str, object]:
-        return request_body(request, LLAMA_CPP, self._switch)
-
-    def _free_slot(self) -> int:
-        return min(set(range(self._model.slots)) - {job.slot for job in self._running.values()})
-
-    def _start(self, job: _Job) -> None:
-        self._share_time()
-        job.slot = self._free_slot()
+        job.slot, self._prompts[slot] = slot, job.prompt
         # Pieces of several answers would be unreadable, so the text of only one is shown.
-        on_text = self._on_text if job.slot == 0 else lambda piece: None
-        server = self._model.connection(job.slot)
-        self._running[self._pool.submit(self._ask, server, job.request, on_text)] = job
+        on_text = self._on_text if slot == self._model.slots[0] else lambda piece: None
+        self._running[self._pool.submit(self._ask, slot, job.request, on_text)] = job
 
-    def _ask(self, server: Connection, request: Request, on_text: OnText) -> Answer:
+    def _ask(self, slot: int, request: Request, on_text: OnText) -> Answer:
+        server = self._model.connection(slot)
+
         async def write() -> Answer:
-            path, body = endpoint(request), self._body(request)
-            async with streamed(server, path, body, request, on_text) as stream:
+            body = request_body(request, LLAMA_CPP, self._switch) | {"id_slot": slot}
+            async with streamed(server, endpoint(request), body, request, on_text) as stream:
                 return await read_reply(*stream, request)
 
         try:
@@ -139,10 +139,6 @@ class BatchWriter:
             replace(answer, problem=CONTEXT_FILLED) if answer.problem and stopped_early else answer
         )
 
-    def _finish_all(self, *, alone: bool = False) -> None:
-        while self._running:
-            self._finish_some(alone=alone)
-
     def _finish_some(self, *, alone: bool = False) -> None:
         done, _ = wait(self._running, return_when=FIRST_COMPLETED)
         self._share_time()
@@ -151,13 +147,14 @@ class BatchWriter:
             if _CACHE_FULL in answer.problem and not alone:
                 self._crowded_out.append(job)
             else:
+                self._lengths.append(answer.timing.answer_tokens or 0)
+                self._model.tokens_written += self._lengths[-1]
                 self._on_answer(job.at, replace(answer, timing=_scaled(answer.timing, job.seconds)))
 
-    def _share_time(self, *others: _Job) -> None:
+    def _share_time(self) -> None:
         before, self._clock = self._clock, time.perf_counter()
-        jobs = [*self._running.values(), *others]
-        for job in jobs:
-            job.seconds += (self._clock - before) / len(jobs)
+        for job in self._running.values():
+            job.seconds += (self._clock - before) / len(self._running)
 
 
 def _prompt(request: Request) -> bytes:
@@ -165,10 +162,10 @@ def _prompt(request: Request) -> bytes:
     return "".join(texts).encode(errors="replace")
 
 
-def _tokens(request: Request, shared_bytes: int) -> int:
-    text = (len(_prompt(request)) - shared_bytes) // BYTES_PER_TOKEN
+def _prompt_tokens(request: Request) -> int:
+    text = len(_prompt(request)) // BYTES_PER_TOKEN + TEMPLATE_TOKENS
     pictures = sum(len(message.images) for message in request.messages)
-    return text + pictures * PICTURE_TOKENS + request.settings.max_tokens
+    return text + pictures * PICTURE_TOKENS
 
 
 def _scaled(timing: Timing, seconds: float) -> Timing:

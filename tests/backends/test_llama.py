@@ -1,0 +1,149 @@
+"""The built-in llama.cpp: sharing its slots, and what its faults cost."""
+
+import json
+from collections import defaultdict
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import httpx
+import psutil
+import pytest
+
+from studio.backends.llama import writing
+from studio.backends.llama.backend import Llama
+from studio.backends.llama.loglikelihoods import Scorer
+from studio.core.control import JobControl
+from studio.core.errors import ModelUnresponsive
+from studio.core.runs.answer import Status
+from studio.core.runs.request import ChatMessage, Request
+from studio.core.setup.model import Settings
+from tests.support.gguf_variants import altered
+from tests.support.projects import echo_project
+
+SETTINGS = Settings(0, max_tokens=4, context=256)
+ANIMALS = ("cat", "dog", "fox", "owl", "cow", "bee")
+
+
+@pytest.fixture(scope="module")
+def llama():
+    with closing(Llama()) as backend:
+        yield backend
+
+
+def request(model, text, *continuations, **more):
+    method = "likelihood" if continuations else "ask"
+    messages = (ChatMessage("user", (text,)),)
+    asked = Request(str(model), messages, SETTINGS, continuations=continuations, method=method)
+    return replace(asked, **more)
+
+
+def answers(backend, requests, on_text=lambda piece: None):
+    found = {}
+    backend.respond(requests, JobControl(), on_text, found.__setitem__)
+    return [found[at] for at in range(len(requests))]
+
+
+def process_of(backend):
+    return backend._runner.loaded.process
+
+
+def test_questions_that_do_not_fit_together_get_the_values_that_they_get_alone(llama, small_gguf):
+    options = (" a big animal.", " a big", " a small 🦊", " no<|im_end|>", " a big")
+    asked = [request(small_gguf, f"{each} " * 60 + "\nIt is", *options) for each in ANIMALS[:5]]
+    asked.append(request(small_gguf, "word " * 300, *options))
+    *together, too_long = answers(llama, asked)
+    assert too_long.status == Status.TOO_LONG
+    assert len({answer.loglikelihoods for answer in together}) == 5
+    for at in (0, 4):
+        alone = answers(llama, [replace(asked[at], continuations=(each,)) for each in options[:4]])
+        expected = [answer.loglikelihoods[0] for answer in (*alone, alone[1])]
+        assert together[at].loglikelihoods == pytest.approx(expected, abs=0.5)  # 8 bits round
+
+
+def test_a_question_is_read_once_however_many_choices_it_has(llama, small_gguf, monkeypatch):
+    read = []
+
+    async def counted(scorer, prompt, slot, options):
+        body = {"prompt": prompt, "id_slot": slot, "n_predict": 1, "temperature": 0} | options
+        reply = (await scorer._server.post("../completion", body)).json()
+        read.append(reply["timings"]["prompt_n"])
+        return reply["completion_probabilities"][0]
+
+    monkeypatch.setattr(Scorer, "_write_token", counted)
+    options = [f" the {each} is here" for each in ANIMALS]
+    found = answers(llama, [request(small_gguf, f"{n} " * 20, *options) for n in "abc"])
+    assert sum(read) <= sum(answer.timing.prompt_tokens for answer in found) + len(read)
+
+
+def test_requests_are_written_side_by_side_and_repeats_where_their_prompt_is(
+    llama, small_gguf, monkeypatch
+):
+    slots, streamed = defaultdict(set), writing.streamed
+
+    def noted(server, path, body, asked, on_text):
+        slots[asked.messages].add(body["id_slot"])
+        return streamed(server, path, body, asked, on_text)
+
+    monkeypatch.setattr(writing, "streamed", noted)
+    texts = [" ".join([each] * 50) for each in ANIMALS[:3]]
+    asked = [request(small_gguf, t, repeat=n, completion=True) for t in texts for n in (1, 2, 3)]
+    found = answers(llama, asked)
+    assert [answer.text.split()[0] for answer in found] == [a for a in ANIMALS[:3] for _ in "123"]
+    assert [len(each) for each in slots.values()] == [1, 1, 1]
+    assert len(set().union(*slots.values())) > 1
+
+
+def test_answers_that_overfill_the_cache_together_are_written_alone(llama, small_gguf):
+    texts = [str(n) * 150 for n in (1, 2)]  # a token for each digit, far more than is estimated
+    found = answers(llama, [request(small_gguf, text, completion=True) for text in texts])
+    assert [answer.text for answer in found] == ["1111", "2222"]
+
+
+def test_it_listens_on_loopback_and_wants_its_key(llama, small_gguf):
+    answers(llama, [request(small_gguf, "Hi")])
+    process = process_of(llama)
+    assert httpx.URL(process.address).host == "127.0.0.1"
+    reply = httpx.post(f"{process.address}/completion", json={"prompt": "Hi"}, trust_env=False)
+    assert reply.status_code == 401
+    assert process.key not in " ".join(psutil.Process(process.pid).cmdline())
+
+
+def test_a_killed_child_is_replaced_once_and_then_explained(llama, small_gguf):
+    story = request(small_gguf, "Tell a long story.", settings=replace(SETTINGS, max_tokens=30))
+    killed = set()
+
+    def kill(most):
+        if len(killed) < most and (pid := process_of(llama).pid) not in killed:
+            killed.add(pid)
+            psutil.Process(pid).kill()
+
+    [answer] = answers(llama, [story], lambda piece: kill(1))
+    assert (len(killed), answer.timing.answer_tokens) == (1, 30)
+    with pytest.raises(ModelUnresponsive, match=r"stopped unexpectedly.*lack of memory"):
+        answers(llama, [story], lambda piece: kill(3))
+
+
+def test_files_that_cannot_be_loaded_cost_a_plain_message_and_not_the_run(
+    small_gguf, tmp_path, make_file, cli
+):
+    whole = Path(small_gguf).read_bytes()
+    for name, data in (("header", whole[:5000]), ("half", whole[: 10**7]), ("end", whole[:-500])):
+        (tmp_path / f"{name}.gguf").write_bytes(data)
+    altered(small_gguf, tmp_path / "novel.gguf", {"general.architecture": "novel"})
+    altered(small_gguf, tmp_path / "huge.gguf", {"llama.attention.key_length": 10**7})
+    altered(small_gguf, tmp_path / "deeper.gguf", {"llama.block_count": 31})
+    expected = {
+        **dict.fromkeys(("header", "half", "end"), "is damaged, or its download is not complete"),
+        "novel": "has the architecture “novel”, which the built-in llama.cpp does not know",
+        "huge": "GB of memory, and",
+        "deeper": "llama.cpp cannot load deeper",
+    }
+    specs = [f"llama:{tmp_path / name}.gguf" for name in expected] + [f"llama:{small_gguf}"]
+    file = make_file(echo_project(["Hi"], specs, 1))
+    status, out, _ = cli("run", file.path, "--max-tokens", 2, "--json")
+    assert (status, json.loads(out)["failed"]) == (3, len(expected))
+    *failed, good = (result.answer for result in file.runs.results(file.runs.latest()))
+    for answer, words in zip(failed, expected.values(), strict=True):
+        assert words in answer.problem
+    assert good.text
