@@ -11,7 +11,7 @@ from studio.backends.llama.backend import Llama
 from studio.backends.llama.files import ModelFiles
 from studio.backends.ollama import backend as ollama_backend
 from studio.backends.ollama.backend import Ollama
-from studio.backends.ollama.model_file import TOLERANCE
+from studio.backends.ollama.model_file import TOLERANCE, mean_difference
 from studio.core.control import JobControl
 from studio.core.errors import UnsupportedRequest
 from studio.core.runs.request import ChatMessage, Request
@@ -50,8 +50,8 @@ def test_a_variant_agrees_with_ollama_and_is_refused_if_its_change_is_lost(
             ours := scored(Ollama(), variant).loglikelihoods,
             strict=True,
         )
-        assert max(abs(theirs - own) for theirs, own in pairs if theirs) < TOLERANCE
-        assert ours != pytest.approx(plain.loglikelihoods, abs=TOLERANCE)
+        assert max(abs(theirs - own) for theirs, own in pairs if theirs) < 0.3
+        assert ours != pytest.approx(plain.loglikelihoods, abs=0.3)
         unchanged = ModelFiles(Path(small_gguf))
         monkeypatch.setattr(ollama_backend, "readable_files", lambda *_, local: unchanged)
         with pytest.raises(UnsupportedRequest, match="would score a different model"):
@@ -59,6 +59,20 @@ def test_a_variant_agrees_with_ollama_and_is_refused_if_its_change_is_lost(
     finally:
         with closing(Ollama()) as backend:
             backend.remove(variant, JobControl())
+
+
+def test_the_rounding_of_a_four_bit_model_is_not_taken_for_another_model():
+    """These came from SmolLM2-1.7B at Q4_K_M, the last with its positions halved."""
+    words = (" blue", " yellow", " book", " green", " red")
+    ollamas, ours, scaled = (
+        [dict(zip(words, values, strict=True))]
+        for values in (
+            (-3.62, -3.13, -2.83, -1.30, -0.55),
+            (-3.44, -3.84, -3.14, -1.74, -0.35),
+            (-2.33, -2.12, -1.03, -2.43, -1.70),
+        )
+    )
+    assert mean_difference(ollamas, ours) < TOLERANCE < mean_difference(ollamas, scaled)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The built-in llama.cpp: sharing its slots, and what its faults cost."""
 
 import json
+import re
 from collections import defaultdict
 from contextlib import closing
 from dataclasses import replace
@@ -23,6 +24,7 @@ from tests.support.projects import echo_project
 
 SETTINGS = Settings(0, max_tokens=4, context=256)
 ANIMALS = ("cat", "dog", "fox", "owl", "cow", "bee")
+CAPITALS = {"France": "Paris", "Italy": "Rome", "Japan": "Tokyo"}
 
 
 @pytest.fixture(scope="module")
@@ -44,21 +46,24 @@ def answers(backend, requests, on_text=lambda piece: None):
     return [found[at] for at in range(len(requests))]
 
 
+def first_words(found):
+    return [re.match(r"\w*", answer.text)[0] for answer in found]
+
+
 def process_of(backend):
     return backend._runner.loaded.process
 
 
 def test_questions_that_do_not_fit_together_get_the_values_that_they_get_alone(llama, small_gguf):
     options = (" a big animal.", " a big", " a small 🦊", " no<|im_end|>", " a big")
-    asked = [request(small_gguf, f"{each} " * 60 + "\nIt is", *options) for each in ANIMALS[:5]]
+    asked = [request(small_gguf, f"{each} " * 60 + "\nIt is", *options) for each in ANIMALS[:4]]
     asked.append(request(small_gguf, "word " * 300, *options))
     *together, too_long = answers(llama, asked)
     assert too_long.status == Status.TOO_LONG
-    assert len({answer.loglikelihoods for answer in together}) == 5
-    for at in (0, 4):
-        alone = answers(llama, [replace(asked[at], continuations=(each,)) for each in options[:4]])
-        expected = [answer.loglikelihoods[0] for answer in (*alone, alone[1])]
-        assert together[at].loglikelihoods == pytest.approx(expected, abs=0.5)  # 8 bits round
+    assert len({answer.loglikelihoods for answer in together}) == 4
+    alone = [answers(llama, [replace(asked[3], continuations=(each,))])[0] for each in options]
+    expected = [answer.loglikelihoods[0] for answer in alone]
+    assert together[3].loglikelihoods == pytest.approx(expected, abs=0.5)  # 8 bits round
 
 
 def test_a_question_is_read_once_however_many_choices_it_has(llama, small_gguf, monkeypatch):
@@ -86,18 +91,19 @@ def test_requests_are_written_side_by_side_and_repeats_where_their_prompt_is(
         return streamed(server, path, body, asked, on_text)
 
     monkeypatch.setattr(writing, "streamed", noted)
-    texts = [" ".join([each] * 50) for each in ANIMALS[:3]]
+    texts = [f"{each}, " * 25 + f"\nThe capital of {each} is the city of" for each in CAPITALS]
     asked = [request(small_gguf, t, repeat=n, completion=True) for t in texts for n in (1, 2, 3)]
     found = answers(llama, asked)
-    assert [answer.text.split()[0] for answer in found] == [a for a in ANIMALS[:3] for _ in "123"]
+    assert first_words(found) == [city for city in CAPITALS.values() for _ in range(3)]
     assert [len(each) for each in slots.values()] == [1, 1, 1]
     assert len(set().union(*slots.values())) > 1
 
 
 def test_answers_that_overfill_the_cache_together_are_written_alone(llama, small_gguf):
-    texts = [str(n) * 150 for n in (1, 2)]  # a token for each digit, far more than is estimated
+    # Each digit is a token, which is far more than is estimated.
+    texts = ["12" * 65 + f"\nThe capital of {each} is the city of" for each in ("France", "Italy")]
     found = answers(llama, [request(small_gguf, text, completion=True) for text in texts])
-    assert [answer.text for answer in found] == ["1111", "2222"]
+    assert first_words(found) == ["Paris", "Rome"]
 
 
 def test_it_listens_on_loopback_and_wants_its_key(llama, small_gguf):

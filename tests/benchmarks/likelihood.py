@@ -58,7 +58,7 @@ def main(data, python, *tasks):
     from studio.core.setup.model import Model
     from studio.core.setup.project import Project
     from studio.exchange.benchmarks import read_benchmark
-    from studio.kinds.multiple_choice.question import pose
+    from studio.operations.run.requests import planned_requests
     from studio.running.case_selection import runnable_part
     from tests.support.gguf_models import converted
 
@@ -70,9 +70,11 @@ def main(data, python, *tasks):
             engine: runnable_part(Project(name, (scenario,), (Model(spec),)), rows)
             for engine, spec in specs.items()
         }
-        [scenario] = projects["torch"].scenarios
-        posed = [pose(scenario, scenario.prompts[0], case) for case in scenario.cases]
-        pairs = [(each.messages[0].content, option) for each in posed for option in each.options]
+        pairs = [
+            (request.messages[0].text, option)
+            for request, _ in planned_requests(projects["torch"], 0)
+            for option in request.continuations
+        ]
         done = subprocess.run(
             [python, __file__], input=json.dumps(pairs), capture_output=True, text=True, check=True
         )

@@ -26,8 +26,9 @@ _STORY = (
 )
 TRIAL_TEXTS = (_STORY, f"{_STORY} cup.\nQuestion: Who lives where, and what is left?\nAnswer:")
 COMPARED_TOKENS = 5
-# The mean difference in their log-probabilities. Two builds of llama.cpp round differently.
-TOLERANCE = 0.3
+# The mean difference in their log-probabilities. On a 4-bit model, rounding alone makes it about
+# 0.35, even between two settings of one build. A lost rope scaling or adapter made it 1.2 or more.
+TOLERANCE = 0.7
 
 # The files that have agreed with Ollama since the app started. Their names are their digests.
 _trusted: set[ModelFiles] = set()
