@@ -99,11 +99,9 @@ def _about_memory(figures: Figures, speeds: list[Speed]) -> str:
     models = figures.run.frozen.setup.models
     measured = [n for n, speed in enumerate(speeds) if speed.memory]
     engines = {capabilities_of(models[figures.entrants[n].model]).engine for n in measured}
-    return (
-        "Memory includes the room for the context."
-        + when(len(engines) > 1, " Each program counts it in its own way, so ignore small gaps.")
-        + when(figures.scenario.method == "likelihood", " Writing answers may take another amount.")
-    )
+    if figures.scenario.method == "likelihood":
+        return " This is for likelihoods. Writing answers may take another amount."
+    return when(len(engines) > 1, " Each program counts memory its own way, so ignore small gaps.")
 
 
 def _element(figures: Figures, entrant: int, measure: SpeedMeasure, speed: Speed) -> ChartElement:
@@ -142,7 +140,7 @@ def against_quality(figures: Figures, speeds: list[Speed], measure: SpeedMeasure
     if measure.timed:
         about = f"{about} {_caution(figures, speeds)}".strip()
     elif measure is MEASURES["memory"]:
-        about += f" {_about_memory(figures, speeds)}"
+        about += _about_memory(figures, speeds)
     if unknown := [entrants[n].name for n in figures.contenders if n not in points]:
         about += f" This is not known for {some_of(unknown, 2)}."
     legend = [
