@@ -67,7 +67,7 @@ def test_every_chart_opens_its_answers_by_click_and_by_keys(example):
             assert cards(user)
             opened.add(title)
             user.click("Results")
-    assert len(opened) == 10
+    assert len(opened) == 11
 
     user.tab("Overview")
     user.pick("Tag to group by", "method")
