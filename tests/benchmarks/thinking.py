@@ -13,6 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from studio.cli import main as command_line
 from studio.core.runs.thinking import THINKING_MARKS
 from studio.core.setup.model import Model, Settings
 from studio.core.setup.project import Case, Message, Project, Prompt, Scenario
@@ -82,18 +83,20 @@ def answers(spec, folder, max_tokens):
     path, out = folder / "thinking.evalstudio", folder / "answers.jsonl"
     ProjectFile.create(path, Project("Thinking", (scenario,), models, 1)).close()
     address = models[0].address
-    command("run", path, *(("--allow-server", address) if address else ()))
+    # If one answer fails, the log says why and the other is still checked.
+    with contextlib.redirect_stdout(sys.stderr):
+        command_line(["run", str(path), *(("--allow-server", address) if address else ())])
     command("export", path, out)
     return [json.loads(line) for line in out.read_bytes().splitlines()]
 
 
 def faults_in(line):
-    thinking, answer = line.get("thinking", ""), line["answer"]
+    thinking, answer = line.get("thinking") or "", line["answer"] or ""
     marks = (*THINKING_MARKS, *THINKING_MARKS.values())
     checks = {
         "the switch was ignored": bool(thinking) != line["settings"]["thinking"],
         "a mark was left in the text": any(mark in thinking + answer for mark in marks),
-        "the reply did not end": line["status"] != "ok",
+        "the reply failed or did not end": line["status"] != "ok",
         "the answer does not name Paris": "Paris" not in answer,
     }
     return [fault for fault, found in checks.items() if found]
