@@ -78,7 +78,8 @@ def main():
         if not arguments.no_run:
             collect(arguments.data, arguments.project, Path(scratch))
         command("export", arguments.project, out := Path(scratch, "answers.jsonl"))
-        lines = json_lines(out)
+        # A request that failed has no reply to agree about.
+        lines = [line for line in json_lines(out) if line["score"] is not None]
     sets = defaultdict(Counter)
     for line in lines:
         why = objection(line["case"], line.get("calls", []))

@@ -102,6 +102,8 @@ def test_any_value_comes_back_from_its_spelling_and_any_typing_is_stable():
         ),
         ("string", "New York, NY", ["new york ny"], ["New York"]),
         ("string", "1.5", ["1.5", "1.50"], ["15", "-1.5", 1.5]),
+        ("string", "2x**2 + 1", ["2*x^2 + 1", "2 * x**2 + 1"], ["2x*2 + 1", "2x2 + 1"]),
+        ("string", "2*3", ["2*3"], ["23", "2^3"]),
         ("string", "007", ["007"], ["7"]),
         ("string", "2026-01-31", ["31 January 2026"], ["2026-13-1", "2026-01-30"]),
         ("string", "07:30", ["07:30"], ["07:31", "730"]),

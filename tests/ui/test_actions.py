@@ -165,8 +165,11 @@ def test_granite_makes_scored_calls(user, make_file, request, on):
     ]
     timer = tool("set_timer", ["minutes"], minutes="integer")
     project = with_scenario(action_project(rows=rows), tools=(timer,))
-    user.open(make_file(replace(project, models=(Model(spec, Settings(0, max_tokens=40)),))))
-    user.run(180)
+    user.open(make_file(replace(project, models=(Model(spec, settings=Settings(0, max_tokens=40)),))))
+    user.click("Run")
+    if on == "llama-server":
+        user.click("Allow")  # since the server is new to this user
+    user.sees("is finished", 180)
     user.sees("50% right (1 of 2)")
     user.click_chart("Kinds of mistake", "Wrong arguments")
     user.sees("set_timer(minutes=12)")

@@ -73,7 +73,10 @@ def test_random_actions(
     monkey, during_a_run = Monkey(user, random.Random(SEED), server.address, tmp_path), 0
     while len(monkey.done) < sized(400, 2000) or during_a_run < sized(20, 100):
         if len(monkey.done) % 250 == 0:  # edits soon leave a project that cannot be run
-            _start_afresh(user, make_file(project) if len(monkey.done) % 500 else None)
+            if new_file := len(monkey.done) % 500:  # which opens on another scenario each time
+                *others, last = project.scenarios
+                project = replace(project, scenarios=(last, *others))
+            _start_afresh(user, make_file(project) if new_file else None)
             monkey.done.append("Run")
         monkey.act()
         qtbot.wait(1)

@@ -23,6 +23,7 @@ TYPE_WORDS = {
 }
 # Between digits these marks mean something, and so does a minus sign or a point before a number.
 _SEPARATOR = regex.compile(r"(?<!\d)[ _,]|[ _,./-](?!\d)|(?<=\p{L})[./-]")
+_IMPLIED_TIMES = regex.compile(r"(?<=\d ?)\*(?= ?[\p{L}(])")
 
 
 def declared_types(schema: object) -> list[str]:
@@ -79,7 +80,8 @@ def same_argument(given: object, wanted: object) -> bool:
 
 
 def _words(text: str) -> str:
-    return _SEPARATOR.sub("", text_key(text))
+    """A formula is the same however its powers and coefficients are spelt: 2*x**2 is 2x^2."""
+    return _SEPARATOR.sub("", _IMPLIED_TIMES.sub("", text_key(text.replace("**", "^"))))
 
 
 def objection_to_value(wanted: object, schema: Schema) -> str:
