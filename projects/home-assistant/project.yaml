@@ -18,6 +18,14 @@ scenarios:
               You are a home assistant. Call the tools that the request needs. If none fits, reply
               in one sentence.
           - {role: user, content: "{{request}}"}
+      - name: Careful
+        messages:
+          - role: system
+            content: >-
+              You can only switch lights, set the heating, start timers and add to the shopping list.
+              Never guess. If the user asks for anything else, or only chats, do not call a tool, and
+              answer in one sentence.
+          - {role: user, content: "{{request}}"}
     tools:
       - name: set_light
         description: Switch the light in one room on or off.

@@ -165,7 +165,9 @@ def test_granite_makes_scored_calls(user, make_file, request, on):
     ]
     timer = tool("set_timer", ["minutes"], minutes="integer")
     project = with_scenario(action_project(rows=rows), tools=(timer,))
-    user.open(make_file(replace(project, models=(Model(spec, settings=Settings(0, max_tokens=40)),))))
+    user.open(
+        make_file(replace(project, models=(Model(spec, settings=Settings(0, max_tokens=40)),)))
+    )
     user.click("Run")
     if on == "llama-server":
         user.click("Allow")  # since the server is new to this user
