@@ -262,5 +262,6 @@ def test_the_manual_is_under_help_and_its_links_lead_somewhere(user):
         assert user.find("Manual", QTextBrowser).toPlainText().startswith(title)
         assert user.find("Manual", QTextBrowser).horizontalScrollBar().maximum() == 0, name
     for page in (*MANUAL.glob("*.md"), MANUAL.parent / "README.md"):
-        links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+        without_code = re.sub(r"`[^`\n]+`", "", page.read_text(encoding="utf-8"))
+        links = re.findall(r"\]\((?!https?:)([^)#]+)", without_code)
         assert [link for link in links if not (page.parent / link).is_file()] == []

@@ -88,7 +88,7 @@ class ManualWindow(QDialog):
             self._text.width() - 2 * MARGIN - 2 * self._text.verticalScrollBar().sizeHint().width()
         )
         scale = self.devicePixelRatioF()
-        for path in re.findall(r"!\[.*?\]\((.+?)\)", source):
+        for path in re.findall(r"^!\[.*?\]\((.+?)\)", source, re.MULTILINE):
             picture = QImage(MANUAL / path).scaledToWidth(
                 round((room - GAP) * scale), Qt.TransformationMode.SmoothTransformation
             )
