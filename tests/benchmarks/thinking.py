@@ -114,6 +114,7 @@ def main():
             os.environ["EVAL_STUDIO_HOME"] = scratch
             with served(backend, arguments.gguf, Path(scratch)) as spec:
                 lines = answers(spec, Path(scratch), arguments.max_tokens)
+        failed |= len(lines) < 2  # the run was stopped
         for line in lines:
             faults = faults_in(line)
             failed |= bool(faults)
