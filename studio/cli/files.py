@@ -4,7 +4,6 @@ import json
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 from studio.cli.downloads import fetch
@@ -24,6 +23,7 @@ from studio.exchange.imported_project import ImportedProject
 from studio.exchange.project_import import READERS, read_source
 from studio.exchange.project_text.writer import case_data
 from studio.kinds.registry import kind_of
+from studio.kinds.switching import notes_on_actions, with_imported_cases
 from studio.operations.create_project import create_project
 from studio.operations.start_from_table import (
     TableTask,
@@ -60,9 +60,9 @@ def new(arguments: Namespace) -> int:
         table, notes = read_cases(
             arguments.cases, used, arguments.sheet, fields, arguments.encoding
         )
-        source.project = source.project.with_scenario(
-            kind_of(scenario).fitted_to_cases(replace(scenario, cases=table))
-        )
+        filled = with_imported_cases(scenario, table)
+        source.project = source.project.with_scenario(filled)
+        notes += notes_on_actions(scenario, filled, table)
         source.recorded = None
         source.notes += [*notes, *_nothing_expected(table, arguments.cases)]
     create_project(arguments.project, source).close()

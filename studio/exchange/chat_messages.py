@@ -10,11 +10,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from studio.core.errors import InputError
 from studio.core.setup.project import Message, Role, Scenario
 from studio.core.setup.tools import ExpectedCall, Tool
 from studio.exchange.attachments import FileValue, picture_value
 from studio.exchange.imported_project import as_list, as_map
 from studio.exchange.tables.json_rows import as_text
+from studio.kinds.tool_call.definitions import checked_tools, tool_from_json
 
 _ROLES: dict[str, Role] = {
     **dict.fromkeys(("system", "developer"), "system"),
@@ -125,14 +127,15 @@ def read_calls(given: object, left_out: Counter[str]) -> list[ExpectedCall]:
 def read_tools(given: object, left_out: Counter[str]) -> tuple[Tool, ...]:
     tools = {}
     for each in map(as_map, as_list(plain_json(given)) or [None] * (as_text(given) not in _NONE)):
-        tool = as_map(each.get("function", each))
-        if name := as_text(tool.get("name")):
-            schema = as_map(tool.get("parameters") or tool.get("input_schema"))
-            parameters = _without_nulls(schema) or {"type": "object", "properties": {}}
-            tools[name] = Tool(name, as_text(tool.get("description")), parameters)
-        else:
-            left_out[f"the tool “{as_text(each.get('type')) or 'without a name'}”"] += 1
-    return tuple(tools.values())
+        try:
+            [tool] = checked_tools([tool_from_json(_without_nulls(each))])
+            tools[tool.name] = tool
+        except InputError as error:
+            if as_map(each.get("function", each)).get("name"):
+                left_out[f"a tool ({str(error)[:200]})"] += 1
+            else:
+                left_out[f"the tool “{as_text(each.get('type')) or 'without a name'}”"] += 1
+    return checked_tools(list(tools.values()))
 
 
 def _without_nulls(schema: dict[str, Any]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from studio.core.prompts.template import VARIABLE, from_jinja, placeholder, vari
 from studio.core.setup.model import Model, Settings
 from studio.core.setup.project import Case, Message, Project, Prompt, Role, Scenario
 from studio.exchange.attachments import PICTURE_SUFFIXES, can_attach, read_attachment
+from studio.exchange.attachments.finder import FileReference
 from studio.exchange.chat_messages import as_history, embedded_picture, read_turns
 from studio.exchange.files import read_text, with_plain_newlines
 from studio.exchange.imported_project import (
@@ -118,6 +119,7 @@ def _with_pictures(
 ) -> tuple[str, Case]:
     """`![alt]({{photo}})` shows a picture, and so does an input of the kind “image”."""
     names = [name for name, given in inputs.items() if _kind(given) == "image"]
+    names += [name for name, text in case.values.items() if isinstance(text, FileReference)]
 
     def as_variable(link: re.Match[str]) -> str:
         if variable := VARIABLE.search(link[1]):
@@ -205,7 +207,7 @@ def _resolved(value: object, path: Path) -> object:
     if isinstance(value, str) and (reference := _FILE.fullmatch(value)):
         file = file_beside(path, reference[1])
         if file.suffix.lower() in PICTURE_SUFFIXES:
-            return reference[1]
+            return FileReference(reference[1])
         is_data = file.suffix in (".json", ".yaml", ".yml")
         return read_yaml(file, typed=True) if is_data else read_text(file)
     return value
@@ -228,10 +230,9 @@ def _sample(top: dict[str, Any], inputs: Inputs, path: Path) -> dict[str, str]:
     sample = top.get("sample")
     if isinstance(sample, str) and sample.endswith(".json"):
         sample = f"${{file:{sample}}}"
-    return {
-        str(name): as_text(_resolved(value, path))
-        for name, value in (values | as_map(_resolved(sample, path))).items()
-    }
+    named = (values | as_map(_resolved(sample, path))).items()
+    resolved = {str(name): _resolved(value, path) for name, value in named}
+    return {n: v if isinstance(v, FileReference) else as_text(v) for n, v in resolved.items()}
 
 
 def write_prompty(
@@ -246,7 +247,11 @@ def write_prompty(
     used = variables([prompt])
     names = {name: name for name in used} if prompt.logic else _jinja_names(used)
     values = scenario.with_shared_values(scenario.cases[0] if scenario.cases else Case("")).values
-    sample = {word: values.get(name, "") for name, word in names.items()}
+    # A picture gets no sample, since its name would be sent in its place.
+    files = (scenario.files, *(case.files for case in scenario.cases))
+    shown = {n for each in files for n, file in each.items() if file.pictures}
+    pictures = [word for name, word in names.items() if name in shown]
+    sample = {word: values.get(name, "") for name, word in names.items() if name not in shown}
     top: dict[str, object] = {"name": scenario.name}
     if version == 1:
         parameters = {
@@ -268,7 +273,8 @@ def write_prompty(
         top |= {
             "model": {**served, "apiType": "chat", "options": options},
             "inputs": [
-                {"name": word, "kind": "string", "default": text} for word, text in sample.items()
+                *({"name": word, "kind": "image"} for word in pictures),
+                *({"name": w, "kind": "string", "default": text} for w, text in sample.items()),
             ],
             "template": {"format": {"kind": "jinja2"}, "parser": {"kind": "prompty"}},
         }
@@ -278,6 +284,10 @@ def write_prompty(
     for message in prompt.messages:
         if message.content.strip():
             text = message.content if prompt.logic else _as_jinja(message.content, names)
+            if version == 1:  # which shows a picture by a link in Markdown
+                text = VARIABLE.sub(
+                    lambda v: f"![image]({v[0]})" if v[1] in pictures else v[0], text
+                )
             out.write(f"\n{message.role}:\n{_ROLE_LINE.sub(_defused, text)}\n")
 
 

@@ -4,6 +4,7 @@ An expected value that the new kind has no place for is set aside as a variable 
 It stays on view on the Cases page, and is taken up again by a change back.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -64,6 +65,35 @@ def with_kind(scenario: Scenario, name: str) -> Scenario:
     elif name == "tool-call":
         new = with_tools_from_cases(replace(new, cases=tuple(map(_into_calls, new.cases))))
     return replace(new, recipe=_recipe_for(new, scenario))
+
+
+def with_imported_cases(scenario: Scenario, cases: tuple[Case, ...]) -> Scenario:
+    """Give the scenario these cases. Calls that they expect make a scenario of texts one of
+    actions, unless other cases expect texts. Any other kind sets the calls aside."""
+    if not kind_of(scenario).offers_tools and any(case.calls is not None for case in cases):
+        has_texts = any(any(case.expected) and case.calls is None for case in cases)
+        if scenario.answer.kind == "text" and not has_texts:
+            scenario = with_kind(replace(scenario, cases=()), "tool-call")
+        else:
+            cases = tuple(map(_with_calls_set_aside, cases))
+    return kind_of(scenario).fitted_to_cases(replace(scenario, cases=cases))
+
+
+def notes_on_actions(before: Scenario, after: Scenario, imported: Sequence[Case]) -> list[str]:
+    if kind_of(after).offers_tools:
+        switched = not kind_of(before).offers_tools
+        return ["The cases expect actions, so that is now the kind of answer."] * switched
+    unused = any(case.tools or case.calls is not None for case in imported)
+    return ["The cases' actions are used only if the kind of answer is Actions."] * unused
+
+
+def _with_calls_set_aside(case: Case) -> Case:
+    cell = CaseColumn("calls").text(case)
+    return (
+        replace(case, values=case.values | {_VARIABLE_FOR_CALLS: cell}, calls=None)
+        if cell
+        else case
+    )
 
 
 def dropped_checks(before: Scenario, after: Scenario) -> list[WeightedMetric]:

@@ -10,13 +10,14 @@ from studio.core.prompts.template import VARIABLE, placeholder
 from studio.core.setup.project import Message, Prompt, Scenario
 from studio.exchange.attachments import PICTURE_SUFFIXES
 from studio.exchange.cases.json_cells import INSTRUCTIONS_VARIABLE
+from studio.exchange.cases.named_files import file_variables
 from studio.exchange.tables.sheet import Table
 from studio.kinds.registry import kind_of
 
 
-def first_prompt(scenario: Scenario, variables: list[str], file_variables: list[str]) -> Prompt:
+def first_prompt(scenario: Scenario, variables: list[str]) -> Prompt:
     instructions = kind_of(scenario).task_in_words(scenario)
-    if file_variables and file_variables == variables:
+    if variables and set(file_variables(scenario.cases)) == set(variables):
         paths = (PurePath(scenario.cases[0].values[name]) for name in variables)
         has_picture = any(path.suffix.lower() in PICTURE_SUFFIXES for path in paths)
         subject = "the picture" if has_picture else "the document"
@@ -44,7 +45,8 @@ def as_chat(scenario: Scenario, table: Table, variables: Sequence[str]) -> Scena
             instructions = placeholder(INSTRUCTIONS_VARIABLE)
         else:
             cases = without_column(cases, CaseColumn("value", INSTRUCTIONS_VARIABLE))
-    pictures = [name for name in asked if any(name in case.files for case in cases)]
+    named = file_variables(cases)
+    pictures = [n for n in asked if n in named or any(n in case.files for case in cases)]
     question = "".join(map(placeholder, pictures)) + question_for(
         [n for n in asked if n not in pictures]
     )

@@ -22,7 +22,12 @@ from studio.exchange.cases.json_cells import (
     INSTRUCTIONS_VARIABLE,
     TOOLS,
 )
-from studio.exchange.cases.named_files import file_variables, with_named_files
+from studio.exchange.cases.named_files import (
+    file_variables,
+    notes_on_file_names,
+    with_file_roles,
+    with_named_files,
+)
 from studio.exchange.cases.reader import cases_of
 from studio.exchange.cases.task_columns import TaskColumns, other_columns
 from studio.exchange.chat_messages import with_common_tools_shared
@@ -85,10 +90,10 @@ def scenario_from_table(table: Table, task: TableTask) -> TableScenario:
         cases = tuple(replace(c, expected=("; ".join(c.expected),)) for c in cases)
     scenario = Scenario(_title(table), (), cases, PRESETS["sentence"].recipe, answer=answer)
     kind = kind_of(scenario)
-    finder, files, about_files = _named_files(table, cases)
+    finder, about_files = _named_files(table, cases)
     scenario = replace(
         scenario,
-        prompts=(first_prompt(scenario, variables, files),),
+        prompts=(first_prompt(scenario, variables),),
         recipe=kind.default_recipe or scenario.recipe,
     )
     scenario = with_common_tools_shared(as_chat(scenario, table, variables))
@@ -129,20 +134,17 @@ def reply_scenario_from_table(table: Table, ask: tuple[int, ...]) -> TableScenar
         raise InputError(f"No row of {table.name} has anything in the columns that go in.")
     template = replace(TASK_TEMPLATES["reply"], question=question_for(variables))
     scenario = as_chat(replace(template.scenario(_title(table)), cases=cases), table, variables)
-    finder, _, about_files = _named_files(table, cases)
+    finder, about_files = _named_files(table, cases)
     notes = (left_out, _of_copies(cases), *about_files)
     return TableScenario(scenario, list(filter(None, notes)), {}, finder)
 
 
-def _named_files(
-    table: Table, cases: Sequence[Case]
-) -> tuple[FileFinder | None, list[str], list[str]]:
-    """Return a finder if there are files to attach, the variables that name them, and notes."""
+def _named_files(table: Table, cases: Sequence[Case]) -> tuple[FileFinder | None, list[str]]:
+    """Return a finder if there are files to attach, and notes."""
     if table.path is None:
-        return None, [], []
+        return None, []
     finder = FileFinder(table.path)
-    variables, notes = file_variables(cases, finder)
-    return finder if variables else None, variables, notes
+    return finder if file_variables(cases) else None, notes_on_file_names(cases, finder)
 
 
 def with_files_attached(
@@ -157,7 +159,7 @@ def with_files_attached(
 
 
 def _variables(roles: Sequence[ColumnRole], ask: Sequence[int]) -> list[str]:
-    return [roles[at].name for at in ask if roles[at].kind == "value"]
+    return [roles[at].name for at in ask if roles[at].variable]
 
 
 def _of_copies(cases: Sequence[Case]) -> str:
@@ -225,7 +227,9 @@ def _names(table: Table, positions: Sequence[int]) -> dict[int, str]:
         if table.headers[at] == INSTRUCTIONS:
             names[at] = unused_name(INSTRUCTIONS_VARIABLE, names.values())
             continue
-        tidy = " ".join(re.sub(r'[{}"]', " ", table.headers[at]).split())[:80].strip()
+        tidy = " ".join(re.sub(r'[{}"]', " ", table.headers[at].removeprefix("file:")).split())[
+            :80
+        ].strip()
         names[at] = unused_name(tidy or f"Column {at + 1}", names.values())
     return names
 
@@ -265,4 +269,6 @@ def _roles(
     for at in (*columns.ask, *columns.expect):
         if table.headers[at] in (HISTORY, TOOLS, CALLS):
             roles[at] = stated_role(table.headers[at]) or roles[at]
-    return [roles.get(at, ColumnRole("skip")) for at in range(len(table.headers))]
+    return with_file_roles(
+        table, [roles.get(at, ColumnRole("skip")) for at in range(len(table.headers))]
+    )

@@ -87,6 +87,12 @@ def test_ollama_lists_what_is_installed(ollama):
     assert not listed["ollama:smollm2:135m"].leaves_computer
 
 
+def test_ollama_as_an_openai_server_is_tried_for_pictures(ollama, ollama_vision):
+    with closing(OpenAiCompatible(Server("openai", f"http://{ollama.address}/v1"))) as backend:
+        assert not backend.has_feature("smollm2:135m", "pictures", JobControl())
+        assert backend.has_feature(ollama_vision, "pictures", JobControl())
+
+
 def test_a_local_folder_runs_and_is_another_model_once_replaced(downloaded, small_model, tmp_path):
     folder = shutil.copytree(downloaded(small_model), tmp_path / "my modèle")
     request = Request(

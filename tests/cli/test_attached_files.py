@@ -128,7 +128,7 @@ def test_project_text_reads_no_file_outside_its_folder(cli, tmp_path, reference)
     (secret := tmp_path / "secret.txt").write_text("private")
     (folder := tmp_path / "sent").mkdir()
     (folder / "link.txt").symlink_to(secret)
-    (folder / "t.csv").write_text(f"text,expected\n../secret.txt,a\nlink.txt,b\n{secret},c\n")
+    (folder / "t.csv").write_text(f"file:text,expected\n../secret.txt,a\nlink.txt,b\n{secret},c\n")
     cases = [{"values": {"text": {"file": reference.format(absolute=secret)}}}]
     prompts = [{"messages": [{"role": "user", "content": "{{text}}"}]}]
     scenario = {
@@ -138,10 +138,25 @@ def test_project_text_reads_no_file_outside_its_folder(cli, tmp_path, reference)
     }
     (folder / "p.yaml").write_text(json.dumps({"name": "P", "scenarios": [scenario]}))
     status, _, error = cli("new", "p.evalstudio", "--from", folder / "p.yaml")
-    if reference == "table":
-        assert b"private" not in (tmp_path / "p.evalstudio").read_bytes()
-    else:
-        assert (status, "outside its folder" in error) == (2, True)
+    assert status == 2
+    assert error.count("is missing") == 3 if reference == "table" else "outside its folder" in error
+
+
+def test_project_text_reads_anywhere_within_its_folder_but_follows_no_link_out(tmp_path):
+    (tmp_path / "secret.txt").write_text("private")
+    picture((folder := tmp_path / "sent") / "scans" / "1.jpg")
+    (data := folder / "data").mkdir()
+    (data / "t.csv").write_text("file:text,expected\n../scans/1.jpg,a\n")
+    (data / "own.txt").write_text("public")
+    (data / "link.txt").symlink_to(tmp_path / "secret.txt")
+    prompts = [{"messages": [{"role": "user", "content": "{{text}}"}]}]
+    scenarios = [{"name": n, "prompts": prompts, "cases": n} for n in ("data/t.csv", "data")]
+    (folder / "p.yaml").write_text(json.dumps({"name": "P", "scenarios": scenarios}))
+    read = read_project(folder / "p.yaml", confined=True)
+    photos, documents = read.project.scenarios
+    assert photos.cases[0].files["text"].pictures
+    assert [case.values["text"] for case in documents.cases] == ["public"]
+    assert "Skipped 1 file linked from outside sent: link.txt." in read.notes
 
 
 def test_several_pictures_are_numbered_and_go_to_the_users_message(cli, seeing, text):
@@ -168,6 +183,17 @@ def test_a_document_that_does_not_fit_is_announced(cli, seeing, text, tmp_path, 
     error = cli("run", "p.evalstudio", "--model", "ollama:alpha")[2]
     assert said in error
     assert ("tokens" in error) == bool(said)
+
+
+def test_a_folders_long_document_is_announced_too(cli, seeing, tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs" / "a.txt").write_text("word " * 5000)
+    scenario = {"name": "S", "prompts": [{"messages": [{"role": "user", "content": "{{text}}"}]}]}
+    (tmp_path / "p.yaml").write_text(
+        json.dumps({"name": "P", "scenarios": [scenario | {"cases": "docs"}]})
+    )
+    cli("new", "p.evalstudio", "--from", "p.yaml")
+    assert "alpha is set to read 4,096" in cli("run", "p.evalstudio", "--model", "ollama:alpha")[2]
 
 
 def test_reports_and_rating_sheets_show_the_pictures(cli, seeing, text, tmp_path):
@@ -208,3 +234,24 @@ def test_a_sheet_of_photos_is_tested_and_another_is_filled(cli, seeing, tmp_path
     assert all(map(pictures_in, seeing.chats))
     blind = cli("apply", "p.evalstudio", "new/new.csv", "out.csv", "--model", "ollama:beta")
     assert (blind[0], "beta cannot see pictures" in blind[2]) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("tested", "sent"),
+    [("{file: a.txt}", ["Inside"]), ("other.txt", ["a.txt", "b.doc"]), ("Hello", ["Inside"])],
+)
+def test_a_filled_sheet_names_files_unless_the_task_is_about_names(
+    cli, server, tmp_path, tested, sent
+):
+    (tmp_path / "a.txt").write_text("Inside")
+    (tmp_path / "p.yaml").write_text(
+        "name: P\nscenarios:\n- name: S\n  scoring: label\n"
+        "  prompts: [{messages: [{role: user, content: '{{text}}'}]}]\n"
+        f"  cases: [{{values: {{text: {tested}}}, expected: a}}]\n"
+    )
+    cli("new", "p.evalstudio", "--from", "p.yaml")
+    (tmp_path / "new.csv").write_text("text,note\na.txt,x\nb.doc,y\n")
+    assert cli("apply", "p.evalstudio", "new.csv", "out.csv", "--model", "ollama:alpha")[0] == 0
+    asked = {body["messages"][-1]["content"] for body in server.chats}
+    assert sorted(asked - {tested}) == sent
+    assert ("b.doc cannot be attached" in (tmp_path / "out.csv").read_text()) == (len(sent) == 1)

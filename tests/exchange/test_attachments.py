@@ -6,13 +6,19 @@ import zlib
 from dataclasses import replace
 from io import BytesIO
 
+import docx
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from PIL import ExifTags, Image
 from pypdf import PdfWriter
 
 from studio.core.errors import InputError
 from studio.exchange.attachments import read_attachment
-from studio.exchange.cases.reader import read_cases, read_table
+from studio.exchange.attachments.finder import FileFinder
+from studio.exchange.cases.named_files import with_named_files
+from studio.exchange.cases.reader import cases_of, read_cases, read_table
+from studio.exchange.cases.role_guess import guessed_roles
 from studio.exchange.cases.task_columns import TaskColumns, guessed_task_columns
 from studio.exchange.cases.writer import export_cases
 from tests.support.files import picture, scan, text_pdf, word
@@ -78,6 +84,53 @@ def test_a_scanned_page_among_text_is_named_as_left_out(tmp_path):
     assert file.note == "Left out 1 page with a picture and no text: 3."
 
 
+def test_a_cover_picture_does_not_make_a_scan_and_a_folder_names_it_too(tmp_path):
+    writer = PdfWriter(clone_from=scan(tmp_path / "cover.pdf", "red"))
+    writer.append(text_pdf(tmp_path / "text.pdf", "One"))
+    (folder := tmp_path / "in").mkdir()
+    writer.write(folder / "a.pdf")
+    picture(folder / "logo.png")
+    table = read_table(folder)
+    assert table.rows == [["a", "One"]]
+    assert table.notes[1] == "a.pdf: Left out 1 page with a picture and no text: 1."
+
+
+def test_what_was_typed_into_a_pdf_form_is_part_of_its_text(tmp_path):
+    (tmp_path / "a.pdf").write_text(
+        "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[4 0 R]>>>>endobj\n"
+        "2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
+        "3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Annots[4 0 R]>>endobj\n"
+        "4 0 obj<</Type/Annot/Subtype/Widget/FT/Tx/T(total)/V(123.45)/F 4/Rect[20 650 200 670]"
+        "/DA(/Helv 10 Tf 0 g)>>endobj\ntrailer<</Root 1 0 R>>"
+    )
+    assert read_attachment(tmp_path / "a.pdf").text == "123.45"
+
+
+def test_a_word_file_is_read_as_it_is_shown(tmp_path):
+    document = docx.Document()
+    document.sections[0].header.paragraphs[0].text = "Draft"
+    paragraph = document.add_paragraph("Within ")
+    for tag, inner in {
+        "del": "<w:r><w:delText>14</w:delText><w:tab/></w:r>",
+        "ins": "<w:r><w:t>30</w:t><w:tab/></w:r>",
+        "sdt": "<w:sdtContent><w:r><w:t>days</w:t></w:r></w:sdtContent>",
+    }.items():
+        paragraph._p.append(parse_xml(f"<w:{tag} {nsdecls('w')}>{inner}</w:{tag}>"))
+    table = document.add_table(2, 2)
+    table.cell(0, 0).merge(table.cell(0, 1)).text = "Merged"
+    table.cell(1, 0).add_table(1, 1).cell(0, 0).text = "Nested"
+    document.save(tmp_path / "a.docx")
+    text, file = read_attachment(tmp_path / "a.docx")
+    assert text == "Within 30\tdays\nMerged\n\nNested"
+    assert file.note == "Left out the headers and footers."
+
+
+def test_a_place_in_xmp_is_not_kept(tmp_path):
+    path = picture(tmp_path / "a.jpg", xmp=b'<rdf:Description exif:GPSLatitude="59,54.8N"/>')
+    assert b"GPSLatitude" in path.read_bytes()
+    assert b"GPSLatitude" not in read_attachment(path).file.content.read()
+
+
 def claiming_size(path, side):
     """A tiny PNG whose header says that it is huge."""
     data = bytearray(picture(path).read_bytes())
@@ -119,9 +172,9 @@ def test_a_file_that_cannot_be_attached_is_named(tmp_path, name, make, says):
         read_attachment(tmp_path / name)
 
 
-def cases_from(tmp_path, *cells):
+def cases_from(tmp_path, *cells, header="file:photo"):
     rows = "".join(f"{cell}\tyes\n" for cell in cells)
-    (tmp_path / "t.tsv").write_text(f"photo\texpected\n{rows}", encoding="utf-8")
+    (tmp_path / "t.tsv").write_text(f"{header}\texpected\n{rows}", encoding="utf-8")
     return read_cases(tmp_path / "t.tsv", ["photo"])
 
 
@@ -146,13 +199,37 @@ def test_a_file_of_the_same_name_in_another_folder_is_never_taken(tmp_path):
         assert words in notes[1]
 
 
-def test_names_of_files_that_are_not_there_stay_text_and_are_remarked_on(tmp_path):
-    cases, [note] = cases_from(tmp_path, "a.jpg", "b.jpg")
+def test_names_of_files_under_a_plain_header_stay_text_and_are_remarked_on(tmp_path):
+    cases, [note] = cases_from(tmp_path, "a.jpg", "b.jpg", header="photo")
     assert (cases[0].values, cases[0].files) == ({"photo": "a.jpg"}, {})
     assert "a.jpg and the like are missing" in note
     picture(tmp_path / "a.jpg")
-    cases, notes = cases_from(tmp_path, "a.jpg", "Where is my card?", "Hello")
-    assert not notes + [case for case in cases if case.files]
+    cases, [note] = cases_from(tmp_path, "a.jpg", "b.jpg", header="photo")
+    assert [(case.values["photo"], case.files) for case in cases] == [("a.jpg", {}), ("b.jpg", {})]
+    assert "head the column “file:photo”" in note
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        (["a.jpg", "gone.jpg", "none"], "file"),
+        (["a.jpg", "I cannot open my files/a.jpg", "Hello", "Hi", "Where is it?"], "value"),
+    ],
+)
+def test_the_window_takes_a_column_for_files_only_if_most_cells_name_one(tmp_path, cells, kind):
+    picture(tmp_path / "a.jpg")
+    cases_from(tmp_path, *cells, header="photo")
+    assert guessed_roles(read_table(tmp_path / "t.tsv"), ["photo"])[0] == (kind, "photo")
+
+
+def test_a_file_of_another_kind_or_on_the_web_switches_its_case_off(tmp_path):
+    picture(tmp_path / "a.jpg")
+    (sheets := tmp_path / "sheets").mkdir()
+    cases, notes = cases_from(sheets, "../a.jpg", "cat.avif", "https://example.invalid/dog")
+    assert [(c.enabled, c.values) for c in cases[1:]] == [(False, {})] * 2
+    assert notes[1] == f"Read files from outside sheets: {tmp_path.resolve()}."
+    assert "cat.avif cannot be attached" in notes[2]
+    assert "dog is on the web" in notes[2]
 
 
 def test_a_folder_gives_a_case_for_each_picture_scan_and_document(tmp_path):
@@ -160,7 +237,11 @@ def test_a_folder_gives_a_case_for_each_picture_scan_and_document(tmp_path):
     assert read_table(tmp_path).headers == ["name", "picture", "tag:folder"]
     scan(tmp_path / "b.pdf", "red", "blue")
     word(tmp_path / "c.docx", "Dear Ada")
-    cases, _ = read_cases(tmp_path, ["receipt"])
+    assert [case.name for case in read_cases(tmp_path)[0]] == ["c"]  # as it was released
+    table = read_table(tmp_path)  # as the window reads it
+    cases, _ = with_named_files(
+        cases_of(table, guessed_roles(table, ["receipt"])), FileFinder(tmp_path)
+    )
     pages = {c.name: len(c.files["receipt"].pictures) for c in cases if c.files}
     assert (pages, cases[0].values) == ({"a": 1, "b": 2}, {"receipt": "Dear Ada"})
 
@@ -171,7 +252,13 @@ def test_exported_cases_come_back_with_their_files(tmp_path, suffix):
     picture(tmp_path / "dogs" / "1.png", "blue")
     word(tmp_path / "a.docx", "Dear Ada")
     cases, _ = cases_from(tmp_path, "cats/1.png", "dogs/1.png", "a.docx")
-    cases += tuple(replace(cases[0], id=n, values={"photo": "none"}, files={}) for n in "wxyz")
+    others = {
+        "w": {"photo": "none"},
+        "x": {"photo": "cases files/1.png"},
+        "y": {"photo": ""},
+        "z": {},
+    }
+    cases += tuple(replace(cases[0], id=n, values=v, files={}) for n, v in others.items())
     (tmp_path / "out").mkdir()
     export_cases(cases, tmp_path / "out" / f"cases{suffix}")
     assert read_cases(tmp_path / "out" / f"cases{suffix}")[0] == cases

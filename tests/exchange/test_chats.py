@@ -13,9 +13,14 @@ from studio.core.setup.project import Case, Message
 from studio.core.setup.tools import ExpectedCall, Tool
 from studio.exchange.cases.reader import read_cases
 from studio.exchange.cases.writer import export_cases
-from studio.exchange.project_text.writer import case_data
+from studio.exchange.project_text.reader import read_project
+from studio.exchange.project_text.writer import case_data, write_project
 from studio.kinds.registry import kind_of
+from studio.kinds.switching import notes_on_actions, with_imported_cases, with_kind
 from studio.store.project_file import ProjectFile
+from tests.support.action_projects import action_project
+from tests.support.files import picture as picture_file
+from tests.support.projects import echo_project
 
 CHAT = Path(__file__).parent / "misread" / "chat.jsonl"
 EARLIER = (Message("user", "Where is my parcel?"), Message("assistant", "What is its number?"))
@@ -160,6 +165,47 @@ def test_calls_become_expected_calls_and_an_answer_in_words_expects_none(tmp_pat
     assert notes[-1] == (
         "Left out of the chats: the results of tools (1) and messages after the expected calls (1)."
     )
+
+
+def chats_with_calls(tmp_path):
+    called = {"role": "assistant", "content": "On it.", "tool_calls": [CALL]}
+    rows = (chat("Dim", called, tools=TOOLS), chat("Thanks", "You are welcome.", tools=TOOLS))
+    return read_cases(written(tmp_path / "a.jsonl", *rows), ["text"])[0]
+
+
+@pytest.mark.parametrize("project", [action_project(), echo_project()])
+def test_imported_calls_are_kept_and_make_the_scenario_one_of_actions(tmp_path, project):
+    scenario = with_imported_cases(project.scenarios[0], chats_with_calls(tmp_path))
+    assert [c.calls for c in scenario.cases] == [(ExpectedCall("light", {"level": [3]}),), ()]
+    assert (scenario.answer.kind, list(scenario.recipe.shares)) == ("tool-call", ["tool-call"])
+
+
+def test_imported_calls_are_set_aside_among_expected_texts(tmp_path):
+    project, new = echo_project(), chats_with_calls(tmp_path)
+    [before] = project.scenarios
+    after = with_imported_cases(before, before.cases + new)
+    assert "only if the kind of answer is Actions" in notes_on_actions(before, after, new)[0]
+    assert with_kind(after, "tool-call").cases[-2].calls == new[0].calls
+    write_project(project.with_scenario(after), tmp_path / "p.yaml")
+    read = read_project(tmp_path / "p.yaml")
+    assert (read.project.scenarios[0], "sent only with" in read.notes[0]) == (after, True)
+
+
+def test_a_tool_that_a_project_could_not_hold_is_listed(tmp_path):
+    tools = [{"name": "set timer"}, {"name": "light", "inputSchema": LIGHT.parameters}]
+    [case], notes = read_cases(written(tmp_path / "a.jsonl", chat("q", "a", tools=tools)))
+    assert case.tools == (replace(LIGHT, description=""),)
+    assert "“set timer”: Use only letters" in notes[-1]
+
+
+@pytest.mark.parametrize("named", [{"image": "a.jpg"}, {"images": ["a.jpg"]}])
+def test_a_picture_that_is_named_beside_the_chat_is_sent(started, named):
+    picture_file(Path("a.jpg"))
+    scenario, _ = started(chat("<image>\nHi", "Hello", "Which colour?", "It is red.", **named))
+    *earlier, last = (
+        kind_of(scenario).question(scenario, scenario.prompts[0], scenario.cases[0]).messages
+    )
+    assert (earlier[0].content, last.content, len(last.pictures)) == ("Hi", "Which colour?", 1)
 
 
 def test_pictures_in_the_question_are_attached_and_the_rest_is_listed(started):

@@ -135,6 +135,26 @@ def test_a_prompty_picture_is_attached_or_else_listed(read, tmp_path):
     assert "the picture at https://example.invalid/a.png" in source.notes[0]
 
 
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_prompty_never_has_a_pictures_name_in_its_place(read, tmp_path, version):
+    Image.new("RGB", (8, 8)).save(tmp_path / "cat.png")
+    source = read("---\nsample:\n  photo: ${file:cat.png}\n---\nuser:\n{{photo}} What?")
+    assert sent(source) == [("user", "What?")]
+    [scenario] = source.project.scenarios
+    export_prompty(source.project, scenario, scenario.prompts[0], tmp_path / "b.prompty", version)
+    text = (tmp_path / "b.prompty").read_text()
+    assert ("![image]({{photo}})", "kind: image")[version - 1] in text
+    assert "cat.png" not in text
+
+
+def test_a_filter_keeps_a_picture_or_is_refused(read, tmp_path):
+    Image.new("RGB", (8, 8)).save(tmp_path / "cat.png")
+    start = "---\nsample:\n  photo: ${file:cat.png}\n---\nuser:\n"
+    assert sent(read(start + "{{ photo | upper }} What?")) == [("user", "What?")]
+    with pytest.raises(InputError, match="“photo” is a picture"):
+        sent(read(start + "{{ photo | join(' ') }}"))
+
+
 def test_conditions_and_loops_are_kept(read):
     source = read(
         "---\nsample: {formal: false, docs: [{title: a}, {title: b}], who: ann}\n---\nuser:\n"

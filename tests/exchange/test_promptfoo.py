@@ -297,3 +297,22 @@ tests:
         None,
     ]
     assert "expected in 1 case" in source.notes[0]
+
+
+def test_tool_call_f1_allows_any_arguments_and_a_provider_without_tools_is_remarked_on(read):
+    source = read(
+        """
+prompts: ["{{q}}"]
+providers:
+  - {id: "ollama:chat:x", config: {tools: [{name: f, parameters: {properties: {a: {}}}}]}}
+  - ollama:chat:y
+tests: [{vars: [v.yaml], assert: [{type: tool-call-f1, value: [f]}]}]
+""",
+        **{"v.yaml": "q: Hello"},
+    )
+    [case] = source.project.scenarios[0].cases
+    assert (case.values, case.calls) == (
+        {"q": "Hello"},
+        (ExpectedCall("f", {"a": ["(anything)", ""]}),),
+    )
+    assert source.notes == ["The providers have different tools. Every model is offered them all."]

@@ -23,6 +23,7 @@ from studio.exchange.project_text.writer import write_project
 from studio.kinds.registry import KINDS
 from studio.kinds.switching import with_kind
 from studio.kinds.tool_call.definitions import dropped_in_words, tools_from_json
+from studio.kinds.tool_call.tool_edits import ToolEdit
 from studio.store.project_file import ProjectFile
 from tests.support.action_projects import (
     FIVE,
@@ -226,8 +227,24 @@ def test_tools_and_calls_come_back_from_text_the_file_and_a_sheet(tmp_path, make
         [read] = again.project.scenarios
     assert (read, repr(read.cases)) == (scenario, repr(cases))
     export_cases(cases, tmp_path / "cases.csv")
-    imported = merged_in(cases, read_cases(tmp_path / "cases.csv")[0])
-    assert KIND.fitted_to_cases(replace(scenario, cases=imported)) == scenario
+    imported, _ = read_cases(tmp_path / "cases.csv")
+    assert (imported, repr(imported[0].calls)) == (cases, repr(calls))
+
+
+def test_edits_to_an_exported_sheets_tools_and_calls_are_taken(tmp_path):
+    cases = (Case("a", {"text": "x"}, tools=(TIMER,), calls=calls_in_cell("set_timer(minutes=5)")),)
+    export_cases(cases, path := tmp_path / "cases.csv")
+    path.write_bytes(path.read_bytes().replace(b"Set timer", b"Edited").replace(b"=5", b"=9"))
+    [case] = merged_in(cases, read_cases(path)[0])
+    assert (case.tools[0].description, case.calls[0].arguments) == ("Edited", {"minutes": [9]})
+    assert merged_in(cases, (replace(case, tools=()),))[0].tools == (TIMER,)
+
+
+def test_renaming_an_action_renames_its_accepted_readings():
+    case = Case("", calls=(), accepted=("set_timer(minutes=6, label=tea)", "No (sorry)."))
+    edit = ToolEdit(TIMER, tool("timer", length="number"), {"minutes": "length"})
+    [edited] = edit.of_scenario(replace(SCENARIO, cases=(case,))).cases
+    assert (edited.calls, edited.accepted) == ((), ("timer(length=6)", "No (sorry)."))
 
 
 TEXT = """
@@ -311,5 +328,7 @@ def test_a_pasted_schema_may_be_in_any_usual_layout():
     for text in ("", "[]", "5", "[5]", '{"name": "f", "parameters": 5}', "[" * 9999):
         with pytest.raises(InputError):
             tools_from_json(text)
+    with pytest.raises(InputError, match="has 101 arguments"):
+        tools_from_json(json.dumps({"title": "f", "properties": dict.fromkeys(range(101), 1)}))
     assert dropped_in_words([LIGHT, Tool("f", "", {})]) == ""
     assert "“maximum”" in dropped_in_words([tool("f", a={"type": "integer", "maximum": 9})])

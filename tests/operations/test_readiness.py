@@ -4,9 +4,11 @@ import pytest
 
 from studio.core.setup.project import Case, Message, Prompt
 from studio.core.setup.recipe import Recipe
+from studio.exchange.attachments import read_attachment
 from studio.kinds.multiple_choice.methods import RIGHT_CHOICE
 from studio.operations.run.readiness import setup_problems
 from studio.running.case_selection import runnable_part
+from tests.support.files import picture
 from tests.support.projects import choosing, echo_project, with_scenario
 
 
@@ -41,3 +43,21 @@ def test_what_is_switched_off_does_not_count():
     assert setup_problems(runnable_part(project)) == []
     unticked = project.with_model(replace(project.models[0], ticked=False))
     assert [gap.part for gap in setup_problems(runnable_part(unticked))] == ["models"]
+
+
+@pytest.mark.parametrize(
+    ("with_photo", "text", "said"),
+    [
+        (True, "", "“B” has no picture for “text”."),
+        (True, "cat.avif", "“B” has no picture for “text”."),
+        (True, "A receipt that came as text", None),
+        (False, "cat.JPG", "“B” has only a picture's name for “text”, and not the picture."),
+    ],
+)
+def test_a_case_that_would_be_asked_without_its_picture_is_warned_of(
+    tmp_path, with_photo, text, said
+):
+    photo = read_attachment(picture(tmp_path / "a.jpg")).put_in(Case("A", {}, ("x",)), "text")
+    cases = (photo,) * with_photo + (Case("B", {"text": text}, ("x",)),)
+    found = setup_problems(with_scenario(echo_project(), cases=cases))
+    assert [(each.message, each.blocks) for each in found] == ([(said, False)] if said else [])

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from studio.core.setup.model import Model
 from studio.exchange.attachments import read_attachment
 from tests.support.files import picture, word
@@ -71,3 +73,16 @@ def test_a_long_document_is_offered_a_larger_context(user, server, make_file, tm
     user.click("Raise it and run")
     user.sees("is finished")
     assert {body["options"]["num_ctx"] for body in server.chats} == {8192}
+
+
+@pytest.mark.parametrize("role", ["Files for “text”", "Fills in “text”"])
+def test_a_column_of_names_is_imported_as_files_or_as_text(user, make_file, tmp_path, role):
+    picture(tmp_path / "a.jpg")
+    (tmp_path / "t.csv").write_text("photo,expected\na.jpg,cat\n")
+    user.open(make_file(echo_project(["one"])))
+    user.window.bench.importer.import_table(tmp_path / "t.csv")
+    assert user.find("Use photo as").currentText() == "Files for “text”"
+    user.pick("Use photo as", role)
+    user.click("Import 1 case")
+    user.sees("Imported 1 new case")
+    assert bool(user.scenario.cases[-1].files) == role.startswith("Files")

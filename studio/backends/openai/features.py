@@ -16,10 +16,11 @@ from studio.core.runs.thinking import ThinkingSwitch, switch_in_template
 # The owner that each kind of server gives its models, by which it is recognised.
 LLAMA_CPP, LM_STUDIO, VLLM = "llamacpp", "organization_owner", "vllm"
 
-# A white PNG of 64 by 64 pixels. Some models refuse a smaller picture.
+# A white PNG of 448 by 448 pixels. Some models make only a few tokens of a smaller picture.
 _BLANK = (
-    "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAEAAAABAAQAAAACCEkxzAAAAFElEQVR42mP8"
-    "zwABTAyjjFEGyQwAzx8Bf7QK4E8AAAAASUVORK5CYII="
+    "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAcAAAAHAAQAAAAAdXoXeAAAAZUlEQVR42u3LMQ0AAAwD"
+    "oPo33XrYtwR+0qOIoiiKoiiKoiiKoiiKoiiKoiiKoiiKoiiKoiiKoiiKoiiKoiiKoiiKoiiKoiiKoiiKoiiKoiiKoi"
+    "iKoiiKoiiKoiiKoiiKoiiK4v84+kujsB4DRuMAAAAASUVORK5CYII="
 )
 _GREETING = {"type": "text", "text": "Hi"}
 _PICTURE = {"type": "image_url", "image_url": {"url": _BLANK}}
@@ -28,6 +29,8 @@ _TRIALS: dict[Feature, dict[str, Any]] = {
     "pictures": {"messages": [{"role": "user", "content": [_PICTURE, _GREETING]}]},
     "tools": {"tools": [{"type": "function", "function": _TOOL}]},
 }
+# For a model that cannot see, Ollama drops the picture but still adds the tag “[img-0]”.
+_LEAST_ADDED_TOKENS: dict[Feature, int] = {"pictures": 20, "tools": 1}
 _REFUSALS = (400, 415, 422, 500, 501)
 
 # OpenAI's reasoning models refuse, where others cut the reply off.
@@ -138,7 +141,7 @@ def _known(pictures: object, tools: object) -> dict[Feature, bool]:
 async def passes_trial(
     post: Callable[[dict[str, Any]], Awaitable[httpx.Response]], name: str, feature: Feature
 ) -> bool:
-    """Ask with and without the feature. If the prompt gets no longer, the server has dropped it."""
+    """Ask with and without the feature. If the prompt hardly grows, the server has dropped it."""
 
     async def prompt_tokens(extra: dict[str, Any]) -> int | None:
         body = {"model": name, "messages": [{"role": "user", "content": "Hi"}], "max_tokens": 1}
@@ -158,4 +161,4 @@ async def passes_trial(
         if refusal.status not in _REFUSALS:
             raise
         return False
-    return not (without and with_it) or with_it > without
+    return not (without and with_it) or with_it - without >= _LEAST_ADDED_TOKENS[feature]

@@ -217,6 +217,7 @@ def merged_in(cases: Cases, imported: Cases, used: Sequence[str] = ()) -> Cases:
     model's answers to a question that is already there (by the `used` variables) adds to it."""
     result = {case.id: case for case in cases}
     ids_by_question = {question_key(case, used): case.id for case in cases} if used else {}
+    brings_tools = any(case.tools for case in imported)
     for case in imported:
         same_question = (
             result.get(ids_by_question.get(question_key(case, used), "")) if case.answers else None
@@ -226,9 +227,10 @@ def merged_in(cases: Cases, imported: Cases, used: Sequence[str] = ()) -> Cases:
             result[same_question.id] = replace(
                 same_question, answers=same_question.answers | case.answers, expected=expected
             )
-        elif known := result.get(case.id):  # a table has no columns for these
+        elif known := result.get(case.id):  # what the table has no column for is kept
+            tools = case.tools if brings_tools else known.tools
             mc1 = known.mc1 if len(known.choices) == len(case.choices) else ()
-            result[case.id] = replace(case, shots=known.shots, mc1=mc1, tools=known.tools)
+            result[case.id] = replace(case, shots=known.shots, mc1=mc1, tools=tools)
         else:
             result[case.id] = case
     return tuple(result.values())

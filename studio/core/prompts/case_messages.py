@@ -3,9 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from studio.core.errors import InputError
+from studio.core.formatting import quoted
 from studio.core.prompts.template import render, variables
 from studio.core.setup.attachments import Attachment
 from studio.core.setup.project import Case, Message, PictureMessage, Prompt, Scenario
+
+_EDGE = "\ufffc"  # Unicode's stand-in for an object in a text
 
 
 def case_variables(scenario: Scenario, prompts: Iterable[Prompt] | None = None) -> list[str]:
@@ -28,11 +32,23 @@ def shows_pictures(scenario: Scenario) -> bool:
 def case_messages(scenario: Scenario, prompt: Prompt, case: Case) -> tuple[Message, ...]:
     case = scenario.with_shared_values(case)
     # A marker stands for each picture while the text is filled in, to show where it was used.
-    markers = {n: f"\ufffc{f.content.digest}\ufffc" for n, f in case.files.items() if f.pictures}
+    markers = {n: f"{_EDGE}{_number(f)}{_EDGE}" for n, f in case.files.items() if f.pictures}
     if not markers:
         return render(prompt, case.values)
     files = {marker: case.files[name] for name, marker in markers.items()}
-    return _with_pictures(render(prompt, case.values | markers), files)
+    messages = _with_pictures(render(prompt, case.values | markers), files)
+    # What is left of a marker must not be sent. The user's own texts may have its edge too.
+    own = (*case.values.values(), *(message.content for message in prompt.messages))
+    if any(_EDGE in m.content for m in messages) and not any(_EDGE in text for text in own):
+        raise InputError(
+            f"{quoted(list(markers), 'or')} is a picture, which that filter cannot take."
+        )
+    return messages
+
+
+def _number(file: Attachment) -> str:
+    """Only digits, so that a filter such as `upper` leaves a marker as it is."""
+    return str(int(file.content.digest, 16))
 
 
 def _with_pictures(

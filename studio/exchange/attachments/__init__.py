@@ -38,11 +38,15 @@ def can_attach(name: str) -> bool:
     return PurePath(name).suffix.lower() in SUFFIXES
 
 
+def cannot_attach(name: str) -> InputError:
+    kinds = listing(("JPEG", "PNG", "WebP", "HEIC", "PDF", "Word (.docx)", "text"), "or")
+    return InputError(f"{name} cannot be attached. Choose a {kinds} file.")
+
+
 def read_attachment(path: Path) -> FileValue:
     """Raises `InputError`, with the file's name, if it cannot be attached."""
     if not can_attach(path.name):
-        kinds = listing(("JPEG", "PNG", "WebP", "HEIC", "PDF", "Word (.docx)", "text"), "or")
-        raise InputError(f"{path.name} cannot be attached. Choose a {kinds} file.")
+        raise cannot_attach(path.name)
     if not path.is_file():
         raise InputError(f"{path.name} is missing. It was looked for in {path.parent}.")
     with opened(path) as file:
@@ -50,15 +54,18 @@ def read_attachment(path: Path) -> FileValue:
             require_at_most(path.name, path.stat().st_size, MAX_PICTURE_BYTES, "bytes")
             return picture_value(path.name, file.read())
         content = file.read()
-    text, pages, note = DOCUMENT_READERS[path.suffix.lower()](path)
-    text = path.name if pages else with_plain_newlines(text).strip()
-    if not text:
+    text, note, is_scan = DOCUMENT_READERS[path.suffix.lower()](path)
+    if is_scan:
+        from studio.exchange.attachments.pdf import pdf_pages  # its libraries are slow to import
+
+        return FileValue(path.name, Attachment(path.name, staged(content), pdf_pages(path)))
+    if not (text := with_plain_newlines(text).strip()):
         raise InputError(f"{path.name} has no text.")
     if len(text) > MAX_TEXT_CHARACTERS:
         raise InputError(
             f"{path.name} has more than the limit of {MAX_TEXT_CHARACTERS:,} characters."
         )
-    return FileValue(text, Attachment(path.name, staged(content), pages, note))
+    return FileValue(text, Attachment(path.name, staged(content), note=note))
 
 
 def picture_value(name: str, data: bytes) -> FileValue:

@@ -1,6 +1,7 @@
 """Finding the files that a table's cells name."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -15,7 +16,18 @@ LONGEST_PATH = 400
 # A table may lie in a folder as large as the user's home, which must not all be searched.
 FOLDERS_SEARCHED = 200
 CELLS_LOOKED_AT = 200
-EXPORT_FOLDER_ENDING = " files"
+_ANY_FILE = re.compile(r"\w+://\S+|.*\S\.[A-Za-z][A-Za-z0-9]{1,4}")
+
+
+class FileReference(str):
+    """A cell or a value that names a file which is still to be attached."""
+
+
+def looks_like_file(text: str) -> bool:
+    """Whether it names a file of any kind, even one that cannot be attached or is on the web."""
+    return is_file_name(text) or (
+        len(text) <= LONGEST_PATH and bool(_ANY_FILE.fullmatch(_as_path(text)))
+    )
 
 
 def is_file_name(text: str) -> bool:
@@ -37,10 +49,13 @@ def _comparable(name: str) -> str:
 
 
 class FileFinder:
-    """Looks from the table at `origin`, or in it if it is a folder that was read as a table."""
+    """Looks from the table at `origin`, or in it if it is a folder that was read as a table.
 
-    def __init__(self, origin: Path, *, confined: bool = False) -> None:
-        self.origin, self._confined = origin, confined
+    Given a `root`, it finds no file outside that folder.
+    """
+
+    def __init__(self, origin: Path, root: Path | None = None) -> None:
+        self.origin, self._root = origin, root
         self.folder = (origin if origin.is_dir() else origin.parent).resolve()
 
     def find(self, text: str) -> Path | None:
@@ -51,7 +66,7 @@ class FileFinder:
         if not os.path.isfile(path):  # noqa: PTH113 - which copes with any text
             path = self._by_ending(_as_path(text)) or path
         allowed = os.path.isfile(path) and (  # noqa: PTH113
-            not self._confined or path.resolve().is_relative_to(self.folder)
+            self._root is None or path.resolve().is_relative_to(self._root)
         )
         return path if allowed else None
 
@@ -59,9 +74,7 @@ class FileFinder:
         """Whether a column is one of file names, and the files are there."""
         filled = [text for text in cells if text.strip()]
         names = [text for text in filled if is_file_name(text)]
-        # A folder's table and our own export may have only a few files among their texts.
-        ours = (f"{EXPORT_FOLDER_ENDING}/" in text or self.origin.is_dir() for text in names)
-        if 2 * len(names) < len(filled) and not any(ours):
+        if 2 * len(names) < len(filled):
             return False
         return any(map(self.find, names[:: len(names) // CELLS_LOOKED_AT + 1]))
 

@@ -17,36 +17,37 @@ from studio.exchange.files import opened, refusing_damage
 PAGE_SIDE = 2000  # pixels, or about 170 to the inch on A4
 # A scanned page may still have a little real text, such as its number or the scanner app's name.
 FEW_CHARACTERS = 50
+SCANS_PER_TEXT_PAGE = 5  # so many make it a scan that has a typed cover sheet
 _ONE_AT_A_TIME = threading.Lock()  # PDFium must not be used by two threads at once
 
 
-def read_pdf(path: Path) -> tuple[str, tuple[Picture, ...], str]:
-    """Return the text or else the pages, and a note on what was left out."""
+def pdf_text(path: Path) -> tuple[str, str, bool]:
+    """Return the text, a note on what was left out, and whether it is a scan."""
     with _opened_pdf(path) as pdf:
         texts, scanned = _page_texts(pdf)
-        if _is_scan(pdf, scanned):
-            require_at_most(f"The scan {path.name}", len(pdf), MAX_SCANNED_PAGES, "pages")
-            return "", tuple(map(_as_picture, pdf)), ""
+    written = sum(bool(text) and str(n) not in scanned for n, text in enumerate(texts, 1))
+    if scanned and written * SCANS_PER_TEXT_PAGE <= len(scanned):
+        return "", "", True
     pages = f"{count(len(scanned), 'page')} with a picture and no text: {some_of(scanned, 8)}"
     # PDFium puts U+0002 where a word was hyphenated at the end of a line.
     text = "\n\n".join(filter(None, texts)).replace("\x02", "-")
-    return text, (), when(scanned, f"Left out {pages}.")
+    return text, when(scanned, f"Left out {pages}."), False
 
 
-def is_scanned_pdf(path: Path) -> bool:
+def pdf_pages(path: Path) -> tuple[Picture, ...]:
     with _opened_pdf(path) as pdf:
-        return _is_scan(pdf, _page_texts(pdf)[1])
-
-
-def _is_scan(pdf: pdfium.PdfDocument, scanned: list[str]) -> bool:
-    return bool(scanned) and 2 * len(scanned) >= len(pdf)
+        require_at_most(f"The scan {path.name}", len(pdf), MAX_SCANNED_PAGES, "pages")
+        return tuple(map(_as_picture, pdf))
 
 
 def _page_texts(pdf: pdfium.PdfDocument) -> tuple[list[str], list[str]]:
     """Return each page's text, and the numbers of the pages that are pictures."""
     texts, scanned, size = [], [], 0
-    for number, page in enumerate(pdf, 1):
-        with closing(page):
+    for number in range(1, len(pdf) + 1):
+        if pdf.formenv:  # What was typed into a form is text of the page only once it is flattened.
+            with closing(pdf[number - 1]) as page:
+                page.flatten()
+        with closing(pdf[number - 1]) as page:
             texts.append(text := page.get_textpage().get_text_bounded().strip())
             if len(text) < FEW_CHARACTERS and _is_drawn(page, has_text=bool(text)):
                 scanned.append(str(number))
@@ -58,6 +59,7 @@ def _page_texts(pdf: pdfium.PdfDocument) -> tuple[list[str], list[str]]:
 @contextmanager
 def _opened_pdf(path: Path) -> Iterator[pdfium.PdfDocument]:
     with _ONE_AT_A_TIME, refusing_damage(path, "a PDF"), closing(_document(path)) as pdf:
+        pdf.init_forms()
         yield pdf
 
 

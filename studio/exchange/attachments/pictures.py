@@ -1,5 +1,6 @@
 """Turning a picture in any usual format into an upright JPEG or PNG of a limited size."""
 
+import re
 from io import BytesIO
 from pathlib import Path
 
@@ -21,6 +22,7 @@ pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # Our own limit is lower, and its message names the file.
 _FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "GIF", "BMP", "TIFF")
 _PHOTO_FORMATS = ("JPEG", "MPO", "WEBP", "HEIF")
+_OTHER_METADATA = re.compile("xmp|photoshop|Raw profile")  # XMP and IPTC can hold a place too
 
 
 def read_pictures(name: str, data: BytesIO) -> tuple[Picture, ...]:
@@ -48,6 +50,8 @@ def _is_fit_to_store(image: Image.Image) -> bool:
         return False
     tags = image.getexif()
     is_plain = tags.get(ExifTags.Base.Orientation, 1) == 1 and ExifTags.Base.GPSInfo not in tags
+    if any(_OTHER_METADATA.search(str(key)) for key in image.info):
+        return False
     return is_plain and max(image.size) <= MAX_PICTURE_SIDE and not image.has_transparency_data
 
 

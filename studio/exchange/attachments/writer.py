@@ -4,7 +4,6 @@ import re
 from pathlib import Path, PurePath
 
 from studio.core.setup.attachments import Attachment
-from studio.exchange.attachments.finder import EXPORT_FOLDER_ENDING
 from studio.exchange.files import replacing
 
 _SIGNATURES = {b"\xff\xd8\xff": (".jpg", ".jpeg"), b"\x89PNG": (".png",)}
@@ -15,7 +14,7 @@ class FileWriter:
     """Writes attached files into a folder beside `origin`. It never writes over another file."""
 
     def __init__(self, origin: Path) -> None:
-        self._folder = origin.with_name(origin.stem + EXPORT_FOLDER_ENDING)
+        self._folder = origin.with_name(f"{origin.stem} files")
         self._written: dict[tuple[str, str], str] = {}
 
     def reference(self, file: Attachment) -> str:

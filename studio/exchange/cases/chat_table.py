@@ -4,6 +4,7 @@ The chat's column gives way to columns for its instructions, its earlier turns, 
 and the reply to that.
 """
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from studio.core.formatting import count, folded, listing, some_of, unused_name,
 from studio.core.setup.project import Message
 from studio.core.setup.tools import ExpectedCall, Tool
 from studio.exchange.attachments import FileValue
+from studio.exchange.attachments.finder import FileReference, looks_like_file
 from studio.exchange.cases.json_cells import (
     CALLS,
     HISTORY,
@@ -33,6 +35,8 @@ _PROMPTS = ("input", "prompt")  # a variable of this name stands for the questio
 _HISTORIES = ("history", "chathistory", "conversationhistory", "thread")
 _ANSWERS = ("expected", "answer", "reference", "ideal", "target", "output", "label", "category")
 _COMPANIONS = ("system", "tools", "functions", "completion")
+_PICTURE_FILES = ("image", "images")  # as in LLaVA, whose text marks the place with a tag
+_PICTURE_TAG = re.compile(r"<image>\n?")
 
 
 class AttachedCell(str):
@@ -46,14 +50,14 @@ class _Chat:
     instructions: str
     history: tuple[Message, ...]
     question: str
-    pictures: list[FileValue]
+    pictures: list[str]  # cells
     answer: str
     calls: list[ExpectedCall]
     tools: tuple[Tool, ...]
 
 
 class _NoCase(Exception):
-    """Says, after “rows”, why a row is left out."""
+    """A row cannot become a case. The message completes “Left out 3 rows …”."""
 
 
 def from_chats(table: Table, variables: Sequence[str] = ()) -> Table:
@@ -95,6 +99,9 @@ def _with_chats(table: Table, at: int, variables: Sequence[str]) -> Table:
     companions = {name: headers.index(name) for name in _COMPANIONS if name in headers}
     if "completion" in companions and not _messages(table.rows[0][companions["completion"]]):
         del companions["completion"]  # it is a text, and so an ordinary column
+    for name in (name for name in _PICTURE_FILES if name in headers):
+        if any(_named_pictures(row[headers.index(name)]) for row in table.rows):
+            companions[name] = headers.index(name)
     kept = [n for n in range(len(headers)) if n != at and n not in companions.values()]
     left_out: Counter[str] = Counter()
     beside = [{name: row[n] for name, n in companions.items()} for row in table.rows]
@@ -134,6 +141,7 @@ def _with_chats(table: Table, at: int, variables: Sequence[str]) -> Table:
         table.header_number,
         numbers,
         chat_columns=tuple(range(len(others), len(others) + len(columns))),
+        path=table.path,
     )
 
 
@@ -144,6 +152,8 @@ def _chat(
     ends_in_question: bool,
     left_out: Counter[str],
 ) -> _Chat:
+    if named := [each for key in _PICTURE_FILES for each in _named_pictures(beside.get(key))]:
+        turns = [replace(turn, text=_PICTURE_TAG.sub("", turn.text).strip()) for turn in turns]
     asked = [at for at, turn in enumerate(turns) if turn.role == "user"]
     answered = max((at for at, turn in enumerate(turns) if turn.role == "assistant"), default=-1)
     if not asked:
@@ -161,7 +171,7 @@ def _chat(
     left_out.update("pictures in answers" for turn in replies for _ in turn.pictures)
     instructions = [as_text(beside.get("system")), *(turn.text for turn in turns[:start])]
     tools = next(filter(is_filled, map(beside.get, ("tools", "functions"))), None)
-    pictures = _pictures(question, name)
+    pictures = [*map(_attached, _pictures(question, name)), *named]
     if any(turn.pictures for turn in turns[: asked[-1]]):
         raise _NoCase("with a picture in an earlier turn")
     return _Chat(
@@ -173,6 +183,11 @@ def _chat(
         [call for turn in replies for call in turn.calls],
         read_tools(tools, left_out),
     )
+
+
+def _named_pictures(cell: Cell) -> list[FileReference]:
+    texts = map(as_text, _messages(cell) or [cell])
+    return [FileReference(text) for text in texts if looks_like_file(text)]
 
 
 def _pictures(turn: Turn, name: str) -> list[FileValue]:
@@ -199,7 +214,7 @@ def _columns(
         INSTRUCTIONS: [chat.instructions for chat in chats],
         HISTORY: [json_cell(chat.history) if chat.history else "" for chat in chats],
         **{
-            name: [_attached(c.pictures[n : n + 1]) for c in chats]
+            name: [c.pictures[n] if n < len(c.pictures) else "" for c in chats]
             for n, name in enumerate(pictures)
         },
         question: [chat.question for chat in chats],
@@ -211,11 +226,9 @@ def _columns(
     return {name: cells for name, cells in columns.items() if name == question or any(cells)}
 
 
-def _attached(pictures: Sequence[FileValue]) -> str:
-    if not pictures:
-        return ""
-    cell = AttachedCell(pictures[0].text)
-    cell.value = pictures[0]
+def _attached(picture: FileValue) -> str:
+    cell = AttachedCell(picture.text)
+    cell.value = picture
     return cell
 
 

@@ -20,6 +20,7 @@ Kind = Literal[
     "skip",
     "name",
     "value",
+    "file",
     "expected",
     "field",
     "accepted",
@@ -41,6 +42,11 @@ class ColumnRole(NamedTuple):
     kind: Kind
     name: str = ""  # of the variable, the field, the tag or the model
 
+    @property
+    def variable(self) -> str:
+        """The variable that the column fills in, with its texts or with the files that it names."""
+        return self.name if self.kind in ("value", "file") else ""
+
 
 _BY_NAME: dict[Kind, re.Pattern[str]] = {
     "name": re.compile("name"),
@@ -56,7 +62,13 @@ _BY_NAME: dict[Kind, re.Pattern[str]] = {
     "accepted": re.compile(r"case:accepted\d*"),
     "choice": re.compile(r"choice:\d+"),
 }
-_PREFIXES: dict[str, Kind] = {"tag": "tag", "var": "value", "field": "field", "model": "answer"}
+_PREFIXES: dict[str, Kind] = {
+    "tag": "tag",
+    "var": "value",
+    "file": "file",
+    "field": "field",
+    "model": "answer",
+}
 STAND_INS = ("label", "category")  # the expected answer, where no column says that it is
 
 
@@ -99,8 +111,8 @@ def plain_roles(
             roles[at] = ColumnRole("skip")
         elif folded(name) in field_names:
             roles[at] = ColumnRole("field", field_names[folded(name)])
-        elif role.kind == "value" and role.name not in variables:
-            roles[at] = ColumnRole("value", spelling.get(folded(role.name), role.name))
+        elif role.variable and role.name not in variables:
+            roles[at] = ColumnRole(role.kind, spelling.get(folded(role.name), role.name))
     if ColumnRole("expected") not in roles and not fields:
         headers = [folded(header) for header in table.headers]
         for name in [name for name in STAND_INS if name in headers][:1]:

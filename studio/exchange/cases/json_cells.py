@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import RootModel
 from pydantic_core import to_json
 
+from studio.core.cases.call_text import calls_in_cell
 from studio.core.errors import InputError
 from studio.core.setup.project import SPEAKERS, Message
 from studio.core.setup.tools import ExpectedCall, Tool, ToolCall
@@ -33,6 +34,8 @@ def json_cell(items: object) -> str:
 
 
 def items_in_cell(header: str, cell: str, case_name: str) -> tuple[Any, ...]:
+    if header == CALLS and not cell.lstrip().startswith(("[{", "[]")):
+        return calls_in_cell(cell) or ()  # as they are typed in the grid
     where = f"The “{header}” cell of “{case_name}”"
     return tuple(validated(_SCHEMAS[header], parse_json(cell, where), where).root)
 

@@ -12,7 +12,7 @@ from studio.core.errors import InputError
 from studio.core.formatting import count, folded, listing
 from studio.core.ids import new_id
 from studio.core.setup.project import Case
-from studio.exchange.attachments.finder import FileFinder
+from studio.exchange.attachments.finder import FileFinder, FileReference, looks_like_file
 from studio.exchange.cases.chat_table import AttachedCell, from_chats
 from studio.exchange.cases.column_roles import ColumnRole, plain_roles, recogniser
 from studio.exchange.cases.json_cells import items_in_cell
@@ -43,9 +43,12 @@ def read_table(
     sheet: str = "",
     encoding: str = "",
     fields: Sequence[str] = (),
+    *,
+    root: Path | None = None,
+    prefer_text: bool = False,
 ) -> Table:
     is_known = recogniser([*variables, *fields])
-    found = read_sheet(path, is_known, sheet, encoding)
+    found = read_sheet(path, is_known, sheet, encoding, root=root, prefer_text=prefer_text)
     found.notes += [] if encoding else guess_note(found.encoding)
     return cases_table(found, guessed_header(found, is_known), variables)
 
@@ -57,19 +60,20 @@ def read_cases(
     fields: Sequence[str] = (),
     encoding: str = "",
     *,
-    confined: bool = False,
+    root: Path | None = None,
 ) -> tuple[tuple[Case, ...], list[str]]:
-    """The cases, and notes on what was skipped. If `confined`, no file above it is attached."""
-    table = read_table(path, variables, sheet, encoding, fields)
+    """The cases, and notes on what was skipped. No file outside `root` is read for them.
+
+    There is no preview in which to put a guess right, so only a `file:` column names files.
+    """
+    table = read_table(path, variables, sheet, encoding, fields, root=root, prefer_text=True)
     roles = plain_roles(table, variables, fields)
     if path.is_dir() and len(variables) == 1:
         roles = [
             ColumnRole("value", variables[0]) if role.kind == "value" else role for role in roles
         ]
     unnamed = [f"Skipped {count(len(table.unnamed), 'column')} with text but no name."]
-    cases, notes = with_named_files(
-        cases_of(table, roles, variables), FileFinder(path, confined=confined)
-    )
+    cases, notes = with_named_files(cases_of(table, roles, variables), FileFinder(path, root))
     return cases, table.notes + unnamed * bool(table.unnamed) + notes
 
 
@@ -104,13 +108,14 @@ def _uses(
         return 0 if role.name else int(re.sub(r"\D", "", table.headers[at])[:6] or 0)
 
     uses = sorted(((at, role) for at, role in enumerate(roles) if role.kind != "skip"), key=rank)
-    lacking = {folded(name): name for name in variables if ColumnRole("value", name) not in roles}
+    filled = {role.variable for role in roles}
+    lacking = {folded(name): name for name in variables if name not in filled}
     for at, role in list(uses):
         header = folded(table.headers[at])
         if header == "category" and role.kind == "expected":
             uses.append((at, ColumnRole("tag", "category")))
         # The prompt asks for it, whatever else it is.
-        if header in lacking and role.kind != "value":
+        if header in lacking and not role.variable:
             uses.append((at, ColumnRole("value", lacking[header])))
     return uses
 
@@ -147,11 +152,15 @@ def cases_of(
                 text = joined_items(cell) if isinstance(cell, list) else text_of(cell, trimmed=True)
                 if text.strip():
                     fields[name] = expected_in_cell(text)
-            elif kind == "value":
-                if cell is not None:
-                    maps[kind][name] = text_of(cell, trimmed=False)
+            elif kind in ("value", "file"):
+                text = text_of(cell, trimmed=False)
                 if isinstance(cell, AttachedCell):
                     files[name] = cell.value.file
+                elif isinstance(cell, FileReference) or (kind == "file" and looks_like_file(text)):
+                    text = FileReference(text) if table.path else str(text)
+                # A variable may have a column of texts and one of files. A row fills in either.
+                if cell is not None and (text or name not in maps["value"]):
+                    maps["value"][name] = text
             elif (text := text_of(cell, trimmed=True)).strip():
                 maps.get(kind, singles)[name or kind] = text
         # A row that was copied in a spreadsheet has the id of its original.

@@ -9,6 +9,7 @@ from statistics import fmean
 from studio.core.formatting import folded
 from studio.core.prompts.advice import lookalike
 from studio.exchange.cases.column_roles import STAND_INS, ColumnRole, plain_roles, stated_role
+from studio.exchange.cases.named_files import with_file_roles
 from studio.exchange.tables.sheet import Table
 
 # Headers that hint at the expected answer, the surer ones first.
@@ -87,9 +88,9 @@ def guessed_roles(
     for column in free():
         if not column.variety:
             column.role, column.free = ColumnRole("skip"), False
-    for name in variables:
+    for name in (name for name in variables if ColumnRole("file", name) not in roles):
         give(ColumnRole("value", name), (c for c in free() if lookalike(name, [c.role.name])))
-    unfilled = [n for n in variables if all(c.role != ColumnRole("value", n) for c in columns)]
+    unfilled = [n for n in variables if all(c.role.variable != n for c in columns)]
     give(_NAME, filter(_holds_reference_numbers, columns))
     give(_EXPECTED, _hinted_answers(columns, prompt_text.casefold()))
     if len(unfilled) == 1:
@@ -105,7 +106,8 @@ def guessed_roles(
         # No header names a field, so the columns that are left over become the fields.
         for column in (c for c in columns if c.free or c.role == _EXPECTED):
             column.role, column.free = ColumnRole("field", column.header), False
-    return [ColumnRole("tag", c.header) if c.free and c.is_grouping else c.role for c in columns]
+    roles = [ColumnRole("tag", c.header) if c.free and c.is_grouping else c.role for c in columns]
+    return with_file_roles(table, roles)
 
 
 def _holds_reference_numbers(column: _Column) -> bool:
@@ -138,13 +140,19 @@ def likely_answer_header(headers: Collection[str]) -> str:
 
 
 def role_choices(
-    header: str, current: ColumnRole, variables: Sequence[str], fields: Sequence[str] = ()
+    header: str,
+    current: ColumnRole,
+    variables: Sequence[str],
+    fields: Sequence[str] = (),
+    *,
+    names_files: bool = False,
 ) -> list[ColumnRole]:
     """List the roles that the user may give a column."""
     stated = stated_role(header)
     name = (stated and stated.name) or " ".join(re.sub(r'[{}"]', " ", header).split())[:100]
     choices = [
         *(ColumnRole("value", variable) for variable in variables),
+        *(ColumnRole("file", variable) for variable in (*variables, name) if names_files),
         *(ColumnRole("field", field) for field in fields),
         *([ColumnRole("field", name)] if fields else _FOR_ANSWERS),
         ColumnRole("name"),

@@ -11,7 +11,7 @@ from studio.core.formatting import folded
 from studio.core.setup.project import Case
 from studio.exchange.attachments.writer import FileWriter
 from studio.exchange.cases.column_roles import recogniser
-from studio.exchange.cases.json_cells import json_cell
+from studio.exchange.cases.json_cells import CALLS, json_cell
 from studio.exchange.project_text.recipe_entries import checks_cell
 from studio.exchange.tables.sheet import FORMULA_START
 from studio.exchange.tables.writing import write_table
@@ -28,26 +28,29 @@ def _header(column: CaseColumn, variables: Counter[str]) -> str:
     return f"{name} {column.position + 1}" if column.position else name
 
 
-def _with_calls_as_text(case: Case) -> Case:
-    """A scenario that expects calls reads them back from the expected answer."""
-    cell = CaseColumn("calls").text(case)
-    return case if cell is None else replace(case, expected=(cell,))
-
-
-def _rows(cases: Sequence[Case]) -> Iterator[list[str]]:
-    cases = list(map(_with_calls_as_text, cases))
-    columns = columns_for((), cases, ("expected", "wrong"))
+def _rows(cases: Sequence[Case], paths: Sequence[dict[str, str]]) -> Iterator[list[str]]:
+    """`paths` has, for each case, the path of each variable's file."""
+    has_calls = any(case.calls is not None for case in cases)
+    only_calls = has_calls and not any(case.expected for case in cases)
+    columns = columns_for((), cases, ("wrong",) if only_calls else ("expected", "wrong"))
+    names = [column.name for column in columns if column.kind == "value"]
+    # A variable that has files in some cases and texts in others gets a column for each.
+    attached = list(dict.fromkeys(name for each in paths for name in each))
+    for name in attached:
+        if not any(case.values.get(name) and name not in case.files for case in cases):
+            columns.remove(CaseColumn("value", name))
     variables = Counter(folded(column.name) for column in columns if column.kind == "value")
     choices = max((len(case.choices) for case in cases), default=0)
     headers = [_header(column, variables) for column in columns]
-    names = [column.name for column in columns if column.kind == "value"]
     # An empty cell cannot say whether its value is empty on purpose.
     unfilled = ["case:unfilled"] * any(len(case.values) < len(names) for case in cases)
     checks = ["case:checks"] * any(case.checks for case in cases)
     lists = [name for name in ("history", "tools") if any(getattr(c, name) for c in cases)]
-    lists += ["calls"] * any(case.calls is not None for case in cases)
     yield [
-        *headers,
+        headers[0],
+        *(f"file:{name}" for name in attached),
+        *headers[1:],
+        *[CALLS] * has_calls,
         *(f"choice:{n + 1}" for n in range(choices)),
         *unfilled,
         *checks,
@@ -55,25 +58,24 @@ def _rows(cases: Sequence[Case]) -> Iterator[list[str]]:
         "case:off",
         "case:id",
     ]
-    for case in cases:
+    for case, its_paths in zip(cases, paths, strict=True):
         if case.right:  # its words would mark a twin as right too
             case = replace(case, expected=(letters_of(case.right),))
-        cells = [column.text(case) or "" for column in columns]
+        typed = (
+            replace(case, values=case.values | dict.fromkeys(its_paths, "")) if its_paths else case
+        )
+        cells = [column.text(typed) or "" for column in columns]
+        cells[1:1] = (its_paths.get(name, "") for name in attached)
+        cells += [CaseColumn("calls").text(case) or ""] * has_calls
         cells += [*case.choices, *[""] * (choices - len(case.choices))]
         cells += ["\n".join(name for name in names if name not in case.values)] * len(unfilled)
         cells += [checks_cell(case.checks)] * len(checks)
-        # An empty list of calls says that none is expected.
-        given = {"history": case.history or None, "tools": case.tools or None, "calls": case.calls}
-        cells += ["" if given[name] is None else json_cell(given[name]) for name in lists]
+        cells += [json_cell(items) if (items := getattr(case, name)) else "" for name in lists]
         yield [*cells, "" if case.enabled else "yes", case.id]
 
 
 def export_cases(cases: Sequence[Case], path: Path) -> None:
     """Attached files go into a folder beside the table, and their cells name them."""
     writer = FileWriter(path)
-
-    def with_paths(case: Case) -> Case:
-        paths = {name: writer.reference(file) for name, file in case.files.items()}
-        return replace(case, values=case.values | paths) if paths else case
-
-    write_table(_rows(list(map(with_paths, cases))), "Cases", path)
+    paths = [{name: writer.reference(f) for name, f in case.files.items()} for case in cases]
+    write_table(_rows(cases, paths), "Cases", path)

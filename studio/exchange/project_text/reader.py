@@ -63,7 +63,9 @@ def read_project(path: Path, *, confined: bool = False) -> ImportedProject:
             )
             for m in parsed.models
         )
-        scenarios = tuple(_scenario(each, models, path, notes) for each in parsed.scenarios)
+        scenarios = tuple(
+            _scenario(each, models, path, notes, confined) for each in parsed.scenarios
+        )
         _require_distinct("scenarios", "name", (scenario.name for scenario in scenarios))
         _require_distinct("scenarios", "id", (scenario.id for scenario in scenarios))
         project = Project(
@@ -88,7 +90,7 @@ def _require_distinct(things: str, key: str, values: Iterable[str]) -> None:
 
 
 def _scenario(
-    parsed: ScenarioSchema, models: Sequence[Model], origin: Path, notes: list[str]
+    parsed: ScenarioSchema, models: Sequence[Model], origin: Path, notes: list[str], confined: bool
 ) -> Scenario:
     attached = FileReader(origin, notes)
     with errors_in(f"scenario “{parsed.name}”"):
@@ -113,8 +115,9 @@ def _scenario(
         fields, kind = [field.name for field in answer.fields], KINDS[answer.kind]
         if isinstance(parsed.cases, str):
             used = [name for name in variables(prompts) if name not in values]
+            table = origin.parent / parsed.cases
             cases, skipped = read_cases(
-                origin.parent / parsed.cases, used, "", fields, confined=True
+                table, used, "", fields, root=_root(origin, table, confined)
             )
             notes += skipped
         elif isinstance(parsed.cases, list):
@@ -132,6 +135,10 @@ def _scenario(
         if not kind.offers_tools and any(case.calls is not None for case in cases):
             raise InputError("Its cases expect calls, so it needs “answer: {kind: tool-call}”.")
         tools = read_tools(parsed.tools)
+        if not kind.offers_tools and (tools or any(case.tools for case in cases)):
+            notes.append(
+                f"The tools of “{parsed.name}” are sent only with “answer: {{kind: tool-call}}”."
+            )
         recipe = _recipe(parsed.scoring, kind.default_recipe if kind.right_or_wrong else None)
         examples = tuple(
             _case(number, data, attached) for number, data in enumerate(parsed.examples, 1)
@@ -173,6 +180,15 @@ def _scenario(
         return with_options(scenario, options)
     # A metric that does not fit stays, so that it is refused by name.
     return replace(scenario, answer=multiple_choice(options))
+
+
+def _root(origin: Path, table: Path, confined: bool) -> Path | None:
+    """The folder within which files are read for `table`. Unless the text is confined, the table
+    may lie elsewhere, and a folder of documents may hold links to anywhere."""
+    if table.is_dir() and not confined:
+        return None
+    own = origin.resolve().parent
+    return own if table.resolve().is_relative_to(own) else table.resolve().parent
 
 
 def _case(number: int, data: object, attached: FileReader, fields: Sequence[str] = ()) -> Case:

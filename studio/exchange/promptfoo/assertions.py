@@ -1,13 +1,14 @@
 """What a test's assertions become: an expected answer, expected calls and checks."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from studio.core.cases.call_text import ANYTHING
 from studio.core.formatting import count
 from studio.core.setup.recipe import MetricOptions, WeightedMetric
-from studio.core.setup.tools import ExpectedCall
+from studio.core.setup.tools import ExpectedCall, Tool
 from studio.exchange.chat_messages import read_calls
 from studio.exchange.imported_project import as_list, as_map
 from studio.exchange.promptfoo.checks import check_for
@@ -40,14 +41,14 @@ class Expectation:
 
 
 def expectation(
-    assertions: Iterable[Assertion], left_out: Counter[str], *, has_tools: bool = False
+    assertions: Iterable[Assertion], left_out: Counter[str], tools: Sequence[Tool] = ()
 ) -> Expectation:
     """Each assertion must hold by itself, so a second value to compare with is no alternative."""
     found = Expectation()
     for assertion in assertions:
         kind, value, weight, _ = assertion
         text = value if isinstance(value, str) and not value.startswith("file://") else ""
-        if has_tools and (calls := _expected_calls(assertion, left_out)):
+        if tools and (calls := _expected_calls(assertion, tools, left_out)):
             found.calls = found.calls if kind == "tool-call-f1" and found.calls else calls
         elif kind in COMPARISONS and text and found.text in ("", text):
             found.text = str(text)
@@ -73,11 +74,21 @@ def _comparison(assertion: Assertion) -> WeightedMetric:
     return WeightedMetric(metric, weight, weight > 0, passes_from=passes_from)
 
 
-def _expected_calls(assertion: Assertion, left_out: Counter[str]) -> tuple[ExpectedCall, ...]:
+def _with_any_arguments(name: str, tools: Sequence[Tool]) -> ExpectedCall:
+    """A required argument may have any value already, but an optional one must be allowed."""
+    optional = (a for t in tools if t.name == name for a in t.arguments if a not in t.required)
+    return ExpectedCall(name, {argument: [ANYTHING, ""] for argument in optional})
+
+
+def _expected_calls(
+    assertion: Assertion, tools: Sequence[Tool], left_out: Counter[str]
+) -> tuple[ExpectedCall, ...]:
     kind, value, _, _ = assertion
     if kind == "tool-call-f1":  # it names the tools, and says nothing of their arguments
         names = value if isinstance(value, list) else as_text(value).split(",")
-        return tuple(ExpectedCall(as_text(name).strip()) for name in names if as_text(name).strip())
+        return tuple(
+            _with_any_arguments(name, tools) for each in names if (name := as_text(each).strip())
+        )
     items = list(map(as_map, as_list(value)))
     if (
         kind == "equals"

@@ -59,16 +59,16 @@ def read_promptfoo(path: Path) -> ImportedProject:
         )
     _match_providers(prompts, providers, sources)
     left_out.update(f"a prompt's {k}" for p in prompts for k in p.config if k not in TASK_KEYS)
-    configs = [each.config for each in providers] + [each.config for each in prompts]
-    tools = shared_tools(configs, sources)
-    tests = read_tests(listed, sources, has_tools=bool(tools))
+    of_providers, of_prompts = [p.config for p in providers], [p.config for p in prompts]
+    tools = shared_tools(of_providers, of_prompts, sources)
+    tests = read_tests(listed, sources, tools)
 
     pictures = {variable for each in prompts for variable in each.pictures}
     cases = tuple(_with_pictures(test.case, pictures, sources) for test in tests)
     whole = Scenario(name, (), cases, _recipe(tests, sources), tools=tools)
     for variable, picture in reader.shared_pictures.items():
         whole = picture.put_in(whole, variable)
-    schemas = list(output_schemas(configs, sources))
+    schemas = list(output_schemas(of_providers + of_prompts, sources))
     if tools:
         left_out.update(["the format, which cannot go with tools"] * bool(schemas))
         whole = as_actions(whole, sources)

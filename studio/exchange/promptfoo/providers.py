@@ -57,17 +57,22 @@ def _provider(entry: object, sources: Sources) -> Provider:
     return Provider(label or provider, model, prompts, config)
 
 
-def shared_tools(configs: Sequence[dict[str, Any]], sources: Sources) -> tuple[Tool, ...]:
-    """Here the tools belong to the scenario, and so every model is offered all of them."""
-    found = [
-        read_tools(
-            sources.entries(config.get("tools") or config.get("functions")), sources.left_out
-        )
-        for config in configs
-    ]
-    tools = tuple({tool.name: tool for each in found for tool in each}.values())
-    if any(each and list(each) != list(tools) for each in found):
-        sources.notes.append("The providers have different tools. Every model is offered them all.")
+def shared_tools(
+    providers: Sequence[dict[str, Any]], prompts: Sequence[dict[str, Any]], sources: Sources
+) -> tuple[Tool, ...]:
+    """Gather the tools in their configs. They go to the scenario, so every model gets them all."""
+
+    def tools_in(config: dict[str, Any]) -> tuple[Tool, ...]:
+        listed = sources.entries(config.get("tools") or config.get("functions"))
+        return read_tools(listed, sources.left_out)
+
+    found = {"providers": list(map(tools_in, providers)), "prompts": list(map(tools_in, prompts))}
+    tools = tuple({t.name: t for lists in found.values() for each in lists for t in each}.values())
+    for owners, lists in found.items():
+        if any(lists) and any(each != tools for each in lists):
+            sources.notes.append(
+                f"The {owners} have different tools. Every model is offered them all."
+            )
     return tools
 
 

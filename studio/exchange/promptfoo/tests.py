@@ -10,6 +10,7 @@ from studio.core.limits import MAX_CASES, require_at_most
 from studio.core.prompts.logic_template import logic_template
 from studio.core.setup.project import Case
 from studio.core.setup.recipe import WeightedMetric
+from studio.core.setup.tools import Tool
 from studio.exchange.cases.column_roles import recogniser
 from studio.exchange.files import read_text
 from studio.exchange.imported_project import as_list, as_map
@@ -48,9 +49,13 @@ def listed_tests(config: dict[str, Any], sources: Sources) -> list[Test]:
 
 
 def _merged(outer: Test, inner: Test, sources: Sources) -> Test:
+    def entries(test: Test, key: str) -> dict[str, Any]:
+        """They may be in a file, or in a list of files."""
+        parts = (as_map(sources.loaded(each)) for each in as_list(test.get(key)))
+        return {name: value for part in parts for name, value in part.items()}
+
     maps = {
-        key: as_map(sources.loaded(outer.get(key))) | as_map(sources.loaded(inner.get(key)))
-        for key in ("vars", "metadata", "options")
+        key: entries(outer, key) | entries(inner, key) for key in ("vars", "metadata", "options")
     }
     alone = maps["options"].get("disableDefaultAsserts") == "true"
     asserted = sources.entries(inner.get("assert"))
@@ -79,7 +84,7 @@ def _tests(entries: object, sources: Sources) -> Iterator[Test]:
                     yield from tests_in_table(table, sources.left_out)
 
 
-def read_tests(tests: Sequence[Test], sources: Sources, *, has_tools: bool) -> list[ReadTest]:
+def read_tests(tests: Sequence[Test], sources: Sources, tools: Sequence[Tool]) -> list[ReadTest]:
     variables, left_out = VariableReader(sources), sources.left_out
     found: list[ReadTest] = []
     for test in tests:
@@ -89,7 +94,7 @@ def read_tests(tests: Sequence[Test], sources: Sources, *, has_tools: bool) -> l
         threshold, output = as_text(test.get("threshold")), as_text(test.get("providerOutput"))
         for values, files in variables.combinations(test["vars"], expand=expand):
             assertions = _assertions(test["assert"], values, sources)
-            expected = expectation(assertions, left_out, has_tools=has_tools)
+            expected = expectation(assertions, left_out, tools)
             case = Case(
                 as_text(test.get("description")) or f"Case {len(found) + 1}",
                 values,

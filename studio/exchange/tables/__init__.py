@@ -1,6 +1,5 @@
 """Reading tables as people really save them. Cells stay the text that the user saw."""
 
-from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
@@ -26,21 +25,34 @@ READERS = {
 _TEXT_READERS = ("delimited_text", "json_rows")  # their `read` takes the text, and no sheet
 
 
-def read_sheet(path: Path, is_known: IsKnown, sheet: str = "", encoding: str = "") -> Sheet:
-    """`is_known` recognises headers, which tells the right separator and sheet from the others."""
-    module = "documents" if path.is_dir() else READERS.get(path.suffix.lower())
+def read_sheet(
+    path: Path,
+    is_known: IsKnown,
+    sheet: str = "",
+    encoding: str = "",
+    *,
+    root: Path | None = None,
+    prefer_text: bool = False,
+) -> Sheet:
+    """`is_known` recognises headers, which tells the right separator and sheet from the others.
+
+    `root` and `prefer_text` are for a folder, as in `read_folder`.
+    """
+    module = "folder" if path.is_dir() else READERS.get(path.suffix.lower())
     if module is None:
         kinds = listing((".xlsx", ".ods", ".csv", ".tsv", ".json", ".jsonl", ".parquet"), "or")
         raise InputError(f"{path.name} cannot be read as a table. Save it as {kinds}.")
-    read: Callable[[Path, IsKnown, str], Sheet] = import_module(f"{__name__}.{module}").read
+    reader = import_module(f"{__name__}.{module}")
     if module in _TEXT_READERS:
         decoded = read_decoded(path, encoding)
-        found = read(path, is_known, decoded.text)
+        found: Sheet = reader.read(path, is_known, decoded.text)
         found.encoding = decoded.encoding
     elif encoding:
         raise InputError(f"{path.name} is not a text file, so it has no encoding to choose.")
+    elif path.is_dir():
+        found = reader.read_folder(path, root, prefer_text=prefer_text)
     else:
-        found = read(path, is_known, sheet)
+        found = reader.read(path, is_known, sheet)
     if sheet and not found.sheet_names:
         raise InputError(f"{path.name} has no sheets to choose from.")
     found.path = path

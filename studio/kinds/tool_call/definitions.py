@@ -8,7 +8,7 @@ from pydantic_core import from_json
 from studio.core.cases.call_text import NAME, is_storable
 from studio.core.errors import InputError
 from studio.core.formatting import quoted
-from studio.core.limits import MAX_TOOLS, require_at_most
+from studio.core.limits import MAX_ARGUMENTS, MAX_TOOLS, require_at_most
 from studio.core.setup.tools import Tool
 
 NO_ARGUMENTS = {"type": "object", "properties": {}}
@@ -28,10 +28,10 @@ def tools_from_json(text: str) -> tuple[Tool, ...]:
         data = data.get("tools", data.get("functions", [data]))
     if not (isinstance(data, list) and data and is_storable(data)):
         raise InputError("This is neither an action nor a list of them.")
-    return checked_tools([_tool(number, each) for number, each in enumerate(data, 1)])
+    return checked_tools([tool_from_json(each, number) for number, each in enumerate(data, 1)])
 
 
-def _tool(number: int, data: Any) -> Tool:
+def tool_from_json(data: Any, number: int = 1) -> Tool:
     if isinstance(data, dict) and isinstance(data.get("function"), dict):
         data = data["function"]
     if isinstance(data, dict) and "name" not in data and "properties" in data:
@@ -52,6 +52,9 @@ def checked_tools(tools: Sequence[Tool]) -> tuple[Tool, ...]:
             raise InputError(f"The action {quoted([tool.name])}: {objection}")
         if not isinstance(tool.parameters.get("properties", {}), dict):
             raise InputError(f"The properties of {quoted([tool.name])} must each have a name.")
+        require_at_most(
+            f"The action {quoted([tool.name])}", len(tool.arguments), MAX_ARGUMENTS, "arguments"
+        )
     return tuple(tools)
 
 

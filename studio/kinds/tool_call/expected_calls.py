@@ -67,6 +67,8 @@ def with_expected_as_calls(case: Case) -> Case:
     """Read a sheet's expected answer as calls. Any further ones become accepted readings."""
     if not (texts := list(filter(str.strip, case.expected))):
         return case
+    if case.calls is not None and read_calls(texts[0]) is None:
+        return replace(case, expected=())  # the words that went with a chat's calls
     others = (calls_spelling(calls_in_cell(text) or ()) for text in texts[1:])
     accepted = tuple(dict.fromkeys([*case.accepted, *others]))
     return replace(case, expected=(), calls=calls_in_cell(texts[0]), accepted=accepted)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from studio.core.cases.call_text import plain_value
+from studio.core.cases.call_text import calls_spelling, plain_value, read_calls
 from studio.core.setup.project import Case, Scenario
 from studio.core.setup.tools import ExpectedCall, Tool
 from studio.kinds.tool_call.definitions import checked_tools
@@ -97,7 +97,7 @@ class ToolEdit:
 
     def of_calls(self, case: Case) -> Case:
         """Rename what was renamed, and stop expecting the arguments that were removed."""
-        if (old := self.old) is None or not case.calls:
+        if (old := self.old) is None:
             return case
         removed = old.arguments.keys() - self.names.keys()
 
@@ -105,8 +105,19 @@ class ToolEdit:
             kept = ((name, its) for name, its in call.arguments.items() if name not in removed)
             return ExpectedCall(self.new.name, {self.names.get(n, n): its for n, its in kept})
 
-        calls = tuple(changed(call) if call.name == old.name else call for call in case.calls)
-        return case if calls == case.calls else replace(case, calls=calls)
+        def all_changed(calls: Sequence[ExpectedCall]) -> tuple[ExpectedCall, ...]:
+            return tuple(changed(call) if call.name == old.name else call for call in calls)
+
+        def reworded(text: str) -> str:
+            before = read_calls(text) or ()
+            return text if (after := all_changed(before)) == before else calls_spelling(after)
+
+        calls, accepted = (
+            case.calls and all_changed(case.calls),
+            tuple(map(reworded, case.accepted)),
+        )
+        same = (calls, accepted) == (case.calls, case.accepted)
+        return case if same else replace(case, calls=calls, accepted=accepted)
 
     def of_case(self, case: Case) -> Case:
         """For one of the case's own tools."""

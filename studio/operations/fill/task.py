@@ -15,7 +15,12 @@ from studio.core.prompts.case_messages import case_variables
 from studio.core.setup.model import Model
 from studio.core.setup.project import Case, Project, Prompt, Scenario
 from studio.exchange.attachments import FileValue
-from studio.exchange.attachments.finder import FileFinder, is_file_name
+from studio.exchange.attachments.finder import (
+    FileFinder,
+    FileReference,
+    is_file_name,
+    looks_like_file,
+)
 from studio.exchange.cases.named_files import ReadFiles, read_files
 from studio.exchange.cases.task_columns import column_named
 from studio.exchange.filled_sheet.source import SourceSheet
@@ -109,20 +114,29 @@ def with_files(
     finder, files = FileFinder(task.source.path), {}
     for name in task.columns:
         texts = list(filter(str.strip, dict.fromkeys(case.values[name] for case in rows)))
-        attached = [case.files.get(name) for case in task.scenario.cases]
-        # A model that was tested on pictures must not be given their names instead.
-        if (
-            attached
-            and all(file and file.pictures for file in attached)
-            and not finder.origin.is_dir()
-        ):
-            files[name] = read_files(texts, finder, control, report)
-        elif any(attached) or finder.names_files(texts):
-            files[name] = read_files(list(filter(is_file_name, texts)), finder, control, report)
+        if named := _file_names(task, name, texts, finder):
+            files[name] = read_files(named, finder, control, report)
     read = replace(task, files=files) if files else task
     if not read.questions:
         raise InputError(f"No row's file can be read. {next(filter(None, read.faults))}")
     return read
+
+
+def _file_names(task: FillTask, name: str, texts: list[str], finder: FileFinder) -> list[str]:
+    """Those of a variable's texts that stand for files, going by what it held in the test."""
+    if finder.origin.is_dir():
+        cells = (row[task.columns[name]] for row in task.source.table.rows)
+        pictures = {cell for cell in cells if isinstance(cell, FileReference)}
+        return [text for text in texts if text in pictures]
+    tested = [case for case in task.scenario.cases if case.values.get(name, "").strip()]
+    attached = [case.files.get(name) for case in tested]
+    if attached and all(file and file.pictures for file in attached):
+        return texts  # A model that was tested on pictures must not be given a text instead.
+    # The task may be about the names themselves.
+    about_names = any(name not in c.files and is_file_name(c.values[name]) for c in tested)
+    if any(attached) or (not about_names and finder.names_files(texts)):
+        return list(filter(looks_like_file, texts))
+    return []
 
 
 def prepared(scenario: Scenario) -> Scenario:

@@ -15,21 +15,22 @@ from studio.core.setup.project import Case, Scenario
 from studio.kinds.registry import kind_of
 
 CASES_MEASURED = 3  # the longest ones
+DOCUMENT_CHARACTERS = 8000  # a case this long counts as a document, such as one from a folder
 
 
 def document_tokens(scenario: Scenario) -> int:
     """Estimate the tokens of the scenario's longest request, or return 0 if it has no document."""
-    if all(file.pictures for file in attached_files(scenario)):
-        return 0
 
     def length(case: Case) -> int:
         return sum(map(len, (*case.values.values(), *(turn.content for turn in case.history))))
 
     kind, enabled = kind_of(scenario), (case for case in scenario.cases if case.enabled)
+    longest = nlargest(CASES_MEASURED, enabled, key=length) or [Case("")]
+    is_attached = any(not file.pictures for file in attached_files(scenario))
+    if not is_attached and length(longest[0]) < DOCUMENT_CHARACTERS:
+        return 0
     questions = (
-        kind.question(scenario, prompt, case)
-        for case in nlargest(CASES_MEASURED, enabled, key=length) or [Case("")]
-        for prompt in scenario.prompts
+        kind.question(scenario, prompt, case) for case in longest for prompt in scenario.prompts
     )
     return max(estimated_tokens("\n".join(m.content for m in q.messages)) for q in questions)
 
@@ -51,7 +52,7 @@ class ContextFit:
 
     @property
     def fits(self) -> bool:
-        """There must be room for the answer too. A server that does not say gets the benefit."""
+        """There must be room for the answer too. If the limit is unknown, assume that it fits."""
         room = self.room or MAX_TOKENS
         return self.tokens + min(self.model.settings.max_tokens, room // 4) <= room
 

@@ -1,6 +1,6 @@
 """What still keeps a project from being run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -10,6 +10,8 @@ from studio.core.limits import MAX_RUN_ANSWERS
 from studio.core.prompts.advice import filled_variables, lookalike
 from studio.core.prompts.case_messages import case_messages, case_variables, shows_pictures
 from studio.core.setup.project import Case, Project, Prompt, Scenario
+from studio.exchange.attachments import PICTURE_SUFFIXES
+from studio.exchange.attachments.finder import looks_like_file
 from studio.kinds.registry import kind_of
 from studio.running.answer_counts import answer_count
 from studio.scoring.entry_titles import title_of
@@ -85,13 +87,35 @@ def _case_problems(scenario: Scenario) -> Iterator[SetupProblem]:
     for lacking, what in kind_of(scenario).incomplete_cases(scenario):
         yield _lacking(lacking, what)
     # A template with conditions may well ask whether a variable is there.
-    for name in case_variables(scenario, (p for p in scenario.prompts if not p.logic)):
+    needed = case_variables(scenario, (p for p in scenario.prompts if not p.logic))
+    for name in needed:
         if lacking := [case for case in scenario.cases if name not in case.values]:
             yield _lacking(lacking, f"no value for “{name}”")
+    for name in needed:
+        yield from _picture_problems(scenario.cases, name)
     if lacking := unscorable(scenario):
         yield replace(_lacking(lacking, "no expected answer"), blocks=False)
     if unreadable := kind_of(scenario).unreadable_cases(scenario):
         yield replace(_lacking(unreadable, "an expected value that cannot be read"), blocks=False)
+
+
+def _picture_problems(cases: Sequence[Case], name: str) -> Iterator[SetupProblem]:
+    """Cases that would be asked about a picture without being shown one."""
+    if any(name in case.files and case.files[name].pictures for case in cases):
+        # Running text may well stand in for a picture, as with receipts that came by mail.
+        texts = ((case, case.values.get(name, "")) for case in cases if name not in case.files)
+        lacking = [case for case, text in texts if not text.strip() or looks_like_file(text)]
+        what = f"no picture for “{name}”"
+    else:
+        only_names = all(_is_picture_name(case.values.get(name, "")) for case in cases)
+        lacking = list(cases) if only_names else []
+        what = f"only a picture's name for “{name}”, and not the picture"
+    if lacking:
+        yield replace(_lacking(lacking, what), blocks=False)
+
+
+def _is_picture_name(text: str) -> bool:
+    return text.strip().lower().endswith(PICTURE_SUFFIXES) and "\n" not in text
 
 
 def _lacking(cases: list[Case], what: str) -> SetupProblem:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QFrame, QWidget
 
 from studio.core.formatting import quoted
+from studio.core.limits import MAX_ARGUMENTS
 from studio.core.setup.tools import Tool
 from studio.kinds.tool_call.definitions import NO_ARGUMENTS, name_objection
 from studio.kinds.tool_call.tool_edits import (
@@ -160,6 +161,7 @@ class ActionDialog(Dialog):
         return ToolEdit(self._old, with_arguments(tool, arguments), names)
 
     def _check(self) -> None:
+        self._add.setEnabled(len(self._rows) < MAX_ARGUMENTS)
         for each in self._rows:
             each.show_options()
         name = _name_in(self._name, self._tool.name)

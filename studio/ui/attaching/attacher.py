@@ -23,7 +23,7 @@ Change = Callable[[Scenario, list[FileValue]], Scenario]
 
 
 class Attacher(QObject):
-    """Where a method takes a `variable`, an empty one means that it is to be chosen."""
+    """If a method is given an empty `variable`, it picks one, or adds one to the prompt."""
 
     def __init__(self, window: QWidget, document: Document) -> None:
         super().__init__(document)
@@ -100,6 +100,7 @@ class Attacher(QObject):
                 document.change_scenario(
                     "attach files" if files[1:] else "attach file",
                     lambda scenario: change(scenario, files),
+                    size=len(before.cases) + len(files),
                     then=lambda: self._report(outcome(files), before, files, errors),
                 )
             elif errors:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from studio.core.formatting import count
+from studio.core.prompts.case_messages import shows_pictures
 from studio.core.setup.model import Model
 from studio.core.setup.project import Prompt, Scenario
 from studio.exchange import exports
@@ -67,19 +68,21 @@ class Exporter:
         model: Model | None = None,
         scenario: Scenario | None = None,
     ) -> None:
-        document = self._document
+        document, scenario = self._document, scenario or self._document.scenario
         write = partial(
             exports.export_prompty,
             document.project,
-            scenario or document.scenario,
+            scenario,
             prompt,
             version=version,
             model=model,
         )
-        kind = kind_of(scenario or document.scenario)
+        kind = kind_of(scenario)
         lost = lost_on_export(kind, prompt)
         if kind.offers_tools:
             lost = "The actions are not part of a Prompty file. Project text keeps them."
+        if shows_pictures(scenario) or any(case.history for case in scenario.cases[:1]):
+            lost = f"{lost} The file's sample has no pictures or earlier turns.".strip()
         self._export("Export prompt", ".prompty", "Prompty (*.prompty)", write, warning=lost)
 
     def export_project(self) -> None:

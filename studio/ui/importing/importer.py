@@ -20,12 +20,13 @@ from studio.exchange import tables
 from studio.exchange.attachments.finder import FileFinder
 from studio.exchange.benchmarks.harness_log import log_files
 from studio.exchange.cases.column_roles import ColumnRole, recogniser
-from studio.exchange.cases.named_files import file_variables, with_named_files
+from studio.exchange.cases.named_files import file_variables, notes_on_file_names, with_named_files
 from studio.exchange.cases.reader import cases_of
 from studio.exchange.imported_project import ImportedProject
 from studio.exchange.tables import clipboard
 from studio.exchange.tables.sheet import Sheet, Table
 from studio.kinds.registry import kind_of
+from studio.kinds.switching import notes_on_actions, with_imported_cases
 from studio.operations.model_entries import with_imported_models
 from studio.operations.start_from_table import TableScenario
 from studio.running.answer_counts import case_count
@@ -136,7 +137,7 @@ class Importer:
 
         def read() -> tuple[Cases, list[str], list[str]]:
             new = cases_of(table, roles, case_variables(scenario), len(kept) + 1)
-            return new, *(file_variables(new, finder) if finder else ([], []))
+            return new, file_variables(new), notes_on_file_names(new, finder) if finder else []
 
         def attach(found: tuple[Cases, list[str], list[str]]) -> None:
             new, naming_files, notes = found
@@ -162,19 +163,16 @@ class Importer:
 
         def imported(project: Project) -> Project:
             cases = case_edits.merged_in(kept, new, case_variables(scenario))
-            return with_imported_models(
-                project.with_scenario(
-                    kind_of(scenario).fitted_to_cases(replace(scenario, cases=cases))
-                )
-            )
+            return with_imported_models(project.with_scenario(with_imported_cases(scenario, cases)))
 
         def report() -> None:
             added = len(document.scenario.cases) - len(kept)
             updated = when(added < len(new), f" and updated {len(new) - added:,}")
-            self._messages.show(
-                " ".join([f"Imported {count(added, 'new case')}{updated}.", *notes]), "good"
-            )
             now = document.scenario
+            said = [*notes, *notes_on_actions(scenario, now, new)]
+            self._messages.show(
+                " ".join([f"Imported {count(added, 'new case')}{updated}.", *said]), "good"
+            )
             if found := categories_advice(now, now.prompts[0]):
                 title, mend = found.fixes[0]
                 confirm(

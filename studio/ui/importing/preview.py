@@ -9,13 +9,15 @@ from studio.core.errors import InputError
 from studio.core.formatting import count, listing
 from studio.core.prompts.case_messages import case_variables
 from studio.core.setup.project import Scenario
+from studio.exchange.attachments.finder import FileReference, is_file_name
 from studio.exchange.cases.column_roles import ColumnRole, recogniser, stated_role
 from studio.exchange.cases.json_cells import header_in_words
 from studio.exchange.cases.reader import check_roles
 from studio.exchange.cases.role_guess import guessed_roles, role_choices
+from studio.exchange.tables.json_rows import as_text
 from studio.exchange.tables.sheet import Sheet, Table
 from studio.kinds.registry import kind_of
-from studio.ui.importing.sheet_dialog import ParsedSheet, SheetDialog, SheetParser
+from studio.ui.importing.sheet_dialog import ROWS_SHOWN, ParsedSheet, SheetDialog, SheetParser
 from studio.ui.state.document import Document
 from studio.ui.widgets.fields import CheckBox, Dropdown
 from studio.ui.widgets.labels import label, show_text
@@ -93,13 +95,20 @@ class ImportPreview(SheetDialog):
 
     def _role_control(self, at: int, header: str, role: ColumnRole) -> Dropdown:
         choice = Dropdown(f"Use {header_in_words(header)} as", partial(self._choose_role, at))
-        roles = role_choices(header, role, self._variables, self._fields)
+        table = self._parsed.table
+        rows = table.rows[:ROWS_SHOWN] if table and table.path else []
+        cells = (row[at] for row in rows if not isinstance(row[at], FileReference))
+        named = any(map(is_file_name, map(as_text, cells)))
+        roles = role_choices(header, role, self._variables, self._fields, names_files=named)
         choice.display(((each, self._role_title(each)) for each in roles), role)
         return choice
 
     def _role_title(self, role: ColumnRole) -> str:
         if role.kind == "value":
             return f"Fills in “{role.name}”" if role.name in self._variables else "A new variable"
+        if role.kind == "file":
+            known = role.name in self._variables
+            return f"Files for “{role.name}”" if known else "Files for a new variable"
         if role.kind == "field":
             return f"The expected “{role.name}”" if role.name in self._fields else "A new field"
         return _ROLE_TITLES[role.kind]
@@ -119,7 +128,8 @@ class ImportPreview(SheetDialog):
                 and other not in self._chosen
                 and stated_role(headers[other]) != role
             )
-            if its == role and other != at and (guessed or role.kind in ("value", "field", "name")):
+            taken = its == role and (guessed or role.kind in ("field", "name"))
+            if other != at and (taken or its.variable == role.variable != ""):
                 self._displaced.setdefault(at, {})[other] = its
                 self._give(other, ColumnRole("skip"))
         roles[at] = role
@@ -140,9 +150,8 @@ class ImportPreview(SheetDialog):
                 check_roles(table, roles)
         except InputError as error:
             error_text = str(error)
-        unfilled = [
-            f"“{name}”" for name in self._variables if ColumnRole("value", name) not in roles
-        ]
+        filled = {role.variable for role in roles}
+        unfilled = [f"“{name}”" for name in self._variables if name not in filled]
         doubts = [f"No column fills in the prompt's {listing(unfilled)}."] if unfilled else []
         if not any(role.kind in ("expected", "field", "calls") for role in roles):
             doubts.append(

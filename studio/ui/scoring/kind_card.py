@@ -2,13 +2,17 @@
 
 from functools import partial
 
+from PySide6.QtWidgets import QGridLayout
+
 from studio.core.formatting import quoted, when
 from studio.kinds.switching import KIND_DESCRIPTIONS, dropped_checks, kind_name, with_kind
 from studio.scoring.entry_titles import title_of
 from studio.ui.state.document import Document
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import label, tip
-from studio.ui.widgets.layout import NEAR, STRETCH, Card, row
+from studio.ui.widgets.layout import NEAR, Card
+
+BUTTONS_IN_A_ROW = 3  # all six would not fit the smallest window
 
 
 def switch_kind(document: Document, name: str) -> None:
@@ -39,9 +43,13 @@ class KindCard(Card):
             button.setCheckable(True)
             button.setToolTip(tip(words.explanation))
         self._about = label(look="small", wrap=True)
+        grid = QGridLayout()
+        grid.setSpacing(4)
+        for at, button in enumerate(self._buttons.values()):
+            grid.addWidget(button, *divmod(at, BUTTONS_IN_A_ROW))
         self.set_parts(
             label("Kind of answer", "heading"),
-            row(*self._buttons.values(), STRETCH, spacing=4),
+            grid,
             self._about,
             spacing=NEAR,
         )
