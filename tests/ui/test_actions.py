@@ -158,7 +158,8 @@ def test_granite_makes_scored_calls(user, make_file, request, on):
     if on == "ollama":
         spec = f"ollama:{request.getfixturevalue('ollama_tools')}"
     else:
-        spec = f"openai:granite@{request.getfixturevalue('llama_tools_url')}"
+        name = request.getfixturevalue("tools_gguf").file.name
+        spec = f"openai:{name}@{request.getfixturevalue('llama_tools_url')}"
     rows = [
         ("Set a timer for 5 minutes.", "set_timer(minutes=5)", None),
         ("Set a timer for 12 minutes.", "set_timer(minutes=5)", None),
