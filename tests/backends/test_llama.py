@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from collections import defaultdict
 from contextlib import closing
 from dataclasses import replace
@@ -15,10 +16,13 @@ from studio.backends.llama import writing
 from studio.backends.llama.backend import Llama
 from studio.backends.llama.loglikelihoods import Scorer
 from studio.core.control import JobControl
-from studio.core.errors import ModelUnresponsive
+from studio.core.errors import ModelUnresponsive, UnsupportedRequest
 from studio.core.runs.answer import Status
-from studio.core.runs.request import ChatMessage, Request
+from studio.core.runs.request import ChatMessage, Image, Request
+from studio.core.setup.attachments import Blob
 from studio.core.setup.model import Settings
+from studio.core.setup.tools import Tool, ToolCall
+from tests.support.files import picture
 from tests.support.gguf_variants import altered
 from tests.support.projects import echo_project
 
@@ -104,6 +108,28 @@ def test_answers_that_overfill_the_cache_together_are_written_alone(llama, small
     texts = ["12" * 65 + f"\nThe capital of {each} is the city of" for each in ("France", "Italy")]
     found = answers(llama, [request(small_gguf, text, completion=True) for text in texts])
     assert first_words(found) == ["Paris", "Rome"]
+
+
+def test_it_calls_a_tool_and_refuses_a_model_that_cannot(llama, tools_gguf, small_gguf):
+    city = {"type": "object", "properties": {"city": {"type": "string"}}}
+    tool = Tool("weather", "Get the weather", city)
+    more = {"tools": (tool,), "settings": Settings(0, max_tokens=40)}
+    [answer] = answers(llama, [request(tools_gguf.file, "What is the weather in Oslo?", **more)])
+    assert answer.calls == (ToolCall("weather", {"city": "Oslo"}),)
+    with pytest.raises(UnsupportedRequest, match="cannot call tools"):
+        answers(llama, [request(small_gguf, "What is the weather in Oslo?", **more)])
+
+
+@pytest.mark.full
+def test_it_sees_a_picture(llama, vision_gguf, tmp_path):
+    # As it comes, the projector enlarges a picture to several tiles, which is slow.
+    one_tile = {"clip.vision.preproc_image_size": 512}
+    altered(vision_gguf.projector, tmp_path / vision_gguf.projector.name, one_tile)
+    model = shutil.copy(vision_gguf.file, tmp_path)
+    blob = Blob("blue").read_from(lambda _: picture(tmp_path / "a.png", "blue").read_bytes())
+    message = ChatMessage("user", (Image(blob, 40), "What colour is this? Say one word."))
+    asked = Request(model, (message,), Settings(0, max_tokens=3))
+    assert first_words(answers(llama, [asked])) == ["Blue"]
 
 
 def test_it_listens_on_loopback_and_wants_its_key(llama, small_gguf):
