@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar, Literal, Self
 
 from studio.backends.servers import AddressRules, Server, ServerPreset, Servers, is_this_computer
 from studio.core.control import JobControl
@@ -22,6 +22,8 @@ from studio.core.setup.tools import ToolCall
 OnText = Callable[[str], None]  # gets each piece of a reply as it arrives
 OnAnswer = Callable[[int, Answer], None]  # gets a request's position and its answer
 OnBytes = Callable[[int, int], None]  # gets the bytes so far, and in all
+# What an answer is computed from. A method stands for a plain text, so "ask" is a completion.
+Computation = Method | Feature | Literal["chat"]
 CONTEXT_FILLED = "The prompt and the answer filled the context size. Raise it in the settings."
 NO_TEMPLATE = "Has no chat template, so it may answer poorly"
 FEATURE_TITLES: dict[Feature, str] = {"pictures": "Sees pictures", "tools": "Calls tools"}
@@ -58,7 +60,7 @@ class Capabilities:
     methods: tuple[Method, ...] = ("ask",)
     # The methods that run in our child process, which is quickest with many requests at a time.
     in_process_methods: tuple[Method, ...] = ()
-    # The caveat for the likelihoods of a run that records no `Backend.variant`.
+    # The caveat for the likelihoods of a run that records no computation version.
     earlier_likelihoods: str = ""
     generates: bool = True  # if not, it only gives back the answers that came with the cases
     batches_repeats: bool = False  # it writes the repeats of a request faster together
@@ -81,6 +83,10 @@ class Capabilities:
     @property
     def needs_address(self) -> bool:
         return bool(self.addresses) and not self.has_default_server
+
+    def runs_in_child(self, method: Method) -> bool:
+        """Whether our own child process loads the model for this method."""
+        return self.generates and (self.loads_files or method in self.in_process_methods)
 
     def objection_to(self, request: Request) -> str:
         """Say what part of the request would be lost on this back end, if any."""
@@ -140,12 +146,12 @@ class Backend(ABC):
     def identity(self, name: str, control: JobControl) -> str:
         """Name the model's version. Raises `StudioError` if the model is not there."""
 
-    def variant(self, name: str, method: Method, control: JobControl) -> str:
-        """Name what has changed in how this model is given a plain text, as opposed to a chat.
+    def computation_versions(self, name: str, control: JobControl) -> dict[Computation, str]:
+        """Name whatever changes only some of this model's answers, such as its likelihoods.
 
         The name is part of those answers' keys, so only they stop being reused.
         """
-        return ""
+        return {}
 
     @abstractmethod
     def answer(self, request: Request, control: JobControl, on_text: OnText) -> Answer:
@@ -154,11 +160,21 @@ class Backend(ABC):
     def respond(
         self, requests: Sequence[Request], control: JobControl, on_text: OnText, on_answer: OnAnswer
     ) -> None:
-        """Answer the repeats of one request or, for probabilities, any requests to one model."""
-        if objection := next(filter(None, map(self.capabilities.objection_to, requests)), ""):
-            raise UnsupportedRequest(objection)
-        for feature in requests[0].features:
-            self.require_feature(requests[0].model, feature, control)
+        """Answer the repeats of one request or, by a batched method, any requests to one model."""
+        lacking = dict.fromkeys((feature for each in requests for feature in each.features), "")
+        refusals = list(map(self.capabilities.objection_to, requests))
+        for feature in lacking if not all(refusals) else ():
+            try:
+                self.require_feature(requests[0].model, feature, control)
+            except UnsupportedRequest as error:
+                lacking[feature] = str(error)
+        refusals = [
+            refusal or next(filter(None, map(lacking.get, request.features)), "")
+            for refusal, request in zip(refusals, requests, strict=True)
+        ]
+        requests, on_answer = without_refused(requests, refusals, on_answer)
+        if not requests:
+            return
         if requests[0].method == "ask":
             self.answer_repeats(requests, control, on_text, on_answer)
         else:
@@ -251,6 +267,9 @@ class Backend(ABC):
         """What the model took to answer by this method, if that is known. Ask before `close`."""
         return None
 
+    def unload(self, name: str, control: JobControl) -> None:  # noqa: B027 - most cannot
+        """Have the server give back a model's memory, which it would keep after `close`."""
+
     def close(self) -> None:  # noqa: B027 - not every back end holds anything
         """Give back connections and memory. The back end stays usable."""
 
@@ -258,6 +277,22 @@ class Backend(ABC):
 def text_messages(request: Request) -> list[dict[str, str]]:
     """The messages in the form that chat servers and chat templates take."""
     return [{"role": message.role, "content": message.text} for message in request.messages]
+
+
+def without_refused(
+    requests: Sequence[Request], refusals: Sequence[str], on_answer: OnAnswer
+) -> tuple[Sequence[Request], OnAnswer]:
+    """Fail the requests that have a refusal, and return the others with a callback for them.
+
+    Raises `UnsupportedRequest` if all are refused for one reason.
+    """
+    if refusals[0] and len(set(refusals)) == 1:
+        raise UnsupportedRequest(refusals[0])
+    for at, refusal in enumerate(refusals):
+        if refusal:
+            on_answer(at, Answer(Status.ERROR, problem=refusal))
+    places = [at for at, refusal in enumerate(refusals) if not refusal]
+    return [requests[at] for at in places], lambda at, answer: on_answer(places[at], answer)
 
 
 def one_by_one(
@@ -283,7 +318,7 @@ def finished_answer(
     calls: Sequence[ToolCall] = (),
 ) -> Answer:
     """The answer for a reply that the model ended, or that hit the length limit."""
-    inline, text = split_thinking(text, maybe_opened=not thinking)
+    inline, text = split_thinking(text, maybe_opened=not thinking, cut_off=cut_off)
     thinking += inline
     # Answers are grouped, searched and exported by their text, so the calls are part of it too.
     text = "\n".join(filter(None, [text, *(call.text for call in calls)]))

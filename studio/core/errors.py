@@ -33,6 +33,10 @@ class ModelUnresponsive(StudioError):
     """A model hung or its process died. That takes long, and will most likely happen again."""
 
 
+class ModelNotLoaded(ModelUnresponsive):
+    """A model does not fit in memory, or its file cannot be loaded. Asking again would not help."""
+
+
 class ServerUnreachable(StudioError):
     """Nothing answers at a server's address, or it says that it is not available."""
 

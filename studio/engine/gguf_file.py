@@ -1,8 +1,9 @@
-"""Reading the header of a GGUF file.
+"""Reading the header of a GGUF file, and telling one file from another.
 
 The `gguf` package takes many seconds over a vocabulary, which is too slow for a list of models.
 """
 
+import hashlib
 import mmap
 import struct
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from studio.core.errors import InputError
 _NUMBERS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
 _STRING, _ARRAY = 8, 9
 _LONGEST_KEPT_ARRAY = 1024  # enough for a value per layer, and far less than a vocabulary
+_SAMPLED_BLOCKS, _BLOCK_BYTES = 256, 4096
 _QUANTISATIONS = {
     **{0: "F32", 1: "F16", 2: "Q4_0", 3: "Q4_1", 7: "Q8_0", 8: "Q5_0", 9: "Q5_1", 10: "Q2_K"},
     **{11: "Q3_K_S", 12: "Q3_K_M", 13: "Q3_K_L", 14: "Q4_K_S", 15: "Q4_K_M", 16: "Q5_K_S"},
@@ -101,6 +103,20 @@ def _header_of_version(path: Path, size: int, modified: int) -> GgufHeader:
         if reader.position + last_offset > size:
             raise ValueError("the last weights lie beyond the end of the file")
     return GgufHeader(metadata, tensors)
+
+
+def fingerprint(path: Path) -> str:
+    """A digest of evenly spaced blocks, because hashing gigabytes before each run would be slow."""
+    try:
+        with path.open("rb", buffering=0) as file:
+            size = path.stat().st_size
+            found = hashlib.sha256(str(size).encode())
+            for block in range(_SAMPLED_BLOCKS):
+                file.seek(max(0, size - _BLOCK_BYTES) * block // (_SAMPLED_BLOCKS - 1))
+                found.update(file.read(_BLOCK_BYTES))
+    except OSError as error:
+        raise InputError(f"{path.name} cannot be read: {error.strerror}.") from error
+    return found.hexdigest()
 
 
 class _Reader:

@@ -3,7 +3,7 @@
 import json
 import re
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,8 +14,9 @@ from huggingface_hub.errors import HFValidationError
 
 from studio.core.control import JobControl
 from studio.core.errors import StudioError
+from studio.core.ids import digest
 from studio.core.setup.model import short_name
-from studio.engine.gguf_names import is_model, parts_of
+from studio.engine.gguf_names import is_model
 from studio.engine.process import Engine
 
 UNFINISHED = ".part"  # the suffix of a file whose download can be resumed
@@ -69,58 +70,13 @@ def split_gguf_name(name: str) -> tuple[str, str]:
     return f"{publisher}/{repository}", file
 
 
-def downloaded_gguf(name: str) -> Path | None:
-    """The file in the hub's cache, from whichever revision has it. Never uses the network."""
-    if not gguf_named(name):
-        return None
-    repo, file = split_gguf_name(name)
-    copies = (path for path in _snapshots(repo).glob(f"*/{file}") if path.is_file())
-    return max(copies, key=lambda path: path.stat().st_mtime_ns, default=None)
-
-
-def downloaded_ggufs() -> list[str]:
-    """The names of the GGUF models in the hub's cache, whichever program put them there."""
-    cache, names = Path(huggingface_hub.constants.HF_HUB_CACHE), set()
-    for path in cache.glob("models--*--*/snapshots/*/**/*.gguf"):
-        folder, _, _, *file = path.relative_to(cache).parts
-        if is_model(path.name):
-            names.add("/".join([*folder.split("--", 2)[1:], *file]))
-    return sorted(filter(downloaded_gguf, names))
-
-
-def revision_of(downloaded: Path) -> str:
-    return downloaded.relative_to(huggingface_hub.constants.HF_HUB_CACHE).parts[2]
-
-
-def unfinished_gguf_bytes(name: str) -> int:
-    """What a stopped download has fetched. That may include a whole projector."""
-    repo = split_gguf_name(name)[0]
-    finished = 0 if _other_models(name) else bytes_held(repo, ".gguf")
-    return finished + bytes_held(repo, UNFINISHED)
-
-
-def _other_models(name: str) -> bool:
-    """Whether the cache holds another model from this file's repository."""
-    repo = split_gguf_name(name)[0]
-    others = (each for each in downloaded_ggufs() if each.startswith(f"{repo}/") and each != name)
-    return any(others) or bool(downloaded_folder(repo))
-
-
-def remove_gguf(name: str) -> None:
-    """Delete one GGUF model from the hub's cache, and leave the repository's other models."""
-    repo, file = split_gguf_name(name)
-    if not _other_models(name):
-        return remove(repo)
-    paths = [path for part in parts_of(file) for path in _snapshots(repo).glob(f"*/{part}")]
-    try:
-        for path in (*map(Path.resolve, paths), *paths, *blobs_folder(repo).glob(f"*{UNFINISHED}")):
-            path.unlink(missing_ok=True)
-    except OSError as error:
-        raise StudioError(f"{file} could not be deleted: {error.strerror}.") from error
-
-
-def _snapshots(repo: str) -> Path:
-    return blobs_folder(repo).with_name("snapshots")
+def unfinished_suffix(files: Iterable[str]) -> str:
+    """How a download's unfinished files are marked. A repository holds many GGUF models, so
+    their suffix tells which one is being fetched."""
+    model = next(
+        (each for each in files if each.endswith(".gguf") and is_model(Path(each).name)), ""
+    )
+    return f".part-{digest(model)[:16]}" if model else UNFINISHED
 
 
 def downloaded_folder(repo: str) -> Path | None:
@@ -180,7 +136,7 @@ def plan_download(repo: str, control: JobControl) -> Download:
     with closing(Engine()) as engine:
         files = engine.call("plan-download", {"repo": repo, "gguf": gguf}, control)
     plan = Download(repo, files)
-    return replace(plan, had=min(bytes_held(repo, UNFINISHED), plan.size))
+    return replace(plan, had=min(bytes_held(repo, unfinished_suffix(files)), plan.size))
 
 
 def usual_gguf(repo: str, control: JobControl) -> str:

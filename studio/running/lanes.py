@@ -12,7 +12,7 @@ from functools import partial
 from itertools import groupby
 
 from studio.backends.base import Backend
-from studio.backends.registry import backend_on, is_here, lane_of, server_for
+from studio.backends.registry import backend_on, capabilities_of, is_here, lane_of, server_for
 from studio.backends.servers import Servers
 from studio.core.errors import StudioError
 from studio.running.request_queue import RequestQueue
@@ -56,6 +56,21 @@ def _run_lane(lane: list[LaneAssignment], servers: Servers, channels: WorkerChan
                     alone = queue.method in first.capabilities.in_process_methods
                     used = [first] if alone else backends
                     _run_workers([RequestWorker(b, each, channels) for b in used], channels)
+                    if _must_make_room(each, lane):
+                        with suppress(StudioError):  # the next model may fit all the same
+                            first.unload(queue.model.name, channels.control)
+
+
+def _must_make_room(done: LaneAssignment, lane: list[LaneAssignment]) -> bool:
+    """Whether a server here holds a model that it is done with, and our own child loads one later."""
+    later = lane[lane.index(done) + 1 :]
+    if not (done.is_local and any(map(_runs_in_child, later))) or _runs_in_child(done):
+        return False
+    return later[0].requests.model.spec != done.requests.model.spec or _runs_in_child(later[0])
+
+
+def _runs_in_child(assignment: LaneAssignment) -> bool:
+    return capabilities_of(assignment.server).runs_in_child(assignment.requests.method)
 
 
 def _has_model(backend: Backend, queue: RequestQueue, channels: WorkerChannels) -> bool:

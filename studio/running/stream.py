@@ -9,10 +9,11 @@ from itertools import islice
 from time import monotonic
 from typing import Generic, NamedTuple, TypeVar
 
+from studio.backends.base import Computation
 from studio.backends.registry import backend_for, capabilities_of
 from studio.backends.servers import Servers
 from studio.core.errors import StudioError
-from studio.core.formatting import some_of
+from studio.core.formatting import some_of, when
 from studio.core.ids import digest
 from studio.core.runs.answer import Answer, Status
 from studio.core.runs.request import Request, RequestKey
@@ -56,32 +57,26 @@ class AnswerStream(Generic[Tag]):
         self._answered: set[Tag] = set()
         self._left = [0] * len(models)
         self._missing: dict[int, StudioError] = {}
-        self._methods: set[tuple[int, Method]] = set()  # by which each model has been asked
+        # The methods by which each model has been asked, and whether with any pictures.
+        self._methods: dict[tuple[int, Method], bool] = {}
         self._measured: dict[str, MemoryUse] = {}
-        self._variants: dict[tuple[int, Method], str] = {}
+        self._versions: dict[int, dict[Computation, str]] = {}
         self.identities = [""] * len(models)
         self.sizes: list[int | None] = [None] * len(models)
         for at, model in enumerate(models):
             try:
                 with closing(backend_for(model, servers)) as backend:
                     self.identities[at] = backend.identity(model.name, channels.control)
+                    self._versions[at] = backend.computation_versions(model.name, channels.control)
                     self.sizes[at] = backend.size(model.name, channels.control)
             except StudioError as error:
                 self._missing[at] = error
 
-    def version(self, at: int, methods: Iterable[Method]) -> str:
-        """The model's identity, with its back end's variants for plain texts by these methods."""
-        variants = (self._variant(at, method) for method in methods if at not in self._missing)
-        return with_variants(self.identities[at], variants)
-
-    def _variant(self, at: int, method: Method) -> str:
-        if (at, method) not in self._variants:
-            model = self._models[at]
-            self._variants[at, method] = "unknown"  # which matches no answer of an earlier release
-            with suppress(StudioError), closing(backend_for(model, self._servers)) as backend:
-                found = backend.variant(model.name, method, self._channels.control)
-                self._variants[at, method] = found
-        return self._variants[at, method]
+    def version(self, at: int, computations: Iterable[Computation]) -> str:
+        """The model's identity, with its back end's versions of these computations."""
+        if not (versions := self._versions.get(at)):
+            return self.identities[at]
+        return with_variants(self.identities[at], (versions.get(each, "") for each in computations))
 
     def collect(
         self,
@@ -109,12 +104,12 @@ class AnswerStream(Generic[Tag]):
                     identity,
                     method,
                     self._unanswered(at, method, sent),
-                    partial(self._save_memory_use, self._memory_key(at, method)),
+                    partial(self._save_memory_use, self._memory_key(at, method, pictures)),
                 )
                 for at, (model, label, identity) in enumerate(
                     zip(self._models, self._labels, self.identities, strict=True)
                 )
-                for method in self._reuse(at)
+                for method, pictures in self._reuse(at).items()
             ]
             if queues:
                 self._run_lanes(queues, report, use_helpers=first_pass)
@@ -123,17 +118,20 @@ class AnswerStream(Generic[Tag]):
 
     def memory_uses(self) -> MemoryByModel:
         """What the models took to answer, now or when their reused answers were made."""
-        stored = {
-            each: self._file.memory_uses.get(self._memory_key(*each))
-            for each in sorted(self._methods)
-        }
-        return {each: use for each, use in stored.items() if use}
+        found: MemoryByModel = {}
+        for (at, method), pictures in sorted(self._methods.items()):
+            # A job with pictures may have made the answers to texts too.
+            keys = (self._memory_key(at, method, each) for each in (pictures, True))
+            if use := next(filter(None, map(self._file.memory_uses.get, keys)), None):
+                found[at, method] = use
+        return found
 
-    def _memory_key(self, at: int, method: Method) -> str:
+    def _memory_key(self, at: int, method: Method, pictures: bool) -> str:
         """This names no more than an answer's key does, so a reused answer always finds it."""
         model = self._models[at]
         context = model.settings.context if method == "ask" else None
-        return digest(capabilities_of(model).engine, self.identities[at], method, context)
+        version = self.identities[at] + when(pictures, " with pictures")
+        return digest(capabilities_of(model).engine, version, method, context)
 
     def _save_memory_use(self, key: str, use: MemoryUse) -> None:
         """A model may be loaded several times in one job, and the most that it took counts."""
@@ -147,12 +145,13 @@ class AnswerStream(Generic[Tag]):
         """Yield each request's open repeats. Keys in `sent` are left out, and the rest added."""
         can = capabilities_of(self._models[at])
         for request, tags in self._source(at):
-            self._methods.add((at, request.method))
+            features, asked = request.features, (at, request.method)
+            self._methods[asked] = self._methods.get(asked) or "pictures" in features
             wanted = {repeat: tag for repeat, tag in tags.items() if tag not in self._answered}
             if not wanted or method not in (None, request.method):
                 continue
             is_chat = request.method == "ask" and not request.completion
-            version = self.identities[at] if is_chat else self.version(at, [request.method])
+            version = self.version(at, ["chat", *features] if is_chat else [request.method])
             key = request.key(can.engine, version, can.ignored_settings)
             group = [
                 PendingRequest(at, tag, request, RequestKey(key.digest, n))
@@ -164,9 +163,10 @@ class AnswerStream(Generic[Tag]):
             if group:
                 yield group
 
-    def _reuse(self, at: int) -> list[Method]:
-        """Hand over a model's stored answers, and return the methods of the requests left."""
-        methods: dict[Method, None] = {}
+    def _reuse(self, at: int) -> dict[Method, bool]:
+        """Hand over a model's stored answers. Return the methods of the requests left, and for
+        each whether any of them has pictures."""
+        methods: dict[Method, bool] = {}
         self._left[at] = 0
 
         def found() -> Iterator[TaggedAnswer[Tag]]:
@@ -176,14 +176,15 @@ class AnswerStream(Generic[Tag]):
                         yield TaggedAnswer(tag, *stored[key.repeat], reused=True)
                     else:
                         self._left[at] += 1
-                        methods[request.method] = None
+                        pictures = "pictures" in request.features
+                        methods[request.method] = methods.get(request.method) or pictures
 
         reusable = found()
         while batch := list(islice(reusable, REUSED_AT_A_TIME)):
             with self._file.transaction():
                 self._receive(batch)
             self._answered.update(each.tag for each in batch)
-        return list(methods)
+        return methods
 
     def _with_stored_answers(
         self, groups: Iterator[list[PendingRequest]]

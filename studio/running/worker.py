@@ -15,6 +15,7 @@ from studio.core.control import JobControl
 from studio.core.errors import (
     Cancelled,
     ConnectionDropped,
+    ModelNotLoaded,
     ModelUnresponsive,
     ServerUnreachable,
     StudioError,
@@ -24,8 +25,8 @@ from studio.core.runs.answer import Answer, Status
 from studio.running.processor_lock import ProcessorLock
 from studio.running.request_queue import PendingRequest, RequestQueue
 
-# The engine computes neighbouring requests' log-likelihoods together, and reports each when done.
-LOGLIKELIHOODS_AT_A_TIME = 32
+# A child process computes neighbouring requests together, and reports each when it is done.
+REQUEST_GROUPS_PER_BATCH = 32
 SECONDS_BETWEEN_RETRIES = 1.0
 # Answers that come faster than this are saved in groups, because a commit waits for the disk.
 SECONDS_BETWEEN_COMMITS = 0.05
@@ -122,8 +123,7 @@ class RequestWorker:
     def run(self) -> None:
         assignment, can = self.assignment, self._backend.capabilities
         # A child process that was not warmed up loads the model at its first request.
-        in_process = can.loads_files or self._requests.method in can.in_process_methods
-        will_load = in_process and self._load_seconds is None
+        will_load = can.runs_in_child(self._requests.method) and self._load_seconds is None
         self._channels.busy[self] = when(will_load, LOADING) + self._requests.label
         try:
             while batch := self._take():
@@ -143,7 +143,7 @@ class RequestWorker:
         self._control.checkpoint()
         can = self._backend.capabilities
         if self._requests.method in can.in_process_methods:
-            return self._requests.take_groups(LOGLIKELIHOODS_AT_A_TIME)
+            return self._requests.take_groups(REQUEST_GROUPS_PER_BATCH)
         return self._requests.take_groups(1) if can.batches_repeats else self._requests.take_one()
 
     def _send_with_retries(self, unanswered: dict[int, PendingRequest]) -> str:
@@ -155,7 +155,8 @@ class RequestWorker:
                 if assignment.is_helper or not self._server_came_back(error, first_failure):
                     slow = isinstance(error, ModelUnresponsive)
                     assignment.slow_failures = assignment.slow_failures + 1 if slow else 0
-                    if assignment.slow_failures >= SLOW_FAILURES_IN_A_ROW:
+                    hopeless = isinstance(error, ModelNotLoaded)
+                    if hopeless or assignment.slow_failures >= SLOW_FAILURES_IN_A_ROW:
                         assignment.given_up = str(error)
                     return assignment.given_up or str(error)
             return ""

@@ -57,7 +57,7 @@ def test_a_pass_that_could_be_luck_is_said_to_be_so_and_not_recommended():
         (
             [0.9, 0.5],
             [4 * GB, GB],
-            "at 4.0 GB of memory. No smaller one will do.",
+            "at 4.0 GB of memory. No smaller one scored high enough.",
         ),
         ([0.9, 0.85], [GB, 4 * GB], "at 1.0 GB of memory, and also scores highest."),
         ([0.9, 0.85, 0.5], [1.02 * GB, GB, 4 * GB], "A is the smallest"),
@@ -101,6 +101,9 @@ def test_a_ring_marks_what_nothing_beats_on_both():
         ("smollm2:1.7b", "smollm2:1.7b-base-q8_0", False),
         ("qwen3:1.7b-q4_K_M", "qwen3:17b-q8_0", False),
         ("qwen3:4b-q8_0", "Qwen3-4B-Q8_0.gguf", False),
+        ("/one/unsloth.Q4_K_M.gguf", "/two/unsloth.Q8_0.gguf", False),
+        ("/llama/ggml-model-q4_0.gguf", "/mistral/ggml-model-f16.gguf", False),
+        ("/llama/ggml-model-q4_0.gguf", "/llama/ggml-model-f16.gguf", True),
         ("a/q4_0.gguf", "b/q8_0.gguf", False),
     ],
 )

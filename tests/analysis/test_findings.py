@@ -68,5 +68,5 @@ def test_no_smaller_model_is_recommended_on_the_luck_of_small_groups():
     scores = np.random.default_rng(0).random((2, 1, 171, 1)) < np.reshape([0.9, 0.6], (2, 1, 1, 1))
     figures = made_up(scores, [str(n % 57) for n in range(171)], sizes=[4 * 10**9, 10**9])
     [only] = assess(figures).findings
-    assert only.text.endswith("at 4.0 GB on disk. No smaller one will do.")
+    assert only.text.endswith("at 4.0 GB on disk. No smaller one scored high enough.")
     assert "which may be chance" in assess(figures).verdict.text

@@ -90,8 +90,11 @@ def test_torch_refuses_a_file_that_it_would_run_as_another_model(
 def test_the_start_token_is_added_once_where_the_file_asks_for_it(
     small_gguf, plain, tmp_path, engine
 ):
-    answer = scored(engine(), altered(small_gguf, tmp_path / "start.gguf", WITH_START))
-    assert answer.timing.prompt_tokens == plain.timing.prompt_tokens + 1
+    path = altered(small_gguf, tmp_path / "start.gguf", WITH_START)
+    completion = Request(str(path), QUESTION, Settings(max_tokens=1), completion=True)
+    with closing(engine()) as backend:
+        answers = [backend.ask(completion, JobControl()), scored(backend, path)]
+    assert {answer.timing.prompt_tokens for answer in answers} == {plain.timing.prompt_tokens + 1}
 
 
 def test_likelihoods_of_the_earlier_route_are_flagged_and_not_reused(
@@ -100,7 +103,7 @@ def test_likelihoods_of_the_earlier_route_are_flagged_and_not_reused(
     project = choice_project(1, ("ollama:smollm2:135m",))
     file = make_file(with_scenario(project, answer=choosing("likelihood")))
     with monkeypatch.context() as released:
-        released.setattr(Ollama, "variant", lambda *_: "")
+        released.setattr(Ollama, "computation_versions", lambda *_: {})
         run(file)
     assert [run(file).generated for _ in range(2)] == [1, 0]
     assert "made by transformers" in flags(figures_of(file, 1), 0)

@@ -1,17 +1,21 @@
 """Finding the GGUF files that are on this computer, and choosing among those on the hub."""
 
 import json
+import os
 from types import SimpleNamespace
 
 import pytest
 
 from studio.backends.base import NO_TEMPLATE
+from studio.backends.llama.backend import Llama
 from studio.backends.llama.catalogue import describe
 from studio.backends.llama.discovery import listed_models, name_of_file
 from studio.backends.llama.files import find_files
 from studio.backends.llama.suggested import SUGGESTED
+from studio.core.control import JobControl
 from studio.core.errors import StudioError
 from studio.core.setup.model import Model, short_name
+from studio.engine import hub
 from studio.engine.gguf_names import projector_among, usual_among
 from tests.support.gguf_folders import header_only, in_ollama, write
 
@@ -47,6 +51,62 @@ def test_other_programs_models_are_listed_once_each(new_computer):
     assert suggested.stem not in names(downloadable=True)
     assert not any(info.removable for info in listed_models())
     assert name_of_file(blob) == "ollama/gemma:4b"
+
+
+def test_a_model_derived_in_ollama_does_not_stand_for_its_original(new_computer):
+    ollama, system = new_computer / "ollama", {"mediaType": "application/vnd.ollama.image.system"}
+    for name, *layers in (("acme:v1", system), ("base:latest",)):
+        in_ollama(ollama, name, header_only(), *layers)
+    for name, layer in (("mine:v1", system | {"from": "qwen:latest"}), ("qwen:latest", system)):
+        in_ollama(ollama, name, header_only("qwen"), layer)
+    assert names(downloadable=False) == ["base:latest", "qwen:latest"]
+    assert "without the system prompt" in describe("ollama/acme:v1").description
+    assert describe("ollama/base").description == "In Ollama's folder"
+
+
+def test_a_files_identity_is_its_contents_and_its_projector_counts_only_for_pictures(tmp_path):
+    def versions(path):
+        arguments = (str(path), JobControl())
+        return Llama().identity(*arguments), Llama().computation_versions(*arguments)
+
+    weights = header_only(size=5_000_000)
+    tuned = weights[:3_000_000] + b"\1" * 30_000 + weights[3_030_000:]
+    one = write(tmp_path / "a" / "model.gguf", weights)
+    other = write(tmp_path / "b" / "model.gguf", tuned)
+    for path in (one, other):
+        os.utime(path, (1, 1))
+    identity, _ = versions(one)
+    assert versions(other)[0] != identity
+    assert versions(write(tmp_path / "copy.gguf", weights)) == (identity, {})
+    seen = []
+    for size in (200, 300):
+        write(one.with_name("mmproj-F16.gguf"), header_only("clip", size))
+        seen.append(versions(one))
+    assert seen[0][0] == seen[1][0] == identity
+    assert seen[0][1]["pictures"] != seen[1][1]["pictures"]
+
+
+def test_deleting_a_model_leaves_all_else_in_its_repository(empty_hub_cache, tmp_path):
+    blobs = hub.blobs_folder("me/m")
+    snapshot = blobs.with_name("snapshots") / ("a" * 40)
+    others = [write(snapshot / name) for name in ("model.safetensors", "lora/adapter.bin")]
+    projector = write(snapshot / "mmproj-F16.gguf", header_only("clip"))
+    blob, outside = write(blobs / "abc"), write(tmp_path / "mine.gguf")
+    (snapshot / "m-Q4_K_M.gguf").symlink_to(blob)
+    (snapshot / "m-Q8_0.gguf").symlink_to(outside)
+    unfinished = write(blobs / f"def{hub.unfinished_suffix(['m-Q6_K.gguf'])}")
+    assert describe("me/m/m-Q6_K.gguf").description == "Partly downloaded"
+    assert not describe("me/m/m-Q2_K.gguf").removable
+
+    Llama().remove("me/m/m-Q4_K_M.gguf", JobControl())
+    assert (blob.exists(), projector.exists()) == (False, True)
+    Llama().remove("me/m/m-Q8_0.gguf", JobControl())
+    assert not list(snapshot.glob("*.gguf"))
+    assert all(path.exists() for path in (*others, outside, unfinished))
+    for path in others:
+        path.unlink()
+    Llama().remove("me/m/m-Q6_K.gguf", JobControl())
+    assert not blobs.parent.exists()
 
 
 def test_any_file_of_a_model_stands_for_all_of_them(tmp_path):

@@ -18,6 +18,12 @@ from tests.support.scripted_ollama import says
 from tests.support.scripted_openai import streams
 
 MESSAGES = (ChatMessage("user", ("hello",)),)
+WHOLE_ANSWERS = (
+    "<p>hi</thought> there",
+    '{"quote": "<p>hi</think> there"}',
+    "The closing tag is:\n</think>",
+    "[think] about it first, then call Anna.",
+)
 HARMONY = "<|channel|>analysis<|message|>hm{}assistant<|channel|>final<|message|>a"
 
 
@@ -36,6 +42,7 @@ def ask(backend, name, **settings):
         ("[THINK]hm[/THINK]a", "hm", "a"),
         (HARMONY.format("<|end|><|start|>"), "hm", "a"),
         (HARMONY.format(""), "hm", "a"),
+        *((each, "", each) for each in WHOLE_ANSWERS),
         ("End with </think> here", "", "End with </think> here"),
         ('{"tag": "</think>"}', "", '{"tag": "</think>"}'),
     ],

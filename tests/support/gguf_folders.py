@@ -30,10 +30,10 @@ def write(path, data=None):
     return path
 
 
-def in_ollama(folder, name, data):
+def in_ollama(folder, name, data, *more_layers):
     """Returns the path of the model's blob."""
     digest = hashlib.sha256(data).hexdigest()
     layer = {"mediaType": "application/vnd.ollama.image.model", "digest": f"sha256:{digest}"}
     manifest = folder.joinpath("manifests", "registry.ollama.ai", "library", *name.split(":"))
-    write(manifest, json.dumps({"layers": [layer]}).encode())
+    write(manifest, json.dumps({"layers": [layer, *more_layers]}).encode())
     return write(folder / "blobs" / f"sha256-{digest}", data)

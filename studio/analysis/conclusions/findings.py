@@ -24,6 +24,7 @@ from studio.analysis.scores.speed import (
     FROM_DELETED_RUN,
     Speed,
     may_be_from_deleted_run,
+    timed_alike,
     timed_together,
 )
 from studio.analysis.statistics import paired_by_group
@@ -160,6 +161,8 @@ def _fastest(figures: Figures, leader: int, speeds: list[Speed]) -> Iterator[Fin
     if (figures.standings[leader].score or 0) < figures.threshold / 2:
         return
     compared = [speeds[leader], *(speeds[pair.rival] for _, pair in timed)]
+    if not timed_alike(compared):
+        return
     faster = [(taken, pair) for taken, pair in timed if taken * NOTICEABLY <= pace]
     close = [(taken, pair) for taken, pair in faster if pair.gap <= CLOSE_ENOUGH]
     together = timed_together(compared)

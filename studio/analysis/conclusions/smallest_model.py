@@ -53,7 +53,10 @@ def smallest_good_enough(
     elif sizes[best] <= SAME_SIZE * min(sizes.values()):
         text = f"{name} is the smallest that is good enough, at {takes}, and also scores highest."
     else:
-        text = f"{name} is the smallest that is good enough, at {takes}. No smaller one will do."
+        text = (
+            f"{name} is the smallest that is good enough, at {takes}. No smaller one scored high "
+            "enough."
+        )
     safe = bool(standing.interval and standing.interval[0] >= figures.threshold)
     if best != leader:
         text += f" {_how_good(figures, leader, best)}"

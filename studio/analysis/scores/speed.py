@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from studio.analysis.scores.figures import Figures
+from studio.backends.registry import capabilities_of
 from studio.core.formatting import some_of, when
 from studio.core.runs.run import MemoryUse
 
@@ -27,6 +28,7 @@ class Speed:
     size: int | None  # on disk
     memory: MemoryUse | None
     timed_in: dict[int, float]  # the share of its times that each run measured, by the run's id
+    batched: bool  # each time is an answer's share of a batch, and not how long one waits for it
 
     @property
     def runs_in_words(self) -> str:
@@ -43,6 +45,11 @@ def timed_together(entrants: Sequence[Speed]) -> bool:
         sum(min(share, other.get(run_id, 0)) for run_id, share in one.items()) >= LEAST_OVERLAP
         for one, other in combinations(timed, 2)
     )
+
+
+def timed_alike(entrants: Sequence[Speed]) -> bool:
+    """A share of a batch's time is shorter than the wait for one answer, so they do not compare."""
+    return len({each.batched for each in entrants if each.seconds}) <= 1
 
 
 def compares_memory(entrants: Sequence[Speed]) -> bool:
@@ -78,6 +85,8 @@ def speeds(figures: Figures) -> list[Speed]:
                 figures.run.frozen.sizes[entrant.model],
                 figures.run.frozen.memory_use(entrant.model, figures.data.position),
                 timed_in,
+                figures.scenario.method
+                in capabilities_of(models[entrant.model]).in_process_methods,
             )
         )
     return found

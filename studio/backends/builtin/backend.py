@@ -8,6 +8,7 @@ from typing import Any
 from studio.backends.base import (
     Backend,
     Capabilities,
+    Computation,
     ModelInfo,
     OnAnswer,
     OnText,
@@ -30,7 +31,12 @@ from studio.core.ids import digest
 from studio.core.runs.answer import Answer, Status, Timing
 from studio.core.runs.request import Request
 from studio.core.runs.run import MemoryUse
-from studio.core.runs.thinking import SWITCHED_BY_EFFORT, ThinkingSwitch, switch_in_template
+from studio.core.runs.thinking import (
+    SWITCHED_BY_EFFORT,
+    THINKING_MARKS,
+    ThinkingSwitch,
+    switch_in_template,
+)
 from studio.core.setup.answer_format import Method
 from studio.engine import hub
 from studio.engine.process import Engine
@@ -83,8 +89,17 @@ class Builtin(Backend):
     def memory_use(self, name: str, method: Method, control: JobControl) -> MemoryUse | None:
         return self._engine.memory_use(control)
 
-    def variant(self, name: str, method: Method, control: JobControl) -> str:
-        return "the start token" if may_add_start_token(model_path(name)) else ""
+    def computation_versions(self, name: str, control: JobControl) -> dict[Computation, str]:
+        path = model_path(name)
+        start, template = when(may_add_start_token(path), "the start token"), chat_template(path)
+        # The first release knew only <think>, so it left other models' thinking in their answers.
+        new_marks = any(end in template for end in set(THINKING_MARKS.values()) - {"</think>"})
+        return {
+            "letter": start,
+            "likelihood": start,
+            "ask": when(start, "the start token in completions"),
+            "chat": when(new_marks, "all thinking marks"),
+        }
 
     def size(self, name: str, control: JobControl) -> int | None:
         return describe(name).size

@@ -11,6 +11,7 @@ from studio.backends.base import ModelInfo
 from studio.backends.builtin.fidelity import require_faithful
 from studio.core.errors import StudioError, UnsupportedRequest
 from studio.core.formatting import file_size, when
+from studio.core.runs.thinking import can_think
 from studio.engine import hub
 
 # Each has its approximate download size. The exact size is asked for before one starts.
@@ -96,7 +97,7 @@ def describe(name: str) -> ModelInfo:
         parameters=parameters,
         quantisation=f"{8 * _BYTES_A_WEIGHT[kind]}-bit" if kind in _BYTES_A_WEIGHT else "",
         context=context if isinstance(context, int) else None,
-        thinks="<think>" in template or "enable_thinking" in template,
+        thinks=can_think(template),
         memory=int(parameters * _LOADED_BYTES),
         removable=path == hub.downloaded_folder(name),
     )

@@ -3,8 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from studio.backends.base import CANNOT, Backend, Capabilities, ModelInfo, OnAnswer, OnText
-from studio.backends.llama.catalogue import describe, features_of, require_usable
+from studio.backends.base import (
+    CANNOT,
+    Backend,
+    Capabilities,
+    Computation,
+    ModelInfo,
+    OnAnswer,
+    OnText,
+    without_refused,
+)
+from studio.backends.llama.catalogue import describe, features_of, identity_of
 from studio.backends.llama.discovery import listed_models
 from studio.backends.llama.files import ModelFiles, find_files
 from studio.backends.llama.loglikelihoods import loglikelihoods
@@ -12,7 +21,7 @@ from studio.backends.llama.runner import LoadedModel, Runner
 from studio.backends.llama.writing import BatchWriter
 from studio.core.control import JobControl
 from studio.core.errors import UnsupportedRequest
-from studio.core.ids import digest
+from studio.core.formatting import when
 from studio.core.runs.answer import Answer
 from studio.core.runs.request import Feature, Request
 from studio.core.runs.run import MemoryUse
@@ -20,7 +29,8 @@ from studio.core.runs.thinking import ThinkingSwitch, switch_in_template
 from studio.core.setup.answer_format import Method
 from studio.core.setup.model import short_name
 from studio.engine import hub
-from studio.engine.gguf_file import read_header
+from studio.engine.gguf_cache import remove_gguf
+from studio.engine.gguf_file import fingerprint, read_header
 
 
 class Llama(Backend):
@@ -53,16 +63,14 @@ class Llama(Backend):
     def remove(self, name: str, control: JobControl) -> None:
         if not hub.gguf_named(name):
             raise UnsupportedRequest(f"{short_name(name)} cannot be deleted from here.")
-        self._runner.close()  # Windows does not delete a file that is open
-        hub.remove_gguf(name)
+        remove_gguf(name)
 
     def identity(self, name: str, control: JobControl) -> str:
-        files = require_usable(name)
-        if files.model == hub.downloaded_gguf(name):
-            return f"{name}@{hub.revision_of(files.model)}"
-        # Hashing gigabytes before each run would be slow; a replaced file has a new time.
-        stats = {path.name: path.stat() for path in files.paths}
-        return digest({file: (stat.st_size, stat.st_mtime_ns) for file, stat in stats.items()})
+        return identity_of(name)
+
+    def computation_versions(self, name: str, control: JobControl) -> dict[Computation, str]:
+        projector = find_files(name).projector
+        return {"pictures": fingerprint(projector)} if projector else {}
 
     def size(self, name: str, control: JobControl) -> int | None:
         return find_files(name).size
@@ -86,11 +94,13 @@ class Llama(Backend):
         def write(
             model: LoadedModel, left: Sequence[Request], control: JobControl, arrived: OnAnswer
         ) -> None:
-            if any(request.tools for request in left):
-                template = model.properties(control)["chat_template_caps"]
-                if not template["supports_tools"]:  # the server would drop them, and answer
-                    raise UnsupportedRequest(f"{short_name(left[0].model)} {CANNOT['tools']}.")
-            BatchWriter(model, control, on_text, arrived).write(left)
+            # The server would drop tools that the template does not use, and answer.
+            drops_tools = not model.properties(control)["chat_template_caps"]["supports_tools"]
+            refusal = f"{short_name(left[0].model)} {CANNOT['tools']}."
+            refusals = [when(each.tools and drops_tools, refusal) for each in left]
+            left, arrived = without_refused(left, refusals, arrived)
+            if left:
+                BatchWriter(model, control, on_text, arrived).write(left)
 
         self._runner.answer(write, self._files(requests), requests, control, on_answer)
 

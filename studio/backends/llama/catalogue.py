@@ -7,17 +7,23 @@ from studio.backends.llama.files import (
     FileMoved,
     ModelFiles,
     find_files,
+    has_own_prompt,
     is_in_ollama,
     lm_studio_folders,
 )
 from studio.backends.llama.suggested import SUGGESTED
 from studio.core.errors import InputError, StudioError
-from studio.core.formatting import file_size
+from studio.core.formatting import file_size, when
+from studio.core.ids import digest
 from studio.core.runs.request import Feature
+from studio.core.runs.thinking import can_think
 from studio.core.setup.model import short_name
 from studio.engine import hub
-from studio.engine.gguf_file import GgufHeader, read_header
+from studio.engine.gguf_cache import downloaded_gguf, unfinished_gguf_bytes
+from studio.engine.gguf_file import GgufHeader, fingerprint, read_header
 from studio.engine.gguf_names import parts_of
+
+PROMPT_LEFT_OUT = "Runs without the system prompt or messages that it has in Ollama"
 
 
 def describe(name: str) -> ModelInfo:
@@ -26,7 +32,7 @@ def describe(name: str) -> ModelInfo:
         files = find_files(name)
     except hub.NotDownloaded:
         absent = SUGGESTED.get(name) or ModelInfo(spec, downloadable=True)
-        if held := hub.unfinished_gguf_bytes(name):
+        if held := unfinished_gguf_bytes(name):
             whole = f" ({file_size(absent.size)} in all)" if absent.size else ""
             return replace(
                 absent, size=held, description=f"Partly downloaded{whole}", removable=True
@@ -35,7 +41,7 @@ def describe(name: str) -> ModelInfo:
     except StudioError as error:
         moved = isinstance(error, FileMoved)
         return ModelInfo(spec, None, str(error), trouble="Not found", file_moved=moved)
-    removable = files.model == hub.downloaded_gguf(name)
+    removable = files.model == downloaded_gguf(name)
     try:
         headers = _headers(name, files)
     except StudioError as error:
@@ -49,7 +55,7 @@ def describe(name: str) -> ModelInfo:
         parameters=sum(sum(each.tensors.values()) for each in headers),
         quantisation=header.quantisation,
         context=header.trained_context,
-        thinks=any(mark in template for mark in ("<think>", "enable_thinking", "reasoning_effort")),
+        thinks=can_think(template),
         features=features_of(files),
         memory=files.size,
         removable=removable,
@@ -62,6 +68,12 @@ def require_usable(name: str) -> ModelFiles:
     if trouble := trouble_with(_headers(name, files)[0]):
         raise StudioError(f"{short_name(name)} cannot answer questions: {trouble.lower()}.")
     return files
+
+
+def identity_of(name: str) -> str:
+    """This goes by the files' contents, so they may be moved, copied or downloaded again."""
+    files = replace(require_usable(name), projector=None)
+    return digest(repr(read_header(files.model).metadata), *map(fingerprint, files.paths))
 
 
 def _headers(name: str, files: ModelFiles) -> list[GgufHeader]:
@@ -79,7 +91,7 @@ def _origin(name: str, files: ModelFiles) -> str:
     if hub.gguf_named(name):
         return SUGGESTED[name].description if name in SUGGESTED else ""
     if is_in_ollama(name):
-        return "In Ollama's folder"
+        return "In Ollama's folder" + when(has_own_prompt(name), f". {PROMPT_LEFT_OUT}")
     if any(map(files.model.is_relative_to, lm_studio_folders())):
         return "In LM Studio's folder"
     return f"In the folder “{files.model.parent.name or files.model.parent}”"

@@ -5,12 +5,18 @@ from pathlib import Path
 
 from studio.backends.base import ModelInfo
 from studio.backends.llama.catalogue import describe, require_usable
-from studio.backends.llama.files import find_files, names_in_lm_studio, names_in_ollama
+from studio.backends.llama.files import (
+    find_files,
+    has_own_prompt,
+    is_derived,
+    names_in_lm_studio,
+    names_in_ollama,
+)
 from studio.backends.llama.suggested import SUGGESTED
 from studio.backends.memory import memory_fit
 from studio.core.errors import InputError, StudioError
 from studio.core.setup.model import Model, short_name
-from studio.engine import hub
+from studio.engine.gguf_cache import downloaded_ggufs
 from studio.engine.gguf_names import is_model, is_projector, projector_among
 
 ALWAYS_SUGGESTED = 2  # a comparison takes two, even where memory is short
@@ -57,9 +63,13 @@ def _model_beside(projector: Path) -> Path:
 
 def _names_by_files() -> dict[tuple[Path, ...], str]:
     """One name for each set of files. Ollama often has several, and people link folders."""
-    in_ollama = sorted(names_in_ollama(), key=lambda name: name.endswith(":latest"))
+    # A model that the user has derived shares its files with the original, which is what they run.
+    in_ollama = sorted(
+        names_in_ollama(),
+        key=lambda name: (is_derived(name), has_own_prompt(name), name.endswith(":latest")),
+    )
     names: dict[tuple[Path, ...], str] = {}
-    for name in (*hub.downloaded_ggufs(), *in_ollama, *names_in_lm_studio()):
+    for name in (*downloaded_ggufs(), *in_ollama, *names_in_lm_studio()):
         with suppress(StudioError):
             names.setdefault(tuple(path.resolve() for path in find_files(name).paths), name)
     return names

@@ -6,10 +6,12 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from studio.core.errors import StudioError
 from studio.core.setup.model import short_name
 from studio.engine import hub
+from studio.engine.gguf_cache import downloaded_gguf
 from studio.engine.gguf_names import is_model, parts_of, projector_among
 
 OLLAMA_PREFIX = "ollama/"  # as in ollama/gemma3:4b
@@ -64,7 +66,7 @@ def is_in_ollama(name: str) -> bool:
 def _named_files(name: str) -> ModelFiles:
     path = Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib raises on an unknown ~user
     if is_in_ollama(name):
-        if manifest := _ollama_manifests().get(name if ":" in name else f"{name}:latest"):
+        if manifest := _ollama_manifest(name):
             return _files_in_manifest(name, *manifest)
         raise StudioError(f"Ollama's folder has no model {name.removeprefix(OLLAMA_PREFIX)}.")
     if path.is_file():
@@ -78,7 +80,7 @@ def _named_files(name: str) -> ModelFiles:
             f"The model file {name} does not exist. A file on the Hugging Face hub is written as "
             "PUBLISHER/REPOSITORY/FILE.gguf."
         )
-    if downloaded := hub.downloaded_gguf(name):
+    if downloaded := downloaded_gguf(name):
         return _with_projector(downloaded)
     raise hub.NotDownloaded(name)
 
@@ -91,6 +93,28 @@ def _with_projector(part: Path) -> ModelFiles:
 
 def names_in_ollama() -> list[str]:
     return sorted(_ollama_manifests())
+
+
+def has_own_prompt(name: str) -> bool:
+    """Whether Ollama starts this model's chats with a system prompt or messages."""
+    kinds = (_OLLAMA_LAYER + "system", _OLLAMA_LAYER + "messages")
+    return any(layer.get("mediaType") in kinds for layer in _ollama_layers(name))
+
+
+def is_derived(name: str) -> bool:
+    """Ollama notes which model a layer was taken over from."""
+    return any(layer.get("from") for layer in _ollama_layers(name))
+
+
+def _ollama_layers(name: str) -> list[dict[str, Any]]:
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        if is_in_ollama(name) and (found := _ollama_manifest(name)):
+            return list(map(dict, json.loads(found[0].read_bytes())["layers"]))
+    return []
+
+
+def _ollama_manifest(name: str) -> tuple[Path, Path] | None:
+    return _ollama_manifests().get(name if ":" in name else f"{name}:latest")
 
 
 def names_in_lm_studio() -> list[str]:

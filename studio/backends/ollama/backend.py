@@ -14,6 +14,7 @@ from typing import Self
 from studio.backends.base import (
     Backend,
     Capabilities,
+    Computation,
     ModelInfo,
     OnAnswer,
     OnBytes,
@@ -180,6 +181,7 @@ class Ollama(Backend):
         self.connection.run(lambda: self.connection.client.delete(name), control)
 
     def warm_up(self, request: Request, control: JobControl) -> float | None:
+        self._scorer.close()  # or the model would be in memory twice
         # This uses the run's own context size, or Ollama would load the model again.
         body = letter_body(replace(request, messages=(ChatMessage("user", ("Hi",)),))) | {
             "logprobs": False,
@@ -202,8 +204,12 @@ class Ollama(Backend):
         if method == "likelihood":
             self._trusted_files(name, Settings().context, control)
 
-    def variant(self, name: str, method: Method, control: JobControl) -> str:
-        return "llama.cpp" if method == "likelihood" else ""
+    def computation_versions(self, name: str, control: JobControl) -> dict[Computation, str]:
+        return {"likelihood": "llama.cpp"}
+
+    def unload(self, name: str, control: JobControl) -> None:
+        body = {"model": name, "keep_alive": 0}
+        self.connection.run(lambda: self.connection.post("api/generate", body, LOADING), control)
 
     def has_feature(self, name: str, feature: Feature, control: JobControl) -> bool:
         return feature in catalogue.features(

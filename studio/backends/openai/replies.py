@@ -85,7 +85,9 @@ def request_body(
     body |= {"messages": list(map(_message, request.messages)), **tools_field(request)}
     if owner in _PENALTIES:
         body["chat_template_kwargs"] = template_variables(switch, settings.thinking)
-        body |= {"logprobs": True, "top_logprobs": 1} if request.logprobs else {}
+        # llama.cpp refuses to stream probabilities together with tool calls.
+        if request.logprobs and not (request.tools and owner == LLAMA_CPP):
+            body |= {"logprobs": True, "top_logprobs": 1}
     if is_switched_by_effort(owner, switch):
         is_off = switch == "on-off" and not settings.thinking
         body["reasoning_effort"] = "none" if is_off else thinking_level(settings.thinking)

@@ -1,5 +1,6 @@
 """How a model's thinking is switched, and telling it from the answer where the server has not."""
 
+import json
 import re
 from typing import Literal
 
@@ -23,6 +24,7 @@ THINKING_MARKS = {
     "<seed:think>": "</seed:think>",
     "◁think▷": "◁/think▷",
 }
+_OPENED_BY_TEMPLATES = ("<think>", "<|channel>", "<|channel|>analysis<|message|>", "<seed:think>")
 _MOST_BLOCKS = 20
 # gpt-oss starts a new turn between its thinking and its answer. Some engines hide the two tokens.
 _NEW_TURN = re.compile(r"(<\|end\|><\|start\|>)?assistant(?=<\|channel\|>final<\|message\|>)")
@@ -44,13 +46,19 @@ def switch_in_template(template: str) -> ThinkingSwitch:
     return "unknown" if marks_thinking or not template else "none"
 
 
+def can_think(template: str) -> bool:
+    return bool(template) and switch_in_template(template) != "none"
+
+
 def template_variables(switch: ThinkingSwitch, thinking: bool) -> dict[str, bool | str]:
     """The variables that tell a chat template whether the model should think."""
     level = {"reasoning_effort": thinking_level(thinking)} if switch == "levels" else {}
     return {"enable_thinking": thinking, **level}
 
 
-def split_thinking(reply: str, *, maybe_opened: bool = False) -> tuple[str, str]:
+def split_thinking(
+    reply: str, *, maybe_opened: bool = False, cut_off: bool = False
+) -> tuple[str, str]:
     """Return the thinking that a reply starts with, and the answer after it.
 
     Some templates open the thinking themselves, so that the reply holds only its end. With
@@ -58,17 +66,32 @@ def split_thinking(reply: str, *, maybe_opened: bool = False) -> tuple[str, str]
     """
     thoughts, text = [], _NEW_TURN.sub("", reply.strip(), count=1)
     for _ in range(_MOST_BLOCKS):
-        marks = (each for each in THINKING_MARKS if text[: len(each)].lower() == each.lower())
-        if not (opening := next(marks, "")):
+        if not (opening := next((each for each in THINKING_MARKS if _opens(text, each)), "")):
             break
         closing = re.compile(re.escape(THINKING_MARKS[opening]), re.IGNORECASE)
         thought, *rest = closing.split(text[len(opening) :], maxsplit=1)
         thoughts.append(thought)
         text = "".join(rest).strip()
     if maybe_opened and not thoughts:
-        for opening, mark in THINKING_MARKS.items():
-            thought, found, answer = text.partition(mark)
+        for opening in _OPENED_BY_TEMPLATES:
+            thought, found, answer = text.partition(THINKING_MARKS[opening])
             mentioned = thought.endswith((" ", "`", '"', "'", "“")) and not answer.startswith("\n")
-            if found and not mentioned and opening not in thought:
+            ends_thinking = found and (answer or cut_off) and not (mentioned or opening in thought)
+            if ends_thinking and not _is_json(text):
                 return thought, answer.strip()
     return "\n".join(thoughts), text
+
+
+def _opens(text: str, mark: str) -> bool:
+    start = text[: len(mark)]
+    return (
+        start == mark or start.lower() == mark
+    )  # "[think]" is ordinary text, and "<Think>" is not
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True

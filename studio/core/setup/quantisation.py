@@ -9,6 +9,7 @@ _NAMES = r"b?fp?(?:16|32)|fp8|(?:mx|nv)fp4|[it]?q\d(?:_[a-z0-9]{1,3})*|\d-?bit|i
 _QUANTISATION = re.compile(rf"(?<![a-z0-9])(?:{_NAMES})(?![a-z0-9])")
 _PACKAGING = {"gguf", "mlx", "ud", "i1", "latest"}
 _CHAT_VERSION = {"instruct", "it", "chat"}
+_DEFAULT_STEMS = {"model", "ggmlmodel", "unsloth"}  # what converters call any model
 
 
 def are_quantisations_of_one(name: str, other: str) -> bool:
@@ -19,6 +20,9 @@ def are_quantisations_of_one(name: str, other: str) -> bool:
     is_short_tag = any(":" in each and not kind for each, kind in zip(names, kinds, strict=True))
     ignored = _PACKAGING | _CHAT_VERSION if is_short_tag else _PACKAGING
     stems = [_stem(each, ignored) for each in names]
+    folders = [re.sub(r"[^/\\]*$", "", each) for each in (name, other)]
+    if stems[0] in _DEFAULT_STEMS and folders[0] != folders[1]:
+        return False
     return kinds[0] != kinds[1] and stems[0] == stems[1] != ""
 
 

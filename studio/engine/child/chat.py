@@ -68,6 +68,8 @@ class ChatModel:
         seeds: list[int],
         schema: dict[str, Any] | None,
         stop: list[str],
+        *,
+        completion: bool = False,
     ) -> Iterator[dict[str, Any]]:
         """Yields an answer for each seed, in the order in which they finish."""
         # Some templates open the thinking themselves, so the reply holds only its end.
@@ -75,6 +77,8 @@ class ChatModel:
         if schema and opening and not settings.thinking:
             prompt, opening = f"{prompt}{THINKING_MARKS[opening]}\n\n", ""
         tokens = self.tokenizer(prompt, add_special_tokens=False)["input_ids"]
+        if completion:  # a chat template writes the start token itself
+            tokens = self.loaded.with_start(tokens)
         if (
             max_tokens := min(settings.max_tokens, self.loaded.room(settings.context) - len(tokens))
         ) < 1:
@@ -191,8 +195,11 @@ def answer(
     `prompt` is a chat's messages, or a text to continue.
     """
     chat, load_seconds = loaded_as(ChatModel, folder)
+    completion = isinstance(prompt, str)
     if not isinstance(prompt, str):
         prompt = chat.prompt(prompt, thinking=settings["thinking"])
-    for reply in chat.answers(emit, prompt, Settings(**settings), seeds, schema, stop):
+    for reply in chat.answers(
+        emit, prompt, Settings(**settings), seeds, schema, stop, completion=completion
+    ):
         emit(reply | {"load_seconds": load_seconds})
         load_seconds = 0

@@ -135,16 +135,18 @@ def plan_dataset(
 
 def fetch(emit: Callable[[int], None], repo: str, files: dict[str, int], kind: str) -> None:
     """Emits the number of bytes fetched so far."""
-    finished = 0
+    finished, suffix = 0, hub.unfinished_suffix(files)
     for name, size in files.items():
         if size > RESUMABLE_FROM:
-            _fetch_resumably(repo, name, kind, lambda done: emit(finished + done))  # noqa: B023
+            _fetch_resumably(repo, name, kind, suffix, lambda done: emit(finished + done))  # noqa: B023
         huggingface_hub.hf_hub_download(repo, name, repo_type=kind)
         finished += size
         emit(finished)
 
 
-def _fetch_resumably(repo: str, name: str, kind: str, on_bytes: Callable[[int], None]) -> None:
+def _fetch_resumably(
+    repo: str, name: str, kind: str, suffix: str, on_bytes: Callable[[int], None]
+) -> None:
     """Download a file to the path that the hub's client gives for it. The client's own download
     cannot resume: after a stop it starts again from nothing."""
     planned = huggingface_hub.hf_hub_download(repo, name, repo_type=kind, dry_run=True)
@@ -152,7 +154,7 @@ def _fetch_resumably(repo: str, name: str, kind: str, on_bytes: Callable[[int], 
     metadata, target = huggingface_hub.get_hf_file_metadata(url), Path(planned.local_path)
     if planned.is_cached or not (metadata.size and metadata.etag and metadata.etag.isalnum()):
         return
-    part = hub.blobs_folder(repo, kind) / (metadata.etag + hub.UNFINISHED)
+    part = hub.blobs_folder(repo, kind) / (metadata.etag + suffix)
     for folder in (part.parent, target.parent):
         folder.mkdir(parents=True, exist_ok=True)
     with FileLock(part.with_suffix(".lock")):
