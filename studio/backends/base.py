@@ -48,6 +48,7 @@ class ModelInfo:
     memory: int | None = None  # the bytes that its weights take once loaded on this computer
     removable: bool = False
     file_moved: bool = False  # the user can point to where it is now
+    needs_llama_cpp: bool = False  # the user can have that run the same file
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -59,9 +60,9 @@ class Capabilities:
     engine: str
     methods: tuple[Method, ...] = ("ask",)
     # The methods that run in our child process, which is quickest with many requests at a time.
-    in_process_methods: tuple[Method, ...] = ()
+    batched_methods: tuple[Method, ...] = ()
     # The caveat for the likelihoods of a run that records no computation version.
-    earlier_likelihoods: str = ""
+    old_likelihood_caveat: str = ""
     generates: bool = True  # if not, it only gives back the answers that came with the cases
     batches_repeats: bool = False  # it writes the repeats of a request faster together
     ignored_settings: tuple[str, ...] = ()
@@ -86,7 +87,7 @@ class Capabilities:
 
     def runs_in_child(self, method: Method) -> bool:
         """Whether our own child process loads the model for this method."""
-        return self.generates and (self.loads_files or method in self.in_process_methods)
+        return self.generates and (self.loads_files or method in self.batched_methods)
 
     def objection_to(self, request: Request) -> str:
         """Say what part of the request would be lost on this back end, if any."""
@@ -217,6 +218,10 @@ class Backend(ABC):
             raise UnsupportedRequest(f"{short_name(name)} {CANNOT[feature]} where it runs.")
         if not self.has_feature(name, feature, control):
             raise UnsupportedRequest(f"{short_name(name)} {CANNOT[feature]}.")
+
+    def caution(self, name: str) -> str:
+        """Say why this model's chats may not be what the user expects, if there is a reason."""
+        return ""
 
     def thinking_switch(self, name: str, control: JobControl) -> ThinkingSwitch:
         return "unknown"

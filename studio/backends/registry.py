@@ -1,5 +1,6 @@
 """The table of back ends, by the word that starts a model's spec."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -55,6 +56,7 @@ class OpenBackends:
     def __init__(self, servers: Servers) -> None:
         self.servers = servers
         self._open: dict[Server, Backend] = {}
+        self.in_use = threading.Lock()  # held by a job that shares these with other threads
 
     def of(self, model: Model) -> Backend:
         if (server := server_for(model, self.servers)) not in self._open:
@@ -64,6 +66,13 @@ class OpenBackends:
     def close(self) -> None:
         while self._open:
             self._open.popitem()[1].close()
+
+    def close_if_idle(self) -> None:
+        if self.in_use.acquire(blocking=False):
+            try:
+                self.close()
+            finally:
+                self.in_use.release()
 
 
 def checked_spec(spec: str) -> str:
@@ -150,7 +159,7 @@ def owner_of_file(model: Model) -> Model | None:
     return Model(f"ollama:{model.name.removeprefix(OLLAMA_PREFIX)}") if borrowed else None
 
 
-def without_doubles(models: Sequence[ModelInfo]) -> list[ModelInfo]:
+def without_duplicates(models: Sequence[ModelInfo]) -> list[ModelInfo]:
     """Leave out a server's files where that server lists the same models itself."""
     served = {info.spec for info in models if not info.leaves_computer}
     owners = (owner_of_file(Model(info.spec)) for info in models)

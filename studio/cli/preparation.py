@@ -44,6 +44,8 @@ def meet_prerequisites(needed: Prerequisites, control: JobControl) -> None:
         raise InputError("\n".join(blocking))
     for problem in needed.problems:
         say(f"{problem.message} Such a case is answered but not scored.")
+    for caution in needed.cautions:
+        say(caution)
     if addresses := sorted(server.address for server in needed.not_allowed):
         flags = " ".join(f"--allow-server {address}" for address in addresses)
         raise InputError(

@@ -1,1 +1,1 @@
-"""The built-in engine: the child process that holds torch, and the models it downloads."""
+"""The child processes that hold llama.cpp and PyTorch, and the models that they run."""

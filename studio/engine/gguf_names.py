@@ -24,7 +24,7 @@ def is_model(name: str) -> bool:
     return not (is_later_part or is_projector(name) or _ACCESSORY.search(name.casefold()))
 
 
-def usual_among(names: Sequence[str]) -> str | None:
+def default_quantisation(names: Sequence[str]) -> str | None:
     """The quantisation that most people take, or the nearest to it that a publisher offers."""
 
     def rank(name: str) -> tuple[int, int, str]:

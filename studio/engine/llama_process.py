@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass
 
 import psutil
@@ -24,6 +24,8 @@ class LlamaOptions:
     adapters: tuple[str, ...]
     context: int  # tokens, for all the slots together
     slots: int
+    full_window_cache: bool  # layers with a sliding window cache every token
+    layers: int
     least_memory: int  # the model is not loaded unless this many bytes are free
 
 
@@ -76,6 +78,12 @@ class LlamaProcess:
     def log(self) -> str:
         self._log.seek(0)
         return self._log.read()[-4000:].decode(errors="replace")
+
+    def last_words(self) -> str:
+        """The log of a process that is ending, with its exit status if that comes in time."""
+        with suppress(subprocess.TimeoutExpired):
+            self._supervisor.wait(2)
+        return self.log
 
     @property
     def memory(self) -> int | None:

@@ -54,7 +54,7 @@ class Engine:
         if control.stopped:
             raise Cancelled
         raise ModelUnresponsive(
-            "The built-in engine stopped unexpectedly, most often for lack of memory. "
+            "The app's background process stopped unexpectedly, most often for lack of memory. "
             "Close other programs or choose a smaller model.",
             details,
         )

@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from studio.backends.base import ModelInfo
-from studio.backends.registry import backend_for, backend_on, standard_servers, without_doubles
+from studio.backends.registry import backend_for, backend_on, standard_servers, without_duplicates
 from studio.backends.servers import Server, Servers
 from studio.core.control import JobControl
 from studio.core.errors import StudioError
@@ -32,7 +32,7 @@ def list_models(
                 found += backend.models(control)
         except StudioError as error:
             problems[server] = error
-    return without_doubles(found), problems
+    return without_duplicates(found), problems
 
 
 def thinking_switch(model: Model, servers: Servers, control: JobControl) -> ThinkingSwitch:

@@ -53,7 +53,7 @@ def _run_lane(lane: list[LaneAssignment], servers: Servers, channels: WorkerChan
                 queue, first = each.requests, backends[0]
                 if queue.peek() and (not each.is_helper or _has_model(first, queue, channels)):
                     # Several workers would each load the model's file for themselves.
-                    alone = queue.method in first.capabilities.in_process_methods
+                    alone = queue.method in first.capabilities.batched_methods
                     used = [first] if alone else backends
                     _run_workers([RequestWorker(b, each, channels) for b in used], channels)
                     if _must_make_room(each, lane):
@@ -62,7 +62,7 @@ def _run_lane(lane: list[LaneAssignment], servers: Servers, channels: WorkerChan
 
 
 def _must_make_room(done: LaneAssignment, lane: list[LaneAssignment]) -> bool:
-    """Whether a server here holds a model that it is done with, and our own child loads one later."""
+    """Whether a server here is done with its model, and our own child loads one later."""
     later = lane[lane.index(done) + 1 :]
     if not (done.is_local and any(map(_runs_in_child, later))) or _runs_in_child(done):
         return False

@@ -142,7 +142,7 @@ class RequestWorker:
     def _take(self) -> list[PendingRequest]:
         self._control.checkpoint()
         can = self._backend.capabilities
-        if self._requests.method in can.in_process_methods:
+        if self._requests.method in can.batched_methods:
             return self._requests.take_groups(REQUEST_GROUPS_PER_BATCH)
         return self._requests.take_groups(1) if can.batches_repeats else self._requests.take_one()
 

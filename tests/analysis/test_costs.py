@@ -89,6 +89,15 @@ def test_a_ring_marks_what_nothing_beats_on_both():
     assert ringed(found, "rate") == "B"  # where more is better
 
 
+def test_a_share_of_a_batchs_time_is_not_compared_with_the_wait_for_one_answer():
+    scores = np.ones((2, 1, 50, 1))
+    alike = assess(made_up(scores, seconds=[3, 1], backends=("llama", "llama")))
+    mixed = assess(made_up(scores, seconds=[3, 1], backends=("ollama", "llama")))
+    assert (ringed(alike, "answer"), ringed(mixed, "answer")) == ("B", "")
+    assert [any("faster" in f.text for f in each.findings) for each in (alike, mixed)] == [1, 0]
+    assert "cannot be compared" in speed_table(mixed.figures, mixed.speeds).about
+
+
 @pytest.mark.parametrize(
     ("one", "other", "same"),
     [

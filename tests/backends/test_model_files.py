@@ -16,7 +16,7 @@ from studio.core.control import JobControl
 from studio.core.errors import StudioError
 from studio.core.setup.model import Model, short_name
 from studio.engine import hub
-from studio.engine.gguf_names import projector_among, usual_among
+from studio.engine.gguf_names import default_quantisation, projector_among
 from tests.support.gguf_folders import header_only, in_ollama, write
 
 pytestmark = pytest.mark.usefixtures("new_computer")
@@ -144,10 +144,10 @@ def test_a_fault_in_ollamas_folder_names_the_model_and_not_the_digest(new_comput
 
 def test_a_publishers_extra_files_are_not_taken_for_models():
     files = ["mtp-g-it.gguf", "imatrix.gguf", "mmproj-BF16.gguf", "mmproj-F16.gguf"]
-    assert usual_among(files) is None
+    assert default_quantisation(files) is None
     files += ["g-it-BF16.gguf", "g-it-Q8_0.gguf", "g-it-UD-Q4_K_XL.gguf", "g-it-Q4_K_M.gguf"]
     assert projector_among(files, files[-1]) == "mmproj-F16.gguf"
-    assert [usual_among(files[:n]) for n in range(5, 9)] == files[4:]
+    assert [default_quantisation(files[:n]) for n in range(5, 9)] == files[4:]
 
 
 def test_the_command_line_lists_them(cli, new_computer):

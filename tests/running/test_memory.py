@@ -11,6 +11,7 @@ from studio.core.runs.run import MemoryUse
 from studio.core.setup.model import Model, Settings
 from studio.exchange.answers.recorded import add_recorded_run
 from studio.operations.rescore import rescore
+from tests.support.gguf_folders import write
 from tests.support.projects import echo_project, json_lines, run
 from tests.support.scripted_ollama import HANG, question, says
 
@@ -90,6 +91,15 @@ def test_memory_goes_out_with_the_answers_and_comes_back(server, make_file, cli,
     assert "memory" not in lines[-1]
     add_recorded_run(file, tmp_path / "out.jsonl")
     assert file.runs.latest().memory == {(0, "ask"): MemoryUse(4000, 0)}
+
+
+def test_ollama_gives_back_its_memory_only_before_our_own_child_loads(server, make_file, tmp_path):
+    file = make_file(echo_project(["Hi"], BOTH, 1))
+    run(file)
+    assert server.unloaded == []
+    specs = (BOTH[0], f"llama:{write(tmp_path / 'm.gguf')}", BOTH[1])
+    run(file, project=echo_project(["Ho"], specs, 1))
+    assert server.unloaded == [{"model": "alpha", "keep_alive": 0}]
 
 
 def test_real_models_take_more_than_their_files_and_the_log_says_when_they_load(

@@ -42,6 +42,7 @@ def made_up(
     uneven=False,
     questions=(),
     memory=(),
+    backends=(),
 ):
     """`scores` goes by model, prompt, case and repeat; `seconds`, `sizes` and `memory` by model.
     Cases with the same number in `questions` are copies."""
@@ -64,6 +65,9 @@ def made_up(
         models, prompts, tuple(groups or "x" * cases), average_by, tuple(questions) or range(cases)
     )
     setup = replace(setup, stop_when_clear=True) if uneven else setup
+    if backends:
+        pairs = zip(backends, setup.models, strict=True)
+        setup = replace(setup, models=tuple(replace(m, spec=f"{b}:{m.name}") for b, m in pairs))
     run = Run(1, datetime.now(UTC), True, None, False)
     uses = {(n, "ask"): MemoryUse(total, 0) for n, total in enumerate(memory) if total}
     frozen = FrozenRun(run, setup, [""] * models, "", sizes or [None] * models, uses)

@@ -38,6 +38,7 @@ class ScriptedOllama(LoopbackServer):
         self.loaded = []  # the entries of /api/ps
         self.chats = []
         self.warm_ups = []
+        self.unloaded = []
         self.pulls, self._pulled, self.stall_pull_at = [], 0, None
         self.headers = []
         self.hanging = threading.Event()
@@ -62,6 +63,9 @@ class ScriptedOllama(LoopbackServer):
             self._chat(exchange, self._pull(json.loads(exchange.body)["model"]))
         elif exchange.path == "/api/delete":
             exchange.send_json(self.models.pop(json.loads(exchange.body)["model"]))
+        elif exchange.path == "/api/generate" and "prompt" not in json.loads(exchange.body):
+            self.unloaded.append(json.loads(exchange.body))
+            exchange.send_json({"response": "", "done": True})
         elif exchange.path == "/api/generate" and not json.loads(exchange.body)["logprobs"]:
             self.warm_ups.append(json.loads(exchange.body))
             exchange.send_json({"response": "", "done": True, "load_duration": 2 * 10**9})

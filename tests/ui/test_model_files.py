@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 from studio.backends.llama.suggested import SUGGESTED
-from studio.core.setup.model import short_name
+from studio.core.setup.model import Model, short_name
 from studio.engine import hub
 from studio.ui.models.model_row import ModelRow
 from tests.support.gguf_folders import header_only, in_ollama, write
+from tests.support.projects import echo_project
 from tests.support.scripted_ollama import ScriptedOllama
 
 pytestmark = pytest.mark.usefixtures("new_computer")
@@ -176,3 +177,33 @@ def test_the_other_ways_to_run_models_are_folded_away(user, on_models):
     user.sees("You do not need Ollama")
     user.find("Open ollama.com")
     user.find("Download SmolLM2-135M-Instruct")
+
+
+def test_a_file_that_pytorch_refuses_is_switched_to_llama_cpp(user, make_file, tmp_path):
+    path = write(tmp_path / "long.gguf", header_only(**{"rope.scaling.type": "linear"}))
+    user.window.preferences.add_known_models([f"builtin:{path}"])
+    user.open(make_file(echo_project(models=(f"builtin:{path}",))))
+    user.click("Models")
+    user.sees("Needs llama.cpp")
+    user.click("Run long on llama.cpp")
+    user.wait_until(lambda: [each.spec for each in user.project.models] == [f"llama:{path}"])
+
+
+def test_a_file_without_a_chat_template_is_warned_of_before_a_run(user, make_file, tmp_path):
+    path = write(tmp_path / "bare.gguf", header_only().replace(b"chat_template", b"another_field"))
+    user.open(make_file(echo_project(models=(f"llama:{path}",))))
+    user.click("Run")
+    user.sees("bare has no chat template")
+    user.find("Run anyway")
+
+
+def test_a_model_that_was_kept_open_is_closed_once_it_is_idle(user, make_file, monkeypatch):
+    closed = []
+    monkeypatch.setattr("studio.ui.state.library.IDLE_MILLISECONDS", 10)
+    user.open(make_file(echo_project()))
+    backends = user.window.bench.library.open_backends()
+    with backends.in_use:
+        monkeypatch.setattr(backends.of(Model("llama:m")), "close", lambda: closed.append(True))
+        backends.close_if_idle()
+        assert not closed
+    user.wait_until(lambda: closed)

@@ -22,6 +22,7 @@ from studio.analysis.scores.speed import (
     Speed,
     compares_memory,
     may_be_from_deleted_run,
+    timed_alike,
     timed_together,
 )
 from studio.backends.registry import capabilities_of
@@ -80,8 +81,16 @@ def _caution(figures: Figures, speeds: list[Speed]) -> str:
     sentences = []
     if figures.scenario.method == "likelihood":
         sentences.append(
-            "These are the times to work out likelihoods on the built-in engine, for many cases at "
-            "once. They do not show how fast a model answers."
+            "These are the times to work out likelihoods, often for many cases at once. They do "
+            "not show how fast a model answers."
+        )
+    elif batched := [
+        figures.entrants[n].name for n, s in enumerate(speeds) if s.batched and s.seconds
+    ]:
+        sentences.append(
+            f"Several answers were made at once by {some_of(batched, 2)}, and each counts its "
+            "share of the time. One answer alone takes longer."
+            + when(not timed_alike(speeds), " So these times cannot be compared with the others.")
         )
     if not timed_together(speeds):
         sentences.append(
@@ -128,7 +137,8 @@ def against_quality(figures: Figures, speeds: list[Speed], measure: SpeedMeasure
     step = next(unit * times for times in (1, 2, 5, 10) if widest / (unit * times) <= 6)
     entrants, apart = figures.entrants, measure.timed and not timed_together(speeds)
     about = f"Higher and further {measure.better} is better."
-    comparable = not (apart or (measure.timed and figures.scenario.method == "likelihood"))
+    unlike = figures.scenario.method == "likelihood" or not timed_alike(speeds)
+    comparable = not (apart or (measure.timed and unlike))
     if len(points) > 1 and comparable and figures.run.frozen.run.finished:
         about += " A ring marks each that no other beats on both."
         sign = 1 if measure.better == "left" else -1
@@ -185,9 +195,7 @@ def speed_table(figures: Figures, speeds: list[Speed]) -> HeatMap:
     ).strip()
     setup = figures.run.frozen.setup
     if setup.repeats > 1 and any(capabilities_of(model).batches_repeats for model in setup.models):
-        about += (
-            " The built-in engine answers repeats together, and reports what each would take alone."
-        )
+        about += " PyTorch answers repeats together, and reports what each would take alone."
     if any(model.address for model in setup.models):
         about += " A server's times include the network, and its other requests at that moment."
     if all(_share_on_gpu(each) == 0 for each in speeds):

@@ -136,6 +136,6 @@ def _quantisation_pairs(figures: Figures) -> Iterator[tuple[int, int]]:
 def about_quantisations(found: AnswerAgreement) -> str:
     pair = PairComparison(found.figures, found.first, found.second)
     return (
-        f"{' and '.join(pair.names)} are one model in two sizes (quantisations). They "
-        f"{found.in_words}{when(found.differing, f' {pair.headline}')}"
+        f"Going by their names, {' and '.join(pair.names)} are one model in two sizes "
+        f"(quantisations). They {found.in_words}{when(found.differing, f' {pair.headline}')}"
     )

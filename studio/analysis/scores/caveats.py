@@ -40,7 +40,7 @@ def flags(figures: Figures, entrant: int) -> str:
     counted = when(found, f"of {answers}, {'; '.join(found)}")
     identity, variants = split_variants(figures.run.frozen.identities[who.model])
     outdated = figures.scenario.method == "likelihood" and identity and not variants
-    earlier = when(outdated, capabilities_of(model).earlier_likelihoods)
+    earlier = when(outdated, capabilities_of(model).old_likelihood_caveat)
     return "; ".join(filter(None, [counted, earlier]))
 
 

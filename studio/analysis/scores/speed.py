@@ -85,8 +85,7 @@ def speeds(figures: Figures) -> list[Speed]:
                 figures.run.frozen.sizes[entrant.model],
                 figures.run.frozen.memory_use(entrant.model, figures.data.position),
                 timed_in,
-                figures.scenario.method
-                in capabilities_of(models[entrant.model]).in_process_methods,
+                figures.scenario.method in capabilities_of(models[entrant.model]).batched_methods,
             )
         )
     return found

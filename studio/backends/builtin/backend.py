@@ -48,7 +48,7 @@ class Builtin(Backend):
     capabilities = Capabilities(
         engine="builtin",
         methods=("ask", "letter", "likelihood"),
-        in_process_methods=("letter", "likelihood"),
+        batched_methods=("letter", "likelihood"),
         batches_repeats=True,
         output_schema=True,
         completions=True,

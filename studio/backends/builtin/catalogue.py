@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from studio.backends.base import ModelInfo
-from studio.backends.builtin.fidelity import require_faithful
+from studio.backends.builtin.fidelity import require_supported_rope
 from studio.core.errors import StudioError, UnsupportedRequest
 from studio.core.formatting import file_size, when
 from studio.core.runs.thinking import can_think
@@ -35,7 +35,7 @@ def model_path(name: str) -> Path:
 def _find_path(name: str) -> Path:
     path = Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib raises on an unknown ~user
     if path.is_file():
-        require_faithful(path)
+        require_supported_rope(path)
     elif path.is_dir():
         if not (path / "config.json").is_file() or not hub.has_weights(path):
             raise StudioError(
@@ -74,7 +74,7 @@ def describe(name: str) -> ModelInfo:
             return replace(absent, size=hub.bytes_held(name), description=words, removable=True)
         return absent
     except UnsupportedRequest as error:
-        return ModelInfo(spec, None, str(error), trouble="Needs llama.cpp")
+        return ModelInfo(spec, None, str(error), trouble="Needs llama.cpp", needs_llama_cpp=True)
     except StudioError as error:
         return ModelInfo(spec, None, str(error), trouble="Not found")
     size = sum(file.stat().st_size for file in files_of(path))

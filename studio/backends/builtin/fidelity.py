@@ -11,7 +11,7 @@ from studio.engine.gguf_file import read_header
 _PLAIN_TOKENIZERS = ("GPT2Tokenizer", "Qwen2Tokenizer", "PreTrainedTokenizer", "TokenizersBackend")
 
 
-def require_faithful(gguf: Path) -> None:
+def require_supported_rope(gguf: Path) -> None:
     """transformers' GGUF loader drops these settings without a word, and runs another model."""
     header = read_header(gguf)
     factors = (header.setting(f"rope.{name}") for name in ("scaling.factor", "scale_linear"))

@@ -19,7 +19,7 @@ class Imported(Backend):
     capabilities = Capabilities(
         engine="imported",
         methods=("ask", "letter", "likelihood"),
-        in_process_methods=("letter", "likelihood"),
+        batched_methods=("letter", "likelihood"),
         generates=False,
     )
     title = "Answered elsewhere"

@@ -15,7 +15,7 @@ from studio.backends.base import (
 )
 from studio.backends.llama.catalogue import describe, features_of, identity_of
 from studio.backends.llama.discovery import listed_models
-from studio.backends.llama.files import ModelFiles, find_files
+from studio.backends.llama.files import ModelFiles, find_files, has_own_prompt, is_derived
 from studio.backends.llama.loglikelihoods import loglikelihoods
 from studio.backends.llama.runner import LoadedModel, Runner
 from studio.backends.llama.writing import BatchWriter
@@ -39,7 +39,7 @@ class Llama(Backend):
     capabilities = Capabilities(
         engine="llama",
         methods=("ask", "letter", "likelihood"),
-        in_process_methods=("ask", "letter", "likelihood"),
+        batched_methods=("ask", "letter", "likelihood"),
         output_schema=True,
         logprobs=True,
         completions=True,
@@ -77,6 +77,15 @@ class Llama(Backend):
 
     def has_feature(self, name: str, feature: Feature, control: JobControl) -> bool:
         return feature in features_of(find_files(name))
+
+    def caution(self, name: str) -> str:
+        if not read_header(find_files(name).model).chat_template:
+            return f"{short_name(name)} has no chat template, so it may answer poorly."
+        return when(
+            is_derived(name) and has_own_prompt(name),
+            f"{short_name(name)} runs here without the system prompt or messages that it has in "
+            "Ollama. To keep them, start Ollama and choose the model there.",
+        )
 
     def thinking_switch(self, name: str, control: JobControl) -> ThinkingSwitch:
         return switch_in_template(read_header(find_files(name).model).chat_template)

@@ -1,9 +1,10 @@
-"""Keeping one model loaded in llama.cpp, and saying plainly why that failed when it does."""
+"""Keeping one model loaded in llama.cpp, and loading it again if the process dies."""
 
-import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import groupby
 from math import isqrt
 from typing import Any
 
@@ -12,27 +13,24 @@ from pydantic_core import from_json
 
 from studio.backends.base import OnAnswer
 from studio.backends.http.connection import Connection
+from studio.backends.llama.failures import not_loaded, stopped, too_large
 from studio.backends.llama.files import ModelFiles
+from studio.backends.llama.options import options_for
 from studio.core.control import JobControl
 from studio.core.errors import (
     ConnectionDropped,
     ModelUnresponsive,
     ServerUnreachable,
-    StudioError,
-    UnsupportedRequest,
 )
-from studio.core.formatting import file_size
 from studio.core.runs.answer import Answer
 from studio.core.runs.request import Request
 from studio.core.runs.run import MemoryUse
 from studio.core.setup.model import short_name
-from studio.engine.gguf_file import GgufHeader, damaged, read_header
-from studio.engine.llama_process import LlamaOptions, LlamaProcess, LoadingFailed, NotEnoughMemory
+from studio.engine.gguf_file import read_header
+from studio.engine.llama_process import LlamaProcess, LoadingFailed, NotEnoughMemory
 
-SLOTS = 16
-RECURRENT_SLOTS = 4  # each slot of such a model has a state of its own, of tens of megabytes
 WRITING_COST = 3  # a token that is written alone costs about this many more than one in a batch
-_FREE_MEMORY = "Close other programs, lower the context size, or choose a smaller model."
+MOST_CRASHES_IN_A_ROW = 3  # of requests that are sent alone; each costs a loading
 
 
 class LoadedModel:
@@ -65,6 +63,13 @@ class LoadedModel:
             self._properties = from_json(server.run(lambda: server.get("../props"), control))
         return self._properties
 
+    def empty_cache(self, control: JobControl) -> None:
+        """Replace what each slot holds with a single token."""
+        server = self.connection()
+        for slot in self.slots:
+            body = {"prompt": [0], "id_slot": slot, "n_predict": 1}
+            server.run(partial(server.post, "../completion", body), control)
+
     def close(self) -> None:
         while self._connections:
             self._connections.popitem()[1].close()
@@ -83,7 +88,7 @@ class Runner:
 
     def load(self, name: str, files: ModelFiles, context: int, control: JobControl) -> LoadedModel:
         header = read_header(files.model)
-        options = _options(files, header, context)
+        options = options_for(files, header, context)
         process = self.loaded and self.loaded.process
         if self.loaded and process and process.options == options and not process.has_ended:
             return self.loaded
@@ -92,12 +97,9 @@ class Runner:
         try:
             self.loaded = LoadedModel(LlamaProcess(options, control), header.trained_context)
         except NotEnoughMemory as lack:
-            raise StudioError(
-                f"{short_name(name)} needs at least {file_size(options.least_memory)} of memory, "
-                f"and {file_size(lack.free)} is free. {_FREE_MEMORY}"
-            ) from None
+            raise too_large(short_name(name), options.least_memory, lack.free) from None
         except LoadingFailed as failure:
-            raise _explained(short_name(name), header, str(failure)) from None
+            raise not_loaded(short_name(name), header, str(failure)) from None
         self._load_seconds = time.perf_counter() - began
         return self.loaded
 
@@ -119,80 +121,42 @@ class Runner:
         control: JobControl,
         on_answer: OnAnswer,
     ) -> None:
-        """Have `work` answer the requests. If the process dies, a second one gets the rest."""
-        left, first = dict(enumerate(requests)), requests[0]
+        """Have `work` answer the requests. If the process dies, a second one gets the rest. If
+        that dies too, they go one at a time, so that one bad request does not fail the others."""
+        left, first, log = dict(enumerate(requests)), requests[0], ""
 
-        def attempt(model: LoadedModel) -> None:
-            places = list(left)
+        def survives(places: list[int]) -> bool:
+            nonlocal log
 
             def arrived(at: int, answer: Answer) -> None:
                 del left[places[at]]
                 timing = replace(answer.timing, load_seconds=self.take_load_seconds())
                 on_answer(places[at], replace(answer, timing=timing))
 
-            work(model, list(left.values()), control, arrived)
-
-        for _ in range(2):
             model = self.load(first.model, files, first.settings.context, control)
             try:
-                return attempt(model)
+                work(model, [left[at] for at in places], control, arrived)
             except (ServerUnreachable, ConnectionDropped):
-                log = model.process.log
+                log = model.process.last_words()
                 self.close()
+                return False
             except ModelUnresponsive:
                 self.close()
                 raise
-        raise _stopped(log)
+            return True
+
+        if any(not left or survives(list(left)) for _ in range(2)):
+            return
+        groups = [list(each) for _, each in groupby(left, lambda at: replace(left[at], repeat=1))]
+        crashes = 0
+        for repeats in groups if len(groups) > 1 else ():
+            crashes = 0 if survives(repeats) else crashes + 1
+            if crashes == MOST_CRASHES_IN_A_ROW:
+                break
+        if left:
+            raise stopped(log)
 
     def close(self) -> None:
         if self.loaded:
             self.loaded.close()
             self.loaded = None
-
-
-def _options(files: ModelFiles, header: GgufHeader, context: int) -> LlamaOptions:
-    context = min(context, header.trained_context or context)
-    return LlamaOptions(
-        model=str(files.model),
-        projector=str(files.projector or ""),
-        adapters=tuple(map(str, files.adapters)),
-        context=context,
-        slots=RECURRENT_SLOTS if _is_recurrent(header) else SLOTS,
-        least_memory=files.size + context * _cache_bytes_per_token(header),
-    )
-
-
-def _is_recurrent(header: GgufHeader) -> bool:
-    return bool(header.count("ssm.state_size") or header.count("wkv.head_size"))
-
-
-def _cache_bytes_per_token(header: GgufHeader) -> int:
-    """This is 0 for the architectures that keep less than a key and a value in every layer."""
-    saving = ("attention.sliding_window", "attention.kv_lora_rank")
-    if _is_recurrent(header) or any(map(header.setting, saving)):
-        return 0
-    heads = header.count("block_count") * header.count("attention.head_count_kv")
-    return 2 * heads * header.head_size * 2  # keys and values, in 16 bits
-
-
-def _stopped(log: str) -> ModelUnresponsive:
-    return ModelUnresponsive(
-        f"llama.cpp stopped unexpectedly, most often for lack of memory. {_FREE_MEMORY}", log
-    )
-
-
-def _explained(name: str, header: GgufHeader, log: str) -> StudioError:
-    if "unknown model architecture" in log:
-        return UnsupportedRequest(
-            f"{name} has the architecture “{header.architecture}”, which the built-in llama.cpp "
-            "does not know. A newer version of Eval Studio may run it.",
-            log,
-        )
-    if re.search(r"(?i)(failed|unable) to allocate|out of memory|bad.alloc|MemoryError", log):
-        return StudioError(f"There is not enough memory to load {name}. {_FREE_MEMORY}", log)
-    if re.search(r"corrupted or incomplete|gguf_init\w*: ", log):
-        return damaged(name, log)
-    if found := re.search(r"(?m) E [^\n:]*: (?:error loading model: )?(.+)$|^(\w*Error: .+)$", log):
-        reason = (found[1] or found[2]).strip()
-        return StudioError(f"llama.cpp cannot load {name}. It reported: {reason}", log)
-    return _stopped(log)

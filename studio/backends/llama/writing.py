@@ -1,6 +1,7 @@
 """Having the loaded model write several answers at a time, one in each of the server's slots."""
 
 import os
+import re
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -23,7 +24,7 @@ from studio.core.runs.thinking import switch_in_template
 # each is sent again alone.
 BYTES_PER_TOKEN, TEMPLATE_TOKENS, PICTURE_TOKENS = 4, 30, 1200
 SHORT_ANSWER_TOKENS = 16  # assumed until the first answer has come
-_CACHE_FULL = "Context size has been exceeded"
+_CACHE_FULL = re.compile("Context size has been exceeded|failed to process mtmd chunk")
 
 
 @dataclass(slots=True, eq=False)
@@ -75,6 +76,8 @@ class BatchWriter:
                         self._clock = time.perf_counter()
                     self._fill_slots()
                     self._finish_some()
+                if any("pictures" in job.request.features for job in self._crowded_out):
+                    self._model.empty_cache(self._control)  # the server makes room only for text
                 for job in self._crowded_out:
                     self._start(job, self._model.slots[0])
                     self._finish_some(alone=True)
@@ -144,7 +147,7 @@ class BatchWriter:
         self._share_time()
         for future in sorted(done, key=lambda each: each.exception() is not None):
             job, answer = self._running.pop(future), future.result()
-            if _CACHE_FULL in answer.problem and not alone:
+            if _CACHE_FULL.search(answer.problem) and not alone:
                 self._crowded_out.append(job)
             else:
                 self._lengths.append(answer.timing.answer_tokens or 0)

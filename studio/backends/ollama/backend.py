@@ -59,8 +59,8 @@ class Ollama(Backend):
     capabilities = Capabilities(
         engine="ollama",
         methods=("ask", "letter", "likelihood"),
-        in_process_methods=("likelihood",),
-        earlier_likelihoods="its likelihoods were made by transformers, which left out rope "
+        batched_methods=("likelihood",),
+        old_likelihood_caveat="its likelihoods were made by transformers, which left out rope "
         "scaling, adapters and the start token, so they may be a different model's; run it again",
         output_schema=True,
         logprobs=True,

@@ -14,10 +14,11 @@ from studio.backends.ollama.client import OllamaConnection
 from studio.backends.ollama.replies import letter_body, reply_fields
 from studio.backends.ollama.safe_import import ollama
 from studio.core.control import JobControl
-from studio.core.errors import ModelUnresponsive, StudioError, UnsupportedRequest
+from studio.core.errors import ModelNotLoaded, ModelUnresponsive, StudioError, UnsupportedRequest
 from studio.core.runs.request import ChatMessage, Request
 from studio.core.runs.run import MemoryUse
 from studio.core.setup.model import Settings
+from studio.engine.gguf_file import read_header
 
 # What follows each depends on words far back, so a fault in the handling of positions shows.
 _STORY = (
@@ -29,6 +30,8 @@ COMPARED_TOKENS = 5
 # The mean difference in their log-probabilities. On a 4-bit model, rounding alone makes it about
 # 0.35, even between two settings of one build. A lost rope scaling or adapter made it 1.2 or more.
 TOLERANCE = 0.7
+PRECISE_TOLERANCE = 0.3  # with 8 bits or more, rounding makes it about 0.07
+_PRECISE = ("Q8_0", "F16", "BF16", "F32")
 
 # The files that have agreed with Ollama since the app started. Their names are their digests.
 _trusted: set[ModelFiles] = set()
@@ -90,11 +93,15 @@ class FileScorer:
         try:
             scorer = Scorer(self._runner.load(name, files, context, control), control)
             ours = [scorer.likeliest(text) for text in TRIAL_TEXTS]
+        except ModelNotLoaded as error:
+            return f"that failed. {error}"
         except ModelUnresponsive:
             raise
         except StudioError as error:
             return f"that failed. {error}"
-        if (difference := mean_difference(theirs, ours)) <= TOLERANCE:
+        is_precise = read_header(files.model).quantisation in _PRECISE
+        difference = mean_difference(theirs, ours)
+        if difference <= (PRECISE_TOLERANCE if is_precise else TOLERANCE):
             return ""
         return (
             "the built-in llama.cpp gets other probabilities from it than Ollama does, so it would "

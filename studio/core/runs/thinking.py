@@ -84,9 +84,7 @@ def split_thinking(
 
 def _opens(text: str, mark: str) -> bool:
     start = text[: len(mark)]
-    return (
-        start == mark or start.lower() == mark
-    )  # "[think]" is ordinary text, and "<Think>" is not
+    return mark in (start, start.lower())  # "<Think>" is a mark, but "[think]" is ordinary text
 
 
 def _is_json(text: str) -> bool:

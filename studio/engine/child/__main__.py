@@ -47,7 +47,8 @@ def serve() -> None:
             send(error=str(error), details=error.details)
         except Exception as error:
             summary = str(error).strip().partition("\n")[0] or type(error).__name__
-            send(error=f"The built-in engine failed: {summary}", details=traceback.format_exc())
+            what = "Reaching the Hugging Face hub" if module == "downloads" else "PyTorch"
+            send(error=f"{what} failed: {summary}", details=traceback.format_exc())
 
 
 serve()

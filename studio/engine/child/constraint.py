@@ -112,7 +112,7 @@ class Constraint:
 
 def _cannot_hold(details: str) -> StudioError:
     return StudioError(
-        "The built-in engine cannot hold this model to this form of answer. Switch off holding on "
+        "PyTorch cannot hold this model to this form of answer. Switch off holding on "
         "the Prompts page.",
         details,
     )

@@ -16,7 +16,7 @@ from huggingface_hub.errors import GatedRepoError, HFValidationError, Repository
 from studio.core.errors import StudioError
 from studio.core.formatting import quoted
 from studio.engine import hub
-from studio.engine.gguf_names import parts_of, projector_among, usual_among
+from studio.engine.gguf_names import default_quantisation, parts_of, projector_among
 
 RESUMABLE_FROM = 10_000_000  # bytes; a smaller file is simply fetched again
 CHUNK_BYTES = 2**20
@@ -37,7 +37,7 @@ def plan(emit: Callable[[object], None], repo: str, gguf: str) -> dict[str, int]
 
 def usual_gguf(emit: Callable[[object], None], repo: str) -> str:
     with _plain_errors(repo):
-        usual = usual_among([name for name in _files_in(repo) if name.endswith(".gguf")])
+        usual = default_quantisation([name for name in _files_in(repo) if name.endswith(".gguf")])
     if usual is None:
         raise StudioError(
             f"{repo} has no GGUF file. Search huggingface.co for the model's name and “GGUF”, and "

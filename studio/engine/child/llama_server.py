@@ -16,10 +16,9 @@ from typing import Any
 import psutil
 import xllamacpp
 
+from studio.engine.gpu_layers import layers_on_card
+
 BATCH_TOKENS = 512  # a cancelled request, and the other slots' next tokens, wait for one batch
-# Up to this context size, layers with a sliding window cache every token. That takes little more
-# memory, and lets requests share the start of their prompts.
-FULL_WINDOW_CACHE_UP_TO = 8192
 
 
 def parameters(options: dict[str, Any], key: str) -> Any:
@@ -35,7 +34,7 @@ def parameters(options: dict[str, Any], key: str) -> Any:
     # The slots share one cache, so several requests at a time take no more memory than one.
     params.n_ctx = params.kv_unified_per_slot = options["context"]
     params.n_parallel, params.kv_unified = options["slots"], True
-    params.swa_full = options["context"] <= FULL_WINDOW_CACHE_UP_TO
+    params.swa_full = options["full_window_cache"]
     params.n_batch = params.n_ubatch = BATCH_TOKENS
     # By default, up to 8 GB of earlier prompts are kept besides.
     params.cache_ram_mib, params.cache_idle_slots, params.n_ctx_checkpoints = 0, False, 2
@@ -43,6 +42,9 @@ def parameters(options: dict[str, Any], key: str) -> Any:
         params.fit_params = False  # it loads the vocabulary twice, to no purpose here
         # Weights are rearranged for the processor, so a mapped file would be in memory twice.
         params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
+    elif sys.platform != "darwin":  # a Mac's GPU has no memory of its own
+        needed, free = options["least_memory"], free_on_graphics_cards()
+        params.n_gpu_layers = layers_on_card(options["layers"], needed, free)
     if (threads := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(threads):
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = int(threads)
     return params

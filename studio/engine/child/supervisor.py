@@ -26,7 +26,8 @@ def supervise(command: list[str]) -> None:
         child.kill()
 
     threading.Thread(target=kill_at_end_of_input, daemon=True).start()
-    child.wait()
+    # The app reads this to tell a crash from a lack of memory.
+    print(f"\nexit status {child.wait()}", file=sys.stderr, flush=True)
     os._exit(0)  # an orderly exit may wait for the thread that is reading
 
 

@@ -15,7 +15,7 @@ from studio.running.case_selection import runnable_part
 from studio.scoring.early_stopping import FOLDS
 from studio.store.project_file import ProjectFile
 
-SHARE_OF_A_BATCHED_REPEAT = 0.1  # of one answer's time, on the built-in engine
+SHARE_OF_A_BATCHED_REPEAT = 0.1  # of one answer's time, on PyTorch
 
 
 @dataclass(frozen=True, slots=True)

@@ -51,6 +51,7 @@ class Prerequisites:
     unavailable: dict[str, str] = field(default_factory=dict)  # the reason, by spec
     # Models that lack what a scenario needs: the reason, by spec and need.
     unsupported: dict[tuple[str, Need], str] = field(default_factory=dict)
+    cautions: list[str] = field(default_factory=list)  # about models that may answer poorly
     misfits: list[ContextFit] = field(default_factory=list)  # documents are too long for these
 
 
@@ -92,6 +93,8 @@ def check_prerequisites(setup: Project, servers: Servers, control: JobControl) -
             try:
                 with closing(backend_for(model, servers)) as backend:
                     backend.identity(model.name, control)
+                    if "ask" in needs[model.spec] and (caution := backend.caution(model.name)):
+                        found.cautions.append(caution)
                     for need in needs[model.spec]:
                         if reason := objection_to(need, backend, model.name, control):
                             found.unsupported[model.spec, need] = reason

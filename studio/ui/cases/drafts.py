@@ -151,10 +151,13 @@ class DraftsDialog(Dialog):
         backends, before = self._preflight.library.open_backends(), len(drafts)
 
         def work(control: JobControl, report: ProgressCallback) -> None:
-            backend = backends.of(model)
-            for case in draft_cases(scenario, prompt, model, backend, wanted, control, Random()):
-                drafts.append(case)
-                report(Progress("drafting", len(drafts) - before, wanted))
+            with backends.in_use:
+                backend = backends.of(model)
+                for case in draft_cases(
+                    scenario, prompt, model, backend, wanted, control, Random()
+                ):
+                    drafts.append(case)
+                    report(Progress("drafting", len(drafts) - before, wanted))
 
         def done(_: None) -> None:
             if isValid(self) and len(drafts) - before < wanted:

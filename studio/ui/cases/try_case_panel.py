@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QFrame, QWidget
 from studio.backends.registry import capabilities_of
 from studio.core.badges import Badge
 from studio.core.cases.copies import whole_question
+from studio.core.control import JobControl
 from studio.core.runs.answer import Answer, Status
 from studio.core.setup.model import short_labels
 from studio.core.setup.project import Case, Prompt, Scenario
 from studio.kinds.expected_cells import with_answer_expected
 from studio.kinds.registry import kind_of
 from studio.operations.try_case import CaseAttempt, try_case
+from studio.running.progress import ProgressCallback
 from studio.ui.state.document import Document
 from studio.ui.state.preflight import Preflight
 from studio.ui.widgets.buttons import Button
@@ -131,8 +133,11 @@ class TryCasePanel(QWidget):
             ]
             refill(self._list, *self._views)
             backends = self._preflight.library.open_backends()
-            self._job.start(
-                "Asking", lambda *how: try_case(scenario, prompt, case, attempts, backends, *how)
-            )
+
+            def work(control: JobControl, report: ProgressCallback) -> None:
+                with backends.in_use:
+                    try_case(scenario, prompt, case, attempts, backends, control, report)
+
+            self._job.start("Asking", work)
 
         self._preflight.with_models([attempt.model for attempt in attempts], start)

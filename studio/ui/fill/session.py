@@ -260,9 +260,8 @@ class FillSession(QObject):
                 )
 
         def begin() -> None:
-            library.close_backends()  # a model kept from trying cases would share the memory
             work = partial(operation, self.document.file, task, library.servers)
-            self.job.start("Starting", work, done, failed, pausable=True)
+            self.job.start("Starting", library.with_memory_freed(work), done, failed, pausable=True)
 
         self._messages.clear()
         [scenario], models = task.setup.scenarios, task.setup.models

@@ -54,7 +54,13 @@ class ImproveCommands(QObject):
         file, servers = self._document.file, self._preflight.library.servers
         self.running = stopped.task
         work = partial(operation.prove, file, stopped, servers, patience=inf)
-        self._job.start("Starting", work, self._finished, self._failed, pausable=True)
+        self._job.start(
+            "Starting",
+            self._preflight.library.with_memory_freed(work),
+            self._finished,
+            self._failed,
+            pausable=True,
+        )
 
     def add(self, found: Improvement) -> None:
         if scenario := find(self._document.project.scenarios, found.task.scenario.id):
@@ -82,10 +88,9 @@ class ImproveCommands(QObject):
             if rest and isinstance(failure, StudioError):
                 self._start_first(rest)
 
-        library.close_backends()  # a model kept from trying cases would share the memory
         self.running = task
         self._results.get(task.scenario.id, {}).pop(task.model.id, None)
-        self._job.start("Starting", work, done, failed, pausable=True)
+        self._job.start("Starting", library.with_memory_freed(work), done, failed, pausable=True)
 
     def _poll(self) -> None:
         if (live := self._live) is not None and live is not self._kept(live.task):

@@ -11,12 +11,14 @@ from PySide6.QtWidgets import QWidget
 from studio.backends.base import ModelInfo
 from studio.backends.registry import backend_class, capabilities_of
 from studio.backends.servers import Server
+from studio.core.control import JobControl
 from studio.core.errors import InputError
 from studio.core.formatting import file_size, when
 from studio.core.setup.model import Model, short_name
 from studio.engine import hub
 from studio.operations import manage_models
 from studio.operations.model_entries import with_file_moved
+from studio.running.progress import ProgressCallback
 from studio.ui.preferences import Preferences
 from studio.ui.state.document import Document
 from studio.ui.state.library import server_of
@@ -97,12 +99,17 @@ class ModelCommands(QObject):
         self.library.add_files(paths, done, self.document.messages.show_failure)
 
     def find_moved_file(self, spec: str) -> None:
+        choose_model_file(self._window, partial(self._use_file_for, spec, "find a model's file"))
+
+    def switch_engine(self, spec: str) -> None:
+        self._use_file_for(spec, "run a model on llama.cpp", Path(Model(spec).name).expanduser())
+
+    def _use_file_for(self, spec: str, edit: str, path: Path) -> None:
         def done(specs: list[str]) -> None:
             project = with_file_moved(self.document.project, spec, specs[0])
-            self.document.edit("find a model's file", project)
+            self.document.edit(edit, project)
 
-        failed = self.document.messages.show_failure
-        choose_model_file(self._window, lambda path: self.library.add_files([path], done, failed))
+        self.library.add_files([path], done, self.document.messages.show_failure)
 
     def add_file(self, server: Server) -> None:
         def add(path: Path, name: str) -> None:
@@ -135,16 +142,16 @@ class ModelCommands(QObject):
         model = Model(info.spec)
         name, servers = short_name(model.name), self.library.servers
 
+        @self.library.with_memory_freed  # Windows does not delete a file that is open
+        def work(control: JobControl, report: ProgressCallback) -> None:
+            manage_models.remove(model, servers, control)
+
         def done(_: None) -> None:
             self.library.refresh()
             self.document.messages.show(f"Deleted {name}.", "info")
 
         def start() -> None:
-            self.job.start(
-                f"Deleting {name}",
-                lambda control, _: manage_models.remove(model, servers, control),
-                done,
-            )
+            self.job.start(f"Deleting {name}", work, done)
 
         text = (
             when(info.size, f"That frees up to {file_size(info.size or 0)}. ")

@@ -125,7 +125,7 @@ class FirstRunDialog(Dialog):
             self._rows[info.spec].display(state, idle=True)
         servers = (*standard_servers(), *library.servers.added)
         down = (server for server in servers if server.id in library.problems)
-        absent = [_title(server) for server in down if not library.is_sidelined(server)]
+        absent = [_title(server) for server in down if not library.is_unused(server)]
         notes = (
             when(any("Q4_K_M" in title for title in titles.values()), ABOUT_NAMES),
             when(absent, f"Not running: {listing(absent)}."),

@@ -82,6 +82,7 @@ class ModelRow(QFrame):
         on_download: Callable[[], object] | None = None,
         on_delete: Callable[[], object] | None = None,
         on_find: Callable[[], object] | None = None,
+        on_switch: Callable[[], object] | None = None,
     ) -> None:
         super().__init__()
         self.setObjectName("choice")
@@ -98,6 +99,7 @@ class ModelRow(QFrame):
         self._trouble = badge("", "bad")
         self._download = Button("Download", on_download, icon="download-outline", look="link")
         self._find = Button("Find it…", on_find, look="link")
+        self._switch = Button("Switch", on_switch, look="link")
         self._delete = Button("", on_delete, icon="trash-can-outline", look="icon")
         words = column(self._title, self._about, spacing=0)
         layout = row(
@@ -107,6 +109,7 @@ class ModelRow(QFrame):
             self._trouble,
             self._download,
             self._find,
+            self._switch,
             self._swatch,
             self._delete,
             grow=1,
@@ -135,6 +138,8 @@ class ModelRow(QFrame):
         self._trouble.setVisible(bool(text) and tone != "good")
         self._find.setAccessibleName(f"Find {state.title}")
         self._find.setVisible(info.file_moved)
+        self._switch.setAccessibleName(f"Run {state.title} on llama.cpp")
+        self._switch.setVisible(info.needs_llama_cpp)
         self._download.set_text(verb := "Resume" if info.removable else "Download")
         self._download.setAccessibleName(f"{verb} {state.title}")
         self._download.setVisible(state.downloadable)

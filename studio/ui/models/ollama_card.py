@@ -65,7 +65,7 @@ class OllamaCard(ServerCard):
             return ServerStatus("Stopped", "warning", words, (action,))
         return ServerStatus(
             "Not installed",
-            "neutral" if library.is_sidelined(self._server) else "warning",
+            "neutral" if library.is_unused(self._server) else "warning",
             "You do not need Ollama: the built-in models run without it. To use it anyway, "
             "install it and look again.",
             (("Open ollama.com", lambda: QDesktopServices.openUrl(QUrl(DOWNLOAD_PAGE))),),

@@ -148,16 +148,16 @@ class ModelsPage(Page):
             self._settings.display(selected, titles, self._selected, writes=writes)
 
     def _is_absent(self, server: Server) -> bool:
-        return not backend_class(server).is_installed() and self._library.is_sidelined(server)
+        return not backend_class(server).is_installed() and self._library.is_unused(server)
 
     def _fold_sidelined(self) -> None:
         """Someone without Ollama or PyTorch models sees only the one card that they need."""
         foldable = [each for each in standard_servers() if capabilities_of(each).generates]
-        sidelined = list(filter(self._library.is_sidelined, foldable))
+        unused = list(filter(self._library.is_unused, foldable))
         for server in foldable:
-            self._sources[server.id].setVisible(self._shows_all or server not in sidelined)
+            self._sources[server.id].setVisible(self._shows_all or server not in unused)
         self._more.set_text(f"{'Fewer' if self._shows_all else 'More'} ways to run models")
-        self._more.setVisible(bool(sidelined))
+        self._more.setVisible(bool(unused))
 
     def _toggle_more(self) -> None:
         self._shows_all = not self._shows_all
@@ -241,8 +241,9 @@ class ModelsPage(Page):
 
         download = partial(self._commands.download, key[0])
         find = partial(self._commands.find_moved_file, key[0])
+        switch = partial(self._commands.switch_engine, key[0])
         tick, select = partial(self._tick, key), partial(self._select, key)
-        return ModelRow(tick, select, download, delete, find)
+        return ModelRow(tick, select, download, delete, find, switch)
 
     def _select(self, key: RowKey) -> None:
         if key != self._selected and key in self._entries():

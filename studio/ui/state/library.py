@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -20,7 +21,7 @@ from studio.backends.registry import (
     server_named_by,
     spec_of_file,
     standard_servers,
-    without_doubles,
+    without_duplicates,
 )
 from studio.backends.servers import Server, Servers, is_this_computer
 from studio.core.control import JobControl
@@ -35,6 +36,9 @@ from studio.ui.preferences import Preferences
 from studio.ui.state.document import Document
 from studio.ui.tasks import Failure, OnFailure, Tasks
 
+P = ParamSpec("P")
+T = TypeVar("T")
+IDLE_MILLISECONDS = 5 * 60_000  # for which a model stays loaded after a short job, as in Ollama
 NOT_LOOKED_AT = "On a path that came with the project. It is read when you run it."
 
 
@@ -77,6 +81,8 @@ class ModelLibrary(QObject):
             self.servers = Servers()
             QTimer.singleShot(0, self, partial(document.messages.show_failure, error))
         self._backends = OpenBackends(self.servers)
+        self._idle = QTimer(self, interval=IDLE_MILLISECONDS)
+        self._idle.timeout.connect(lambda: self._tasks.submit(self._backends.close_if_idle))
         self.listed: dict[str, list[ModelInfo]] = {}  # by server id, once that has answered
         self.problems: dict[str, StudioError] = {}
         self.scoring_models: list[ModelInfo] = []  # only the downloaded ones
@@ -109,12 +115,19 @@ class ModelLibrary(QObject):
     def open_backends(self) -> OpenBackends:
         """The back ends for a short job. They stay open, so that the next loads no model again."""
         if self._backends.servers != self.servers:
-            self._backends.close()
+            self._tasks.submit(self._backends.close_if_idle)
             self._backends = OpenBackends(self.servers)
+        self._idle.start()
         return self._backends
 
-    def close_backends(self) -> None:
-        self._backends.close()
+    def with_memory_freed(self, work: Callable[P, T]) -> Callable[P, T]:
+        """Have a job begin by closing the back ends, whose models would share its memory."""
+
+        def freed(*arguments: P.args, **keywords: P.kwargs) -> T:
+            self._backends.close_if_idle()
+            return work(*arguments, **keywords)
+
+        return freed
 
     @property
     def offered(self) -> list[ModelInfo]:
@@ -125,9 +138,9 @@ class ModelLibrary(QObject):
             return not owner or server_of(owner.spec).id in self.listed
 
         listed = (info for models in self.listed.values() for info in models)
-        return without_doubles(list(filter(is_settled, listed)))
+        return without_duplicates(list(filter(is_settled, listed)))
 
-    def is_sidelined(self, server: Server) -> bool:
+    def is_unused(self, server: Server) -> bool:
         """Whether nothing shows that the user has a use for this back end."""
         project, backend = self._document.project, backend_class(server)
         specs = [*(m.spec for m in project.models), *(s.recipe.judge for s in project.scenarios)]
@@ -203,10 +216,11 @@ class ModelLibrary(QObject):
         )
 
     def close(self) -> None:
-        self._backends.close()
+        self._idle.stop()
         self._control.stop()
         self._closing.stop()
         self._tasks.close()
+        self._backends.close()
 
     def _keep_scoring_models(self, models: list[ModelInfo]) -> None:
         self.scoring_models = [info for info in models if info.removable]

@@ -66,8 +66,8 @@ class RunCommands(QObject):
         if (figures := self.review.now.figures) is None:
             return
         file, shown, scenario_id = self._document.file, figures.run.frozen, figures.scenario.id
-        self._library.close_backends()
 
+        @self._library.with_memory_freed
         def work(control: JobControl, report: ProgressCallback) -> record.RunOutcome:
             servers = self._library.servers  # the user may just have allowed one
             return run_probe(file, shown, scenario_id, name, servers, control, report, inf)
@@ -115,6 +115,8 @@ class RunCommands(QObject):
 
             # Each warning's “Run anyway” leads to the next, so that none is passed over.
             go_on: Callable[[], object] = start
+            if needed.cautions:
+                go_on = partial(self._warn_of_cautions, needed.cautions, go_on)
             if needed.unsupported:
                 go_on = partial(self._warn_of_unsupported, setup, needed, go_on)
             if needed.unavailable:
@@ -150,6 +152,10 @@ class RunCommands(QObject):
 
     def _warn(self, title: str, text: str, remedy: Action, run: Callable[[], object]) -> None:
         confirm(self._window, title, text, *remedy, extra=("Run anyway", run))
+
+    def _warn_of_cautions(self, cautions: list[str], run: Callable[[], object]) -> None:
+        remedy = ("Go to Models", self._document.show_models)
+        self._warn("A model may answer poorly", "\n\n".join(cautions), remedy, run)
 
     def _warn_of_unavailable(self, needed: Prerequisites, run: Callable[[], object]) -> None:
         self._preflight.library.refresh()  # so that the Models page shows the same
@@ -203,6 +209,7 @@ class RunCommands(QObject):
             parent = max(parent, self._accepted_run or 0)
         supersede = accepting and parent == self._accepted_run
 
+        @self._library.with_memory_freed
         def work(control: JobControl, report: ProgressCallback) -> Run:
             frozen = file.runs.get(parent)
             new = rescore(file, frozen, project, control, report, servers, supersede=supersede)
@@ -246,13 +253,12 @@ class RunCommands(QObject):
                     "Stopped. The answers so far are saved and will be reused.", "info"
                 )
 
-        self._library.close_backends()  # a model kept from trying cases would share the memory
         self._preferences.add_known_models(model.spec for model in setup.models)
         self.under_way = True
         self.job.start(
             "Starting",
-            lambda control, report: record.run(
-                file, project, setup, servers, control, report, patience=inf
+            self._library.with_memory_freed(
+                partial(record.run, file, project, setup, servers, patience=inf)
             ),
             done,
             failed,
