@@ -7,11 +7,11 @@ import base64
 import json
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from studio.core.errors import InputError
-from studio.core.setup.project import Message, Role, Scenario
+from studio.core.setup.project import Message, Role
 from studio.core.setup.tools import ExpectedCall, Tool
 from studio.exchange.attachments import FileValue, picture_value
 from studio.exchange.imported_project import as_list, as_map
@@ -53,14 +53,14 @@ def read_turns(messages: Iterable[object], left_out: Counter[str]) -> list[Turn]
         if speaker in _TOOL_ROLES:
             left_out[TOOL_RESULTS] += 1
         elif speaker == "function_call":  # ShareGPT gives a call a message of its own
-            turns.append(Turn("assistant", calls=read_calls(content, left_out)))
+            turns.append(Turn("assistant", calls=read_openai_calls(content, left_out)))
         elif speaker not in _ROLES:
             left_out[f"a message from “{speaker[:40]}”"] += 1
         else:
             turn = _turn(_ROLES[speaker], content, left_out)
             turn.pictures += map(as_text, as_list(message.get("images")))
             called = message.get("tool_calls") or message.get("function_call")
-            turn.calls += read_calls(called, left_out) if called else []
+            turn.calls += read_openai_calls(called, left_out) if called else []
             others = (key for key in message if key not in _READ_KEYS and message[key])
             left_out.update(f"a message's “{key[:40]}”" for key in others)
             if turn.text.strip() or turn.pictures or turn.calls:
@@ -80,7 +80,7 @@ def _turn(role: Role, content: object, left_out: Counter[str]) -> Turn:
         elif kind in ("image_url", "input_image", "image") and (address := _address(fields)):
             turn.pictures.append(address)
         elif kind == "tool_use":
-            turn.calls += read_calls(fields, left_out)
+            turn.calls += read_openai_calls(fields, left_out)
         else:
             left_out[
                 TOOL_RESULTS if kind == "tool_result" else f"a part of type “{kind[:40]}”"
@@ -108,7 +108,7 @@ def embedded_picture(address: str, name: str) -> FileValue | None:
     return picture_value(name, content)
 
 
-def read_calls(given: object, left_out: Counter[str]) -> list[ExpectedCall]:
+def read_openai_calls(given: object, left_out: Counter[str]) -> list[ExpectedCall]:
     """Each argument gets its one value as the only accepted one."""
     calls = []
     for call in as_list(plain_json(given)) or [None]:
@@ -124,7 +124,7 @@ def read_calls(given: object, left_out: Counter[str]) -> list[ExpectedCall]:
     return calls
 
 
-def read_tools(given: object, left_out: Counter[str]) -> tuple[Tool, ...]:
+def read_openai_tools(given: object, left_out: Counter[str]) -> tuple[Tool, ...]:
     tools = {}
     for each in map(as_map, as_list(plain_json(given)) or [None] * (as_text(given) not in _NONE)):
         try:
@@ -155,13 +155,3 @@ def as_history(turns: Iterable[Turn], left_out: Counter[str]) -> tuple[Message, 
         left_out.update(["pictures in earlier turns"] * len(turn.pictures))
         history += [Message(turn.role, turn.text)] if turn.text.strip() else []
     return tuple(history)
-
-
-def with_common_tools_shared(scenario: Scenario) -> Scenario:
-    """Move the tools that every case has into the scenario."""
-    cases = scenario.cases
-    common = [t for case in cases[:1] for t in case.tools if all(t in c.tools for c in cases)]
-    if not common:
-        return scenario
-    cases = tuple(replace(c, tools=tuple(t for t in c.tools if t not in common)) for c in cases)
-    return replace(scenario, cases=cases, tools=(*scenario.tools, *common))

@@ -13,7 +13,7 @@ from studio.exchange.answers.json_lines import write_answers
 from studio.exchange.answers.table_writer import write_answer_table
 from studio.exchange.files import writing
 from studio.exchange.project_text.writer import write_project
-from studio.exchange.prompty import write_prompty
+from studio.exchange.prompty.writer import write_prompty
 from studio.exchange.report.page import ReportScope, printed_report, report_page
 from studio.kinds.registry import kind_of
 from studio.store.project_file import ProjectFile

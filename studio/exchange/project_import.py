@@ -11,7 +11,7 @@ from studio.exchange.benchmarks.harness_log import log_files, read_logs
 from studio.exchange.imported_project import ImportedProject
 from studio.exchange.project_text.reader import read_project
 from studio.exchange.project_text.schema import ProjectSchema
-from studio.exchange.prompty import read_prompty
+from studio.exchange.prompty.reader import read_prompty
 from studio.exchange.validation import validated
 from studio.exchange.yaml_text import read_yaml
 

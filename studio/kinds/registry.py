@@ -2,6 +2,7 @@
 
 from studio.core.errors import InputError
 from studio.core.setup.project import Scenario
+from studio.core.setup.tools import TOOL_CALL
 from studio.kinds.base import AnswerKind
 from studio.kinds.multiple_choice.kind import MultipleChoice
 from studio.kinds.text import FreeText
@@ -16,7 +17,7 @@ KINDS: dict[str, AnswerKind] = {
     "number": Number(),
     "fields": Fields(),
     "multiple-choice": MultipleChoice(),
-    "tool-call": ToolCalls(),
+    TOOL_CALL: ToolCalls(),
 }
 
 

@@ -8,15 +8,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from studio.core.cases.call_text import calls_in_cell, read_calls
+from studio.core.cases.call_text import calls_in_cell, parse_calls
 from studio.core.cases.choices import LETTERS
 from studio.core.cases.columns import CaseColumn, listed, with_cells
 from studio.core.limits import MAX_CHOICES
 from studio.core.setup.answer_format import AnswerField, MultipleChoiceOptions
 from studio.core.setup.project import Case, Scenario
 from studio.core.setup.recipe import Recipe, WeightedMetric
+from studio.core.setup.tools import TOOL_CALL
 from studio.kinds.registry import kind_of
-from studio.kinds.tool_call.expected_calls import expects_calls_as_text, with_tools_from_cases
+from studio.kinds.tool_call.expected_calls import expects_calls_as_text
+from studio.kinds.tool_call.inference import with_tools_from_cases
 from studio.kinds.typed.field_edits import variable_for_field
 from studio.kinds.typed.inference import infer_format
 from studio.scoring.recipe_entries import needs_expected
@@ -36,7 +38,7 @@ KIND_DESCRIPTIONS = {
     "number": KindDescription("A number", "One number, however it is written."),
     "fields": KindDescription("Fields", "Named values, such as a receipt's date and its total."),
     "multiple-choice": KindDescription("Multiple choice", "One of each case's own choices."),
-    "tool-call": KindDescription(
+    TOOL_CALL: KindDescription(
         "Actions", "The model calls your actions (tools), such as switching a light. None is run."
     ),
 }
@@ -56,13 +58,13 @@ def with_kind(scenario: Scenario, name: str) -> Scenario:
         new = _out_of_fields(new)
     elif old == "multiple-choice":
         new = _out_of_choices(new)
-    elif old == "tool-call":
+    elif old == TOOL_CALL:
         new = replace(new, cases=tuple(_out_of_calls(c, name == "text") for c in new.cases))
     if name == "fields":
         new = _into_fields(new, scenario)
     elif name == "multiple-choice":
         new = _into_choices(new, scenario)
-    elif name == "tool-call":
+    elif name == TOOL_CALL:
         new = with_tools_from_cases(replace(new, cases=tuple(map(_into_calls, new.cases))))
     return replace(new, recipe=_recipe_for(new, scenario))
 
@@ -73,7 +75,7 @@ def with_imported_cases(scenario: Scenario, cases: tuple[Case, ...]) -> Scenario
     if not kind_of(scenario).offers_tools and any(case.calls is not None for case in cases):
         has_texts = any(any(case.expected) and case.calls is None for case in cases)
         if scenario.answer.kind == "text" and not has_texts:
-            scenario = with_kind(replace(scenario, cases=()), "tool-call")
+            scenario = with_kind(replace(scenario, cases=()), TOOL_CALL)
         else:
             cases = tuple(map(_with_calls_set_aside, cases))
     return kind_of(scenario).fitted_to_cases(replace(scenario, cases=cases))
@@ -151,7 +153,7 @@ def _out_of_calls(case: Case, to_text: bool) -> Case:
     while _variable_for_answer(len(expected)) in values:
         expected.append(values.pop(_variable_for_answer(len(expected))))
     if cell := CaseColumn("calls").text(case):
-        if expected or not to_text or read_calls(cell) is None:
+        if expected or not to_text or parse_calls(cell) is None:
             values[_VARIABLE_FOR_CALLS] = cell
         else:
             expected = [cell]

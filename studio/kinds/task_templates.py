@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from studio.core.setup.answer_format import AnswerField, AnswerFormat, MultipleChoiceOptions
 from studio.core.setup.project import Message, Prompt, Scenario
 from studio.core.setup.recipe import Recipe
+from studio.core.setup.tools import TOOL_CALL
 from studio.kinds.multiple_choice.methods import RIGHT_CHOICE, multiple_choice
 from studio.scoring.recipes import PRESETS, weighted
 
@@ -95,8 +96,8 @@ TASK_TEMPLATES = {
         "lightning-bolt-outline",
         "Call the tools that the request needs. If none fits, reply in words.",
         "{{request}}",
-        Recipe(weighted({"tool-call": 1})),
-        AnswerFormat("tool-call"),
+        Recipe(weighted({TOOL_CALL: 1})),
+        AnswerFormat(TOOL_CALL),
     ),
     "choose": TaskTemplate(
         "Multiple choice",

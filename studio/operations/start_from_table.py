@@ -13,6 +13,7 @@ from studio.core.formatting import count, quoted, unused_name, when
 from studio.core.setup.answer_format import AnswerFormat, DateOrder, DecimalMark, FieldType
 from studio.core.setup.model import Settings
 from studio.core.setup.project import Case, Message, Project, Scenario
+from studio.core.setup.tools import TOOL_CALL
 from studio.exchange.attachments.finder import FileFinder
 from studio.exchange.cases.column_roles import ColumnRole, stated_role
 from studio.exchange.cases.json_cells import (
@@ -30,13 +31,13 @@ from studio.exchange.cases.named_files import (
 )
 from studio.exchange.cases.reader import cases_of
 from studio.exchange.cases.task_columns import TaskColumns, other_columns
-from studio.exchange.chat_messages import with_common_tools_shared
 from studio.exchange.tables.header_row import Cell
 from studio.exchange.tables.json_rows import as_text
 from studio.exchange.tables.sheet import Table, is_filled
 from studio.kinds.registry import kind_of
 from studio.kinds.task_templates import TASK_TEMPLATES
 from studio.kinds.tool_call.expected_calls import looks_like_calls
+from studio.kinds.tool_call.inference import with_common_tools_shared
 from studio.kinds.typed.field_types import joined_items
 from studio.kinds.typed.inference import infer_format
 from studio.operations.first_prompt import as_chat, first_prompt, question_for
@@ -243,11 +244,11 @@ def _answer_format(
     if CALLS in (table.headers[at] for at in task.columns.expect):
         if task.columns.expect[1:]:
             raise InputError("Where actions are expected, nothing else can be. Choose one column.")
-        return AnswerFormat("tool-call")
+        return AnswerFormat(TOOL_CALL)
     expected = {names[at]: [text(row[at]) for row in rows] for at in task.columns.expect}
     inputs = ["\n".join(text(row[at]) for at in task.columns.ask) for row in rows]
     are_calls = len(expected) == 1 and all(map(looks_like_calls, expected.values()))
-    answer = infer_format(expected, inputs, task.kind or when(are_calls, "tool-call"))
+    answer = infer_format(expected, inputs, task.kind or when(are_calls, TOOL_CALL))
     if task.columns.expect[0] in table.chat_columns and len(answer.fields) == 1 and not task.kind:
         return infer_format(expected, inputs, "text")  # a short reply is still no field's value
     types = {names[at]: type_ for at, type_ in task.types if at in names}

@@ -2,7 +2,7 @@
 
 import json
 from contextlib import closing
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from studio.backends.registry import backend_for, capabilities_of
 from studio.backends.servers import Servers
@@ -63,7 +63,5 @@ def schema_text(scenario: Scenario, prompt: Prompt) -> str:
     """The JSON schema that the prompt held the model to, the tools that it offered, or ""."""
     prompt = replace(prompt, nearest_examples=0, nearest_labels=0)
     question = kind_of(scenario).question(scenario, prompt, scenario.cases[0])
-    schema = question.output_schema or [
-        {"type": "function", "function": asdict(tool)} for tool in question.tools
-    ]
+    schema = question.output_schema or [tool.as_function for tool in question.tools]
     return json.dumps(schema, indent=2, ensure_ascii=False) if schema else ""

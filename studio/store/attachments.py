@@ -48,10 +48,10 @@ class Attachments:
         name = self._connection.path.name
         raise DamagedFile(f"A file attached to {name} is {fault}. Attach it again.", digest)
 
-    def supply(self, project: Project) -> None:
+    def bind_blobs(self, project: Project) -> None:
         """Let a project that was read from this file read its attached files from it too."""
         for blob in _blobs(project):
-            blob.read_from(self.get)
+            blob.bind_source(self.get)
 
     def add_new(self, old: Project | None, new: Project) -> None:
         """Store the files that were attached since `old` was saved."""

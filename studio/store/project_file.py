@@ -66,7 +66,7 @@ class ProjectFile:
         try:
             with file._connection.reporting_damage(), file._connection.transaction() as db:
                 file.project, file._revision = read_project(db), revision(db)
-            file.attachments.supply(file.project)
+            file.attachments.bind_blobs(file.project)
         except BaseException:
             file.close()
             raise

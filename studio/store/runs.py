@@ -58,7 +58,7 @@ class Runs(RunResults):
                 for scenario, stored in zip(setup.scenarios, lists, strict=True)
             )
             setup = replace(setup, scenarios=scenarios)
-            Attachments(self._connection).supply(setup)
+            Attachments(self._connection).bind_blobs(setup)
             run = _RUN.validate_python(row)
             identities, sizes = json.loads(row["identities"]), json.loads(row["sizes"])
             memory = {

@@ -14,8 +14,9 @@ NAME = re.compile(rf"\(?({'|'.join(BACKENDS)})($|[:|])")
 EXCEPTIONS = {
     "cli/arguments.py": "The help text shows how specs are written.",
     "core/setup/model.py": "Core splits specs, and two kinds of spec never hold an address.",
-    "exchange/promptfoo/config.py": "promptfoo's format names its providers.",
-    "exchange/prompty.py": "Prompty's format names its providers.",
+    "exchange/promptfoo/providers.py": "promptfoo's format names its providers.",
+    "exchange/prompty/reader.py": "Prompty's format names its providers.",
+    "exchange/prompty/writer.py": "Prompty's format names its providers.",
     "ui/models/cards.py": "This is the table of the back ends that have a card of their own.",
     "ui/preferences.py": "Users' preferences hold the default server under the key “ollama”.",
 }

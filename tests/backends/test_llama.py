@@ -126,7 +126,7 @@ def test_it_sees_a_picture(llama, vision_gguf, tmp_path):
     one_tile = {"clip.vision.preproc_image_size": 512}
     altered(vision_gguf.projector, tmp_path / vision_gguf.projector.name, one_tile)
     model = shutil.copy(vision_gguf.file, tmp_path)
-    blob = Blob("blue").read_from(lambda _: picture(tmp_path / "a.png", "blue").read_bytes())
+    blob = Blob("blue").bind_source(lambda _: picture(tmp_path / "a.png", "blue").read_bytes())
     message = ChatMessage("user", (Image(blob, 40), "What colour is this? Say one word."))
     asked = Request(model, (message,), Settings(0, max_tokens=3))
     assert first_words(answers(llama, [asked])) == ["Blue"]

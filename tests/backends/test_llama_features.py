@@ -33,7 +33,7 @@ TIMER = tool("set_timer", ["minutes"], minutes="integer")
 def about_a_picture(model, colour, folder):
     data = picture(folder / f"{colour}.png", colour).read_bytes()
     parts = (
-        Image(Blob(colour).read_from(lambda _: data), 40),
+        Image(Blob(colour).bind_source(lambda _: data), 40),
         "What colour is this? Say one word.",
     )
     return request(model, "", messages=(ChatMessage("user", parts),))

@@ -3,10 +3,10 @@ from dataclasses import dataclass, replace
 import pytest
 
 from studio.backends.registry import capabilities_of
-from studio.core.runs.request import ChatMessage, Image, Request, ToolResult
+from studio.core.runs.request import ChatMessage, Image, Request
 from studio.core.setup.attachments import Blob
 from studio.core.setup.model import Model, Settings
-from studio.core.setup.tools import Tool, ToolCall
+from studio.core.setup.tools import Tool
 
 MESSAGES = (ChatMessage("system", ("Be brief.",)), ChatMessage("user", ("Größe?",)))
 REQUEST = Request("m", MESSAGES, Settings())
@@ -54,9 +54,6 @@ def test_all_that_can_change_an_answer_changes_its_key():
         ending_in("Look", Image(Blob("1"), 512)),
         ending_in("Look", Image(Blob("1"), 256)),
         ending_in("Look", Image(Blob("2"), 512)),
-        ending_in(ToolCall("light", {"room": "hall"})),
-        ending_in(ToolCall("light", {"room": "loft"})),
-        ending_in(ToolResult("light", "on")),
     ]
     keys = [each.key("engine", "v1") for each in requests]
     keys += [REQUEST.key("other engine", "v1"), REQUEST.key("engine", "v2")]

@@ -8,12 +8,12 @@ from dataclasses import replace
 import pytest
 
 from studio.backends.base import finished_answer
-from studio.core.cases.call_text import calls_in_cell, calls_spelling, read_accepted, read_calls
+from studio.core.cases.call_text import calls_in_cell, format_calls, parse_accepted, parse_calls
 from studio.core.cases.columns import CaseColumn
 from studio.core.cases.edits import merged_in
 from studio.core.errors import InputError
 from studio.core.runs.answer import Timing
-from studio.core.runs.written_calls import written_calls
+from studio.core.runs.written_calls import extract_calls
 from studio.core.setup.project import Case
 from studio.core.setup.tools import ExpectedCall, Tool, ToolCall
 from studio.exchange.cases.reader import read_cases
@@ -22,7 +22,8 @@ from studio.exchange.project_text.reader import read_project
 from studio.exchange.project_text.writer import write_project
 from studio.kinds.registry import KINDS
 from studio.kinds.switching import with_kind
-from studio.kinds.tool_call.definitions import dropped_in_words, tools_from_json
+from studio.kinds.tool_call.definitions import tools_from_json
+from studio.kinds.tool_call.dropped_keywords import dropped_in_words
 from studio.kinds.tool_call.tool_edits import ToolEdit
 from studio.store.project_file import ProjectFile
 from tests.support.action_projects import (
@@ -69,7 +70,7 @@ def measured(cell, made=(), text="", tools=(), cut_off=False):
     ],
 )
 def test_a_call_is_read_as_a_person_would_write_it(text, arguments):
-    assert read_calls(f"{text};\n{text}") == (ExpectedCall("f", arguments),) * 2
+    assert parse_calls(f"{text};\n{text}") == (ExpectedCall("f", arguments),) * 2
 
 
 @pytest.mark.parametrize(
@@ -84,12 +85,12 @@ def test_a_cell_that_cannot_be_read_keeps_its_text_and_is_not_scored(text):
 
 def test_any_value_comes_back_from_its_spelling_and_any_typing_is_stable():
     calls = (ExpectedCall("a.b", {"x y": AWKWARD, "z": ["", "(anything)"]}), ExpectedCall("g"))
-    assert repr(calls_in_cell(calls_spelling(calls))) == repr(calls)
+    assert repr(calls_in_cell(format_calls(calls))) == repr(calls)
     rng, pieces = random.Random(0), ["f(", "a=", "b", "1", *"()[]{}|,;:\"' \\"]
     for _ in range(5000):
         text = "f(a=" + "".join(rng.choices(pieces, k=rng.randrange(7))) + ")"
-        assert calls_in_cell(calls_spelling(calls_in_cell(text))) == calls_in_cell(text)
-        assert read_accepted(text)
+        assert calls_in_cell(format_calls(calls_in_cell(text))) == calls_in_cell(text)
+        assert parse_accepted(text)
 
 
 @pytest.mark.parametrize(
@@ -105,6 +106,9 @@ def test_any_value_comes_back_from_its_spelling_and_any_typing_is_stable():
         ("string", "1.5", ["1.5", "1.50"], ["15", "-1.5", 1.5]),
         ("string", "2x**2 + 1", ["2*x^2 + 1", "2 * x**2 + 1"], ["2x*2 + 1", "2x2 + 1"]),
         ("string", "2*3", ["2*3"], ["23", "2^3"]),
+        ("string", "john.smith@acme.com", ["John.Smith@acme.com"], ["johnsmith@acme.com"]),
+        ("string", "/etc/a/b", ["/etc/a/b"], ["etcab", "/etc/ab"]),
+        ("array", "[a_b.txt]", [["a_b.txt"]], [["ab.txt"]]),
         ("string", "007", ["007"], ["7"]),
         ("string", "2026-01-31", ["31 January 2026"], ["2026-13-1", "2026-01-30"]),
         ("string", "07:30", ["07:30"], ["07:31", "730"]),
@@ -206,7 +210,7 @@ def test_an_expected_call_that_no_model_could_make_is_marked(cell, title):
     ],
 )
 def test_calls_are_found_in_the_usual_layouts(text):
-    assert written_calls(text, [LIGHT]) == [ToolCall(*KITCHEN)]
+    assert extract_calls(text, [LIGHT]) == [ToolCall(*KITCHEN)]
 
 
 def test_tools_and_calls_come_back_from_text_the_file_and_a_sheet(tmp_path, make_file):
@@ -240,10 +244,17 @@ def test_edits_to_an_exported_sheets_tools_and_calls_are_taken(tmp_path):
     assert merged_in(cases, (replace(case, tools=()),))[0].tools == (TIMER,)
 
 
+def test_a_benchmark_ignores_separators_even_in_an_address():
+    case = Case("", calls=calls_in_cell("set_timer(label=a_b.txt)"))
+    made = [ToolCall("set_timer", {"minutes": 1, "label": "ab.txt"})]
+    answer = finished_answer("", "", False, Timing(), calls=made)
+    assert KIND.measure(replace(SCENARIO, benchmark="bfcl"), case, answer).values["tool-call"] == 1
+
+
 def test_renaming_an_action_renames_its_accepted_readings():
     case = Case("", calls=(), accepted=("set_timer(minutes=6, label=tea)", "No (sorry)."))
     edit = ToolEdit(TIMER, tool("timer", length="number"), {"minutes": "length"})
-    [edited] = edit.of_scenario(replace(SCENARIO, cases=(case,))).cases
+    [edited] = edit.apply_to_scenario(replace(SCENARIO, cases=(case,))).cases
     assert (edited.calls, edited.accepted) == ((), ("timer(length=6)", "No (sorry)."))
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from studio.core.cases.call_text import calls_spelling
+from studio.core.cases.call_text import format_calls
 from studio.core.setup.model import Model, Settings
 from studio.core.setup.tools import ExpectedCall, ToolCall
 from tests.support.action_projects import LIGHT, TIMER, action_project, tool, with_case
@@ -14,7 +14,7 @@ from tests.support.projects import echo_project, run, with_scenario
 
 
 def expected(user):
-    return [case.calls is not None and calls_spelling(case.calls) for case in user.scenario.cases]
+    return [case.calls is not None and format_calls(case.calls) for case in user.scenario.cases]
 
 
 def listed(user):

@@ -1,7 +1,6 @@
 """Pictures and tools in the forms that Ollama and OpenAI-compatible servers share."""
 
 from base64 import b64encode
-from dataclasses import asdict
 from typing import Any
 
 from studio.core.pictures import scaled
@@ -15,5 +14,5 @@ def base64_picture(image: Image) -> tuple[str, str]:
 
 
 def tools_field(request: Request) -> dict[str, Any]:
-    tools = [{"type": "function", "function": asdict(tool)} for tool in request.tools]
+    tools = [tool.as_function for tool in request.tools]
     return {"tools": tools} if tools else {}

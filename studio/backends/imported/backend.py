@@ -8,7 +8,7 @@ from studio.backends.base import Backend, Capabilities, OnAnswer, OnText, finish
 from studio.core.control import JobControl
 from studio.core.runs.answer import Answer, Status, Timing
 from studio.core.runs.request import Request
-from studio.core.runs.written_calls import written_calls
+from studio.core.runs.written_calls import extract_calls
 
 _NUMBERS = TypeAdapter(tuple[FiniteFloat, ...])
 
@@ -32,7 +32,7 @@ class Imported(Backend):
 
     def answer(self, request: Request, control: JobControl, on_text: OnText) -> Answer:
         text = request.given or ""
-        calls = written_calls(text, request.tools) if request.tools else []
+        calls = extract_calls(text, request.tools) if request.tools else []
         return finished_answer("" if calls else text, "", False, Timing(), calls=calls)
 
     def loglikelihoods(

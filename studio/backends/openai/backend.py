@@ -19,7 +19,7 @@ from studio.backends.openai.features import (
     ModelFacts,
     assumed_facts,
     declared_facts,
-    passes_trial,
+    probe_feature,
 )
 from studio.backends.openai.loglikelihoods import LoglikelihoodReader, adds_start_token, find_reader
 from studio.backends.openai.refusals import RefusalHandler
@@ -204,7 +204,7 @@ class OpenAiCompatible(Backend):
             model, facts = await self._model_with_facts(name)
             if feature not in facts.features:
                 post = partial(self._post, "chat/completions")
-                facts.features[feature] = await passes_trial(post, model.id, feature)
+                facts.features[feature] = await probe_feature(post, model.id, feature)
             return facts.features[feature]
 
         return self._connection.run(find, control)

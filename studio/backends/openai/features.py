@@ -25,7 +25,7 @@ _BLANK = (
 _GREETING = {"type": "text", "text": "Hi"}
 _PICTURE = {"type": "image_url", "image_url": {"url": _BLANK}}
 _TOOL = {"name": "wave", "description": "Wave", "parameters": {"type": "object", "properties": {}}}
-_TRIALS: dict[Feature, dict[str, Any]] = {
+_PROBES: dict[Feature, dict[str, Any]] = {
     "pictures": {"messages": [{"role": "user", "content": [_PICTURE, _GREETING]}]},
     "tools": {"tools": [{"type": "function", "function": _TOOL}]},
 }
@@ -138,7 +138,7 @@ def _known(pictures: object, tools: object) -> dict[Feature, bool]:
     return {feature: value for feature, value in said.items() if isinstance(value, bool)}
 
 
-async def passes_trial(
+async def probe_feature(
     post: Callable[[dict[str, Any]], Awaitable[httpx.Response]], name: str, feature: Feature
 ) -> bool:
     """Ask with and without the feature. If the prompt hardly grows, the server has dropped it."""
@@ -156,7 +156,7 @@ async def passes_trial(
 
     without = await prompt_tokens({})
     try:
-        with_it = await prompt_tokens(_TRIALS[feature])
+        with_it = await prompt_tokens(_PROBES[feature])
     except ServerRefusal as refusal:
         if refusal.status not in _REFUSALS:
             raise

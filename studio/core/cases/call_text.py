@@ -3,13 +3,12 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Sequence
-from math import isfinite
 from typing import Any, TypeVar
 
 from studio.core.limits import MAX_NESTING
 from studio.core.setup.tools import ExpectedCall, ToolCall
 
-NO_CALL = "(nothing)"
+NOTHING_EXPECTED = "(nothing)"  # in a cell of calls or a field, where a blank means “not scored”
 LEFT_OUT = "(left out)"  # stands for "" among an argument's accepted values
 ANYTHING = "(anything)"
 
@@ -32,41 +31,39 @@ def plain_value(text: str) -> Any:
     return _WORDS.get(text, text)
 
 
-def value_spelling(value: Any) -> str:
+def format_value(value: Any) -> str:
     if isinstance(value, list):
-        return f"[{', '.join(map(value_spelling, value))}]"
+        return f"[{', '.join(map(format_value, value))}]"
     if isinstance(value, dict):
-        pairs = (f"{_name_spelling(key)}: {value_spelling(each)}" for key, each in value.items())
+        pairs = (f"{_format_name(key)}: {format_value(each)}" for key, each in value.items())
         return f"{{{', '.join(pairs)}}}"
     if isinstance(value, str) and not _NEEDS_QUOTES.search(value) and plain_value(value) == value:
         return value
     return json.dumps(value, ensure_ascii=False)
 
 
-def accepted_spelling(values: Iterable[Any]) -> str:
+def format_accepted(values: Iterable[Any]) -> str:
     return " | ".join(
-        LEFT_OUT if value == "" else value if value == ANYTHING else value_spelling(value)
+        LEFT_OUT if value == "" else value if value == ANYTHING else format_value(value)
         for value in values
     )
 
 
-def _name_spelling(name: str) -> str:
+def _format_name(name: str) -> str:
     return name if NAME.fullmatch(name) else json.dumps(name, ensure_ascii=False)
 
 
-def is_misspelt(call: ExpectedCall) -> bool:
+def is_unparsed(call: ExpectedCall) -> bool:
     """Whether it only holds a cell's text, which could not be read as calls."""
     return not (call.arguments or NAME.fullmatch(call.name))
 
 
-def calls_spelling(calls: Sequence[ExpectedCall], between: str = "; ") -> str:
+def format_calls(calls: Sequence[ExpectedCall], between: str = "; ") -> str:
     def spelt(call: ExpectedCall) -> str:
-        pairs = (f"{_name_spelling(n)}={accepted_spelling(v)}" for n, v in call.arguments.items())
-        return (
-            call.name if is_misspelt(call) else f"{_name_spelling(call.name)}({', '.join(pairs)})"
-        )
+        pairs = (f"{_format_name(n)}={format_accepted(v)}" for n, v in call.arguments.items())
+        return call.name if is_unparsed(call) else f"{_format_name(call.name)}({', '.join(pairs)})"
 
-    return between.join(map(spelt, calls)) or NO_CALL
+    return between.join(map(spelt, calls)) or NOTHING_EXPECTED
 
 
 def as_expected(calls: Iterable[ToolCall]) -> tuple[ExpectedCall, ...]:
@@ -79,11 +76,11 @@ def as_expected(calls: Iterable[ToolCall]) -> tuple[ExpectedCall, ...]:
     )
 
 
-def read_calls(text: str) -> tuple[ExpectedCall, ...] | None:
+def parse_calls(text: str) -> tuple[ExpectedCall, ...] | None:
     """Return None unless the whole text is calls, or the word for none."""
-    if text.strip().casefold() == NO_CALL:
+    if text.strip().casefold() == NOTHING_EXPECTED:
         return ()
-    reader, calls = CallReader(text), []
+    reader, calls = CallParser(text), []
     try:
         while not reader.at_end(_BETWEEN_CALLS):
             calls.append(reader.call())
@@ -96,13 +93,13 @@ def calls_in_cell(text: str) -> tuple[ExpectedCall, ...] | None:
     """A text that cannot be read is kept as the name of a call, so that no typing is lost."""
     if not text.strip():
         return None
-    calls = read_calls(text)
+    calls = parse_calls(text)
     return (ExpectedCall(text.strip()),) if calls is None else calls
 
 
-def read_accepted(text: str) -> list[Any]:
+def parse_accepted(text: str) -> list[Any]:
     """Read one argument's accepted values. A text that cannot be read is the one value."""
-    reader = CallReader(text)
+    reader = CallParser(text)
     try:
         values = reader.accepted(ends="|")
     except ValueError:
@@ -110,7 +107,7 @@ def read_accepted(text: str) -> list[Any]:
     return values if reader.at_end() else [text.strip()]
 
 
-class CallReader:
+class CallParser:
     """Reads from a place in a text. Its methods raise ValueError where the spelling is wrong."""
 
     def __init__(self, text: str, at: int = 0) -> None:
@@ -203,13 +200,3 @@ class CallReader:
             open_brackets += (mark == "(") - (mark == ")")
             self.at += 1
         return self._text[start : self.at].strip()
-
-
-def is_storable(value: Any, depth: int = 0) -> bool:
-    """Whether the value would come back from JSON as it is."""
-    if isinstance(value, dict | list):
-        parts = [*value, *value.values()] if isinstance(value, dict) else value
-        return depth < MAX_NESTING and all(is_storable(part, depth + 1) for part in parts)
-    if isinstance(value, str):
-        return not re.search("[\ud800-\udfff]", value)
-    return not isinstance(value, float) or isfinite(value)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple, get_args
 
-from studio.core.cases.call_text import calls_in_cell, calls_spelling
+from studio.core.cases.call_text import NOTHING_EXPECTED, calls_in_cell, format_calls
 from studio.core.cases.choices import letters_of, resolved, right_positions, with_choices
 from studio.core.setup.project import Case
 
@@ -21,7 +21,6 @@ ColumnKind = Literal[
     "tag",
     "answer",
 ]
-NOTHING_EXPECTED = "(nothing)"  # in a field's cell, where a blank would mean “not scored”
 USUAL_CHOICES = 4
 # The kinds of column that show one item of a list, each with that list's name in a case.
 _LISTS = {"choice": "choices", "expected": "expected", "accepted": "accepted", "wrong": "wrong"}
@@ -43,7 +42,7 @@ class CaseColumn(NamedTuple):
                 (case.fields[self.name] or NOTHING_EXPECTED) if self.name in case.fields else None
             )
         if self.kind == "calls":
-            return None if case.calls is None else calls_spelling(case.calls)
+            return None if case.calls is None else format_calls(case.calls)
         if self.kind in ("tag", "answer"):
             return (case.tags if self.kind == "tag" else case.answers).get(self.name)
         if self.kind == "right":

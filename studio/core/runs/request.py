@@ -11,7 +11,7 @@ from studio.core.setup.answer_format import Method
 from studio.core.setup.attachments import Blob
 from studio.core.setup.model import Settings
 from studio.core.setup.project import USUAL_PICTURE_SIZE, Message, Role
-from studio.core.setup.tools import Tool, ToolCall
+from studio.core.setup.tools import Tool
 
 # What only some models can be sent, even on a back end that can carry it.
 Feature = Literal["pictures", "tools"]
@@ -30,20 +30,14 @@ class Image:
     longest_side: int
 
 
-@dataclass(frozen=True, slots=True)
-class ToolResult:
-    name: str
-    text: str
-
-
-Part = str | Image | ToolCall | ToolResult
+Part = str | Image
 
 
 @dataclass(frozen=True, slots=True)
 class ChatMessage:
     """A message as it is sent. A prompt's `Message` is the template that it was filled in from."""
 
-    role: Role | Literal["tool"]
+    role: Role
     parts: tuple[Part, ...]
 
     @property
@@ -92,10 +86,9 @@ class Request:
 
     @property
     def features(self) -> list[Feature]:
-        parts = {type(part) for message in self.messages for part in message.parts}
         needed: dict[Feature, object] = {
-            "pictures": Image in parts,
-            "tools": self.tools or parts & {ToolCall, ToolResult},
+            "pictures": any(message.images for message in self.messages),
+            "tools": self.tools,
         }
         return [feature for feature, is_needed in needed.items() if is_needed]
 
@@ -124,7 +117,7 @@ class Request:
 def _part_data(part: Part) -> object:
     if isinstance(part, Image):
         return {"image": part.content.digest, "side": part.longest_side}
-    return part if isinstance(part, str) else {type(part).__name__: _changed_fields(part, ())}
+    return part
 
 
 def _changed_fields(item: Any, except_for: Collection[str]) -> dict[str, str]:

@@ -9,7 +9,8 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from studio.core.cases.call_text import CallReader, is_storable, value_spelling
+from studio.core.cases.call_text import CallParser, format_value
+from studio.core.json_values import is_storable
 from studio.core.setup.tools import Tool, ToolCall
 
 MOST_TRIED = 100  # places in one text at which a call may start
@@ -33,7 +34,7 @@ def tool_call(name: str, arguments: object) -> ToolCall:
     return ToolCall(name, parsed if isinstance(parsed, dict) and is_storable(parsed) else text)
 
 
-def written_calls(text: str, tools: Sequence[Tool]) -> list[ToolCall]:
+def extract_calls(text: str, tools: Sequence[Tool]) -> list[ToolCall]:
     """Read JSON in the usual layouts, `name({…})`, and `name(argument=value)`."""
     text, offered = text[:MOST_SEARCHED], {tool.name: tool for tool in tools}
     calls, end = list[ToolCall](), 0
@@ -49,7 +50,7 @@ def written_calls(text: str, tools: Sequence[Tool]) -> list[ToolCall]:
                 data, end = _DECODER.raw_decode(text, start.end())
                 calls.append(tool_call(name, data))
             elif name in offered or not text[end : start.start()].strip(" \n;,["):
-                reader = CallReader(text, start.start())
+                reader = CallParser(text, start.start())
                 calls.append(_typed(name, reader.call().arguments, offered.get(name)))
                 end = reader.at
     return [call for call in calls if is_storable(call.name)]
@@ -59,7 +60,7 @@ def attempts_call(text: str, tools: Sequence[Tool]) -> bool:
     """Whether the text holds a call of one of the tools, even a broken one."""
     names = {tool.name for tool in tools}
     named = re.findall(r"""["'](?:name|function|tool)["']\s*:\s*["']([^"']{1,200})""", text)
-    found = (call.name for call in written_calls(text, tools))
+    found = (call.name for call in extract_calls(text, tools))
     return bool(_MARKUP.search(text)) or not names.isdisjoint([*named, *found])
 
 
@@ -88,7 +89,7 @@ def _as_declared(value: Any, schema: object) -> Any:
         items = value if isinstance(value, list) else [value]
         return [_as_declared(item, schema.get("items")) for item in items]
     if not isinstance(value, str):
-        return value_spelling(value) if declared == "string" else value
+        return format_value(value) if declared == "string" else value
     if declared in ("number", "integer") and re.fullmatch(r"-?[0-9]{1,20}\.?[0-9]*", value):
         return float(value)
     return _YES_NO.get(value.casefold(), value) if declared == "boolean" else value

@@ -18,7 +18,7 @@ class Blob(_HasSource):
 
     digest: str
 
-    def read_from(self, source: Callable[[str], bytes]) -> Self:
+    def bind_source(self, source: Callable[[str], bytes]) -> Self:
         """Say where the bytes are. `source` is given the digest."""
         object.__setattr__(self, "_source", source)
         return self

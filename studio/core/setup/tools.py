@@ -1,8 +1,10 @@
 """Tools that a model may call, which the window calls actions. None is ever executed."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
+
+TOOL_CALL = "tool-call"  # the name of the kind of answer, and of its metric
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,6 +14,11 @@ class Tool:
     name: str
     description: str
     parameters: dict[str, Any]  # a JSON schema
+
+    @property
+    def as_function(self) -> dict[str, Any]:
+        """The tool as OpenAI's and Ollama's requests list it."""
+        return {"type": "function", "function": asdict(self)}
 
     @property
     def arguments(self) -> dict[str, dict[str, Any]]:

@@ -5,7 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from studio.core.cases.call_text import as_expected, calls_spelling
+from studio.core.cases.call_text import as_expected, format_calls
 from studio.core.cases.columns import CaseColumn
 from studio.core.formatting import folded
 from studio.core.runs.answer import Timing
@@ -74,7 +74,7 @@ def _rows(file: ProjectFile, frozen: FrozenRun, only: Cases | None) -> Iterator[
             f"{name}: {why}" for name, why in line.get("reasons", {}).items()
         )
         if "mistakes" in line and line["read"] is not None:
-            line["read"] = calls_spelling(as_expected(ToolCall(**call) for call in line["read"]))
+            line["read"] = format_calls(as_expected(ToolCall(**call) for call in line["read"]))
         read = line.pop("read") if isinstance(line.get("read"), dict) else {}
         pairs = ((CaseColumn("field", name).text(case), read.get(name)) for name in field_names)
         yield [

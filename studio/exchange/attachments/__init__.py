@@ -11,7 +11,7 @@ from studio.core.limits import MAX_PICTURE_BYTES, MAX_TEXT_CHARACTERS, require_a
 from studio.core.setup.attachments import Attachment
 from studio.core.setup.project import Case, Scenario
 from studio.exchange.attachments.documents import DOCUMENT_READERS
-from studio.exchange.attachments.staging import staged
+from studio.exchange.attachments.staging import spool_blob
 from studio.exchange.files import opened, with_plain_newlines
 
 PICTURE_SUFFIXES = (
@@ -58,14 +58,14 @@ def read_attachment(path: Path) -> FileValue:
     if is_scan:
         from studio.exchange.attachments.pdf import pdf_pages  # its libraries are slow to import
 
-        return FileValue(path.name, Attachment(path.name, staged(content), pdf_pages(path)))
+        return FileValue(path.name, Attachment(path.name, spool_blob(content), pdf_pages(path)))
     if not (text := with_plain_newlines(text).strip()):
         raise InputError(f"{path.name} has no text.")
     if len(text) > MAX_TEXT_CHARACTERS:
         raise InputError(
             f"{path.name} has more than the limit of {MAX_TEXT_CHARACTERS:,} characters."
         )
-    return FileValue(text, Attachment(path.name, staged(content), note=note))
+    return FileValue(text, Attachment(path.name, spool_blob(content), note=note))
 
 
 def picture_value(name: str, data: bytes) -> FileValue:
@@ -75,5 +75,5 @@ def picture_value(name: str, data: bytes) -> FileValue:
     require_at_most(name, len(data), MAX_PICTURE_BYTES, "bytes")
     pictures = read_pictures(name, BytesIO(data))
     # The pages of a TIFF need their original, to be written out as one file again.
-    content = pictures[0].content if len(pictures) == 1 else staged(data)
+    content = pictures[0].content if len(pictures) == 1 else spool_blob(data)
     return FileValue(name, Attachment(name, content, pictures))

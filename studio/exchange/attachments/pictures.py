@@ -15,7 +15,7 @@ from studio.core.limits import (
 )
 from studio.core.pictures import encoded
 from studio.core.setup.attachments import Picture
-from studio.exchange.attachments.staging import staged
+from studio.exchange.attachments.staging import spool_blob
 from studio.exchange.files import refusing_damage
 
 pillow_heif.register_heif_opener()
@@ -40,7 +40,7 @@ def _picture(name: str, image: Image.Image, data: BytesIO) -> Picture:
         size = image.size
         image.draft(None, (1, 1))  # Decoding finds damage, and is quicker at a small scale.
         image.load()
-        return Picture(staged(data.getvalue()), *size)
+        return Picture(spool_blob(data.getvalue()), *size)
     return stored_picture(image, lossless=image.format not in _PHOTO_FORMATS)
 
 
@@ -58,7 +58,7 @@ def _is_fit_to_store(image: Image.Image) -> bool:
 def stored_picture(image: Image.Image, *, lossless: bool) -> Picture:
     image = _opaque(ImageOps.exif_transpose(image))
     image.thumbnail((MAX_PICTURE_SIDE, MAX_PICTURE_SIDE), Image.Resampling.HAMMING)
-    return Picture(staged(encoded(image, lossless=lossless)), *image.size)
+    return Picture(spool_blob(encoded(image, lossless=lossless)), *image.size)
 
 
 def _opaque(image: Image.Image) -> Image.Image:

@@ -40,10 +40,10 @@ class _Spool:
 _spool = cache(_Spool)
 
 
-def staged(content: bytes) -> Blob:
+def spool_blob(content: bytes) -> Blob:
     try:
         spool = _spool()
-        return Blob(spool.add(content)).read_from(spool.get)
+        return Blob(spool.add(content)).bind_source(spool.get)
     except OSError as error:
         raise InputError(
             f"The folder for temporary files cannot be written: {error.strerror}."

@@ -17,7 +17,7 @@ class FileWriter:
         self._folder = origin.with_name(f"{origin.stem} files")
         self._written: dict[tuple[str, str], str] = {}
 
-    def reference(self, file: Attachment) -> str:
+    def write(self, file: Attachment) -> str:
         """Write the file if that is still to do, and return its path from `origin`'s folder."""
         if (key := (file.name, file.content.digest)) not in self._written:
             content = file.content.read()

@@ -7,15 +7,14 @@ from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
-from studio.core.cases.call_text import is_storable
 from studio.core.errors import InputError
+from studio.core.json_values import is_storable
 from studio.core.setup.answer_format import AnswerFormat
 from studio.core.setup.project import SPEAKERS, Case, Message, Scenario
-from studio.core.setup.tools import ExpectedCall, Tool
+from studio.core.setup.tools import TOOL_CALL, ExpectedCall, Tool
 from studio.exchange.benchmarks.dataset_files import Row, cases_from, files_in, json_lines
 from studio.exchange.benchmarks.definition import Benchmark, BenchmarkCases
 from studio.kinds.tool_call.definitions import checked_tools
-from studio.kinds.tool_call.kind import TOOL_CALL
 from studio.scoring.leaderboard_tasks import TASK_RULES
 from studio.scoring.recipes import weighted
 

@@ -36,7 +36,7 @@ def read_logs(path: Path) -> ImportedProject:
     for file in log_files(path) or [path]:
         task = found["task"] if (found := _FILE.fullmatch(file.name)) else file.stem
         rows = rows_of(file)
-        if rows and isinstance(rows[0], dict) and _is_written(rows[0]):
+        if rows and isinstance(rows[0], dict) and _call_left_as_text(rows[0]):
             written.append(task)
             continue
         subject = task.removeprefix("mmlu_") if task.startswith("mmlu_") else ""
@@ -59,7 +59,7 @@ def read_logs(path: Path) -> ImportedProject:
     )
 
 
-def _is_written(row: Row) -> bool:
+def _call_left_as_text(row: Row) -> bool:
     responses = row.get("filtered_resps")
     if not isinstance(responses, list):
         return False

@@ -23,7 +23,13 @@ from studio.exchange.cases.json_cells import (
     TOOLS,
     json_cell,
 )
-from studio.exchange.chat_messages import Turn, as_history, embedded_picture, read_tools, read_turns
+from studio.exchange.chat_messages import (
+    Turn,
+    as_history,
+    embedded_picture,
+    read_openai_tools,
+    read_turns,
+)
 from studio.exchange.imported_project import as_list
 from studio.exchange.tables.header_row import SAMPLE_ROWS, Cell
 from studio.exchange.tables.json_rows import as_text, is_chat, parse_as_written
@@ -181,7 +187,7 @@ def _chat(
         pictures,
         "\n\n".join(turn.text for turn in replies if turn.text),
         [call for turn in replies for call in turn.calls],
-        read_tools(tools, left_out),
+        read_openai_tools(tools, left_out),
     )
 
 

@@ -12,7 +12,7 @@ from studio.exchange.cases.json_cells import (
     INSTRUCTIONS_VARIABLE,
     TOOLS,
 )
-from studio.exchange.promptfoo.test_cases import TEST_COLUMN
+from studio.exchange.promptfoo.csv_tests import TEST_COLUMN
 from studio.exchange.tables.header_row import IsKnown
 from studio.exchange.tables.sheet import Table
 

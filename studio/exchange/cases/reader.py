@@ -19,7 +19,7 @@ from studio.exchange.cases.json_cells import items_in_cell
 from studio.exchange.cases.named_files import with_named_files
 from studio.exchange.files import with_plain_newlines
 from studio.exchange.project_text.recipe_entries import checks_in_cell
-from studio.exchange.promptfoo.test_cases import from_test_columns, is_test_table
+from studio.exchange.promptfoo.csv_tests import from_test_columns, is_test_table
 from studio.exchange.tables import read_sheet
 from studio.exchange.tables.encodings import guess_note
 from studio.exchange.tables.header_row import Cell

@@ -77,5 +77,5 @@ def _rows(cases: Sequence[Case], paths: Sequence[dict[str, str]]) -> Iterator[li
 def export_cases(cases: Sequence[Case], path: Path) -> None:
     """Attached files go into a folder beside the table, and their cells name them."""
     writer = FileWriter(path)
-    paths = [{name: writer.reference(f) for name, f in case.files.items()} for case in cases]
+    paths = [{name: writer.write(f) for name, f in case.files.items()} for case in cases]
     write_table(_rows(cases, paths), "Cases", path)

@@ -36,4 +36,4 @@ class FileReader:
 
 
 def values_data(holder: Case | Scenario, writer: FileWriter) -> dict[str, Any]:
-    return holder.values | {name: {"file": writer.reference(f)} for name, f in holder.files.items()}
+    return holder.values | {name: {"file": writer.write(f)} for name, f in holder.files.items()}

@@ -8,6 +8,7 @@ from studio.core.formatting import count
 from studio.core.setup.answer_format import AnswerFormat
 from studio.core.setup.project import Case, Scenario
 from studio.core.setup.recipe import Recipe
+from studio.core.setup.tools import TOOL_CALL
 from studio.exchange.imported_project import as_map
 from studio.exchange.promptfoo.sources import Sources
 from studio.exchange.tables.json_rows import as_text, parse_as_written
@@ -29,7 +30,7 @@ def as_actions(scenario: Scenario, sources: Sources) -> Scenario:
         sources.notes.append(
             f"Say which action is expected in {count(open_ones, 'case')}, on the Cases page."
         )
-    return _with_own_recipe(replace(scenario, cases=cases, answer=AnswerFormat("tool-call")))
+    return _with_own_recipe(replace(scenario, cases=cases, answer=AnswerFormat(TOOL_CALL)))
 
 
 def held_to_format(

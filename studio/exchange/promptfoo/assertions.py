@@ -9,7 +9,7 @@ from studio.core.cases.call_text import ANYTHING
 from studio.core.formatting import count
 from studio.core.setup.recipe import MetricOptions, WeightedMetric
 from studio.core.setup.tools import ExpectedCall, Tool
-from studio.exchange.chat_messages import read_calls
+from studio.exchange.chat_messages import read_openai_calls
 from studio.exchange.imported_project import as_list, as_map
 from studio.exchange.promptfoo.checks import check_for
 from studio.exchange.tables.json_rows import as_text
@@ -95,7 +95,7 @@ def _expected_calls(
         and items
         and all(each.keys() & {"function", "arguments"} for each in items)
     ):
-        return tuple(read_calls(value, left_out))
+        return tuple(read_openai_calls(value, left_out))
     return ()
 
 

@@ -16,6 +16,7 @@ from studio.exchange.chat_messages import as_history, embedded_picture, read_tur
 from studio.exchange.imported_project import ImportedProject, as_map
 from studio.exchange.promptfoo.answer_kinds import as_actions, held_to_format
 from studio.exchange.promptfoo.assertions import left_out_note
+from studio.exchange.promptfoo.cases import ReadTest, listed_tests, read_tests
 from studio.exchange.promptfoo.chat_template import filled_messages
 from studio.exchange.promptfoo.prompts import LAST_MESSAGE, ConfigPrompt, PromptReader
 from studio.exchange.promptfoo.providers import (
@@ -27,7 +28,6 @@ from studio.exchange.promptfoo.providers import (
     shared_tools,
 )
 from studio.exchange.promptfoo.sources import Sources
-from studio.exchange.promptfoo.tests import ReadTest, listed_tests, read_tests
 from studio.exchange.tables.json_rows import as_text, is_chat, parse_as_written
 from studio.scoring.recipe_entries import is_judged
 from studio.scoring.recipes import PRESETS, with_common_checks_shared

@@ -9,7 +9,7 @@ from studio.backends.registry import checked_spec
 from studio.backends.servers import Server
 from studio.core.setup.model import Model, Settings
 from studio.core.setup.tools import Tool
-from studio.exchange.chat_messages import read_tools
+from studio.exchange.chat_messages import read_openai_tools
 from studio.exchange.imported_project import as_list, as_map, foreign_settings
 from studio.exchange.promptfoo.sources import Sources
 from studio.exchange.tables.json_rows import as_text
@@ -64,7 +64,7 @@ def shared_tools(
 
     def tools_in(config: dict[str, Any]) -> tuple[Tool, ...]:
         listed = sources.entries(config.get("tools") or config.get("functions"))
-        return read_tools(listed, sources.left_out)
+        return read_openai_tools(listed, sources.left_out)
 
     found = {"providers": list(map(tools_in, providers)), "prompts": list(map(tools_in, prompts))}
     tools = tuple({t.name: t for lists in found.values() for each in lists for t in each}.values())

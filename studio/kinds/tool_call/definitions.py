@@ -1,21 +1,19 @@
-"""Reading tools from pasted JSON, and saying what a server may leave out of them."""
+"""Reading tools from JSON, and checking them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic_core import from_json
 
-from studio.core.cases.call_text import NAME, is_storable
+from studio.core.cases.call_text import NAME
 from studio.core.errors import InputError
 from studio.core.formatting import quoted
+from studio.core.json_values import is_storable
 from studio.core.limits import MAX_ARGUMENTS, MAX_TOOLS, require_at_most
 from studio.core.setup.tools import Tool
 
 NO_ARGUMENTS = {"type": "object", "properties": {}}
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema")  # OpenAI's, Anthropic's and MCP's
-# Ollama passes on only these keywords of an argument, but all that is under `items`.
-_KEPT_BY_OLLAMA = {"type", "description", "enum", "items", "anyOf", "properties", "required"}
-_SAYS_NOTHING = {"title", "$schema", "additionalProperties", "$defs"}
 
 
 def tools_from_json(text: str) -> tuple[Tool, ...]:
@@ -62,24 +60,3 @@ def name_objection(name: str, taken: Sequence[str]) -> str:
     if not NAME.fullmatch(name):
         return "Use only letters, digits, hyphens and underscores in a name."
     return "That name is already in use." if name in taken else ""
-
-
-def dropped_in_words(tools: Sequence[Tool]) -> str:
-    found = dict.fromkeys(key for tool in tools for key in _dropped(tool.parameters))
-    if not found:
-        return ""
-    return (
-        f"Ollama does not show a model {quoted(list(found))}. If that matters, say it in the "
-        "argument's description too."
-    )
-
-
-def _dropped(schema: object) -> Iterator[str]:
-    if not isinstance(schema, dict):
-        return
-    yield from (key for key in schema if key not in _KEPT_BY_OLLAMA | _SAYS_NOTHING)
-    properties, options = schema.get("properties"), schema.get("anyOf")
-    for inner in properties.values() if isinstance(properties, dict) else ():
-        yield from _dropped(inner)
-    for inner in options if isinstance(options, list) else ():
-        yield from _dropped(inner)

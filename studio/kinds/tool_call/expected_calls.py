@@ -3,21 +3,19 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
-from typing import Any
 
 from studio.core.cases.call_text import (
-    ANYTHING,
     calls_in_cell,
-    calls_spelling,
-    is_misspelt,
-    read_calls,
+    format_calls,
+    is_unparsed,
+    parse_calls,
 )
 from studio.core.cases.problems import CellProblem
 from studio.core.formatting import quoted
 from studio.core.limits import MAX_TOOLS
 from studio.core.setup.project import Case, Scenario
 from studio.core.setup.tools import ExpectedCall, Tool
-from studio.kinds.tool_call.values import json_type, objection_to_value
+from studio.kinds.tool_call.values import objection_to_value
 
 SPELLING = "set_light(room=kitchen | the kitchen, on=yes)"
 _NOT_SCORED = "Until then, this case is not scored."
@@ -33,7 +31,7 @@ def calls_problem(scenario: Scenario, case: Case) -> CellProblem | None:
     if len(case.calls or ()) > MAX_TOOLS:
         return CellProblem("Too many", f"Expect at most {MAX_TOOLS} calls. {_NOT_SCORED}")
     for call in case.calls or ():
-        if call.name not in tools and is_misspelt(call):
+        if call.name not in tools and is_unparsed(call):
             advice = f"Write it like {SPELLING}, or type (nothing). {_NOT_SCORED}"
             return CellProblem("Cannot be read", advice)
         if call.name not in tools:
@@ -67,50 +65,19 @@ def with_expected_as_calls(case: Case) -> Case:
     """Read a sheet's expected answer as calls. Any further ones become accepted readings."""
     if not (texts := list(filter(str.strip, case.expected))):
         return case
-    if case.calls is not None and read_calls(texts[0]) is None:
+    if case.calls is not None and parse_calls(texts[0]) is None:
         return replace(case, expected=())  # the words that went with a chat's calls
-    others = (calls_spelling(calls_in_cell(text) or ()) for text in texts[1:])
+    others = (format_calls(calls_in_cell(text) or ()) for text in texts[1:])
     accepted = tuple(dict.fromkeys([*case.accepted, *others]))
     return replace(case, expected=(), calls=calls_in_cell(texts[0]), accepted=accepted)
 
 
 def expects_calls_as_text(case: Case) -> bool:
-    return len(case.expected) == 1 and read_calls(case.expected[0]) is not None
+    return len(case.expected) == 1 and parse_calls(case.expected[0]) is not None
 
 
 def looks_like_calls(cells: Iterable[str]) -> bool:
     """Whether most of a column is calls. Without any argument, they may be names in code."""
-    read = [read_calls(cell) for cell in islice(filter(str.strip, cells), 200)]
+    read = [parse_calls(cell) for cell in islice(filter(str.strip, cells), 200)]
     with_arguments = any(call.arguments for calls in read for call in calls or ())
     return with_arguments and read.count(None) <= len(read) / 5
-
-
-def with_tools_from_cases(scenario: Scenario) -> Scenario:
-    """Give a scenario that has no tools those that its cases expect, still without descriptions."""
-    if scenario.tools or any(case.tools for case in scenario.cases):
-        return scenario
-    uses: dict[str, list[ExpectedCall]] = {}
-    for call in (call for case in scenario.cases for call in case.calls or ()):
-        if not is_misspelt(call):
-            uses.setdefault(call.name, []).append(call)
-    tools = (_tool_for(name, calls) for name, calls in list(uses.items())[:MAX_TOOLS])
-    return replace(scenario, tools=tuple(tools))
-
-
-def _tool_for(name: str, calls: list[ExpectedCall]) -> Tool:
-    names = dict.fromkeys(key for call in calls for key in call.arguments)
-    values = {key: [v for call in calls for v in call.arguments.get(key, [""])] for key in names}
-    properties = {key: _schema_for(its) for key, its in values.items()}
-    required = [key for key, its in values.items() if "" not in its]
-    return Tool(name, "", {"type": "object", "properties": properties, "required": required})
-
-
-def _schema_for(values: Iterable[Any]) -> dict[str, Any]:
-    given = [value for value in values if value not in ("", ANYTHING, None)]
-    types = {"boolean" if value in ("yes", "no") else json_type(value) for value in given}
-    if "array" in types:
-        items = (item for value in given if isinstance(value, list) for item in value)
-        return {"type": "array", "items": _schema_for(items)}
-    if types == {"integer", "number"}:
-        return {"type": "number"}
-    return {"type": types.pop() if len(types) == 1 else "string"}

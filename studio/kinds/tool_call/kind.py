@@ -5,33 +5,31 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from studio.core.cases.call_text import (
-    NO_CALL,
+    NOTHING_EXPECTED,
     as_expected,
     calls_in_cell,
-    calls_spelling,
+    format_calls,
 )
 from studio.core.cases.columns import CaseColumn
 from studio.core.cases.problems import CellProblem
 from studio.core.formatting import count, listing, some_of, when
 from studio.core.runs.answer import Answer, Measurement, Status
-from studio.core.runs.written_calls import attempts_call, written_calls
+from studio.core.runs.written_calls import attempts_call, extract_calls
 from studio.core.setup.project import Case, Prompt, Scenario
 from studio.core.setup.recipe import Recipe, WeightedMetric
-from studio.core.setup.tools import ExpectedCall
+from studio.core.setup.tools import TOOL_CALL, ExpectedCall
 from studio.kinds.base import AnswerKind, ComparedValue, Question
 from studio.kinds.nearest import Neighbour
-from studio.kinds.tool_call.definitions import dropped_in_words
+from studio.kinds.tool_call.dropped_keywords import dropped_in_words
 from studio.kinds.tool_call.expected_calls import (
     calls_problem,
     offered_tools,
     with_expected_as_calls,
-    with_tools_from_cases,
 )
-from studio.kinds.tool_call.matching import Pair, paired
+from studio.kinds.tool_call.inference import with_tools_from_cases
+from studio.kinds.tool_call.matching import Pair, match_calls
 from studio.scoring.metrics import METRICS
 from studio.scoring.reading_facts import CALL_AS_TEXT, MISTAKES, NEEDLESS_CALL
-
-TOOL_CALL = "tool-call"
 
 
 class ToolCalls(AnswerKind):
@@ -92,7 +90,7 @@ class ToolCalls(AnswerKind):
     def solution(self, scenario: Scenario, case: Case) -> str:
         if case.calls is None or calls_problem(scenario, case):
             return ""
-        return calls_spelling(list(map(_with_first_values, case.calls)))
+        return format_calls(list(map(_with_first_values, case.calls)))
 
     # Reading and scoring
 
@@ -101,10 +99,10 @@ class ToolCalls(AnswerKind):
         return [TOOL_CALL, *checks]
 
     def typed_answer(self, scenario: Scenario, case: Case, text: str) -> Answer:
-        calls = written_calls(text, list(offered_tools(scenario, case).values()))
+        calls = extract_calls(text, list(offered_tools(scenario, case).values()))
         return Answer(Status.OK, "\n".join(c.text for c in calls) or text, calls=tuple(calls))
 
-    def _is_written(self, scenario: Scenario, case: Case, answer: Answer) -> bool:
+    def _call_left_as_text(self, scenario: Scenario, case: Case, answer: Answer) -> bool:
         tools = list(offered_tools(scenario, case).values())
         return not answer.calls and attempts_call(answer.text, tools)
 
@@ -112,9 +110,10 @@ class ToolCalls(AnswerKind):
         """None if the case cannot be scored."""
         if case.calls is None or calls_problem(scenario, case):
             return None
-        if not case.calls and self._is_written(scenario, case, answer):
+        if not case.calls and self._call_left_as_text(scenario, case, answer):
             return [Pair(None, None, NEEDLESS_CALL)]
-        return paired(case.calls, answer.calls, offered_tools(scenario, case))
+        tools = offered_tools(scenario, case)
+        return match_calls(case.calls, answer.calls, tools, lenient=bool(scenario.benchmark))
 
     def measure(self, scenario: Scenario, case: Case, answer: Answer) -> Measurement:
         if (pairs := self._pairs(scenario, case, answer)) is None:
@@ -122,18 +121,18 @@ class ToolCalls(AnswerKind):
             return Measurement(reasons={} if case.calls is None else {TOOL_CALL: why})
         made = {pair.mistake for pair in pairs} - {""}
         # A call that was cut off also arrives as text, but for another reason.
-        if answer.status == Status.OK and self._is_written(scenario, case, answer):
+        if answer.status == Status.OK and self._call_left_as_text(scenario, case, answer):
             made.add(CALL_AS_TEXT)
-        # Some servers send nothing for a call that they cannot read, so nothing is never right.
+        # Some servers send nothing for a call that they cannot read, so an empty reply is wrong.
         right = bool(answer.text) and not made
         if self.is_accepted(scenario, case, answer):
             made.clear()
         return Measurement({TOOL_CALL: float(right)} | {n: float(n in made) for n in MISTAKES})
 
     def accepted_form(self, scenario: Scenario, case: Case, answer: Answer) -> str:
-        if not answer.text or self._is_written(scenario, case, answer):
+        if not answer.text or self._call_left_as_text(scenario, case, answer):
             return answer.text
-        return calls_spelling(as_expected(answer.calls))
+        return format_calls(as_expected(answer.calls))
 
     def is_accepted(self, scenario: Scenario, case: Case, answer: Answer) -> bool:
         """An accepted reading is compared as expected calls are, so their order does not count."""
@@ -153,7 +152,7 @@ class ToolCalls(AnswerKind):
         return {"": (right,)} if (right := self.solution(scenario, case)) else {}
 
     def holds_right_answer(self, scenario: Scenario, case: Case, answer: Answer) -> bool:
-        if not (case.calls and self._is_written(scenario, case, answer)):
+        if not (case.calls and self._call_left_as_text(scenario, case, answer)):
             return False
         written = self.typed_answer(scenario, case, answer.text)
         return self.measure(scenario, case, written).values.get(TOOL_CALL) == 1
@@ -168,9 +167,9 @@ class ToolCalls(AnswerKind):
 
     def sheet_values(self, scenario: Scenario, case: Case, answer: Answer) -> Sequence[str] | None:
         broken = any(isinstance(call.arguments, str) for call in answer.calls)
-        if broken or not answer.text or self._is_written(scenario, case, answer):
+        if broken or not answer.text or self._call_left_as_text(scenario, case, answer):
             return None
-        return [calls_spelling(as_expected(answer.calls))]
+        return [format_calls(as_expected(answer.calls))]
 
     def unread_headings(self, scenario: Scenario, answer: Answer) -> list[str]:
         """The column, if the calls are ones that no tool would take."""
@@ -200,19 +199,19 @@ class ToolCalls(AnswerKind):
     def expected_in_words(self, scenario: Scenario, case: Case) -> list[str]:
         if case.calls is None:
             return []
-        return [calls_spelling(case.calls, "\n") if case.calls else "No action"]
+        return [format_calls(case.calls, "\n") if case.calls else "No action"]
 
     def reply_in_words(self, answer: Answer) -> str:
         """The model's own words, if it wrote any, and then its calls without JSON."""
         if not answer.calls:
             return ""
         words = answer.text.removesuffix("\n".join(call.text for call in answer.calls))
-        return words + calls_spelling(as_expected(answer.calls), "\n")
+        return words + format_calls(as_expected(answer.calls), "\n")
 
     def reading_in_words(self, scenario: Scenario, case: Case, answer: Answer) -> str:
-        if self._is_written(scenario, case, answer):
+        if self._call_left_as_text(scenario, case, answer):
             return "The call is only text in the reply, so no program would carry it out."
-        return f"Calls {calls_spelling(as_expected(answer.calls))}" if answer.calls else "No action"
+        return f"Calls {format_calls(as_expected(answer.calls))}" if answer.calls else "No action"
 
     def mistakes_in_words(self, scenario: Scenario, case: Case, answer: Answer) -> str:
         values = self.measure(scenario, case, answer).values
@@ -223,11 +222,17 @@ class ToolCalls(AnswerKind):
         self, scenario: Scenario, case: Case, answer: Answer
     ) -> list[ComparedValue]:
         if (pairs := self._pairs(scenario, case, answer)) is None:
-            read = calls_spelling(as_expected(answer.calls), "\n")
+            read = format_calls(as_expected(answer.calls), "\n")
             return [ComparedValue("action", None, read, None)]
-        nothing = "(written as text)" if self._is_written(scenario, case, answer) else NO_CALL
+        nothing = (
+            "(written as text)"
+            if self._call_left_as_text(scenario, case, answer)
+            else NOTHING_EXPECTED
+        )
         rows = [row for pair in pairs for row in _rows(pair, nothing)]
-        rows = rows or [ComparedValue("action", NO_CALL, NO_CALL, bool(answer.text))]
+        rows = rows or [
+            ComparedValue("action", NOTHING_EXPECTED, NOTHING_EXPECTED, bool(answer.text))
+        ]
         accepted = self.is_accepted(scenario, case, answer)
         return [row._replace(right=True) for row in rows] if accepted else rows
 
@@ -252,5 +257,5 @@ def _rows(pair: Pair, nothing: str) -> list[ComparedValue]:
     expected, given = pair.expected, pair.given
     if expected and given and expected.name == given.name:
         return [ComparedValue("action", expected.name, given.name, True), *pair.arguments]
-    read = calls_spelling(as_expected([given])) if given else nothing
-    return [ComparedValue("action", calls_spelling([expected] if expected else []), read, False)]
+    read = format_calls(as_expected([given])) if given else nothing
+    return [ComparedValue("action", format_calls([expected] if expected else []), read, False)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from studio.core.cases.call_text import ANYTHING, LEFT_OUT, accepted_spelling, value_spelling
+from studio.core.cases.call_text import ANYTHING, LEFT_OUT, format_accepted, format_value
 from studio.core.setup.tools import ExpectedCall, Tool, ToolCall
 from studio.kinds.base import ComparedValue
 from studio.kinds.tool_call.values import TYPE_WORDS, has_declared_type, json_type, same_argument
@@ -17,7 +17,9 @@ class Pair(NamedTuple):
     arguments: Sequence[ComparedValue] = ()  # if both are calls of the same tool
 
 
-def compared_arguments(expected: ExpectedCall, given: ToolCall, tool: Tool) -> list[ComparedValue]:
+def compared_arguments(
+    expected: ExpectedCall, given: ToolCall, tool: Tool, lenient: bool
+) -> list[ComparedValue]:
     if isinstance(given.arguments, str):
         return [ComparedValue("arguments", "a JSON object", given.arguments, False)]
     arguments, schemas, required = given.arguments, tool.arguments, tool.required
@@ -25,35 +27,41 @@ def compared_arguments(expected: ExpectedCall, given: ToolCall, tool: Tool) -> l
     def compared(name: str) -> ComparedValue:
         # An argument that the case does not name must be left out, unless the tool needs it.
         accepted: list[Any] = expected.arguments.get(name) or [ANYTHING if name in required else ""]
-        value, words = arguments.get(name), accepted_spelling(accepted)
+        value, words = arguments.get(name), format_accepted(accepted)
         if name not in arguments:
             return ComparedValue(name, words, LEFT_OUT, "" in accepted and name not in required)
-        read = value_spelling(value)
+        read = format_value(value)
         if value in (None, ""):
             optional = "" in accepted and (value == "" or name not in required)
             return ComparedValue(name, words, read, optional or value in accepted)
         if not has_declared_type(value, schemas.get(name)):
             return ComparedValue(name, words, f"{read} (as {TYPE_WORDS[json_type(value)]})", False)
-        right = any(same_argument(value, each) for each in accepted if each != "")
+        right = any(same_argument(value, each, lenient=lenient) for each in accepted if each != "")
         return ComparedValue(name, words, read, right)
 
     return list(map(compared, dict.fromkeys([*expected.arguments, *arguments, *required])))
 
 
-def paired(
-    expected: Sequence[ExpectedCall], given: Sequence[ToolCall], tools: Mapping[str, Tool]
+def match_calls(
+    expected: Sequence[ExpectedCall],
+    given: Sequence[ToolCall],
+    tools: Mapping[str, Tool],
+    *,
+    lenient: bool,
 ) -> list[Pair]:
     """As many calls as possible are paired as right. The expected ones come first, in order."""
     compared = [
         {
-            at: compared_arguments(wanted, call, tools[wanted.name])
+            at: compared_arguments(wanted, call, tools[wanted.name], lenient)
             for at, call in enumerate(given)
             if call.name == wanted.name
         }
         for wanted in expected
     ]
     faults = [{at: sum(not v.right for v in its) for at, its in row.items()} for row in compared]
-    partner = _largest_matching([[at for at, n in row.items() if not n] for row in faults])
+    partner = _maximum_bipartite_matching(
+        [[at for at, n in row.items() if not n] for row in faults]
+    )
     nearest_first = sorted((n, e, g) for e, row in enumerate(faults) for g, n in row.items())
     for _, wanted_at, given_at in nearest_first:
         if wanted_at not in partner and given_at not in partner.values():
@@ -73,7 +81,7 @@ def paired(
     return list(pairs())
 
 
-def _largest_matching(fitting: Sequence[Sequence[int]]) -> dict[int, int]:
+def _maximum_bipartite_matching(fitting: Sequence[Sequence[int]]) -> dict[int, int]:
     """Kuhn's algorithm. Taking each first fit could use up the only call that fits another."""
     owner: dict[int, int] = {}
 

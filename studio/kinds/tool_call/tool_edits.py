@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from studio.core.cases.call_text import calls_spelling, plain_value, read_calls
+from studio.core.cases.call_text import format_calls, parse_calls, plain_value
 from studio.core.setup.project import Case, Scenario
 from studio.core.setup.tools import ExpectedCall, Tool
 from studio.kinds.tool_call.definitions import checked_tools
@@ -90,12 +90,12 @@ class ToolEdit:
     new: Tool
     names: Mapping[str, str]  # of the arguments that stay: the new name by the old one
 
-    def of_tools(self, tools: Sequence[Tool]) -> tuple[Tool, ...]:
+    def apply_to_tools(self, tools: Sequence[Tool]) -> tuple[Tool, ...]:
         if self.old not in tools:
             return checked_tools([*tools, self.new])
         return checked_tools([self.new if each == self.old else each for each in tools])
 
-    def of_calls(self, case: Case) -> Case:
+    def apply_to_calls(self, case: Case) -> Case:
         """Rename what was renamed, and stop expecting the arguments that were removed."""
         if (old := self.old) is None:
             return case
@@ -109,8 +109,8 @@ class ToolEdit:
             return tuple(changed(call) if call.name == old.name else call for call in calls)
 
         def reworded(text: str) -> str:
-            before = read_calls(text) or ()
-            return text if (after := all_changed(before)) == before else calls_spelling(after)
+            before = parse_calls(text) or ()
+            return text if (after := all_changed(before)) == before else format_calls(after)
 
         calls, accepted = (
             case.calls and all_changed(case.calls),
@@ -119,16 +119,16 @@ class ToolEdit:
         same = (calls, accepted) == (case.calls, case.accepted)
         return case if same else replace(case, calls=calls, accepted=accepted)
 
-    def of_case(self, case: Case) -> Case:
+    def apply_to_case(self, case: Case) -> Case:
         """For one of the case's own tools."""
-        return replace(self.of_calls(case), tools=self.of_tools(case.tools))
+        return replace(self.apply_to_calls(case), tools=self.apply_to_tools(case.tools))
 
-    def of_scenario(self, scenario: Scenario) -> Scenario:
+    def apply_to_scenario(self, scenario: Scenario) -> Scenario:
         def has_its_own(case: Case) -> bool:
             return any(self.old and each.name == self.old.name for each in case.tools)
 
-        cases = tuple(c if has_its_own(c) else self.of_calls(c) for c in scenario.cases)
-        return replace(scenario, tools=self.of_tools(scenario.tools), cases=cases)
+        cases = tuple(c if has_its_own(c) else self.apply_to_calls(c) for c in scenario.cases)
+        return replace(scenario, tools=self.apply_to_tools(scenario.tools), cases=cases)
 
 
 def with_tools_added(scenario: Scenario, tools: Sequence[Tool]) -> Scenario:

@@ -1,5 +1,6 @@
 """Comparing the value that a model gave for an argument with one that a case accepts."""
 
+from functools import partial
 from typing import Any
 
 import regex
@@ -23,6 +24,8 @@ TYPE_WORDS = {
 }
 # Between digits these marks mean something, and so does a minus sign or a point before a number.
 _SEPARATOR = regex.compile(r"(?<!\d)[ _,]|[ _,./-](?!\d)|(?<=\p{L})[./-]")
+# In a mail address, a path or a file's name, every mark counts.
+_ADDRESS = regex.compile(r"\w@\w|^[~.]*[/\\]|\w[/\\]\p{L}|\w\.\p{L}{2,5}$")
 _IMPLIED_TIMES = regex.compile(r"(?<=\d ?)\*(?= ?[\p{L}(])")
 
 
@@ -59,22 +62,27 @@ def has_declared_type(value: object, schema: object) -> bool:
     return True
 
 
-def same_argument(given: object, wanted: object) -> bool:
-    """`wanted` may have been typed as a word, so it is read as whatever `given` is."""
+def same_argument(given: object, wanted: object, *, lenient: bool = False) -> bool:
+    """`wanted` may have been typed as a word, so it is read as whatever `given` is.
+
+    If `lenient`, separators are ignored even in an address, as BFCL's own checker does.
+    """
+    same = partial(same_argument, lenient=lenient)
     if wanted == ANYTHING:
         return True
     if isinstance(given, list):
         items = wanted if isinstance(wanted, list) else [wanted]
-        return len(given) == len(items) and all(map(same_argument, given, items))
+        return len(given) == len(items) and all(map(same, given, items))
     if isinstance(given, dict) and isinstance(wanted, dict):
         return given.keys() == wanted.keys() and all(
-            same_argument(given[key], value) for key, value in wanted.items()
+            same(given[key], value) for key, value in wanted.items()
         )
     if isinstance(given, bool) and isinstance(wanted, str):
         return given is parse_yes_no(wanted)
     if isinstance(given, str) and isinstance(wanted, str | int | float):
         text = value_text(wanted)
-        same_words = _words(given) == _words(text) != ""
+        is_address = not lenient and any(map(_ADDRESS.search, (given, text)))
+        same_words = not is_address and _words(given) == _words(text) != ""
         return same_words or same_value(given, text, match_case=False)
     return same_value(given, wanted, match_case=False)
 

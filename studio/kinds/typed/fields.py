@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from studio.core.cases.columns import NOTHING_EXPECTED, CaseColumn, expected_in_cell, with_cells
+from studio.core.cases.call_text import NOTHING_EXPECTED
+from studio.core.cases.columns import CaseColumn, expected_in_cell, with_cells
 from studio.core.cases.problems import CellProblem
 from studio.core.formatting import count, listing, quoted, unused_name, when
 from studio.core.limits import MAX_FIELDS

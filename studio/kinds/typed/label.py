@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from studio.core.cases.columns import NOTHING_EXPECTED, CaseColumn, expected_in_cell
+from studio.core.cases.call_text import NOTHING_EXPECTED
+from studio.core.cases.columns import CaseColumn, expected_in_cell
 from studio.core.cases.problems import CellProblem
 from studio.core.formatting import count, quoted
 from studio.core.limits import MAX_LABELS

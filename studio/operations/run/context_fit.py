@@ -46,14 +46,14 @@ class ContextFit:
         return "context" not in capabilities_of(self.model).ignored_settings
 
     @property
-    def room(self) -> int | None:
+    def context_limit(self) -> int | None:
         own = self.model.settings.context
         return min(own, self.largest or own) if self._set_here else self.largest
 
     @property
     def fits(self) -> bool:
         """There must be room for the answer too. If the limit is unknown, assume that it fits."""
-        room = self.room or MAX_TOKENS
+        room = self.context_limit or MAX_TOKENS
         return self.tokens + min(self.model.settings.max_tokens, room // 4) <= room
 
     @property
@@ -72,7 +72,7 @@ class ContextFit:
     def in_words(self) -> str:
         name = self.name
         if self.raised:
-            return f"{name} is set to read {self.room:,}."
+            return f"{name} is set to read {self.context_limit:,}."
         where = when(not self._set_here, " That is set where its server is started.")
         return f"{name} can read at most {self.largest or MAX_TOKENS:,}.{where}"
 
@@ -82,8 +82,8 @@ def _length_in_words(tokens: int) -> str:
 
 
 def fits_in_words(tokens: int, fits: Sequence[ContextFit]) -> str:
-    known = [each.name for each in fits if each.room]
-    unknown = [each.name for each in fits if not each.room]
+    known = [each.name for each in fits if each.context_limit]
+    unknown = [each.name for each in fits if not each.context_limit]
     return (
         f"{_length_in_words(tokens)}."
         + when(known, f" That fits {some_of(known, 3) if unknown else 'every ticked model'}.")

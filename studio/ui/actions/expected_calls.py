@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFormLayout, QFrame, QWidget
 
-from studio.core.cases.call_text import accepted_spelling, read_accepted
+from studio.core.cases.call_text import format_accepted, parse_accepted
 from studio.core.formatting import shortened, when
 from studio.core.limits import MAX_TOOLS
 from studio.core.setup.project import Case, Scenario
@@ -41,7 +41,7 @@ def _shown_arguments(call: ExpectedCall, tool: Tool | None) -> list[Argument]:
 
 
 def _accepted(text: str) -> list[object] | None:
-    return read_accepted(text) if text.strip() else None
+    return parse_accepted(text) if text.strip() else None
 
 
 class _CallForm(QFrame):
@@ -78,7 +78,7 @@ class _CallForm(QFrame):
             values = call.arguments.get(name)
             # What is being typed stays as it is, for as long as it means the same.
             if afresh or not field.hasFocus() or _accepted(field.text()) != values:
-                field.display(accepted_spelling(values or ()))
+                field.display(format_accepted(values or ()))
 
 
 class ExpectedCallsEditor(QWidget):
@@ -171,7 +171,7 @@ class ExpectedCallsEditor(QWidget):
         self._change("expect no action", lambda case: replace(case, calls=() if on else None), "")
 
     def _edit_own(self, edit: ToolEdit) -> None:
-        self._change("edit action", edit.of_case, "")
+        self._change("edit action", edit.apply_to_case, "")
 
     def _remove_own(self, tool: Tool) -> None:
         def without(case: Case) -> Case:

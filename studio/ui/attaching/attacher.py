@@ -13,7 +13,7 @@ from studio.core.formatting import count
 from studio.core.setup.project import Scenario, find
 from studio.exchange.attachments import FileValue
 from studio.operations.attach_files import with_a_case_each, with_case_file, with_shared_file
-from studio.ui.attaching.sources import Source, choose_file, choose_files, read_source
+from studio.ui.attaching.sources import Source, choose_file, choose_files, read_attachment_source
 from studio.ui.state.document import Document
 from studio.ui.tasks import Failure, Tasks
 from studio.ui.widgets.buttons import commit_typing
@@ -126,7 +126,7 @@ class Attacher(QObject):
                 return
             text = f"Reading file {done + 1:,} of {len(sources):,}…" if sources[1:] else "Reading…"
             self._messages.show(text, "info", ("Stop", control.stop) if sources[1:] else None)
-            self._tasks.submit(partial(read_source, sources[done]), keep, note)
+            self._tasks.submit(partial(read_attachment_source, sources[done]), keep, note)
 
         def keep(file: FileValue) -> None:
             files.append(file)

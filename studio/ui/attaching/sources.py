@@ -52,7 +52,7 @@ def pasted_sources(data: QMimeData | None) -> list[Source]:
     return []
 
 
-def read_source(source: Source) -> FileValue:
+def read_attachment_source(source: Source) -> FileValue:
     """Do not call it on the window's thread."""
     if isinstance(source, Path):
         return read_attachment(source)

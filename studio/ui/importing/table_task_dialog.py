@@ -12,6 +12,7 @@ from studio.core.errors import InputError
 from studio.core.formatting import count, shortened, when
 from studio.core.setup.answer_format import DateOrder, DecimalMark, FieldType
 from studio.core.setup.project import Scenario
+from studio.core.setup.tools import TOOL_CALL
 from studio.exchange.cases.column_roles import ColumnRole, recogniser
 from studio.exchange.cases.json_cells import CALLS, header_in_words
 from studio.exchange.cases.task_columns import TaskColumns, guessed_task_columns
@@ -52,7 +53,7 @@ _BY_ITSELF: dict[ReadAs, str] = {
     ("fields", "text"): "as a short text",
     ("fields", "list"): "as a list of texts",
     ("text", None): "as sentences",
-    ("tool-call", None): "as actions",
+    (TOOL_CALL, None): "as actions",
 }
 _DATE_ORDERS = {"": "Choose…", "day-first": "The day", "month-first": "The month"}
 _DECIMAL_MARKS = {".": "A point: 1,250.50", ",": "A comma: 1.250,50"}

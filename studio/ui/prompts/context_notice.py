@@ -60,7 +60,7 @@ class ContextNotice(Notice):
             for info in [self._library.info(model.spec)]
         ]
         if not (misfits := [each for each in fits if not each.fits]):
-            sure = fits and all(each.room for each in fits)
+            sure = fits and all(each.context_limit for each in fits)
             self.say(fits_in_words(self._tokens, fits), "good" if sure else "info")
         elif edit := raising_contexts(misfits):
             do = partial(self._document.change, "raise the context size", edit.change)

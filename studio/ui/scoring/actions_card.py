@@ -6,7 +6,7 @@ from functools import partial
 from studio.core.formatting import count, when
 from studio.core.setup.tools import Tool
 from studio.kinds.registry import kind_of
-from studio.kinds.tool_call.definitions import dropped_in_words
+from studio.kinds.tool_call.dropped_keywords import dropped_in_words
 from studio.kinds.tool_call.tool_edits import ToolEdit
 from studio.ui.actions.action_list import ActionList
 from studio.ui.scoring.schema_dialog import ask_for_tools
@@ -48,7 +48,7 @@ class ActionsCard(Card):
 
     def _store(self, edit: ToolEdit) -> None:
         text, size = "edit action" if edit.old else "add action", len(self._document.scenario.cases)
-        self._document.change_scenario(text, edit.of_scenario, size=size)
+        self._document.change_scenario(text, edit.apply_to_scenario, size=size)
 
     def _remove(self, tool: Tool) -> None:
         scenario = self._document.scenario

@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from studio.backends.base import CANNOT, FEATURE_TITLES
 from studio.backends.servers import Server, is_this_computer
 from studio.core.errors import StudioError
 from studio.core.formatting import file_size, when
@@ -21,9 +22,9 @@ from studio.ui.tasks import Failure, OnFailure
 from studio.ui.widgets.dialogs import confirm
 
 # What a model may be unable to do, and how the Models page marks one that can.
-ABILITIES = {
-    "pictures": ("see pictures", "Sees pictures"),
-    "tools": ("take actions", "Calls tools"),
+ABILITIES: dict[str, tuple[str, str]] = {
+    feature: (CANNOT[feature].removeprefix("cannot "), title)
+    for feature, title in FEATURE_TITLES.items()
 }
 
 

@@ -1,4 +1,4 @@
-"""Prompty files, in both versions of the format.
+"""Reading a Prompty file.
 
 Roles are split before any value is inserted, so a value cannot start a turn, and `${env:…}` is
 never resolved. The prompty package does the opposite of both, and reads only version 2.
@@ -8,15 +8,15 @@ import re
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from studio.core.errors import InputError
 from studio.core.formatting import listing, unused_name
 from studio.core.ids import new_id
 from studio.core.prompts.logic_template import logic_template
 from studio.core.prompts.template import VARIABLE, from_jinja, placeholder, variables
-from studio.core.setup.model import Model, Settings
-from studio.core.setup.project import Case, Message, Project, Prompt, Role, Scenario
+from studio.core.setup.model import Model
+from studio.core.setup.project import Case, Message, Project, Role, Scenario
 from studio.exchange.attachments import PICTURE_SUFFIXES, can_attach, read_attachment
 from studio.exchange.attachments.finder import FileReference
 from studio.exchange.chat_messages import as_history, embedded_picture, read_turns
@@ -28,16 +28,12 @@ from studio.exchange.imported_project import (
     file_beside,
     foreign_settings,
 )
+from studio.exchange.prompty.syntax import ROLE_LINE, jinja_literal
 from studio.exchange.tables.json_rows import as_text, is_chat, parse_as_written
-from studio.exchange.yaml_text import parse_yaml, read_yaml, write_yaml
+from studio.exchange.yaml_text import parse_yaml, read_yaml
 from studio.scoring.recipes import PRESETS
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
-_ROLE_LINE = re.compile(
-    r"^[ \t]*+(?:#[ \t]*+)?(system|user|assistant|developer|function|tool)"
-    r"(?:\[[^\]\n]*\])?[ \t]*:[ \t]*$",
-    re.IGNORECASE | re.MULTILINE,
-)
 _ROLES: dict[str, Role] = {
     "system": "system",
     "developer": "system",
@@ -51,7 +47,7 @@ _LOOP = re.compile(
     r"\{%-?\s*for\b(?:(?!\{%-?\s*(?:end)?for\b).)*+\{%-?\s*endfor\s*-?%\}", re.DOTALL
 )
 _STARTS_TURN = re.compile(
-    rf"{_ROLE_LINE.pattern}|^[ \t]*\{{\{{[^}}\n]*role[^}}\n]*\}}\}}:[ \t]*$",
+    rf"{ROLE_LINE.pattern}|^[ \t]*\{{\{{[^}}\n]*role[^}}\n]*\}}\}}:[ \t]*$",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -111,7 +107,7 @@ def _from_mustache(body: str, path: Path) -> str:
         raise InputError(f"{path.name} uses Mustache sections, which are not supported.")
     body = re.sub(r"\{\{![^}]*\}\}", "", body)
     body = re.sub(r"\{\{(?:\{([^{}]*)\}|&([^{}]*))\}\}", r"{{\1\2}}", body)  # {{{a}}} and {{&a}}
-    return re.sub(r"\{[%#]", lambda mark: _quoted(mark[0]), body)
+    return re.sub(r"\{[%#]", lambda mark: jinja_literal(mark[0]), body)
 
 
 def _with_pictures(
@@ -153,7 +149,7 @@ def _chat(body: str, case: Case, inputs: Inputs, left_out: list[str]) -> tuple[l
     found = re.search("|".join(markers), body) or next(loops, None)
     if found is None:
         # With no role line at all, there would be instructions and no question.
-        return _messages(body, "system" if _ROLE_LINE.search(body) else "user", left_out), case
+        return _messages(body, "system" if ROLE_LINE.search(body) else "user", left_out), case
     lost: Counter[str] = Counter()
     if found.re is _LOOP:
         used = list(logic_template(found[0]).variables)
@@ -193,7 +189,7 @@ def _looped_turns(loop: str, values: dict[str, str], left_out: list[str]) -> lis
 
 
 def _messages(body: str, first_role: Role, left_out: list[str]) -> list[Message]:
-    opening, *parts = _ROLE_LINE.split(body)
+    opening, *parts = ROLE_LINE.split(body)
     messages = []
     for role, text in zip([first_role, *parts[::2]], [opening, *parts[1::2]], strict=True):
         if role.lower() not in _ROLES:
@@ -233,85 +229,3 @@ def _sample(top: dict[str, Any], inputs: Inputs, path: Path) -> dict[str, str]:
     named = (values | as_map(_resolved(sample, path))).items()
     resolved = {str(name): _resolved(value, path) for name, value in named}
     return {n: v if isinstance(v, FileReference) else as_text(v) for n, v in resolved.items()}
-
-
-def write_prompty(
-    scenario: Scenario,
-    prompt: Prompt,
-    model: Model | None,
-    settings: Settings,
-    version: int,
-    out: TextIO,
-) -> None:
-    """Write a Prompty file whose sample is the scenario's first case."""
-    used = variables([prompt])
-    names = {name: name for name in used} if prompt.logic else _jinja_names(used)
-    values = scenario.with_shared_values(scenario.cases[0] if scenario.cases else Case("")).values
-    # A picture gets no sample, since its name would be sent in its place.
-    files = (scenario.files, *(case.files for case in scenario.cases))
-    shown = {n for each in files for n, file in each.items() if file.pictures}
-    pictures = [word for name, word in names.items() if name in shown]
-    sample = {word: values.get(name, "") for name, word in names.items() if name not in shown}
-    top: dict[str, object] = {"name": scenario.name}
-    if version == 1:
-        parameters = {
-            "temperature": settings.temperature,
-            "top_p": settings.top_p,
-            "max_tokens": settings.max_tokens,
-        }
-        top |= {"model": {"api": "chat", "parameters": parameters}, "sample": sample}
-    else:
-        options = {
-            "temperature": settings.temperature,
-            "topP": settings.top_p,
-            "maxOutputTokens": settings.max_tokens,
-            "additionalProperties": {"num_ctx": settings.context, "think": settings.thinking},
-        }
-        served = (
-            {"id": model.name, "provider": "ollama"} if model and model.backend == "ollama" else {}
-        )
-        top |= {
-            "model": {**served, "apiType": "chat", "options": options},
-            "inputs": [
-                *({"name": word, "kind": "image"} for word in pictures),
-                *({"name": w, "kind": "string", "default": text} for w, text in sample.items()),
-            ],
-            "template": {"format": {"kind": "jinja2"}, "parser": {"kind": "prompty"}},
-        }
-    out.write("---\n")
-    write_yaml(top, out)
-    out.write("---\n")
-    for message in prompt.messages:
-        if message.content.strip():
-            text = message.content if prompt.logic else _as_jinja(message.content, names)
-            if version == 1:  # which shows a picture by a link in Markdown
-                text = VARIABLE.sub(
-                    lambda v: f"![image]({v[0]})" if v[1] in pictures else v[0], text
-                )
-            out.write(f"\n{message.role}:\n{_ROLE_LINE.sub(_defused, text)}\n")
-
-
-def _jinja_names(names: list[str]) -> dict[str, str]:
-    """Give each variable a distinct name that is a single word and is not reserved in Jinja."""
-    words: dict[str, str] = {}
-    for name in names:
-        stem = re.sub(r"\W", "_", name, flags=0 if name.isidentifier() else re.ASCII)
-        if stem[0].isdigit() or stem.lower() in ("true", "false", "none", "not", "self"):
-            stem = f"_{stem}"
-        words[name] = unused_name(stem, words.values(), "_")
-    return words
-
-
-def _quoted(text: str) -> str:
-    return "{{ '" + text + "' }}"
-
-
-def _defused(role_line: re.Match[str]) -> str:
-    return role_line[0].replace(role_line[1], _quoted(role_line[1]), 1)
-
-
-def _as_jinja(text: str, names: dict[str, str]) -> str:
-    parts = VARIABLE.split(text)
-    parts[::2] = (re.sub(r"\{(?=[{%#]|\Z)", _quoted("{"), part) for part in parts[::2])
-    parts[1::2] = ("{{" + names[name] + "}}" for name in parts[1::2])
-    return "".join(parts)

@@ -15,8 +15,8 @@ from studio.exchange.cases.column_roles import recogniser
 from studio.exchange.files import read_text
 from studio.exchange.imported_project import as_list, as_map
 from studio.exchange.promptfoo.assertions import Assertion, Expectation, expectation
+from studio.exchange.promptfoo.csv_tests import tests_in_table
 from studio.exchange.promptfoo.sources import DATA_SUFFIXES, Sources, is_file
-from studio.exchange.promptfoo.test_cases import tests_in_table
 from studio.exchange.promptfoo.variables import VariableReader
 from studio.exchange.tables import read_sheet
 from studio.exchange.tables.json_rows import as_text, json_items

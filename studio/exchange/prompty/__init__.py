@@ -1,0 +1,1 @@
+"""Prompty files, in both versions of the format."""
