@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import isfinite
 from pathlib import Path
 from typing import ClassVar, Literal, Self
 
@@ -360,6 +361,12 @@ def finished_completion(request: Request, text: str, cut_off: bool, timing: Timi
     elif cut_off:
         problem = f"It did not finish in the {limit:,} tokens that it is allowed."
     return Answer(status, text, "", problem, timing)
+
+
+def likelihood_answer(values: Sequence[float], timing: Timing) -> Answer:
+    if not all(map(isfinite, values)):
+        return Answer(Status.ERROR, problem="The model's probabilities were not numbers.")
+    return Answer(Status.OK, timing=timing, loglikelihoods=tuple(values))
 
 
 def too_long(context: int, trained_context: int | None, tokens: int | None = None) -> Answer:

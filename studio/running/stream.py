@@ -17,7 +17,7 @@ from studio.core.formatting import some_of, when
 from studio.core.ids import digest
 from studio.core.runs.answer import Answer, Status
 from studio.core.runs.request import Request, RequestKey
-from studio.core.runs.run import MemoryByModel, MemoryUse, with_variants
+from studio.core.runs.run import MemoryByModel, MemoryUse, with_versions
 from studio.core.setup.answer_format import Method
 from studio.core.setup.model import Model, short_labels
 from studio.running.lanes import lanes
@@ -76,7 +76,7 @@ class AnswerStream(Generic[Tag]):
         """The model's identity, with its back end's versions of these computations."""
         if not (versions := self._versions.get(at)):
             return self.identities[at]
-        return with_variants(self.identities[at], (versions.get(each, "") for each in computations))
+        return with_versions(self.identities[at], (versions.get(each, "") for each in computations))
 
     def collect(
         self,

@@ -11,7 +11,7 @@ from studio.backends.llama.backend import Llama
 from studio.backends.llama.files import ModelFiles
 from studio.backends.ollama import backend as ollama_backend
 from studio.backends.ollama.backend import Ollama
-from studio.backends.ollama.model_file import TOLERANCE, mean_difference
+from studio.backends.ollama.loglikelihoods import TOLERANCE, mean_difference
 from studio.core.control import JobControl
 from studio.core.errors import UnsupportedRequest
 from studio.core.runs.request import ChatMessage, Request

@@ -3,6 +3,7 @@
 import shutil
 from contextlib import closing
 from dataclasses import replace
+from unittest.mock import patch
 
 import httpx
 import pytest
@@ -43,8 +44,8 @@ def test_smolvlm_sees_a_picture_even_when_other_slots_have_filled_the_cache(visi
     model = shutil.copy(vision_gguf.file, tmp_path)
     shutil.copy(vision_gguf.projector, tmp_path)
     with closing(Llama()) as llama:
-        with_tools = request(model, "Hi", tools=(TIMER,))
-        refused, red = answers(llama, [with_tools, about_a_picture(model, "red", tmp_path)])
+        blue = about_a_picture(model, "blue", tmp_path)
+        llama.warm_up(blue, JobControl())
         process = process_of(llama)
         httpx.post(
             f"{process.address}/completion",
@@ -53,8 +54,10 @@ def test_smolvlm_sees_a_picture_even_when_other_slots_have_filled_the_cache(visi
             trust_env=False,
             timeout=300,
         ).raise_for_status()
-        [blue] = answers(llama, [about_a_picture(model, "blue", tmp_path)])
-    assert [each.text.strip(" .").lower() for each in (red, blue)] == ["red", "blue"]
+        served = llama._runner.loaded
+        with patch.object(served, "empty_cache", wraps=served.empty_cache) as emptied:
+            refused, seen = answers(llama, [request(model, "Hi", tools=(TIMER,)), blue])
+    assert (seen.text.strip(" .").lower(), emptied.call_count) == ("blue", 1)
     assert "cannot call tools" in refused.problem
 
 
@@ -91,7 +94,7 @@ def test_a_request_that_crashes_the_process_does_not_fail_the_others(tmp_path, m
     ]
     files, found = ModelFiles(write(tmp_path / "m.gguf")), {}
     with pytest.raises(ModelUnresponsive, match="crashed on this model"):
-        runner.Runner().answer(work, files, asked, JobControl(), found.__setitem__)
+        runner.LlamaRunner().answer(work, files, asked, JobControl(), found.__setitem__)
     assert {at: answer.text for at, answer in found.items()} == {0: "a", 6: "b"}
 
 

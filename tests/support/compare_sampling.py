@@ -34,7 +34,7 @@ sampled = Settings(temperature=0.8, top_p=0.8)
 
 
 def answers(sampler, prompt, seeds, settings, most=MOST):
-    steps = sampler.sample(sampler.prefill(prompt), seeds, settings, sampling.Limits(most))
+    steps = sampler.sample(sampler.prefill(prompt), seeds, settings, sampling.SamplingLimits(most))
     done = {at: tokens for at, tokens, ended in steps if ended}
     return [done[at] for at in range(len(seeds))]
 

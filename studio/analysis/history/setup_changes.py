@@ -8,7 +8,7 @@ from studio.analysis.scores.run_data import ScenarioData
 from studio.analysis.scores.score_format import ScoreFormat, common_format, score_format
 from studio.core.cases.copies import whole_question
 from studio.core.formatting import count, listing, some_of
-from studio.core.runs.run import split_variants
+from studio.core.runs.run import split_versions
 from studio.core.runs.thinking import SWITCHED_BY_EFFORT
 from studio.core.setup.model import SETTING_WORDS, short_spec
 from studio.core.setup.project import Case, Prompt, Scenario
@@ -112,8 +112,8 @@ def _models(old: ScenarioData, new: ScenarioData) -> Iterator[str]:
     then, now, pairs = old.run.frozen, new.run.frozen, matched_models(old, new)
     for at, was_at in pairs.items():
         model, was, label = now.setup.models[at], then.setup.models[was_at], new.run.labels[at]
-        before, earlier_variants = split_variants(then.identities[was_at])
-        after, variants = split_variants(now.identities[at])
+        before, earlier_ways = split_versions(then.identities[was_at])
+        after, ways = split_versions(now.identities[at])
         versions = [each.removeprefix(model.name)[:12] for each in (before, after)]
         if model.spec != was.spec:
             yield f"{short_spec(model)} took the place of {short_spec(was)}."
@@ -121,9 +121,9 @@ def _models(old: ScenarioData, new: ScenarioData) -> Iterator[str]:
             yield f"“Think first” had no effect on {label} in the earlier run, and now it has."
         elif all(versions) and before != after:
             yield "{} is another version: its digest went from {} to {}.".format(label, *versions)
-        elif all(versions) and variants != earlier_variants and _same_probabilities(old, new):
-            ways = (listing(each) or "the first method" for each in (variants, earlier_variants))
-            yield "The probabilities of {} were computed with {}, not {}.".format(label, *ways)
+        elif all(versions) and ways != earlier_ways and _same_probabilities(old, new):
+            named = (listing(each) or "the first method" for each in (ways, earlier_ways))
+            yield "The probabilities of {} were computed with {}, not {}.".format(label, *named)
         settings = [
             f"{words(getattr(model.settings, name))} instead of "
             f"{words(getattr(was.settings, name))}"

@@ -4,7 +4,7 @@ from studio.analysis.scores.figures import Figures
 from studio.backends.registry import capabilities_of
 from studio.core.formatting import count, when
 from studio.core.runs.answer import Status
-from studio.core.runs.run import split_variants
+from studio.core.runs.run import split_versions
 from studio.kinds.registry import kind_of
 
 
@@ -38,8 +38,8 @@ def flags(figures: Figures, entrant: int) -> str:
         )
     answers = count(sum(standing.statuses.values()), "answer")
     counted = when(found, f"of {answers}, {'; '.join(found)}")
-    identity, variants = split_variants(figures.run.frozen.identities[who.model])
-    outdated = figures.scenario.method == "likelihood" and identity and not variants
+    identity, versions = split_versions(figures.run.frozen.identities[who.model])
+    outdated = figures.scenario.method == "likelihood" and identity and not versions
     earlier = when(outdated, capabilities_of(model).old_likelihood_caveat)
     return "; ".join(filter(None, [counted, earlier]))
 

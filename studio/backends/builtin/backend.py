@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from math import isfinite
 from typing import Any
 
 from studio.backends.base import (
@@ -14,6 +13,7 @@ from studio.backends.base import (
     OnText,
     finished_answer,
     finished_completion,
+    likelihood_answer,
     text_messages,
     too_long,
 )
@@ -28,7 +28,7 @@ from studio.backends.builtin.fidelity import may_add_start_token
 from studio.core.control import JobControl
 from studio.core.formatting import when
 from studio.core.ids import digest
-from studio.core.runs.answer import Answer, Status, Timing
+from studio.core.runs.answer import Answer, Timing
 from studio.core.runs.request import Request
 from studio.core.runs.run import MemoryUse
 from studio.core.runs.thinking import (
@@ -145,10 +145,8 @@ class Builtin(Backend):
         def arrived(reply: dict[str, Any]) -> None:
             if "loglikelihoods" not in reply:
                 answer = too_long(context, reply["trained_context"], reply["too_long"])
-            elif all(map(isfinite, values := tuple(reply["loglikelihoods"]))):
-                answer = Answer(Status.OK, timing=Timing(**reply["timing"]), loglikelihoods=values)
             else:
-                answer = Answer(Status.ERROR, problem="The model's probabilities were not numbers.")
+                answer = likelihood_answer(reply["loglikelihoods"], Timing(**reply["timing"]))
             on_answer(reply["at"], answer)
 
         arguments = {

@@ -17,7 +17,7 @@ from studio.backends.llama.catalogue import describe, features_of, identity_of
 from studio.backends.llama.discovery import listed_models
 from studio.backends.llama.files import ModelFiles, find_files, has_own_prompt, is_derived
 from studio.backends.llama.loglikelihoods import loglikelihoods
-from studio.backends.llama.runner import LoadedModel, Runner
+from studio.backends.llama.runner import LlamaRunner, ServedModel
 from studio.backends.llama.writing import BatchWriter
 from studio.core.control import JobControl
 from studio.core.errors import UnsupportedRequest
@@ -52,7 +52,7 @@ class Llama(Backend):
     )
 
     def __init__(self) -> None:
-        self._runner = Runner()
+        self._runner = LlamaRunner()
 
     def models(self, control: JobControl) -> list[ModelInfo]:
         return listed_models()
@@ -101,7 +101,7 @@ class Llama(Backend):
         self, requests: Sequence[Request], control: JobControl, on_text: OnText, on_answer: OnAnswer
     ) -> None:
         def write(
-            model: LoadedModel, left: Sequence[Request], control: JobControl, arrived: OnAnswer
+            model: ServedModel, left: Sequence[Request], control: JobControl, arrived: OnAnswer
         ) -> None:
             # The server would drop tools that the template does not use, and answer.
             drops_tools = not model.properties(control)["chat_template_caps"]["supports_tools"]

@@ -11,17 +11,17 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from math import isfinite
 from typing import Any, TypeVar
 
 from pydantic_core import from_json
 
-from studio.backends.base import OnAnswer, too_long
-from studio.backends.llama.runner import LoadedModel
+from studio.backends.base import OnAnswer, likelihood_answer, too_long
+from studio.backends.llama.runner import ServedModel
 from studio.backends.openai.token_forcing import FORCE, forced_logprob
 from studio.core.control import JobControl
-from studio.core.runs.answer import Answer, Status, Timing
+from studio.core.runs.answer import Timing
 from studio.core.runs.request import Request
+from studio.core.runs.tokens import continuation_tokens, start_tokens, with_start
 
 T = TypeVar("T")
 Tokens = tuple[int, ...]
@@ -51,7 +51,7 @@ class _Question:
 
 
 def loglikelihoods(
-    model: LoadedModel, requests: Sequence[Request], control: JobControl, on_answer: OnAnswer
+    model: ServedModel, requests: Sequence[Request], control: JobControl, on_answer: OnAnswer
 ) -> None:
     scorer, questions = Scorer(model, control), []
     for at, request in enumerate(requests):
@@ -71,16 +71,10 @@ def loglikelihoods(
         seconds = (time.perf_counter() - began) / len(batch)
         for question, values in zip(batch, scores, strict=True):
             timing = Timing(seconds, prompt_tokens=len(question.context))
-            on_answer(question.at, _answer(values, timing))
+            on_answer(question.at, likelihood_answer(values, timing))
 
 
-def _answer(values: tuple[float, ...], timing: Timing) -> Answer:
-    if not all(map(isfinite, values)):
-        return Answer(Status.ERROR, problem="The model's probabilities were not numbers.")
-    return Answer(Status.OK, timing=timing, loglikelihoods=values)
-
-
-def _questions_at_a_time(questions: list[_Question], model: LoadedModel) -> int:
+def _questions_at_a_time(questions: list[_Question], model: ServedModel) -> int:
     steps = sum(len(each.steps) - 1 for each in questions)
     shared = len(os.path.commonprefix([each.context for each in questions]))  # noqa: RUF071
     fitting = (model.context - 1) // max(each.length for each in questions)
@@ -90,19 +84,18 @@ def _questions_at_a_time(questions: list[_Question], model: LoadedModel) -> int:
 class Scorer:
     """Every request carries its whole prompt, so what the slots hold affects only the speed."""
 
-    def __init__(self, model: LoadedModel, control: JobControl) -> None:
+    def __init__(self, model: ServedModel, control: JobControl) -> None:
         self._model, self._server, self._control = model, model.connection(), control
-        # The tokenizer may add tokens before and after a text. Only those before it are wanted.
-        [self._plain_token, *_] = self._tokens("a")
-        with_special = self._tokens("a", add_special=True)
-        self._start = with_special[: with_special.index(self._plain_token)]
+        plain = self._tokens("a")
+        self._plain_token = plain[0]
+        self._start = tuple(start_tokens(plain, self._tokens("a", add_special=True)))
 
     def tokenised(self, text: str, options: Sequence[str]) -> tuple[Tokens, list[Tokens]]:
         own, wholes = self._tokens(text.rstrip()), [self._tokens(text + each) for each in options]
-        context = own if own[: len(self._start)] == self._start else self._start + own
+        context = tuple(with_start(self._start, own))
         return (
             context or self._tokens(self._model.properties(self._control)["eos_token"]),
-            [whole[len(own) :] or whole[-1:] for whole in wholes],
+            list(map(tuple, continuation_tokens(own, wholes))),
         )
 
     def score(self, questions: list[_Question]) -> list[tuple[float, ...]]:

@@ -33,7 +33,7 @@ WRITING_COST = 3  # a token that is written alone costs about this many more tha
 MOST_CRASHES_IN_A_ROW = 3  # of requests that are sent alone; each costs a loading
 
 
-class LoadedModel:
+class ServedModel:
     """A model in a running server, with a connection for each of the server's slots."""
 
     def __init__(self, process: LlamaProcess, trained_context: int | None) -> None:
@@ -76,17 +76,17 @@ class LoadedModel:
         self.process.close()
 
 
-Work = Callable[[LoadedModel, Sequence[Request], JobControl, OnAnswer], None]
+Work = Callable[[ServedModel, Sequence[Request], JobControl, OnAnswer], None]
 
 
-class Runner:
+class LlamaRunner:
     """Holds one model at a time. Asking for another, or for another context size, replaces it."""
 
     def __init__(self) -> None:
-        self.loaded: LoadedModel | None = None
+        self.loaded: ServedModel | None = None
         self._load_seconds: float | None = None
 
-    def load(self, name: str, files: ModelFiles, context: int, control: JobControl) -> LoadedModel:
+    def load(self, name: str, files: ModelFiles, context: int, control: JobControl) -> ServedModel:
         header = read_header(files.model)
         options = options_for(files, header, context)
         process = self.loaded and self.loaded.process
@@ -95,7 +95,7 @@ class Runner:
         self.close()
         began = time.perf_counter()
         try:
-            self.loaded = LoadedModel(LlamaProcess(options, control), header.trained_context)
+            self.loaded = ServedModel(LlamaProcess(options, control), header.trained_context)
         except NotEnoughMemory as lack:
             raise too_large(short_name(name), options.least_memory, lack.free) from None
         except LoadingFailed as failure:

@@ -11,7 +11,7 @@ from itertools import chain, groupby
 
 from studio.backends.base import CONTEXT_FILLED, OnAnswer, OnText, too_long
 from studio.backends.http.streaming import streamed, unless_too_long
-from studio.backends.llama.runner import LoadedModel
+from studio.backends.llama.runner import ServedModel
 from studio.backends.openai.features import LLAMA_CPP
 from studio.backends.openai.replies import endpoint, read_reply, request_body
 from studio.core.control import JobControl
@@ -45,7 +45,7 @@ class BatchWriter:
     """Answers any requests to one model. Each answer's time is its share of the batch's time."""
 
     def __init__(
-        self, model: LoadedModel, control: JobControl, on_text: OnText, on_answer: OnAnswer
+        self, model: ServedModel, control: JobControl, on_text: OnText, on_answer: OnAnswer
     ) -> None:
         self._model, self._on_text, self._on_answer = model, on_text, on_answer
         self._control = control

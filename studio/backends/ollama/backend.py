@@ -30,7 +30,7 @@ from studio.backends.ollama import catalogue, installing
 from studio.backends.ollama.address import DEFAULT_PORT, server_url
 from studio.backends.ollama.client import OllamaConnection
 from studio.backends.ollama.executable import installed_program
-from studio.backends.ollama.model_file import FileScorer, readable_files
+from studio.backends.ollama.loglikelihoods import FileScorer, readable_files
 from studio.backends.ollama.replies import (
     chat_body,
     completion_body,

@@ -17,6 +17,7 @@ from studio.backends.http.connection import QUICK, Connection, ServerRefusal
 from studio.backends.openai.token_forcing import forced_logprob
 from studio.core.errors import UnsupportedRequest
 from studio.core.runs.answer import Answer, Status, Timing
+from studio.core.runs.tokens import continuation_tokens, start_tokens, with_start
 from studio.core.setup.answer_format import Method
 
 # It takes a context and its continuations.
@@ -83,15 +84,11 @@ class _ModelEndpoints:
     ) -> tuple[list[int], list[list[int]]]:
         own = await self.tokens(context.rstrip())
         wholes = [await self.tokens(context + each) for each in continuations]
-        start = await self.start_tokens()
-        endings = [whole[len(own) :] or whole[-1:] for whole in wholes]
-        return own if own[: len(start)] == start else start + own, endings
+        return with_start(await self.start_tokens(), own), continuation_tokens(own, wholes)
 
     async def start_tokens(self) -> list[int]:
-        """The tokenizer may add tokens before and after a text. These are the ones before."""
         if self._start is None:
-            [first, *_], with_special = await self.tokens("a"), await self.tokens("a", special=True)
-            self._start = with_special[: with_special.index(first)]
+            self._start = start_tokens(await self.tokens("a"), await self.tokens("a", special=True))
         return self._start
 
 

@@ -57,14 +57,14 @@ class Run:
         return f"{local.day} {local:%b, %H:%M}"
 
 
-def with_variants(identity: str, variants: Iterable[str]) -> str:
+def with_versions(identity: str, versions: Iterable[str]) -> str:
     """Add to a model's identity the names of the changes in how its answers are computed."""
-    return "#".join([identity, *sorted(set(filter(None, variants)))])
+    return "#".join([identity, *sorted(set(filter(None, versions)))])
 
 
-def split_variants(identity: str) -> tuple[str, list[str]]:
-    own, *variants = identity.split("#")
-    return own, variants
+def split_versions(identity: str) -> tuple[str, list[str]]:
+    own, *versions = identity.split("#")
+    return own, versions
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +73,7 @@ class FrozenRun:
 
     run: Run
     setup: Project
-    identities: list[str]  # each model's digest or revision, `with_variants`; empty if not known
+    identities: list[str]  # each model's digest or revision, `with_versions`; empty if not known
     project_digest: str  # of the whole project when the run began
     sizes: list[int | None]  # each model's bytes on disk
     memory: MemoryByModel = field(default_factory=dict)

@@ -14,7 +14,7 @@ from studio.core.runs.thinking import THINKING_MARKS, switch_in_template, templa
 from studio.core.setup.model import Settings
 from studio.engine.child.constraint import Constraint, Vocabulary
 from studio.engine.child.loading import LoadedModel, loaded_as
-from studio.engine.child.sampling import Limits, Sampler, SamplingDefaults
+from studio.engine.child.sampling import Sampler, SamplingDefaults, SamplingLimits
 
 Emit = Callable[[dict[str, Any]], None]
 Generation = tuple[int, list[int], dict[str, float | None]]  # an answer's index, tokens and times
@@ -97,7 +97,7 @@ class ChatModel:
         def reached_stop(written: list[int]) -> bool:
             return any(each in self._decode(written[-latest:]) for each in stop)
 
-        limits = Limits(max_tokens, constraint, reached_stop)
+        limits = SamplingLimits(max_tokens, constraint, reached_stop)
         write = self._batched if self._sampler.can_batch else self._one_by_one
         for at, written, times in write(emit, tokens, seeds, settings, limits):
             yield {
@@ -108,7 +108,12 @@ class ChatModel:
             }
 
     def _batched(
-        self, emit: Emit, prompt: list[int], seeds: list[int], settings: Settings, limits: Limits
+        self,
+        emit: Emit,
+        prompt: list[int],
+        seeds: list[int],
+        settings: Settings,
+        limits: SamplingLimits,
     ) -> Iterator[Generation]:
         began, shown = time.perf_counter(), 0
         logits = self._sampler.prefill(prompt).cpu()
@@ -133,7 +138,12 @@ class ChatModel:
                 yield at, written, times
 
     def _one_by_one(
-        self, emit: Emit, prompt: list[int], seeds: list[int], settings: Settings, limits: Limits
+        self,
+        emit: Emit,
+        prompt: list[int],
+        seeds: list[int],
+        settings: Settings,
+        limits: SamplingLimits,
     ) -> Iterator[Generation]:
         defaults = self._sampler.defaults_for(settings)
         sampling: dict[str, Any] = {"repetition_penalty": defaults.repetition_penalty}

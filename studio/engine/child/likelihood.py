@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import torch
 from transformers import DynamicCache
 
+from studio.core.runs.tokens import continuation_tokens
 from studio.engine.child.loading import LoadedModel, loaded_as
 from studio.engine.child.packing import PrefixTree, common_prefix_length
 
@@ -50,7 +51,7 @@ class LikelihoodModel:
         own, *whole = tokenizer(texts, add_special_tokens=False)["input_ids"]
         return TokenisedQuestion(
             self.loaded.with_start(own) or [tokenizer.eos_token_id],
-            [each[len(own) :] or each[-1:] for each in whole],
+            continuation_tokens(own, whole),
         )
 
     def loglikelihoods(self, questions: list[TokenisedQuestion]) -> Iterator[list[list[float]]]:

@@ -12,6 +12,7 @@ import gguf
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from studio.core.runs.tokens import start_tokens, with_start
 from studio.engine.child.device import best_device
 from studio.engine.gguf_file import read_header
 
@@ -43,17 +44,15 @@ class LoadedModel:
 
     def with_start(self, tokens: list[int]) -> list[int]:
         """Put the start token before a plain text's tokens, if the model has one."""
-        return tokens if tokens[: len(self._start)] == self._start else self._start + tokens
+        return with_start(self._start, tokens)
 
     def _start_tokens(self, gguf_file: Path | None) -> list[int]:
         # transformers does not read this from a GGUF file.
         metadata = read_header(gguf_file).metadata if gguf_file else {}
         if (adds := metadata.get("tokenizer.ggml.add_bos_token")) is not None:
             return [metadata["tokenizer.ggml.bos_token_id"]] if adds else []
-        # The tokenizer may add tokens before and after a text. Only those before it are wanted.
-        first = self.tokenizer("a", add_special_tokens=False)["input_ids"][0]
-        with_special: list[int] = self.tokenizer("a")["input_ids"]
-        return with_special[: with_special.index(first)]
+        plain = self.tokenizer("a", add_special_tokens=False)["input_ids"]
+        return start_tokens(plain, self.tokenizer("a")["input_ids"])
 
     def room(self, context: int) -> int:
         """The tokens that fit: `context`, or the length that the model was trained on if less."""

@@ -30,7 +30,7 @@ _CACHE_COPIES = 2  # a sliding window's layers are built anew at each step
 
 
 @dataclass(frozen=True, slots=True)
-class Limits:
+class SamplingLimits:
     """What an answer may hold, and where it ends if the model does not end it."""
 
     max_tokens: int
@@ -102,7 +102,7 @@ class Sampler:
         return output.logits[:, -1]
 
     def sample(
-        self, logits: Any, seeds: Sequence[int], settings: Settings, limits: Limits
+        self, logits: Any, seeds: Sequence[int], settings: Settings, limits: SamplingLimits
     ) -> Iterator[tuple[int, list[int], bool]]:
         """Call after `prefill`. At each token, yields an answer's index, its tokens so far and
         whether it is done."""
@@ -115,7 +115,11 @@ class Sampler:
 
     @torch.inference_mode()  # type: ignore[untyped-decorator]
     def _batch(
-        self, logits: Any, generators: dict[int, random.Random], settings: Settings, limits: Limits
+        self,
+        logits: Any,
+        generators: dict[int, random.Random],
+        settings: Settings,
+        limits: SamplingLimits,
     ) -> Iterator[tuple[int, list[int], bool]]:
         cache = copy.deepcopy(self._cache)
         cache.layers = [

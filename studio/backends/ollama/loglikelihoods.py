@@ -9,7 +9,7 @@ from studio.backends.base import OnAnswer
 from studio.backends.http.connection import LOADING
 from studio.backends.llama.files import ModelFiles
 from studio.backends.llama.loglikelihoods import Scorer, loglikelihoods
-from studio.backends.llama.runner import Runner
+from studio.backends.llama.runner import LlamaRunner
 from studio.backends.ollama.client import OllamaConnection
 from studio.backends.ollama.replies import letter_body, reply_fields
 from studio.backends.ollama.safe_import import ollama
@@ -25,7 +25,7 @@ _STORY = (
     "Marta keeps a red key, a green book and a yellow cup on the shelf in her kitchen in Lisbon. "
     "On Tuesday her brother Daniel came to visit, and borrowed one of them. He took the"
 )
-TRIAL_TEXTS = (_STORY, f"{_STORY} cup.\nQuestion: Who lives where, and what is left?\nAnswer:")
+PROBE_PROMPTS = (_STORY, f"{_STORY} cup.\nQuestion: Who lives where, and what is left?\nAnswer:")
 COMPARED_TOKENS = 5
 # The mean difference in their log-probabilities. On a 4-bit model, rounding alone makes it about
 # 0.35, even between two settings of one build. A lost rope scaling or adapter made it 1.2 or more.
@@ -41,7 +41,7 @@ class FileScorer:
     """Gives likelihoods from a model's files, once they have given Ollama's own probabilities."""
 
     def __init__(self) -> None:
-        self._runner = Runner()
+        self._runner = LlamaRunner()
         self._refusals: dict[ModelFiles, UnsupportedRequest] = {}
 
     def require_agreement(
@@ -92,7 +92,7 @@ class FileScorer:
             return "Ollama reports no probabilities to check it by. Update it to 0.12.11 or later."
         try:
             scorer = Scorer(self._runner.load(name, files, context, control), control)
-            ours = [scorer.likeliest(text) for text in TRIAL_TEXTS]
+            ours = [scorer.likeliest(text) for text in PROBE_PROMPTS]
         except ModelNotLoaded as error:
             return f"that failed. {error}"
         except ModelUnresponsive:
@@ -147,13 +147,13 @@ def mean_difference(theirs: list[dict[str, float]], ours: list[dict[str, float]]
 async def _ask_ollama(
     connection: OllamaConnection, name: str, settings: Settings
 ) -> list[dict[str, float]]:
-    """The log-probabilities of the likeliest tokens after each trial text."""
+    """The log-probabilities of the likeliest tokens after each probe prompt."""
     found = []
-    for text in TRIAL_TEXTS:
+    for text in PROBE_PROMPTS:
         body = letter_body(Request(name, (ChatMessage("user", (text,)),), settings))
         # The format makes it write a token even if it would end the text, and so report on it.
         body |= {"format": {"type": "integer"}}
-        if text == TRIAL_TEXTS[-1]:
+        if text == PROBE_PROMPTS[-1]:
             body["keep_alive"] = 0  # or the model would be in memory twice
         response = await connection.post("api/generate", body, LOADING)
         reply = ollama.GenerateResponse.model_validate(reply_fields(response.content))
