@@ -7,15 +7,18 @@ from types import SimpleNamespace
 import pytest
 
 from studio.backends.base import NO_TEMPLATE
+from studio.backends.builtin.backend import Builtin
 from studio.backends.llama.backend import Llama
 from studio.backends.llama.catalogue import describe
 from studio.backends.llama.discovery import listed_models, name_of_file
 from studio.backends.llama.files import find_files
+from studio.backends.llama.options import options_for
 from studio.backends.llama.suggested import SUGGESTED
 from studio.core.control import JobControl
 from studio.core.errors import StudioError
 from studio.core.setup.model import Model, short_name
 from studio.engine import hub
+from studio.engine.gguf_file import read_header
 from studio.engine.gguf_names import default_quantisation, projector_among
 from tests.support.gguf_folders import header_only, in_ollama, write
 
@@ -185,3 +188,18 @@ def test_an_ollama_model_without_a_chat_template_is_marked(
 ):
     server.template, server.modelfile, server.capabilities = template, modelfile, can
     assert (NO_TEMPLATE in cli("models")[1]) == warned
+
+
+@pytest.mark.parametrize(("mark", "anew"), [("</think>", False), ("<channel|>", True)])
+def test_pytorch_asks_anew_only_where_the_first_release_missed_the_thinking(tmp_path, mark, anew):
+    for name in ("config.json", "model.safetensors", "chat_template.jinja"):
+        write(tmp_path / name, mark.encode())
+    assert bool(Builtin().computation_versions(str(tmp_path), JobControl())["chat"]) == anew
+
+
+@pytest.mark.parametrize(("context", "cache"), [(8192, 8192 * 512), (16384, 0)])
+def test_a_sliding_window_saves_memory_only_in_a_large_context(tmp_path, context, cache):
+    sizes = {"sliding_window": 512, "head_count_kv": 1, "key_length": 64}
+    data = header_only(block_count=2, **{f"attention.{name}": n for name, n in sizes.items()})
+    files = find_files(str(write(tmp_path / "m.gguf", data)))
+    assert options_for(files, read_header(files.model), context).least_memory == len(data) + cache

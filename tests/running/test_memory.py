@@ -1,18 +1,22 @@
 """A run records the memory that its models took, and says when it is loading one."""
 
 import json
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
+from studio.backends.ollama.backend import Ollama
 from studio.core.control import JobControl
 from studio.core.errors import Cancelled
 from studio.core.runs.run import MemoryUse
 from studio.core.setup.model import Model, Settings
 from studio.exchange.answers.recorded import add_recorded_run
+from studio.exchange.attachments import read_attachment
 from studio.operations.rescore import rescore
+from tests.support.files import picture
 from tests.support.gguf_folders import write
-from tests.support.projects import echo_project, json_lines, run
+from tests.support.projects import echo_project, json_lines, run, with_scenario
 from tests.support.scripted_ollama import HANG, question, says
 
 BOTH = ("ollama:alpha", "ollama:beta")
@@ -51,6 +55,17 @@ def test_another_context_size_or_version_is_measured_anew(server, make_file):
     server.loaded, server.models["alpha:latest"] = [], {"digest": "a2"}
     assert memory_of(file) == {}
     assert file.runs.get(1).memory == ALPHA
+
+
+def test_a_job_with_pictures_leaves_the_figure_for_texts_alone(server, make_file, tmp_path):
+    server.loaded, server.capabilities = [loaded()], ["completion", "vision"]
+    file = make_file(texts := echo_project(["Hi"], repeats=1))
+    run(file)
+    server.loaded = [loaded(size=9000)]
+    name, photo = read_attachment(picture(tmp_path / "red.png"))
+    case = replace(texts.scenarios[0].cases[0], values={"text": name}, files={"text": photo})
+    assert memory_of(file, project=with_scenario(texts, cases=(case,)))[0, "ask"].total == 9000
+    assert memory_of(file, project=texts) == ALPHA
 
 
 def test_a_model_that_finished_before_a_stop_keeps_its_figure(server, make_file):
@@ -112,3 +127,5 @@ def test_real_models_take_more_than_their_files_and_the_log_says_when_they_load(
     for model, size in enumerate(frozen.sizes):
         assert size < frozen.memory_use(model, 0).total < 10 * size
     assert "loading SmolLM2-135M" in log
+    with closing(Ollama()) as backend:  # it made room for llama.cpp
+        assert backend.memory_use("smollm2:135m", "ask", JobControl()) is None
