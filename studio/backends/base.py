@@ -389,3 +389,10 @@ def trained_context_in(problem: str) -> int | None:
     """The model's largest context, if `too_long` knew it. Only its message is stored."""
     found = re.search(r"([\d,]+) tokens (that this model can read|is the most)", problem)
     return int(found[1].replace(",", "")) if found else None
+
+
+def inability_in(problem: str) -> str:
+    """Words such as "cannot see pictures", if `require_feature` refused the request for that
+    reason. Only its message is stored."""
+    found = re.search(rf"(({'|'.join(CANNOT.values())})( where it runs)?)\.$", problem)
+    return found[1] if found else ""

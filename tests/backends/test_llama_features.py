@@ -10,6 +10,7 @@ import pytest
 
 from studio.backends.llama import runner
 from studio.backends.llama.backend import Llama
+from studio.backends.llama.catalogue import describe
 from studio.backends.llama.failures import not_loaded, stopped
 from studio.backends.llama.files import ModelFiles
 from studio.core.control import JobControl
@@ -59,6 +60,12 @@ def test_smolvlm_sees_a_picture_even_when_other_slots_have_filled_the_cache(visi
             refused, seen = answers(llama, [request(model, "Hi", tools=(TIMER,)), blue])
     assert (seen.text.strip(" .").lower(), emptied.call_count) == ("blue", 1)
     assert "cannot call tools" in refused.problem
+
+
+def test_a_models_parameters_include_its_projectors(vision_gguf, tmp_path):
+    model = shutil.copy(vision_gguf.file, tmp_path)
+    shutil.copy(vision_gguf.projector, tmp_path)
+    assert describe(model).parameters == pytest.approx(256e6, rel=0.01)
 
 
 def test_granite_calls_a_tool_when_probabilities_are_asked_for_too(tools_gguf, tmp_path):

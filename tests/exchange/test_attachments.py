@@ -193,7 +193,7 @@ def test_a_file_of_the_same_name_in_another_folder_is_never_taken(tmp_path):
     cases, notes = cases_from(tmp_path, "cats/1.jpg", "1.jpg", "cats/2.jpg", "bad.png")
     assert [(case.enabled, case.values) for case in cases] == [
         (True, {"photo": "1.jpg"}),
-        *[(False, {})] * 3,
+        *[(False, {"photo": name}) for name in ("1.jpg", "cats/2.jpg", "bad.png")],
     ]
     for words in ("1.jpg is missing", "cats/2.jpg is missing", "bad.png is damaged"):
         assert words in notes[1]

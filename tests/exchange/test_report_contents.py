@@ -9,7 +9,7 @@ import pytest
 from pypdf import PdfReader
 
 from studio.core.control import JobControl
-from studio.core.errors import InputError
+from studio.core.errors import Cancelled, InputError
 from studio.core.setup.model import Model
 from studio.core.setup.project import Case
 from studio.core.setup.recipe import Recipe
@@ -23,7 +23,7 @@ from studio.operations.rescore import rescore
 from studio.scoring.rules import entries_for_rules
 from tests.support import troubled_projects as troubled
 from tests.support.colleagues import fill, misleading_project
-from tests.support.projects import check, echo_project, run, with_scenario
+from tests.support.projects import check, echo_project, run, with_photos, with_scenario
 from tests.support.scripted_ollama import says
 from tests.support.typed_projects import inbox, receipts
 
@@ -237,3 +237,31 @@ def test_a_report_on_a_scenario_that_the_run_lacks_is_refused(server, make_file)
     run(file := make_file(echo_project()))
     with pytest.raises(InputError, match="not in run 1"):
         printed_report(file, file.runs.latest(), ReportScope("another", Slice()))
+
+
+def test_the_report_says_why_a_model_has_no_score_and_which_case_lacks_its_file(
+    server, make_file, tmp_path
+):
+    server.capabilities = {"alpha": ["completion"], "beta": ["completion", "vision"]}
+    server.reply = lambda body: says("one")
+    project = with_photos(echo_project(["one"], ("ollama:alpha", "ollama:beta"), 1), tmp_path)
+    off = Case("Off", {"text": "gone.jpg"}, enabled=False)
+    run(file := make_file(with_scenario(project, cases=(*project.scenarios[0].cases, off))))
+    _, rest = reported(file)
+    assert "alpha cannot see pictures, so it gets no score for 1 answer." in rest
+    assert "leaves out 1 case that is switched off. No file is attached for “gone.jpg”." in rest
+    assert "Each model was to answer every case once." in rest
+
+
+def test_the_method_does_not_claim_that_an_unfinished_run_has_every_answer(server, make_file):
+    file, control = make_file(echo_project(repeats=1)), JobControl()
+
+    def reply(body):
+        if len(server.chats) > 1:
+            control.stop()
+        return says("one")
+
+    server.reply = reply
+    with pytest.raises(Cancelled):
+        run(file, control=control)
+    assert "only the answers so far count. Each model was to answer" in reported(file)[1]

@@ -8,7 +8,7 @@ from studio.exchange.attachments import read_attachment
 from studio.kinds.multiple_choice.methods import RIGHT_CHOICE
 from studio.operations.run.readiness import setup_problems
 from studio.running.case_selection import runnable_part
-from tests.support.files import picture
+from tests.support.files import picture, word
 from tests.support.projects import choosing, echo_project, with_scenario
 
 
@@ -61,3 +61,12 @@ def test_a_case_that_would_be_asked_without_its_picture_is_warned_of(
     cases = (photo,) * with_photo + (Case("B", {"text": text}, ("x",)),)
     found = setup_problems(with_scenario(echo_project(), cases=cases))
     assert [(each.message, each.blocks) for each in found] == ([(said, False)] if said else [])
+
+
+def test_a_case_that_has_only_the_name_of_its_document_is_warned_of(tmp_path):
+    attached = read_attachment(word(tmp_path / "a.docx", "Hi")).put_in(
+        Case("A", {}, ("x",)), "text"
+    )
+    cases = (attached, Case("B", {"text": "b.docx"}, ("x",)), Case("C", {"text": "Hi."}, ("x",)))
+    [found] = setup_problems(with_scenario(echo_project(), cases=cases))
+    assert found.message == "“B” has only a file's name for “text”, and not the file."

@@ -7,6 +7,7 @@ import pytest
 from studio.core.setup.model import Model
 from studio.exchange.attachments import read_attachment
 from tests.support.files import picture, word
+from tests.support.gguf_folders import write
 from tests.support.projects import echo_project, with_photos, with_scenario
 
 
@@ -19,6 +20,7 @@ def test_starting_from_a_sheet_of_photos_attaches_them(user, server, tmp_path):
     user.click("Start from my spreadsheet")
     user.give_path(tmp_path / "pets.csv")
     user.sees("The files that the sheet names are attached")
+    user.sees("except for “images/6.jpg”, which cannot be found.")
     user.click("Next: choose models")
     user.sees("images/6.jpg is missing")
     user.click("Go on")
@@ -26,6 +28,15 @@ def test_starting_from_a_sheet_of_photos_attaches_them(user, server, tmp_path):
     assert [bool(case.files) for case in user.scenario.cases] == [True] * 6 + [False]
     assert user.find("beta:latest")
     assert not user.all_named("alpha:latest")
+    user.sees("They try your 6 cases.")
+    user.click("Use a model file…")
+    user.give_path(write(tmp_path / "blind.gguf"))
+    user.sees("blind cannot see pictures.")
+    user.click("beta:latest")
+    user.click("Not now")
+    assert [model.spec for model in user.project.models] == ["ollama:beta:latest"]
+    user.click("Cases")
+    assert user.page.table.index(6, 1).data() == "No file: images/6.jpg"
 
 
 def test_a_folder_of_photos_is_imported_and_a_blind_model_is_pointed_out(

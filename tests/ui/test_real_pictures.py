@@ -1,4 +1,4 @@
-"""SmolVLM, on a real Ollama and a real llama-server, is asked about pictures in the window."""
+"""Real models, which can or cannot see, are asked about pictures in the window."""
 
 from dataclasses import replace
 
@@ -8,8 +8,9 @@ from studio.core.setup.project import Message, Prompt
 from studio.core.setup.recipe import Recipe
 from studio.scoring.recipes import weighted
 from tests.store.test_runs import sql
+from tests.support.action_projects import ROWS, action_project
 from tests.support.files import picture
-from tests.support.projects import echo_project, standings_of, with_scenario
+from tests.support.projects import echo_project, standings_of, with_photos, with_scenario
 
 COLOURS = ("red", "blue")
 
@@ -39,3 +40,28 @@ def test_the_answer_depends_on_the_picture_and_a_text_model_gets_no_score(
     said = {(model, case): answer.strip(" .").lower() for model, case, answer in rows}
     assert said == {(spec, f"Case {colour}"): colour for spec in seeing for colour in COLOURS}
     assert [each.score for each in standings_of(file, 1)] == [1, 1, None]
+
+
+def test_a_model_that_lacks_abilities_answers_the_scenario_that_needs_none(
+    small_gguf, user, make_file, tmp_path
+):
+    parts = {
+        "Colours": with_photos(echo_project(["red"]), tmp_path),
+        "Policy": echo_project(["Hello"]),
+        "Shop": action_project(rows=ROWS[:1]),
+    }
+    scenarios = tuple(replace(each.scenarios[0], name=name) for name, each in parts.items())
+    model = Model(f"llama:{small_gguf}", settings=Settings(0, max_tokens=3, context=512))
+    user.open(make_file(replace(echo_project(repeats=1), scenarios=scenarios, models=(model,))))
+    user.click("Run")
+    user.sees("Not every model can see pictures for “Colours”, or call tools for “Shop”")
+    user.sees("cannot call tools. That is needed for “Shop”.")
+    user.click("Run anyway")
+    user.sees("is finished", 120)
+    file = user.window.bench.document.file
+    assert sql(file, "SELECT scenario FROM run_answers WHERE answer != ''") == [("Policy",)]
+    user.sees("cannot see pictures, so it gets no score for 1 answer.")
+    assert not user.all_named("Try again")
+    user.click("Answers")
+    user.sees("Not asked")
+    assert not user.all_named("Ask again for the failed answers")

@@ -1,11 +1,16 @@
 """Caveats that a score does not show by itself, such as answers that were cut off."""
 
+from collections.abc import Sequence
+
 from studio.analysis.scores.figures import Figures
+from studio.backends.base import inability_in
 from studio.backends.registry import capabilities_of
 from studio.core.formatting import count, when
 from studio.core.runs.answer import Status
 from studio.core.runs.run import split_versions
 from studio.kinds.registry import kind_of
+
+MOST_PROBLEMS = 3
 
 
 def flags(figures: Figures, entrant: int) -> str:
@@ -48,3 +53,18 @@ def flagged(figures: Figures) -> list[str]:
     """A sentence for each entrant that has something flagged."""
     found = ((figures.entrants[n].name, flags(figures, n)) for n in figures.ranking)
     return [f"{name}: {words}." for name, words in found if words]
+
+
+def failure_reasons(figures: Figures, problems: Sequence[tuple[int, str, int]]) -> list[str]:
+    """Say why answers failed, given rows of a model's position, a reason and a count."""
+    lines = []
+    for model, problem, times in problems[:MOST_PROBLEMS]:
+        name, answers = figures.run.labels[model], count(times, "answer")
+        lines.append(
+            f"{name} {inability}, so it gets no score for {answers}."
+            if (inability := inability_in(problem))
+            else f"{name}: {answers} failed. {problem[:400]}"
+        )
+    if rest := sum(times for _, _, times in problems[MOST_PROBLEMS:]):
+        lines.append(f"{rest:,} more failed; the Answers page says why.")
+    return lines

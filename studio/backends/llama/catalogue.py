@@ -1,5 +1,6 @@
 """What a GGUF model's files say of it."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from studio.backends.base import NO_TEMPLATE, ModelInfo
@@ -46,6 +47,9 @@ def describe(name: str) -> ModelInfo:
         headers = _headers(name, files)
     except StudioError as error:
         return ModelInfo(spec, files.size, str(error), trouble="Unreadable", removable=removable)
+    if files.projector:
+        with suppress(InputError):  # Its weights count too, but text can be answered without it.
+            headers.append(read_header(files.projector))
     header, template = headers[0], headers[0].chat_template
     return ModelInfo(
         spec,

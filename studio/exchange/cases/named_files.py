@@ -50,6 +50,17 @@ def _references(case: Case) -> dict[str, str]:
     return {name: text for name, text in case.values.items() if isinstance(text, FileReference)}
 
 
+def unattached_file(case: Case, variable: str) -> str:
+    """The name of the file, if a case has only that for a variable that holds files elsewhere."""
+    text = "" if variable in case.files else case.values.get(variable, "")
+    return when(looks_like_file(text), text.strip())
+
+
+def unfound_files(cases: Sequence[Case], finder: FileFinder) -> list[str]:
+    names = dict.fromkeys(text for case in cases for text in _references(case).values())
+    return [name for name in names if finder.find(name) is None]
+
+
 def notes_on_file_names(cases: Sequence[Case], finder: FileFinder) -> list[str]:
     """Remark on each variable that has only names of files, which will be sent as text."""
     notes = []
@@ -123,9 +134,8 @@ def with_named_files(
             if isinstance(file := files[reference], FileValue):
                 case = file.put_in(case, name)
             else:
-                # Without a value, its name cannot be sent by mistake, and its cell is flagged.
-                values = {other: text for other, text in case.values.items() if other != name}
-                case = replace(case, values=values, enabled=False)
+                # The name stays, as plain text, so that the user can tell which file to find.
+                case = replace(case, values=case.values | {name: str(reference)}, enabled=False)
         return case
 
     whole = tuple(map(attached, cases))
@@ -137,7 +147,7 @@ def with_named_files(
     notes += [
         when(read, f"Attached {count(len(read), 'file')} from {quoted(variables)}."),
         when(outside, f"Read files from outside {finder.folder.name}: {some_of(outside, 3)}."),
-        when(faults, f"Switched off the cases of {count(len(faults), 'file')}. {_some(faults)}"),
+        when(faults, f"{_some(faults)} A case without its file is switched off."),
         _some([f"{file.name}: {file.note}" for file in read if file.note]),
     ]
     return whole, list(filter(None, notes))

@@ -25,11 +25,14 @@ from studio.analysis.conclusions.weak_points import (
     weakest_in_words,
 )
 from studio.analysis.history.other_runs import probe_comparisons
-from studio.analysis.scores.caveats import flagged
+from studio.analysis.scores.caveats import failure_reasons, flagged
 from studio.analysis.scores.figures import Figures
 from studio.analysis.scores.label_counts import LabelCounts
 from studio.analysis.scores.overrides import accepted_answers, changed_expectations
 from studio.analysis.scores.rule_wording import Criterion, criteria, is_rule, rule_title
+from studio.core.formatting import count, quoted, when
+from studio.core.setup.project import find
+from studio.exchange.cases.named_files import unattached_file
 from studio.exchange.report.ratings import RatingsPart, ratings_part
 from studio.kinds.registry import kind_of
 
@@ -52,6 +55,7 @@ class Section:
     rules: list[str]
     charts: list[Chart]
     cautions: list[str]
+    has_failed_answers: bool
     examples: list[ExampleCase]
     doubts: list[str]
 
@@ -72,6 +76,7 @@ class Section:
 def section(assessment: Assessment) -> Section:
     figures, leader = assessment.figures, assessment.figures.leader
     entries = [entry for entry in figures.scenario.recipe.metrics if entry.counts]
+    problems = figures.run.file.runs.problems(figures.run.id, figures.data.position)
     return Section(
         assessment,
         recommendation(assessment),
@@ -84,10 +89,30 @@ def section(assessment: Assessment) -> Section:
         criteria=criteria(figures.scenario),
         rules=[rule_title(entry) for entry in entries if is_rule(entry)],
         charts=[] if leader is None else _charts(assessment),
-        cautions=[*(f"{d.text} {d.advice}" for d in assessment.diagnoses), *flagged(figures)],
+        cautions=[
+            *(f"{d.text} {d.advice}" for d in assessment.diagnoses),
+            *failure_reasons(figures, problems),
+            *flagged(figures),
+            *_switched_off(figures),
+        ],
+        has_failed_answers=bool(problems),
         examples=example_cases(figures),
         doubts=_doubts(figures),
     )
+
+
+def _switched_off(figures: Figures) -> list[str]:
+    """A run keeps no record of such cases, so this goes by the project as it is now."""
+    now = find(figures.run.file.project.scenarios, figures.scenario.id)
+    cases_now, in_run = now.cases if now else (), {case.id for case in figures.scenario.cases}
+    if not (off := [case for case in cases_now if not case.enabled and case.id not in in_run]):
+        return []
+    variables = {name for case in cases_now for name in case.files}
+    files = [text for case in off for name in variables if (text := unattached_file(case, name))]
+    return [
+        f"This run leaves out {count(len(off), 'case')} that {'are' if off[1:] else 'is'} switched "
+        f"off.{when(files, f' No file is attached for {quoted(sorted(files))}.')}"
+    ]
 
 
 def _charts(assessment: Assessment) -> list[Chart]:

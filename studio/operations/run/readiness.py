@@ -12,6 +12,7 @@ from studio.core.prompts.case_messages import case_messages, case_variables, sho
 from studio.core.setup.project import Case, Project, Prompt, Scenario
 from studio.exchange.attachments import PICTURE_SUFFIXES
 from studio.exchange.attachments.finder import looks_like_file
+from studio.exchange.cases.named_files import unattached_file
 from studio.kinds.registry import kind_of
 from studio.running.answer_counts import answer_count
 from studio.scoring.entry_titles import title_of
@@ -92,20 +93,23 @@ def _case_problems(scenario: Scenario) -> Iterator[SetupProblem]:
         if lacking := [case for case in scenario.cases if name not in case.values]:
             yield _lacking(lacking, f"no value for “{name}”")
     for name in needed:
-        yield from _picture_problems(scenario.cases, name)
+        yield from _file_problems(scenario.cases, name)
     if lacking := unscorable(scenario):
         yield replace(_lacking(lacking, "no expected answer"), blocks=False)
     if unreadable := kind_of(scenario).unreadable_cases(scenario):
         yield replace(_lacking(unreadable, "an expected value that cannot be read"), blocks=False)
 
 
-def _picture_problems(cases: Sequence[Case], name: str) -> Iterator[SetupProblem]:
-    """Cases that would be asked about a picture without being shown one."""
+def _file_problems(cases: Sequence[Case], name: str) -> Iterator[SetupProblem]:
+    """Cases that would be asked about a picture or a document without being given it."""
     if any(name in case.files and case.files[name].pictures for case in cases):
         # Running text may well stand in for a picture, as with receipts that came by mail.
         texts = ((case, case.values.get(name, "")) for case in cases if name not in case.files)
         lacking = [case for case, text in texts if not text.strip() or looks_like_file(text)]
         what = f"no picture for “{name}”"
+    elif any(name in case.files for case in cases):
+        lacking = [case for case in cases if unattached_file(case, name)]
+        what = f"only a file's name for “{name}”, and not the file"
     else:
         only_names = all(_is_picture_name(case.values.get(name, "")) for case in cases)
         lacking = list(cases) if only_names else []

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
 from studio.analysis.answers.answer_groups import AnswerGroup
 from studio.analysis.answers.word_diff import unshared_words
+from studio.backends.base import inability_in
 from studio.core.formatting import when
 from studio.core.runs.answer import Status
 from studio.ui.answers.answered_case import AnsweredCase
@@ -94,7 +95,9 @@ class AnswerCard(QFrame):
             add(top, badge("Not scored", "neutral", about))
         if group.accepted:
             add(top, badge("Accepted", "info", "You accepted this answer, so it counts as right."))
-        if status in _STATUSES:
+        if inability_in(group.answer.problem):
+            add(top, badge("Not asked", "neutral", "The model lacks an ability that this needs."))
+        elif status in _STATUSES:
             add(top, badge(*_STATUSES[status]))
         if group.times > 1:
             about = f"{group.times} repeats gave exactly this."
@@ -113,7 +116,7 @@ class AnswerCard(QFrame):
         answer, commands = self.group.answer, self._commands
         toggles = (Button(each, partial(self._toggle, each), look="link") for each in self._parts)
         links = row(*toggles, STRETCH, spacing=0)
-        if answer.status == Status.TOO_LONG:
+        if answer.status == Status.TOO_LONG or inability_in(answer.problem):
             add(links, Button("Go to Models", commands.show_models, look="link"))
         elif answer.status.failed:
             purpose = "Ask again for the failed answers"

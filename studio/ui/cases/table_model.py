@@ -20,6 +20,7 @@ from studio.core.prompts.case_messages import case_variables
 from studio.core.prompts.file_variables import any_pictures
 from studio.core.setup.attachments import Attachment, Picture
 from studio.core.setup.project import Case
+from studio.exchange.cases.named_files import unattached_file
 from studio.kinds.expected_cells import listed_values
 from studio.kinds.registry import kind_of
 from studio.scoring.recipe_entries import wants_expected
@@ -46,6 +47,9 @@ _ANSWERED_ROLES = {
     Role.DecorationRole.value,
 }
 _BLANK = Case("", id="")
+_NOT_ATTACHED = CellProblem(
+    "No file", "This is only the file's name. Drop the file here, and see that the case is ticked."
+)
 
 _PURPOSES = {
     "name": "What the case is called in the results. Untick a case to leave it out of runs.",
@@ -102,6 +106,7 @@ class CaseTableModel(QAbstractTableModel):
         self.search = ""
         self.used: list[str] = []
         self.has_pictures = False
+        self._file_variables: set[str] = set()
         self.thumbnail: Callable[[Picture], object] = lambda picture: None  # The grid provides it.
         self.cases: tuple[Case, ...] = ()
         self.positions: Sequence[int] = ()  # of each row's case
@@ -135,6 +140,7 @@ class CaseTableModel(QAbstractTableModel):
         cases, found = scenario.cases, self._found
         if cases is not self.cases:
             self.has_pictures = any_pictures(cases)
+            self._file_variables = {name for case in cases for name in case.files}
         if len(cases) <= CASES_AT_ONCE or scenario.id != self._scenario_id:
             columns = columns_for(self.used, cases[:CASES_AT_ONCE], self.answer_columns, names)
         else:  # Use a sample of the changed cases until the background survey is done.
@@ -223,6 +229,9 @@ class CaseTableModel(QAbstractTableModel):
     def problem(self, case: Case, column: CaseColumn) -> CellProblem | None:
         if case is _BLANK:
             return None
+        holds_files = column.kind == "value" and column.name in self._file_variables
+        if holds_files and unattached_file(case, column.name):
+            return _NOT_ATTACHED
         twin = self.survey.duplicate_of(case, self.used)
         return cell_problem(
             case,

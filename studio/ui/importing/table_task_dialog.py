@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from studio.core.errors import InputError
-from studio.core.formatting import count, shortened, when
+from studio.core.formatting import count, quoted, shortened, when
 from studio.core.setup.answer_format import DateOrder, DecimalMark, FieldType
 from studio.core.setup.project import Scenario
 from studio.core.setup.tools import TOOL_CALL
 from studio.exchange.cases.column_roles import ColumnRole, recogniser
 from studio.exchange.cases.json_cells import CALLS, header_in_words
+from studio.exchange.cases.named_files import unfound_files
 from studio.exchange.cases.task_columns import TaskColumns, guessed_task_columns
 from studio.exchange.tables import read_sheet
 from studio.exchange.tables.sheet import Table
@@ -78,6 +79,15 @@ class _Outcome:
     summary: str
 
 
+def _about_files(made: TableScenario) -> str:
+    if made.finder is None:
+        return ""
+    unfound = unfound_files(made.scenario.cases, made.finder)
+    return "The files that the sheet names are attached, and sent to the model" + (
+        f", except for {quoted(unfound)}, which cannot be found." if unfound else "."
+    )
+
+
 def _outcome(table: Table, task: TableTask) -> _Outcome:
     if not task.columns.expect:
         made = reply_scenario_from_table(table, task.columns.ask)
@@ -85,12 +95,16 @@ def _outcome(table: Table, task: TableTask) -> _Outcome:
             f"{count(len(made.scenario.cases), 'case')}. No column holds right answers, so each "
             "model writes a reply, and you list the rules that it must keep."
         )
-        return _Outcome(made, {}, "", " ".join([by_rules, *made.notes, *table.notes]))
+        said = [by_rules, _about_files(made), *made.notes, *table.notes]
+        return _Outcome(made, {}, "", " ".join(filter(None, said)))
     made = scenario_from_table(table, task)
     scenario, kind = made.scenario, kind_of(made.scenario)
     unsettled = replace(scenario, answer=replace(scenario.answer, dates="", decimal=""))
-    sent = when(made.finder, "The files that the sheet names are attached, and sent to the model.")
-    summary = [f"{count(len(scenario.cases), 'case')}.", sent, kind.description(scenario)]
+    summary = [
+        f"{count(len(scenario.cases), 'case')}.",
+        _about_files(made),
+        kind.description(scenario),
+    ]
     unanswered = len(table.rows) > len(scenario.cases)
     later = when(unanswered, "Later, Fill a sheet can answer the rows that have no answer yet.")
     return _Outcome(

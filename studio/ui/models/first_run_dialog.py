@@ -9,14 +9,14 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
-from studio.backends.base import ModelInfo
+from studio.backends.base import CANNOT, ModelInfo
 from studio.backends.registry import backend_class, capabilities_of, standard_servers
 from studio.backends.servers import Server
 from studio.core.badges import Badge
 from studio.core.errors import StudioError
 from studio.core.formatting import count, listing, when
 from studio.core.prompts.case_messages import shows_pictures
-from studio.core.setup.model import Model
+from studio.core.setup.model import Model, short_name
 from studio.core.setup.project import Scenario
 from studio.scoring.recipe_entries import is_judged
 from studio.ui.models.commands import choose_model_file
@@ -44,6 +44,7 @@ class FirstRunDialog(Dialog):
         self.setMinimumHeight(min(560, window.height() - 40))
         self._document, self._library = document, library
         self._ticked: list[str] = []
+        self._chosen_file = ""  # its spec, until the library has listed it as one that will do
         self._rows: dict[str, ModelRow] = {}
         self._list = column(label("Looking for models…", "muted"), spacing=2)
         self._problem = Notice(closable=True)
@@ -55,7 +56,8 @@ class FirstRunDialog(Dialog):
         self._judge_warning = Notice()
         about = "It decides the rules about meaning. The largest model is usually best."
         judge: list[Part] = [setting("The judge", about, self._judge), self._judge_warning]
-        total, sample = len(document.scenario.cases), document.project.sample
+        total = sum(case.enabled for case in document.scenario.cases)
+        sample = document.project.sample
         about = "Tick two or more, to compare them. " + (
             f"They first try a sample of {sample} of your {total:,} cases."
             if sample
@@ -90,6 +92,7 @@ class FirstRunDialog(Dialog):
             grow=0,
         )
         library.changed.connect(self._draw)
+        library.changed.connect(self._tick_chosen_file)
         library.refresh()
         self._draw()
 
@@ -149,16 +152,30 @@ class FirstRunDialog(Dialog):
         )
 
     def _add_file(self, path: Path) -> None:
-        def tick(specs: list[str]) -> None:
+        def remember(specs: list[str]) -> None:
             if isValid(self):  # The dialog may have been closed while the file was read.
                 self._problem.hide()
-                self._tick(specs[0], True)
+                self._chosen_file = specs[0]
 
         def failed(failure: Failure) -> None:
             if isValid(self) and isinstance(failure, StudioError):
                 self._problem.say_error(failure)
 
-        self._library.add_files([path], tick, failed)
+        self._library.add_files([path], remember, failed)
+
+    def _tick_chosen_file(self) -> None:
+        """A model that has no row is not ticked, because it could not be unticked."""
+        spec = self._chosen_file
+        if not spec or (info := self._library.info(spec)) is None:
+            return
+        if spec in self._rows:
+            self._chosen_file = ""
+            self._problem.hide()
+            self._tick(spec, True)
+            return
+        why = f"cannot be used: {info.trouble.lower()}" if info.trouble else CANNOT["pictures"]
+        name = short_name(Model(spec).name)
+        self._problem.say(f"{name} {why}. Choose another model for this task.", "warning")
 
     def _choose_judge(self, spec: str) -> None:
         self._chosen_judge = spec

@@ -6,8 +6,10 @@ from functools import partial
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from studio.analysis.conclusions.assessment import Assessment
+from studio.analysis.scores.caveats import failure_reasons
 from studio.analysis.scores.figures import Figures
-from studio.core.formatting import count, when
+from studio.backends.base import inability_in
+from studio.core.formatting import when
 from studio.core.runs.answer import Status
 from studio.kinds.registry import kind_of
 from studio.operations.improve.split import FEWEST_CASES
@@ -23,7 +25,6 @@ from studio.ui.widgets.labels import label
 from studio.ui.widgets.layout import NEAR, ROOM, STRETCH, column, row, scrolling
 from studio.ui.widgets.notices import Notice
 
-MOST_PROBLEMS = 3
 RECORDED = (
     "Recorded results: these models really gave these answers, on another computer. Run asks "
     "them on yours."
@@ -146,16 +147,16 @@ class ResultsPage(ReviewPage):
         problems = self.review.now.problems
         if cause and cause.cause == "too-long" and cause.count == sum(n for *_, n in problems):
             problems = []  # The diagnosis above has said it all.
-        lines = [
-            f"{figures.run.labels[model]}: {count(times, 'answer')} failed. {problem[:400]}"
-            for model, problem, times in problems[:MOST_PROBLEMS]
-        ]
-        if rest := sum(times for _, _, times in problems[MOST_PROBLEMS:]):
-            lines.append(f"{rest:,} more failed; the Answers page says why.")
+        refused = sum(times for _, problem, times in problems if inability_in(problem))
+        errors = sum(standing.statuses.get(Status.ERROR, 0) for standing in figures.standings)
         retry: Action = ("Try again", self._runs.retry)
-        if all(Status.ERROR not in standing.statuses for standing in figures.standings):
-            retry = ("Go to Models", self.document.show_models)  # too long
-        self.failures.say("\n".join(lines), "bad", None if self._job.busy else retry)
+        if errors <= refused:  # Asking again helps neither these nor a prompt that is too long.
+            retry = ("Go to Models", self.document.show_models)
+        self.failures.say(
+            "\n".join(failure_reasons(figures, problems)),
+            "warning" if refused == sum(times for *_, times in problems) else "bad",
+            None if self._job.busy else retry,
+        )
 
     def _offer_model(self) -> None:
         if figures := self.review.now.figures:

@@ -12,7 +12,7 @@ from studio.backends.registry import capabilities_of
 from studio.backends.servers import ServerNotAllowed
 from studio.core.control import JobControl
 from studio.core.errors import Cancelled, StudioError
-from studio.core.formatting import count, listing, when
+from studio.core.formatting import count, listing, quoted, when
 from studio.core.runs.run import Run
 from studio.core.setup.model import Model, short_name
 from studio.core.setup.project import Project
@@ -21,6 +21,7 @@ from studio.operations.probe import run_probe
 from studio.operations.rescore import rescore
 from studio.operations.run import record
 from studio.operations.run.context_fit import ContextFit, misfits_in_words, raising_contexts
+from studio.operations.run.needs import Need, needs_of
 from studio.operations.run.prepare import Prerequisites, prepare_run
 from studio.operations.run.readiness import SetupProblem
 from studio.running.case_selection import runnable_part
@@ -117,8 +118,11 @@ class RunCommands(QObject):
             go_on: Callable[[], object] = start
             if needed.cautions:
                 go_on = partial(self._warn_of_cautions, needed.cautions, go_on)
-            if needed.unsupported:
-                go_on = partial(self._warn_of_unsupported, setup, needed, go_on)
+            unsupported = needed.unsupported.items()
+            if abilities := {key: why for key, why in unsupported if key[1] in ABILITIES}:
+                go_on = partial(self._warn_of_abilities, setup, abilities, go_on)
+            if methods := {key: why for key, why in unsupported if key not in abilities}:
+                go_on = partial(self._warn_of_methods, setup, methods, go_on)
             if needed.unavailable:
                 go_on = partial(self._warn_of_unavailable, needed, go_on)
             if needed.misfits and not earlier:  # first, because its remedy starts over
@@ -166,24 +170,34 @@ class RunCommands(QObject):
         remedy = ("Go to Models", self._document.show_models)
         self._warn(f"{names} cannot be used", text, remedy, run)
 
-    def _warn_of_unsupported(
-        self, setup: Project, needed: Prerequisites, run: Callable[[], object]
+    def _warn_of_methods(
+        self, setup: Project, reasons: dict[tuple[str, Need], str], run: Callable[[], object]
     ) -> None:
-        need = next(iter(needed.unsupported))[1]
-        text = "\n\n".join(needed.unsupported.values())
-        if affected := next((each for each in setup.scenarios if each.method == need), None):
-            show = partial(self._document.show_problem, SetupProblem("scoring", "", affected.id))
-            title = "This method does not work with every model"
-            self._warn(title, text, ("Choose another method", show), run)
-            return
-        able, badge = ABILITIES[need]
-        text += (
-            "\n\nIf you run anyway, such a model gets no score where that is needed, and "
-            f"all the rest is run. On the Models page, look for “{badge}”."
+        method = next(iter(reasons))[1]
+        affected = next(each for each in setup.scenarios if each.method == method)
+        show = partial(self._document.show_problem, SetupProblem("scoring", "", affected.id))
+        title = "This method does not work with every model"
+        self._warn(title, "\n\n".join(reasons.values()), ("Choose another method", show), run)
+
+    def _warn_of_abilities(
+        self, setup: Project, reasons: dict[tuple[str, Need], str], run: Callable[[], object]
+    ) -> None:
+        needs, paragraphs = [], []
+        for ability in dict.fromkeys(need for _, need in reasons):
+            action, badge = ABILITIES[ability]
+            names = quoted([each.name for each in setup.scenarios if ability in needs_of(each)])
+            lacking = " ".join(why for (_, need), why in reasons.items() if need == ability)
+            needs.append(f"{action} for {names}")
+            paragraphs.append(
+                f"{lacking} That is needed for {names}. On the Models page, look for “{badge}”."
+            )
+        paragraphs.append(
+            "If you run anyway, such a model gets no score where that is needed, and all the rest "
+            "is run."
         )
-        self._warn(
-            f"Not every model can {able}", text, ("Go to Models", self._document.show_models), run
-        )
+        title = f"Not every model can {', or '.join(needs)}"
+        remedy = ("Go to Models", self._document.show_models)
+        self._warn(title, "\n\n".join(paragraphs), remedy, run)
 
     def _warn_of_misfits(self, misfits: list[ContextFit], run: Callable[[], object]) -> None:
         title, text = "The documents may be too long", misfits_in_words(misfits)
