@@ -8,20 +8,23 @@ from itertools import combinations
 from studio.core.formatting import quoted
 from studio.core.limits import MAX_LABELS
 from studio.core.setup.project import Case, Prompt, Scenario
+from studio.core.setup.recipe import WeightedMetric
 from studio.kinds.cache_key import CasesByIdentity
 from studio.kinds.interface.diagnosing import ScenarioFix, with_prompts_held
 from studio.scoring.cleanup import CLEANUP_STEPS, clean
-from studio.scoring.metrics import METRICS
+from studio.scoring.inclusion import contains_expected
+from studio.scoring.metrics import CONTAINS_EXPECTED, METRICS
 from studio.scoring.readers.label_keys import distinct_labels, label_key
 from studio.scoring.readers.labels import read_label
 from studio.scoring.readers.numbers import final_number, parse_number
 from studio.scoring.readers.text import comparable
+from studio.scoring.recipes import is_extra
 
 LONGEST_SHORT_ANSWER = 60  # characters; a longer expected answer is not looked for inside a reply
 LONGEST_REPLY = 2000  # characters; in a longer one, a short answer may stand by luck
 REPLIES_TRIED = 100
 ANSWER_ONLY = "Reply with the answer only, and nothing else."
-ENOUGH_MENDED = 0.9  # the share of the replies that clean-up must mend to be the first choice
+ENOUGH_MENDED = 0.9  # the share of the replies that a change of scoring must mend to be offered
 
 
 def has_right_answer(scenario: Scenario, case: Case, reply: str) -> bool:
@@ -55,15 +58,22 @@ def fix_for(scenario: Scenario, replies: Sequence[tuple[Case, str]]) -> Scenario
         return ScenarioFix("Ask for a number", with_prompts_held, kind="number")
     if _categories(CasesByIdentity(scenario.cases)):
         return ScenarioFix("Hold the models to the labels", with_prompts_held, kind="label")
-    # A field has room for one expected value, and compares it whole.
+    # A model that is held to a text field can still write a sentence in it, so that is no cure.
     short = all(len(text) <= LONGEST_SHORT_ANSWER for text in expected)
-    if short and all(len(case.expected) <= 1 for case in scenario.cases):
-        return ScenarioFix("Hold the models to one value", with_prompts_held, kind="fields")
+    found = sum(_contains(case, text, scenario.recipe.cleanup) for case, text in tried)
+    changes = _with_inclusion(scenario).recipe != scenario.recipe
+    if short and changes and found >= ENOUGH_MENDED * len(tried):
+        return ScenarioFix("Look for the answer inside replies", _with_inclusion, asks_again=False)
     return ScenarioFix("Ask for the answer only", _asking_for_less)
 
 
 def _matches(case: Case, reply: str, steps: Sequence[str]) -> bool:
     return clean(reply, steps) in (clean(text, steps) for text in case.expected if text)
+
+
+def _contains(case: Case, reply: str, steps: Sequence[str]) -> bool:
+    reply = clean(reply, steps)
+    return any(contains_expected(reply, clean(text, steps)) for text in case.expected if text)
 
 
 def _steps_for(cases: Sequence[Case]) -> list[str]:
@@ -109,6 +119,16 @@ def _categories(key: CasesByIdentity) -> tuple[str, ...]:
 def _with_steps(scenario: Scenario, steps: Sequence[str]) -> Scenario:
     cleanup = tuple(step for step in CLEANUP_STEPS if step in (*scenario.recipe.cleanup, *steps))
     return replace(scenario, recipe=replace(scenario.recipe, cleanup=cleanup))
+
+
+def _with_inclusion(scenario: Scenario) -> Scenario:
+    """Put one metric in place of the comparisons, with their weight. Checks and judges stay."""
+    recipe = scenario.recipe
+    old = [entry for entry in recipe.metrics if not is_extra(entry)]
+    weight, must_pass = sum(e.weight for e in old), any(e.must_pass for e in old)
+    inclusion = WeightedMetric(CONTAINS_EXPECTED, weight if old else 1, must_pass)
+    metrics = (inclusion, *filter(is_extra, recipe.metrics))
+    return replace(scenario, recipe=replace(recipe, metrics=metrics))
 
 
 def _asking_for_less(scenario: Scenario) -> Scenario:

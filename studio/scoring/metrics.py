@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from studio.scoring import checks, overlap
+from studio.scoring.inclusion import contains_expected
 
 # A metric of the category "reading" is measured by the scenario's kind of answer.
 Category = Literal["words", "meaning", "inference", "check", "judge", "rating", "reading"]
@@ -38,6 +39,7 @@ def _check(title: str, explanation: str, check: checks.Check, *options: str) -> 
     )
 
 
+CONTAINS_EXPECTED = "contains-expected"
 NO_CONTRADICTION = "no-contradiction"
 RAW_BERTSCORES = ("bert-p-raw", "bert-r-raw", "bert-f-raw")
 _RAW = "The plain value, before the bounds: even unrelated texts get about 0.8."
@@ -101,6 +103,13 @@ METRICS = {
         "exact match",
         "1 if the answer is an expected one, else 0. Suits labels such as “billing”.",
         overlap.exact,
+    ),
+    CONTAINS_EXPECTED: Metric(
+        "Contains the expected answer",
+        "inclusion",
+        "1 if an expected answer appears anywhere, else 0: “It is 7 euros” passes for “7 euros”. "
+        "It does not notice if the rest is wrong.",
+        contains_expected,
     ),
     NO_CONTRADICTION: Metric(
         "No contradiction",

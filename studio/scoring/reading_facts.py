@@ -19,7 +19,9 @@ CALL_AS_TEXT = "call-as-text"  # this is also a missed or a needless call
 MISTAKES = {
     WRONG_ACTION: "wrong action",
     WRONG_ARGUMENTS: "wrong arguments",
-    MISSED_CALL: "missed call",
-    NEEDLESS_CALL: "needless call",
+    MISSED_CALL: "missing action",
+    NEEDLESS_CALL: "needless action",
     CALL_AS_TEXT: "call written as text",
 }
+EMPTY_REPLY = "empty-reply"  # wrong, with none of those mistakes; it is worked out and not stored
+MISTAKE_TITLES = MISTAKES | {EMPTY_REPLY: "empty reply"}

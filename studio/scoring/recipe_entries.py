@@ -15,6 +15,7 @@ from studio.core.ids import digest
 from studio.core.prompts.template import VARIABLE
 from studio.core.setup.project import Case, Scenario
 from studio.core.setup.recipe import MetricOptions, Recipe, WeightedMetric, named
+from studio.core.setup.tools import TOOL_CALL
 from studio.scoring.cleanup import trimmed
 from studio.scoring.json_schemas import schema_validator
 from studio.scoring.metrics import METRICS
@@ -43,7 +44,7 @@ def needs_expected(entry: WeightedMetric) -> bool:
         return not options.value
     if entry.metric == "json-fields":
         return not (options.fields and all(value for _, value in options.fields))
-    return METRICS[entry.metric].compares or entry.metric in ("label", "fields")
+    return METRICS[entry.metric].compares or entry.metric in ("label", "fields", TOOL_CALL)
 
 
 def has_only_checks(case: Case) -> bool:

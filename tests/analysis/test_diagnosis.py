@@ -22,6 +22,7 @@ from studio.scoring.rules import entries_for_rules
 from tests.support import troubled_projects as troubled
 from tests.support.diagnosis_simulation import false_alarms
 from tests.support.projects import (
+    check,
     choice_project,
     choosing,
     echo_project,
@@ -68,7 +69,11 @@ def number_asked(body):
         ('"{}"\nI hope that helps', troubled.TEAMS, "Clean up the replies"),
         ("This one is about {}, I think.", troubled.TEAMS, "Hold the models to the labels"),
         ("That makes {} in all.", ("12", "7", "31", "5"), "Ask for a number"),
-        ("The capital is {}.", ("Paris", "Rome", "Oslo", "Bern"), "Hold the models to one value"),
+        (
+            "The capital is {}.",
+            ("Paris", "Rome", "Oslo", "Bern"),
+            "Look for the answer inside replies",
+        ),
     ],
 )
 def test_the_wrong_form_is_found_and_mended(server, make_file, template, expected, action):
@@ -85,6 +90,25 @@ def test_the_wrong_form_is_found_and_mended(server, make_file, template, expecte
     mended = figures_of(file, run(file, found.remedy.change(file.project)).run_id)
     assert [each.score for each in mended.standings] == [1, 1]
     assert diagnose(mended) == []
+
+
+def test_right_sentences_pass_after_the_cure_and_wrong_ones_do_not(server, make_file):
+    replies = {
+        "30 days": "Items can be returned within 30 days.",
+        "No": "No, sale items cannot be returned.",
+        "7 euros": "It is 7 euros.",
+        "5 days": "Refunds are paid within 15 days.",
+    }
+    project = troubled.chatty(server, "", tuple(replies))
+    server.reply = lambda body: says(list(replies.values())[number_asked(body)])
+    recipe = Recipe((check("rouge-1"), check("length", max=20)), threshold=0.9)
+    run(file := make_file(with_scenario(project, recipe=recipe)))
+    (found,) = diagnose(figures_of(file, 1))
+    assert found.remedy.title == "Look for the answer inside replies and re-score"
+    asked = len(server.chats)
+    mended = figures_of(file, run(file, found.remedy.change(file.project)).run_id)
+    assert list(mended.scenario.recipe.shares) == ["contains-expected", "length"]
+    assert ([each.passed for each in mended.standings], len(server.chats)) == ([3, 3], asked)
 
 
 @pytest.mark.parametrize("template", ["It is not {}.", "{} or else billing or returns", "No{}x"])

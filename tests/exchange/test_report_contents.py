@@ -91,7 +91,7 @@ def test_the_first_page_says_what_is_wrong_before_it_blames_the_models(server, m
     assert "Recommendation Do not decide yet." in first
     assert (
         "What is wrong The right answer is there, but in the wrong form. The expected answer "
-        "stands in 24 of the 24 answers marked wrong"
+        "appears in 24 of the 24 answers marked wrong"
     ) in first
     assert "To mend it: Switch on “Ignore a final full stop” and re-score." in first
     assert "more case" not in first

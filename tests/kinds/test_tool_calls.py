@@ -198,6 +198,17 @@ def test_an_expected_call_that_no_model_could_make_is_marked(cell, title):
     assert (problem and problem.title) == title
 
 
+def test_a_mistyped_cell_is_shown_how_to_call_the_user_s_own_action():
+    case = Case("", calls=calls_in_cell("set_timer 5"))
+    advice = KIND.cell_problem(SCENARIO, case, CaseColumn("calls")).advice
+    assert advice.startswith("Write it like set_timer(minutes=…, label=…), or type (nothing).")
+
+
+def test_none_expects_no_action_unless_it_is_written_as_a_call():
+    assert [calls_in_cell(text) for text in ("none", " No action. ", "(None)")] == [()] * 3
+    assert [call.name for call in calls_in_cell("none()")] == ["none"]
+
+
 @pytest.mark.parametrize(
     "text",
     [

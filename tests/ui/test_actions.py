@@ -54,7 +54,7 @@ def test_an_action_is_defined_and_expected_without_any_json(user, make_file):
     user.type("attic")
     user.sees("“room” must be one of kitchen, hall.")
     user.click_cell(1, 0)
-    user.click("No action is right here")
+    user.click("The model should call no action")
     first = ExpectedCall("set_light", {"room": ["kitchen"], "level": [50, ""]})
     calls = [case.calls for case in user.scenario.cases]
     assert calls == [(first, ExpectedCall("set_light", {"room": ["attic"]})), ()]
@@ -65,11 +65,42 @@ def test_an_action_is_defined_and_expected_without_any_json(user, make_file):
     assert not user.scrolls_sideways_when_smallest()
 
 
+def test_the_actions_and_their_listed_values_are_one_click_away(user, make_file):
+    light = tool("set_light", ["room"], room={"type": "string", "enum": ["kitchen", "hall"]})
+    project = action_project(rows=[("Lights", "set_light()", None)])
+    user.open(make_file(with_scenario(project, tools=(light,))))
+    user.click("Cases")
+    user.click_cell(0, 0)
+    user.choose("hall", within="Choose a value for room")
+    assert expected(user) == ["set_light(room=hall)"]
+    user.click("Prompts")
+    user.click("Define the actions…")
+    user.find("Add an action…")
+
+
+@pytest.mark.parametrize("left_over", [(), ("Thanks",)])
+def test_a_blank_is_pointed_out_before_the_run(user, make_file, left_over):
+    user.open(make_file(with_case(action_project(), calls=None, expected=left_over)))
+    user.click("Some cases get no score")
+    user.sees("A blank is not scored")
+    user.click("The model should call no action")
+    user.wait_until(lambda: not user.all_named("Some cases get no score"))
+
+
+def test_an_empty_reply_has_a_row_among_the_mistakes(user, server, make_file):
+    rows = [("Silent", "(nothing)", ""), ("Missed", "set_timer()", ""), ("Quiet", "none", "Hi")]
+    run(file := make_file(action_project(server, rows)))
+    user.open(file)
+    user.sees("33% right (1 of 3)")
+    user.click_chart("Kinds of mistake", "Empty reply\nalpha: 1 of 3 answers.")
+    assert listed(user) == ["Silent"]
+
+
 def test_an_edit_carries_the_cases_along_and_keeps_what_the_form_cannot_show(user, make_file):
     user.open(make_file(action_project()))
     before = user.scenario
     user.click("Scoring")
-    user.click("Paste a schema…")
+    user.click("Paste actions as JSON…")
     odd = {"room": {"type": "string", "maxLength": 9}, "on": {"anyOf": [{"type": "boolean"}]}}
     pasted = {"name": "set_light", "inputSchema": {"properties": odd | {"level": {}}}}
     user.find("JSON schema").setPlainText(json.dumps(pasted))
@@ -114,8 +145,8 @@ def test_each_kind_of_mistake_opens_onto_its_answers(user, server, make_file):
     user.sees("33% right (2 of 6)")
     for mistake, case, shown in (
         ("Wrong action", "Action", "set_light(room=kitchen, on=true)"),
-        ("Missed call", "Missed", "I cannot."),
-        ("Needless call", "Needless", "set_timer(minutes=5)"),
+        ("Missing action", "Missed", "I cannot."),
+        ("Needless action", "Needless", "set_timer(minutes=5)"),
         ("Wrong arguments", "Arguments", "hall | the hall"),
     ):
         user.click("Results")

@@ -32,7 +32,10 @@ def test_from_the_field_map_to_a_wrong_field_and_accepting_it(user, server, make
     user.click_chart("Field by field", "total\nalpha")
     user.sees("2 of 3 right")
     assert user.find("total is wrong").name == "close"
-    assert [user.find(f"{side} total").text() for side in ("Expected", "Read")] == ["1,250.50", "7"]
+    assert [user.find(f"{side} total").text() for side in ("Expected", "Given")] == [
+        "1,250.50",
+        "7",
+    ]
     user.sees("company: Shop 8\ndate: 03/01/2026")
     assert "{" not in user.text()
     assert "JSON" not in user.text()

@@ -16,7 +16,9 @@ _MEANINGS = {
     facts.MISSED_CALL: "It did not make a call that was expected.",
     facts.NEEDLESS_CALL: "It made a call where none, or no further one, was expected.",
     facts.CALL_AS_TEXT: "It wrote a call into its reply, where no program would carry it out.",
+    facts.EMPTY_REPLY: "It said nothing, where a reply in words was expected.",
 }
+_RARE = (facts.CALL_AS_TEXT, facts.EMPTY_REPLY)  # these have a row only if they happen
 
 
 def by_mistake(figures: Figures) -> HeatMap | None:
@@ -24,9 +26,12 @@ def by_mistake(figures: Figures) -> HeatMap | None:
     counts = [mistake_counts(figures, entrant) for entrant in ranking]
     if not any(counts):
         return None
-    as_text = any(each[facts.CALL_AS_TEXT].right for each in counts if each)
-    names = [name for name in facts.MISTAKES if as_text or name != facts.CALL_AS_TEXT]
-    rows = [Heading(facts.MISTAKES[name].capitalize()) for name in names]
+    names = [
+        name
+        for name in facts.MISTAKE_TITLES
+        if name not in _RARE or any(each[name].right for each in counts if each)
+    ]
+    rows = [Heading(facts.MISTAKE_TITLES[name].capitalize()) for name in names]
     shares = np.array(
         [[its[n].right / its[n].out_of if its else np.nan for its in counts] for n in names]
     )

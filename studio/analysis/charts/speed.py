@@ -140,10 +140,11 @@ def against_quality(figures: Figures, speeds: list[Speed], measure: SpeedMeasure
     unlike = figures.scenario.method == "likelihood" or not timed_alike(speeds)
     comparable = not (apart or (measure.timed and unlike))
     if len(points) > 1 and comparable and figures.run.frozen.run.finished:
-        about += " A ring marks each that no other beats on both."
+        unbeaten = f"other is both higher and further {measure.better}."
+        about += f" A ring means that no {unbeaten}"
         sign = 1 if measure.better == "left" else -1
         for n in pareto_front({n: (sign * point.x, point.y) for n, point in points.items()}):
-            told = f"{points[n].element.about}\nNo other beats it on both."
+            told = f"{points[n].element.about}\nNo {unbeaten}"
             points[n] = replace(
                 points[n], ringed=True, element=replace(points[n].element, about=told)
             )

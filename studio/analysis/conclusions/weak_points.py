@@ -16,7 +16,7 @@ from studio.analysis.statistics import Mask
 from studio.core.formatting import count, shortened, when
 from studio.core.setup.recipe import WeightedMetric
 from studio.kinds.registry import kind_of
-from studio.scoring.reading_facts import ACCEPTED, FIELD, MISTAKES
+from studio.scoring.reading_facts import ACCEPTED, FIELD, MISTAKE_TITLES
 from studio.scoring.recipe_entries import own_stored_name
 
 
@@ -115,4 +115,4 @@ def _confused_labels(figures: Figures, entrant: int) -> Iterator[WeakPoint]:
 
 def _wrong_calls(figures: Figures, entrant: int) -> Iterator[WeakPoint]:
     for name, tally in mistake_counts(figures, entrant).items():
-        yield WeakPoint(MISTAKES[name].capitalize(), tally.right, tally.out_of)
+        yield WeakPoint(MISTAKE_TITLES[name].capitalize(), tally.right, tally.out_of)

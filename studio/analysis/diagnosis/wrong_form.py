@@ -22,7 +22,7 @@ def wrong_form(evidence: Evidence) -> Iterator[Diagnosis]:
     yield Diagnosis(
         Cause.WRONG_FORM,
         "The right answer is there, but in the wrong form.",
-        f"The expected answer stands in {sample.total_in_words(found)} of the "
+        f"The expected answer appears in {sample.total_in_words(found)} of the "
         f"{count(int(evidence.wrong.sum()), 'answer')} marked wrong, such as "
         f"{quoted([example.answer.text])} for {expected}.",
         sample.total(found),

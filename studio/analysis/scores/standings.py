@@ -11,7 +11,15 @@ from studio.analysis.scores.score_format import Tally, has_only_rules, score_for
 from studio.analysis.statistics import Mask, interval
 from studio.core.runs.answer import Status
 from studio.core.setup.recipe import Recipe
-from studio.scoring.reading_facts import ACCEPTED, LETTERS_MISSING, OFF_SCHEMA, UNREADABLE
+from studio.core.setup.tools import TOOL_CALL
+from studio.scoring.reading_facts import (
+    ACCEPTED,
+    EMPTY_REPLY,
+    LETTERS_MISSING,
+    MISTAKES,
+    OFF_SCHEMA,
+    UNREADABLE,
+)
 from studio.scoring.scores import Floats, answer_passes, weighted_scores
 from studio.store.columns import STATUSES
 
@@ -115,7 +123,12 @@ class Scores:
 
     def fact(self, name: str) -> Floats:
         """A stored value that is no entry of the recipe, for each answer that has a score."""
-        values = self.data.columns.values.get(name, np.nan)
+        stored = self.data.columns.values
+        values = stored.get(name, np.nan)
+        if name == EMPTY_REPLY:
+            made = sum(stored.get(each, np.nan) for each in MISTAKES)
+            wrong = (stored.get(TOOL_CALL, np.nan) == 0) & (self.of_answers < 1)
+            values = np.where(np.isnan(made), np.nan, wrong & (made == 0))
         return np.where(np.isnan(self.of_answers), np.nan, values)
 
     def of_fact(self, name: str) -> Floats:

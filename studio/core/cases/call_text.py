@@ -19,6 +19,7 @@ _BETWEEN_CALLS = re.compile(r"[\s;,]*")
 _QUOTED = re.compile(r""""(?:[^"\\]++|\\.)*+"|'[^']*+'(?=\s*+(?:[,|:)\]}]|$))|“[^”]*+”""", re.S)
 _NEXT_ARGUMENT = re.compile(r""",\s*+(?:(?:\w[\w./-]*+|"[^"]{0,200}")\s*+=|\))""")
 _NUMBER = re.compile(r"-?\d{1,300}(\.\d+)?(e[-+]\d+)?", re.ASCII)
+_NO_CALL = ("none", "nothing", "no action", "no actions", "no call")
 _WORDS = {"true": True, "false": False, "null": None}
 _NEEDS_QUOTES = re.compile(r"""[,|;=()\[\]{}\n\r]|^[\s"'“]|\s$|^$""")
 
@@ -93,6 +94,8 @@ def calls_in_cell(text: str) -> tuple[ExpectedCall, ...] | None:
     """A text that cannot be read is kept as the name of a call, so that no typing is lost."""
     if not text.strip():
         return None
+    if text.strip().strip("().").casefold() in _NO_CALL and not text.strip().endswith("()"):
+        return ()
     calls = parse_calls(text)
     return (ExpectedCall(text.strip()),) if calls is None else calls
 

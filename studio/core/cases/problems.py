@@ -17,6 +17,11 @@ class CellProblem(NamedTuple):
     advice: str
 
 
+BLANK_CALLS = CellProblem(
+    "Needs an answer",
+    "A blank is not scored. Give the expected action, or type (nothing) if none should be called.",
+)
+
 # Says whether a cell's expected value can be read, which only the kind of answer knows.
 ValueProblem = Callable[[Case, CaseColumn], CellProblem | None]
 
@@ -65,6 +70,8 @@ def cell_problem(
         if not (case.checks or any(name in case.fields for name in field_names)):
             return CellProblem("Needs a value", "With no field filled in, this case is not scored.")
     elif column in _EXPECTED and needs_answer and not (has_expected(case) or case.checks):
+        if column.kind == "calls":
+            return BLANK_CALLS
         return CellProblem(
             "Needs an answer", "Without an expected answer, this case cannot be scored."
         )

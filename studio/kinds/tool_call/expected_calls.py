@@ -10,14 +10,13 @@ from studio.core.cases.call_text import (
     is_unparsed,
     parse_calls,
 )
-from studio.core.cases.problems import CellProblem
+from studio.core.cases.problems import BLANK_CALLS, CellProblem, has_expected
 from studio.core.formatting import quoted
 from studio.core.limits import MAX_TOOLS
 from studio.core.setup.project import Case, Scenario
 from studio.core.setup.tools import ExpectedCall, Tool
 from studio.kinds.tool_call.values import objection_to_value
 
-SPELLING = "set_light(room=kitchen | the kitchen, on=yes)"
 _NOT_SCORED = "Until then, this case is not scored."
 
 
@@ -27,12 +26,14 @@ def offered_tools(scenario: Scenario, case: Case) -> dict[str, Tool]:
 
 
 def calls_problem(scenario: Scenario, case: Case) -> CellProblem | None:
+    if case.calls is None and has_expected(case) and not case.checks:
+        return BLANK_CALLS  # it has only the values of another kind of answer
     tools = offered_tools(scenario, case)
     if len(case.calls or ()) > MAX_TOOLS:
         return CellProblem("Too many", f"Expect at most {MAX_TOOLS} calls. {_NOT_SCORED}")
     for call in case.calls or ():
         if call.name not in tools and is_unparsed(call):
-            advice = f"Write it like {SPELLING}, or type (nothing). {_NOT_SCORED}"
+            advice = f"Write it like {_spelling(call, tools)}, or type (nothing). {_NOT_SCORED}"
             return CellProblem("Cannot be read", advice)
         if call.name not in tools:
             advice = f"Correct {quoted([call.name])}, or add it on the Scoring page. {_NOT_SCORED}"
@@ -41,6 +42,15 @@ def calls_problem(scenario: Scenario, case: Case) -> CellProblem | None:
         if not scenario.benchmark and (problem := _argument_problem(call, tools[call.name])):
             return problem
     return None
+
+
+def _spelling(call: ExpectedCall, tools: dict[str, Tool]) -> str:
+    """An example of a call, to the user's own action that the cell seems to mean."""
+    if not tools:
+        return "set_light(room=kitchen, on=yes)"
+    named = (tool for name, tool in tools.items() if name.casefold() in call.name.casefold())
+    tool = next(named, next(iter(tools.values())))
+    return f"{tool.name}({', '.join(f'{name}=…' for name in islice(tool.arguments, 4))})"
 
 
 def _argument_problem(call: ExpectedCall, tool: Tool) -> CellProblem | None:

@@ -30,7 +30,11 @@ from studio.ui.widgets.notices import Notice
 MOST_ARGUMENTS = 40  # any further ones are edited in the grid
 # Takes the name of the edit, the change, and the key under which edits in a row are merged.
 ChangeCase = Callable[[str, Callable[[Case], Case], str], object]
-_HOW = "Put | between values that you accept. (anything) and (left out) are values too."
+_BLANK = "A blank is not scored. Expect an action, or tick the box below."
+_HOW = (
+    "If several values are right, put | between them. Type (anything) if any value is right, "
+    "and (left out) if the model need not give one."
+)
 
 
 def _shown_arguments(call: ExpectedCall, tool: Tool | None) -> list[Argument]:
@@ -42,6 +46,15 @@ def _shown_arguments(call: ExpectedCall, tool: Tool | None) -> list[Argument]:
 
 def _accepted(text: str) -> list[object] | None:
     return parse_accepted(text) if text.strip() else None
+
+
+def _value_list(name: str, options: list[str], field: LineField) -> Button:
+    """The field stays a text, because it can hold several values."""
+    button = Button(f"Choose a value for {name[:60]}", icon="chevron-down", look="icon")
+    menu = button.with_menu()
+    for option in options:
+        menu.addAction(literal(shortened(one_line(option), 60)), partial(field.setText, option))
+    return button
 
 
 class _CallForm(QFrame):
@@ -67,7 +80,10 @@ class _CallForm(QFrame):
             title = "; ".join(each.options) or ARGUMENT_TYPES.get(each.type, ("",))[0]
             field.setToolTip(tip("\n".join(filter(None, (each.name, title, each.description)))))
             self.fields[each.name] = field
-            form.addRow(label(shortened(one_line(each.name), 14), "muted"), field)
+            line = row(field, spacing=2, grow=0)
+            if options:
+                line.addWidget(_value_list(each.name, options, field))
+            form.addRow(label(shortened(one_line(each.name), 14), "muted"), line)
         top = row(ElidedLabel(name, "strong"), remove, grow=0)
         self.setLayout(
             column(top, form, spacing=2, margin=(NEAR, 2, NEAR, NEAR if arguments else 2))
@@ -94,7 +110,7 @@ class ExpectedCallsEditor(QWidget):
         self._add = Button("Expect an action", icon="plus", look="link")
         self._menu = self._add.with_menu()
         self._menu.aboutToShow.connect(self._fill_menu)
-        self._none = CheckBox("No action is right here", self._expect_none)
+        self._none = CheckBox("The model should call no action", self._expect_none)
         self._own = ActionList(self._edit_own, self._remove_own)
         caption = label("Actions that only this case offers", "caption")
         self._own_part = framed(column(4, caption, self._own, spacing=4))
@@ -127,7 +143,8 @@ class ExpectedCallsEditor(QWidget):
         how = when(calls[1:], "They may come in any order. ")
         show_text(self._how, how + when(any(form.fields for form in self._forms), _HOW))
         problem = calls_problem(scenario, case)
-        self._problem.say(one_line(problem.advice) if problem else "", "warning")
+        blank = when(case.calls is None and not case.checks, _BLANK)
+        self._problem.say(one_line(problem.advice) if problem else blank, "warning")
         self._add.setEnabled(len(calls) < MAX_TOOLS)
         self._none.setChecked(case.calls == ())
         self._none.setVisible(not calls)

@@ -25,7 +25,7 @@ class FieldTable(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(NEAR)
         grid.setVerticalSpacing(4)
-        for place, title in enumerate(("Expected", "Read"), 2):
+        for place, title in enumerate(("Expected", "Given"), 2):
             grid.addWidget(label(title, "caption"), 0, place)
             grid.setColumnStretch(place, 1)
         for line, field in enumerate(fields, 1):
@@ -36,7 +36,7 @@ class FieldTable(QWidget):
                 part.setToolTip(tip(sign.accessibleName()))
             name.setContentsMargins(0, 1, 0, 0)
             expected = TextBlock(field.expected or "–", f"Expected {field.name}", 8)
-            read = TextBlock(field.read or "–", f"Read {field.name}", 8)
+            read = TextBlock(field.read or "–", f"Given {field.name}", 8)
             if field.right is False:
                 read.highlight([(0, len(read.text()))])
             for place, cell in enumerate((sign, name, expected, read)):

@@ -13,7 +13,7 @@ from studio.ui.state.library import ModelLibrary
 from studio.ui.state.settled_scenario import SettledScenario
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import ElidedLabel, label, one_line, show_text
-from studio.ui.widgets.layout import STRETCH, Card, column, heading, row, rule, scrolling
+from studio.ui.widgets.layout import STRETCH, Card, column, framed, heading, row, rule, scrolling
 from studio.ui.widgets.notices import Notice
 
 
@@ -31,6 +31,8 @@ class PromptPreview(Card):
         self._notice, self._context = Notice(), ContextNotice(document, library)
         self.conversation = QuestionView(document, most_lines=200, picture_height=160)
         self._form = label(look="small", wrap=True)
+        define = Button("Define the actions…", lambda: document.show_page("scoring"), look="link")
+        self._actions = framed(row(define, STRETCH))
         self._picture_size = PictureSizeButton(document)
         self._settled = SettledScenario(document)
         self._settled.changed.connect(self._redraw)
@@ -42,6 +44,7 @@ class PromptPreview(Card):
             scrolling(column(self.conversation, STRETCH)),
             self._context,
             self._form,
+            self._actions,
             self._picture_size,
             grow=4,
         )
@@ -70,6 +73,7 @@ class PromptPreview(Card):
         self._context.display(prompt)
         self._picture_size.display(any_pictures([scenario, case]))
         show_text(self._form, _form_in_words(scenario, prompt))
+        self._actions.setVisible(kind_of(scenario).offers_tools)
         self.conversation.display_case(scenario, prompt, case, self._notice.say_error)
 
     def _redraw(self) -> None:

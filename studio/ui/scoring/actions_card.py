@@ -24,7 +24,9 @@ class ActionsCard(Card):
         self._list = ActionList(self._store, self._remove)
         self._note = label(look="small", wrap=True)
         self._add = Button("Add an action…", self._list.edit, icon="plus")
-        paste = Button("Paste a schema…", partial(ask_for_tools, self, document), look="link")
+        paste = Button(
+            "Paste actions as JSON…", partial(ask_for_tools, self, document), look="link"
+        )
         about = "What the models may call. Each case says which calls are right for it."
         buttons = row(self._add, paste, STRETCH)
         self.set_parts(heading("The actions", about), self._list, self._note, buttons)

@@ -200,7 +200,7 @@ class ScoringPage(Page):
         preset = matching_preset(recipe)
         for name, button in self._presets.items():
             button.setChecked(name == preset)
-        own = "You have a recipe of your own. Choosing one of these replaces its comparisons."
+        own = "None of these is chosen. Choosing one replaces the comparisons below."
         self._preset_note.setText(PRESETS[preset].explanation if preset else own)
         self._draw_mismatch()
         # The weights and the judge read every case, so they are drawn only when on view.
