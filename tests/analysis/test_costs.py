@@ -30,6 +30,8 @@ def assessed(means, cases=200, **how):
 def ringed(assessment, measure):
     chart = against_quality(assessment.figures, assessment.speeds, MEASURES[measure])
     names = (each.text for each in chart.legend)
+    told = "A ring means that no other is both higher and further" in chart.about
+    assert told == any(point.ringed for (point,) in chart.series)
     return "".join(name for name, (point,) in zip(names, chart.series, strict=True) if point.ringed)
 
 

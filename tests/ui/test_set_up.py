@@ -2,6 +2,7 @@ from contextlib import closing
 
 from studio.core.errors import StudioError
 from studio.core.setup.model import Settings
+from studio.kinds.task_templates import TASK_TEMPLATES
 from studio.scoring.encoders import ENCODERS
 from studio.scoring.recipes import PRESETS
 from studio.store.project_file import ProjectFile
@@ -90,6 +91,12 @@ def test_editing_the_recipe_and_undo_returns_to_its_page(user, make_file):
     user.click("Prompts")
     user.press("Ctrl+Z")
     user.find("Weight of Similar spelling")
+
+
+def test_a_template_s_recipe_is_not_called_the_user_s_own(user, make_file):
+    user.open(make_file(echo_project(recipe=TASK_TEMPLATES["answer"].recipe)))
+    user.click("Scoring")
+    user.sees("None of these is chosen.")
 
 
 def test_a_typed_address_and_one_model_at_two_temperatures(user, make_file):
