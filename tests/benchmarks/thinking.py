@@ -25,11 +25,8 @@ from tests.support.real_llama import llama_server
 from tests.support.real_ollama import ONE_THREAD, RealOllama
 
 REPO = "HuggingFaceTB/SmolLM3-3B"
-# Left to itself, the model thinks for hundreds of tokens.
-MESSAGES = (
-    Message("system", "Think for one short sentence at most. Then answer in one word."),
-    Message("user", "{{question}}"),
-)
+# A system message would replace the template's request to think, and the model then often does not.
+MESSAGES = (Message("user", "{{question}}"),)
 CASE = Case("Capital", {"question": "Capital of France? One word."}, ("Paris",))
 CONTEXT = 1024
 # The model's own template in Ollama's language, without its date and tools.
@@ -40,7 +37,8 @@ Reasoning Mode: {{ if .Think }}/think{{ else }}/no_think{{ end }}
 
 ## Custom Instructions
 
-{{ .System }}
+{{ if .Think }}Work the question through step by step between <think> and </think>, and then give \
+your solution.{{ else }}You are a helpful assistant.{{ end }}
 
 {{ range .Messages }}{{ if eq .Role "user" }}<|im_start|>user
 {{ .Content }}<|im_end|>
@@ -107,7 +105,7 @@ def main():
     backends = ("ollama", "llama", "llama-server", "builtin")
     parser.add_argument("--on", nargs="+", choices=backends, default=backends)
     parser.add_argument("--gguf", type=Path, help="a file of the model; by default one is made")
-    parser.add_argument("--max-tokens", type=int, default=300)
+    parser.add_argument("--max-tokens", type=int, default=600)
     arguments, failed = parser.parse_args(), False
     for backend in arguments.on:
         with tempfile.TemporaryDirectory() as scratch:
