@@ -42,7 +42,9 @@ def test_a_change_of_kind_and_back_leaves_the_cases_as_they_were(name, tmp_path)
         write_project(Project("P", (changed,)), tmp_path / "p.yaml")
         [read] = read_project(tmp_path / "p.yaml").project.scenarios
         assert (read.answer.kind, read.cases) == (name, changed.cases)
-    assert not list(scoring_problems(with_kind(text, name)))
+    problems = [each.message for each in scoring_problems(with_kind(text, name))]
+    needs_actions = ["Add at least one action that the models can call."]
+    assert problems == (needs_actions if name == "tool-call" else [])
 
 
 def test_labels_become_a_field_or_choices_and_choices_known_wrong_answers():

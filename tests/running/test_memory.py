@@ -1,6 +1,7 @@
 """A run records the memory that its models took, and says when it is loading one."""
 
 import json
+import time
 from contextlib import closing
 from dataclasses import replace
 
@@ -120,6 +121,13 @@ def test_ollama_gives_back_its_memory_only_before_our_own_child_loads(server, ma
 def test_real_models_take_more_than_their_files_and_the_log_says_when_they_load(
     ollama, small_gguf, make_file, cli
 ):
+    # Ollama lists the model under this name, if this one loads their file first.
+    ollama.create("twin", "FROM smollm2:135m\nSYSTEM Be brief.")
+    with closing(Ollama()) as backend:
+        backend.unload("smollm2:135m", JobControl())
+    twin = make_file(echo_project(["Hi"], ("ollama:twin",), 1))
+    assert cli("run", twin.path, "--max-tokens", 2)[0] == 0
+
     file = make_file(echo_project(["Hi"], ("ollama:smollm2:135m", f"llama:{small_gguf}"), 1))
     status, out, log = cli("run", file.path, "--max-tokens", 2, "--json")
     assert (status, json.loads(out)["generated"]) == (0, 2)
@@ -127,5 +135,9 @@ def test_real_models_take_more_than_their_files_and_the_log_says_when_they_load(
     for model, size in enumerate(frozen.sizes):
         assert size < frozen.memory_use(model, 0).total < 10 * size
     assert "loading SmolLM2-135M" in log
-    with closing(Ollama()) as backend:  # it made room for llama.cpp
-        assert backend.memory_use("smollm2:135m", "ask", JobControl()) is None
+    # Ollama was told to make room for llama.cpp, which it does in its own time.
+    with closing(Ollama()) as backend:
+        deadline = time.monotonic() + 60
+        while backend.memory_use("smollm2:135m", "ask", JobControl()):
+            assert time.monotonic() < deadline
+            time.sleep(0.1)

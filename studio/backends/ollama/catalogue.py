@@ -55,9 +55,18 @@ async def memory_use(connection: OllamaConnection, name: str) -> MemoryUse | Non
     """What Ollama has set aside for the model's weights and context, if it is loaded."""
     loaded = _LoadedModels.model_validate_json(await connection.get("api/ps")).models or []
     model = next((each for each in loaded if each.is_called(name)), None)
+    # Models that share their files share a process, which is listed under the first one's name.
+    if model is None and loaded and (files := await _files_of(connection, name)):
+        sharing = [each for each in loaded if await _files_of(connection, each.title) == files]
+        model = next(iter(sharing), None)
     if model is None or not (total := plausible_count(model.size, MAX_BYTES)):
         return None
     return MemoryUse(total, plausible_count(model.size_vram, total))
+
+
+async def _files_of(connection: OllamaConnection, name: str) -> list[str]:
+    modelfile = (await connection.client.show(name)).modelfile or ""
+    return re.findall(r"^(?:FROM|ADAPTER) .+$", modelfile, re.MULTILINE)
 
 
 async def installed_models(connection: OllamaConnection) -> list[InstalledModel]:
