@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Set up Eval Studio in .venv and start it. Needs only Python 3.11 or newer.
 
-python3 start.py          opens the window
-python3 start.py ARGS     runs `eval-studio ARGS`
-python3 start.py test     runs the tests; further arguments go to pytest
+python3 start.py                 opens the window
+python3 start.py ARGS            runs `eval-studio ARGS`
+python3 start.py test            runs the tests; further arguments go to pytest
+python3 start.py package SYSTEM  writes an installer for linux, windows or macos to dist/
 """
 
 from __future__ import annotations
@@ -149,6 +150,10 @@ def ensure_installed(with_tests: bool) -> None:
 def main(arguments: list[str]) -> int:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(f"Eval Studio needs Python 3.11 or newer; this is {sys.version.split()[0]}.")
+    if arguments[:1] == ["package"]:
+        from installers.command import package
+
+        return package(arguments[1:])
     if reason := unsupported_system():
         sys.exit(f"Eval Studio cannot be installed on this computer: {reason}.")
     testing = arguments[:1] == ["test"]

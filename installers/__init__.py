@@ -1,0 +1,1 @@
+"""Builds the installers. It needs only Python and micromamba, which fetches the other tools."""

@@ -1,0 +1,61 @@
+"""A folder that holds Python, the app and its libraries, and works wherever it is put."""
+
+import subprocess
+from pathlib import Path
+
+from installers.licences import collect_licences
+from installers.systems import LINUX, PYTHON_VERSION, WINDOWS, System
+from installers.tools import BUILD, CHECKOUT, create_environment, run_tool
+from installers.trimming import trim
+
+_CONSTRAINTS = CHECKOUT / "constraints.txt"
+
+
+def assemble(system: System, folder: Path, installed_at: str) -> None:
+    """Fills `folder`/python and `folder`/licences."""
+    python = folder / "python"
+    library = python / system.library
+    options = ["--platform", system.conda_platform, "--always-copy"]
+    if system is not WINDOWS:  # OpenSSL looks for its settings there
+        options += ["--relocate-prefix", f"{installed_at}/python"]
+    create_environment(python, f"python={PYTHON_VERSION}", *options)
+    _install_app(system, library / "site-packages")
+    collect_licences(python, library / "site-packages", folder / "licences")
+    trim(python, library)
+    _isolate(system, python)
+    # The installed folder may be read-only, and installers do not keep the files' times.
+    compiling = ("-m", "compileall", "-qf", "-j0", "--invalidation-mode", "unchecked-hash")
+    run_tool("python", *compiling, "-s", folder, library)
+
+
+def _install_app(system: System, target: Path) -> None:
+    wheels = BUILD / "wheels" / system.name
+    run_tool(
+        *("uv", "pip", "install", "--quiet", "--python", PYTHON_VERSION, "--link-mode", "copy"),
+        *("--python-platform", system.wheel_platform, "--target", target),
+        *(_cpu_torch(wheels) if system is LINUX else ()),
+        *("--constraint", _CONSTRAINTS.name, "--refresh-package", "eval-studio", "."),
+        MACOSX_DEPLOYMENT_TARGET="14.0",
+    )
+
+
+def _cpu_torch(wheels: Path) -> tuple[str | Path, ...]:
+    """Linux's usual torch brings gigabytes of CUDA. The CPU build comes from pip's own sources
+    where they have it, such as a mirror, and otherwise from torch's makers."""
+    [pin] = (line for line in _CONSTRAINTS.read_text().split() if line.startswith("torch=="))
+    try:
+        run_tool("python", "-m", "pip", "download", "-qqq", "--no-deps", "-d", wheels, f"{pin}+cpu")
+    except subprocess.CalledProcessError:
+        return "--torch-backend", "cpu"
+    return "--find-links", wheels, f"{pin}+cpu"
+
+
+def _isolate(system: System, python: Path) -> None:
+    """With this file, Python ignores the user's own packages and PYTHONPATH."""
+    if system is WINDOWS:
+        file = python / f"python{PYTHON_VERSION.replace('.', '')}._pth"
+        folders = ["Lib", "DLLs", "Lib/site-packages"]
+    else:
+        file = python / "bin" / f"python{PYTHON_VERSION}._pth"
+        folders = [f"../{system.library}/{each}" for each in ("", "lib-dynload", "site-packages")]
+    file.write_text("".join(f"{each}\n" for each in folders))

@@ -1,0 +1,47 @@
+"""Takes out of the runtime what the app never loads."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+_IN_PYTHON = (
+    *("conda-meta", "include", "libs", "man", "share", "Scripts", "Tools", "compiler_compat"),
+    *("*-conda*-linux-gnu", "Library/include", "Library/lib", "Library/share"),
+    *("lib/cmake", "lib/pkgconfig", "lib/terminfo", "lib/libicu*", "Library/bin/icu*"),
+    *(f"{folder}/{name}" for folder in ("lib", "Library/bin") for name in ("*tcl*", "*tk[0-9]*")),
+    *("lib/libpython*", "bin/[!p]*", "bin/pip*", "bin/pydoc*", "bin/*-config"),
+    *("**/*.a", "**/*.lib", "**/*.pdb", "**/__pycache__"),
+)
+_IN_STANDARD_LIBRARY = ("config-*", "ensurepip", "idlelib", "lib2to3", "test", "tkinter", "turtle*")
+_QT_PARTS = ("Qml", "qml", "Quick", "Labs", "Designer", "designer", "Help", "Sql", "sql", "Lottie")
+_QT_PROGRAMS = ("assistant", "linguist", "lrelease", "lupdate", "rcc", "uic")
+_ARROW_PARTS = ("flight", "s3", "gcs", "azure")
+_IN_PACKAGES = (
+    *("bin", "pip", "pip-*", "wheel", "wheel-*", "*/**/tests", "**/*.pyx", "**/*.pxd"),
+    *("torch/include", "torch/test", "torch/bin/[!t]*", "torch/bin/test_*", "torch/lib/*_test.*"),
+    *("pyarrow/include", "pyarrow/src", "pyarrow/libarrow_python.so"),
+    "pyarrow/libarrow_python.so.*.0.0",  # the wheel holds three copies of it
+    *(f"pyarrow/*{part}*" for part in _ARROW_PARTS),
+    *(f"PySide6/**/*{part}*" for part in _QT_PARTS),
+    *(f"PySide6/{program}*" for program in _QT_PROGRAMS),
+    *(f"PySide6/**/{name}" for name in ("*.pyi", "libexec", "metatypes", "translations")),
+    *(f"PySide6/{name}" for name in ("doc", "glue", "include", "scripts", "typesystems")),
+    "PySide6/opengl32sw.dll",
+    "pyqtgraph/examples",
+    "matplotlib/mpl-data/sample_data",
+)
+
+
+def trim(python: Path, library: Path) -> None:
+    _remove(library / "site-packages", _IN_PACKAGES)
+    _remove(library, _IN_STANDARD_LIBRARY)
+    _remove(python, _IN_PYTHON)
+
+
+def _remove(folder: Path, patterns: Iterable[str]) -> None:
+    for pattern in patterns:
+        for path in list(folder.glob(pattern)):
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
