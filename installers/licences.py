@@ -35,6 +35,8 @@ def collect_licences(python: Path, packages: Path, target: Path) -> None:
 def _conda_parts(python: Path) -> Iterator[Part]:
     for record in (python / "conda-meta").glob("*.json"):
         facts = json.loads(record.read_text(encoding="utf-8"))
+        if facts["subdir"] == "noarch" and "python" in str(facts["depends"]):
+            continue  # pip and what it needs, which are left out
         folder = Path(facts["extracted_package_dir"], "info", "licenses")
         texts = {file.relative_to(folder): file for file in folder.rglob("*") if file.is_file()}
         yield Part(facts["name"], facts["version"], facts["license"], texts)

@@ -1,5 +1,6 @@
 """A folder that holds Python, the app and its libraries, and works wherever it is put."""
 
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -19,6 +20,7 @@ def assemble(system: System, folder: Path, installed_at: str) -> None:
     if system is not WINDOWS:  # OpenSSL looks for its settings there
         options += ["--relocate-prefix", f"{installed_at}/python"]
     create_environment(python, f"python={PYTHON_VERSION}", *options)
+    shutil.rmtree(library / "site-packages")  # it holds pip, which the app does not need
     _install_app(system, library / "site-packages")
     collect_licences(python, library / "site-packages", folder / "licences")
     trim(python, library)

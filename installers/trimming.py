@@ -7,7 +7,7 @@ from pathlib import Path
 _IN_PYTHON = (
     *("conda-meta", "include", "libs", "man", "share", "Scripts", "Tools", "compiler_compat"),
     *("*-conda*-linux-gnu", "Library/include", "Library/lib", "Library/share"),
-    *("lib/cmake", "lib/pkgconfig", "lib/terminfo", "lib/libicu*", "Library/bin/icu*"),
+    *("lib/cmake", "lib/pkgconfig", "lib/terminfo", "lib/tdbc*", "lib/thread*", "lib/sqlite3.*"),
     *(f"{folder}/{name}" for folder in ("lib", "Library/bin") for name in ("*tcl*", "*tk[0-9]*")),
     *("lib/libpython*", "bin/[!p]*", "bin/pip*", "bin/pydoc*", "bin/*-config"),
     *("**/*.a", "**/*.lib", "**/*.pdb", "**/__pycache__"),
@@ -17,7 +17,7 @@ _QT_PARTS = ("Qml", "qml", "Quick", "Labs", "Designer", "designer", "Help", "Sql
 _QT_PROGRAMS = ("assistant", "linguist", "lrelease", "lupdate", "rcc", "uic")
 _ARROW_PARTS = ("flight", "s3", "gcs", "azure")
 _IN_PACKAGES = (
-    *("bin", "pip", "pip-*", "wheel", "wheel-*", "*/**/tests", "**/*.pyx", "**/*.pxd"),
+    *("bin", "*/**/tests", "**/*.pyx", "**/*.pxd"),
     *("torch/include", "torch/test", "torch/bin/[!t]*", "torch/bin/test_*", "torch/lib/*_test.*"),
     *("pyarrow/include", "pyarrow/src", "pyarrow/libarrow_python.so"),
     "pyarrow/libarrow_python.so.*.0.0",  # the wheel holds three copies of it
