@@ -27,6 +27,7 @@ _IN_PACKAGES = (
     *(f"PySide6/**/{name}" for name in ("*.pyi", "libexec", "metatypes", "translations")),
     *(f"PySide6/{name}" for name in ("doc", "glue", "include", "scripts", "typesystems")),
     "PySide6/opengl32sw.dll",
+    "torch/testing/_internal/py312_*",  # it cannot be compiled for this Python
     "pyqtgraph/examples",
     "matplotlib/mpl-data/sample_data",
 )
