@@ -24,7 +24,6 @@ def assemble(system: System, folder: Path, installed_at: str) -> None:
     _install_app(system, library / "site-packages")
     collect_licences(python, library / "site-packages", folder / "licences")
     trim(python, library)
-    _isolate(system, python)
     # The installed folder may be read-only, and installers do not keep the files' times.
     compiling = ("-m", "compileall", "-qf", "-j0", "--invalidation-mode", "unchecked-hash")
     run_tool("python", *compiling, "-s", folder, library)
@@ -50,14 +49,3 @@ def _cpu_torch(wheels: Path) -> tuple[str | Path, ...]:
     except subprocess.CalledProcessError:
         return "--torch-backend", "cpu"
     return "--find-links", wheels, f"{pin}+cpu"
-
-
-def _isolate(system: System, python: Path) -> None:
-    """With this file, Python ignores the user's own packages and PYTHONPATH."""
-    if system is WINDOWS:
-        file = python / f"python{PYTHON_VERSION.replace('.', '')}._pth"
-        folders = ["Lib", "DLLs", "Lib/site-packages"]
-    else:
-        file = python / "bin" / f"python{PYTHON_VERSION}._pth"
-        folders = [f"../{system.library}/{each}" for each in ("", "lib-dynload", "site-packages")]
-    file.write_text("".join(f"{each}\n" for each in folders))

@@ -12,6 +12,8 @@ from studio import __version__
 def build(folder: Path, dist: Path) -> Path:
     install_tools("nsis")
     assemble(WINDOWS, folder, "")
+    # With this file, Python ignores the user's own packages and PYTHONPATH.
+    (folder / "python" / "python311._pth").write_text("Lib\nDLLs\nLib/site-packages\n")
     write_icon(folder / "eval-studio.ico")
     shutil.copy(TEMPLATES / "eval-studio.cmd", folder)
     installer = dist / f"eval-studio-{__version__}-setup.exe"

@@ -29,6 +29,7 @@ from tests.support.scripted_ollama import HANG, question  # noqa: E402
 from tests.support.scripted_openai import ScriptedOpenAi, streams  # noqa: E402
 
 LAUNCHER, MODELS, SCRATCH = (Path(word).absolute() for word in sys.argv[1:4])
+ANSWERS = "SELECT run_id, text FROM results JOIN answers ON answers.id = answer_id ORDER BY 1, 2"
 SHEET = "city;country\nMalmö;Sweden\nŁódź;Poland\nOslo;Norway\nRome;Italy\n"
 
 
@@ -71,13 +72,15 @@ def files_of_every_kind_are_read():
 
     pyarrow.parquet.write_table(pyarrow.table({"q": ["Zoë"], "expected": ["a"]}), "a.parquet")
     assert json.loads(command("cases", "a.parquet"))
-    Path("files").mkdir()
-    pillow_heif.from_pillow(Image.new("RGB", (64, 64))).save("files/photo.heic")
-    Image.new("RGB", (64, 64)).save("files/scan.pdf")
+    pillow_heif.from_pillow(Image.new("RGB", (64, 64))).save("photo.heic")
+    Image.new("RGB", (64, 64)).save("scan.pdf")
     letter = docx.Document()
     letter.add_paragraph("Dear Sir")
-    letter.save("files/letter.docx")
-    assert len(command("cases", "files").splitlines()) == 3
+    letter.save("letter.docx")
+    Path("files.csv").write_text("file:paper,expected\nphoto.heic,a\nscan.pdf,b\nletter.docx,c\n")
+    command("new", "files.evalstudio", "--from", "api-naming", "--cases", "files.csv")
+    command("export", "files.evalstudio", "files.yaml")
+    assert len(list(Path().glob("files*/*"))) == 3
 
 
 def released_formats_open_whole():
@@ -85,13 +88,13 @@ def released_formats_open_whole():
         path = Path(f"format {number}.evalstudio")
         with closing(sqlite3.connect(path)) as db:
             db.executescript((CHECKOUT / f"tests/reference/format-{number}.sql").read_text("utf-8"))
-            before = db.execute("SELECT * FROM run_answers").fetchall()
+            before = db.execute(ANSWERS).fetchall()
         command("export", path, path.with_suffix(".xlsx"))
         with closing(sqlite3.connect(path)) as db:
-            after = db.execute("SELECT * FROM run_answers").fetchall()
+            after = db.execute(ANSWERS).fetchall()
             assert db.execute("PRAGMA user_version").fetchone()[0] > number
         assert before
-        assert [row[: len(before[0])] for row in after] == before
+        assert after == before
 
 
 def a_killed_run_carries_on():
