@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 
 from studio.store.project_file import ProjectFile
-from tests.support.real_ollama import ONE_THREAD, RealOllama
+from tests.support.real_ollama import RealOllama
 
 COMMAND = (sys.executable, "-c", "import sys, studio.cli; sys.exit(studio.cli.main(sys.argv[1:]))")
 
@@ -49,7 +49,7 @@ def measure(checkout, data, spec, project):
 
 def main(data, gguf, *earlier):
     with tempfile.TemporaryDirectory() as folder, RealOllama(Path(folder)) as ollama:
-        ollama.create("model", f"FROM {Path(gguf).absolute()}\n{ONE_THREAD}")
+        ollama.create("model", f"FROM {Path(gguf).absolute()}")
         for at, checkout in enumerate((Path(__file__).parents[2], *earlier)):
             project = Path(folder, f"{at}.evalstudio")
             measure(checkout, data, f"ollama:model@http://{ollama.address}", project)
