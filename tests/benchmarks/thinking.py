@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.thinking [--on ollama llama llama-server builtin] [--gguf FILE]
 
-It downloads 6 GB, and `builtin` needs 14 GB of memory. The exit status is 1 if a check fails.
+It downloads 6 GB, and `builtin` needs up to 19 GB of memory. The exit status is 1 if a check fails.
 """
 
 import argparse

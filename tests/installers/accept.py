@@ -78,7 +78,7 @@ def files_of_every_kind_are_read():
     letter.add_paragraph("Dear Sir")
     letter.save("letter.docx")
     Path("files.csv").write_text("file:paper,expected\nphoto.heic,a\nscan.pdf,b\nletter.docx,c\n")
-    command("new", "files.evalstudio", "--from", "api-naming", "--cases", "files.csv")
+    command("new", "files.evalstudio", "--from", "invoices", "--cases", "files.csv")
     command("export", "files.evalstudio", "files.yaml")
     assert len(list(Path().glob("files*/*"))) == 3
 
