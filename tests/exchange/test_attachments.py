@@ -226,7 +226,10 @@ def test_a_file_of_another_kind_or_on_the_web_switches_its_case_off(tmp_path):
     picture(tmp_path / "a.jpg")
     (sheets := tmp_path / "sheets").mkdir()
     cases, notes = cases_from(sheets, "../a.jpg", "cat.avif", "https://example.invalid/dog")
-    assert [(c.enabled, c.values) for c in cases[1:]] == [(False, {})] * 2
+    assert [(c.enabled, c.files, c.values["photo"]) for c in cases[1:]] == [
+        (False, {}, "cat.avif"),
+        (False, {}, "https://example.invalid/dog"),
+    ]
     assert notes[1] == f"Read files from outside sheets: {tmp_path.resolve()}."
     assert "cat.avif cannot be attached" in notes[2]
     assert "dog is on the web" in notes[2]
