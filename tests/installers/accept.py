@@ -166,6 +166,7 @@ CHECKS = (
 
 
 def main():
+    sys.stdout.reconfigure(errors="backslashreplace")  # Windows cannot print every path
     folder = SCRATCH / "Zoë's work 試験"
     folder.mkdir(parents=True)
     os.chdir(folder)
