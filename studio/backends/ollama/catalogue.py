@@ -64,9 +64,15 @@ async def memory_use(connection: OllamaConnection, name: str) -> MemoryUse | Non
     return MemoryUse(total, plausible_count(model.size_vram, total))
 
 
-async def _files_of(connection: OllamaConnection, name: str) -> list[str]:
-    modelfile = (await connection.client.show(name)).modelfile or ""
-    return re.findall(r"^(?:FROM|ADAPTER) .+$", modelfile, re.MULTILINE)
+async def _files_of(connection: OllamaConnection, name: str) -> list[tuple[str, str]]:
+    return listed_files(await connection.client.show(name))
+
+
+def listed_files(details: ollama.ShowResponse) -> list[tuple[str, str]]:
+    """The Modelfile's FROM and ADAPTER lines, each as that word and its path."""
+    # The files come first in a Modelfile. A later line may be part of a template or a licence.
+    start = re.match(r"((#|FROM |ADAPTER ).*\n?|\n)*", details.modelfile or "")
+    return re.findall(r"^(FROM|ADAPTER) (.+)$", start[0] if start else "", re.MULTILINE)
 
 
 async def installed_models(connection: OllamaConnection) -> list[InstalledModel]:

@@ -10,6 +10,7 @@ from studio.backends.http.connection import LOADING
 from studio.backends.llama.files import ModelFiles
 from studio.backends.llama.loglikelihoods import Scorer, loglikelihoods
 from studio.backends.llama.runner import LlamaRunner
+from studio.backends.ollama.catalogue import listed_files
 from studio.backends.ollama.client import OllamaConnection
 from studio.backends.ollama.replies import letter_body, reply_fields
 from studio.backends.ollama.safe_import import ollama
@@ -118,9 +119,7 @@ def refusal(name: str, reason: str) -> UnsupportedRequest:
 
 def readable_files(name: str, shown: ollama.ShowResponse, *, local: bool) -> ModelFiles:
     """Raises `UnsupportedRequest`, with the reason, if they cannot be read on this computer."""
-    # The files come first in a Modelfile. A later line may be part of a template or a licence.
-    start = re.match(r"((#|FROM |ADAPTER ).*\n?|\n)*", shown.modelfile or "")
-    lines = re.findall(r"^(FROM|ADAPTER) (.+)$", start[0] if start else "", re.MULTILINE)
+    lines = listed_files(shown)
     model = next((Path(path.strip()) for word, path in lines if word == "FROM"), Path())
     adapters = tuple(Path(path.strip()) for word, path in lines if word == "ADAPTER")
     if not local:
