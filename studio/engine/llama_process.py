@@ -26,6 +26,7 @@ class LlamaOptions:
     slots: int
     full_window_cache: bool  # layers with a sliding window cache every token
     layers: int
+    repack: bool  # rearranging the weights for the processor takes seconds, and speeds up answers
     least_memory: int  # the model is not loaded unless this many bytes are free
 
 

@@ -12,9 +12,9 @@ import httpx
 import psutil
 import pytest
 
+from studio.backends.http.connection import Connection
 from studio.backends.llama import writing
 from studio.backends.llama.backend import Llama
-from studio.backends.llama.loglikelihoods import Scorer
 from studio.core.control import JobControl
 from studio.core.errors import ModelUnresponsive, UnsupportedRequest
 from studio.core.runs.answer import Status
@@ -71,18 +71,31 @@ def test_questions_that_do_not_fit_together_get_the_values_that_they_get_alone(l
 
 
 def test_a_question_is_read_once_however_many_choices_it_has(llama, small_gguf, monkeypatch):
-    read = []
+    read, post = [], Connection.post
 
-    async def counted(scorer, prompt, slot, options):
-        body = {"prompt": prompt, "id_slot": slot, "n_predict": 1, "temperature": 0} | options
-        reply = (await scorer._server.post("../completion", body)).json()
-        read.append(reply["timings"]["prompt_n"])
-        return reply["completion_probabilities"][0]
+    async def counted(connection, path, body):
+        if "response_fields" not in body:
+            return await post(connection, path, body)
+        fields = [*body["response_fields"], "timings"]
+        response = await post(connection, path, body | {"response_fields": fields})
+        read.append(response.json()["timings"]["prompt_n"])
+        return response
 
-    monkeypatch.setattr(Scorer, "_write_token", counted)
+    monkeypatch.setattr(Connection, "post", counted)
     options = [f" the {each} is here" for each in ANIMALS]
     found = answers(llama, [request(small_gguf, f"{n} " * 20, *options) for n in "abc"])
-    assert sum(read) <= sum(answer.timing.prompt_tokens for answer in found) + len(read)
+    contexts = sum(answer.timing.prompt_tokens for answer in found)
+    assert len(read) < sum(read) <= contexts + len(read)
+
+
+@pytest.mark.parametrize("own", [False, True])
+def test_a_files_own_sampling_applies_only_when_asked_for(small_gguf, tmp_path, own):
+    greedy = altered(small_gguf, tmp_path / "greedy.gguf", {"general.sampling.top_k": 1})
+    settings = replace(SETTINGS, temperature=2, own_sampling=own)
+    asked = request(greedy, "Once upon a time,", completion=True, settings=settings)
+    with closing(Llama()) as backend:
+        found = answers(backend, [replace(asked, repeat=n) for n in range(1, 5)])
+    assert (len({answer.text for answer in found}) == 1) == own
 
 
 def test_requests_are_written_side_by_side_and_repeats_where_their_prompt_is(

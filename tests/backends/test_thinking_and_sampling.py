@@ -68,6 +68,16 @@ def test_gpt_oss_on_ollama_gets_a_level_and_none_of_the_answers_made_without_one
         assert backend.identity("beta", JobControl()) == "b1"
 
 
+@pytest.mark.parametrize("thinks", [False, True])
+def test_comparing_thinking_on_a_model_that_has_none_is_pointed_out(server, cli, make_file, thinks):
+    server.capabilities = ["completion", *["thinking"] * thinks]
+    project = echo_project(repeats=1)
+    model = project.models[0]
+    thinking = replace(model, id="on", settings=replace(model.settings, thinking=True))
+    status, _, errors = cli("run", make_file(replace(project, models=(model, thinking))).path)
+    assert (status, "no thinking that can be switched" in errors) == (0, not thinks)
+
+
 def test_own_sampling_leaves_top_k_and_the_penalties_to_the_model(server, openai):
     for own in (False, True):
         ask(Ollama(), "alpha", own_sampling=own)

@@ -53,7 +53,7 @@ class _Question:
 def loglikelihoods(
     model: ServedModel, requests: Sequence[Request], control: JobControl, on_answer: OnAnswer
 ) -> None:
-    scorer, questions = Scorer(model, control), []
+    scorer, questions = LoglikelihoodScorer(model, control), []
     for at, request in enumerate(requests):
         question = _Question(at, *scorer.tokenised(request.messages[0].text, request.continuations))
         if question.length < model.context:
@@ -81,7 +81,7 @@ def _questions_at_a_time(questions: list[_Question], model: ServedModel) -> int:
     return min(fitting, len(model.slots_worth_using(steps, shared))) if steps else 1
 
 
-class Scorer:
+class LoglikelihoodScorer:
     """Every request carries its whole prompt, so what the slots hold affects only the speed."""
 
     def __init__(self, model: ServedModel, control: JobControl) -> None:

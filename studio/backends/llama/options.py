@@ -11,7 +11,9 @@ RECURRENT_SLOTS = 4  # each slot of such a model has a state of its own, of tens
 FULL_WINDOW_CACHE_UP_TO = 8192
 
 
-def options_for(files: ModelFiles, header: GgufHeader, context: int) -> LlamaOptions:
+def options_for(
+    files: ModelFiles, header: GgufHeader, context: int, *, repack: bool = True
+) -> LlamaOptions:
     context = min(context, header.trained_context or context)
     return LlamaOptions(
         model=str(files.model),
@@ -21,6 +23,7 @@ def options_for(files: ModelFiles, header: GgufHeader, context: int) -> LlamaOpt
         slots=RECURRENT_SLOTS if _is_recurrent(header) else SLOTS,
         full_window_cache=context <= FULL_WINDOW_CACHE_UP_TO,
         layers=header.count("block_count"),
+        repack=repack,
         least_memory=files.size + context * _cache_bytes_per_token(header, context),
     )
 

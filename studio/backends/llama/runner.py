@@ -86,9 +86,17 @@ class LlamaRunner:
         self.loaded: ServedModel | None = None
         self._load_seconds: float | None = None
 
-    def load(self, name: str, files: ModelFiles, context: int, control: JobControl) -> ServedModel:
+    def load(
+        self,
+        name: str,
+        files: ModelFiles,
+        context: int,
+        control: JobControl,
+        *,
+        repack: bool = True,
+    ) -> ServedModel:
         header = read_header(files.model)
-        options = options_for(files, header, context)
+        options = options_for(files, header, context, repack=repack)
         process = self.loaded and self.loaded.process
         if self.loaded and process and process.options == options and not process.has_ended:
             return self.loaded

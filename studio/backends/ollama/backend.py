@@ -202,7 +202,7 @@ class Ollama(Backend):
 
     def require_method(self, name: str, method: Method, control: JobControl) -> None:
         if method == "likelihood":
-            self._trusted_files(name, Settings().context, control)
+            self._trusted_files(name, control)
 
     def computation_versions(self, name: str, control: JobControl) -> dict[Computation, str]:
         return {"likelihood": "llama.cpp"}
@@ -220,7 +220,7 @@ class Ollama(Backend):
         self, requests: Sequence[Request], control: JobControl, on_answer: OnAnswer
     ) -> None:
         if requests[0].method == "likelihood":
-            files = self._trusted_files(requests[0].model, requests[0].settings.context, control)
+            files = self._trusted_files(requests[0].model, control)
             self._scorer.loglikelihoods(files, requests, control, on_answer)
         else:
             one_by_one(partial(self._send, self._letters, control=control), requests, on_answer)
@@ -231,10 +231,10 @@ class Ollama(Backend):
             self._open.close()
             self._open = None
 
-    def _trusted_files(self, name: str, context: int, control: JobControl) -> ModelFiles:
+    def _trusted_files(self, name: str, control: JobControl) -> ModelFiles:
         shown = self.connection.run(lambda: self._details(name), control)
         files = readable_files(name, shown, local=self.is_here)
-        self._scorer.require_agreement(name, files, context, self.connection, control)
+        self._scorer.require_agreement(name, files, self.connection, control)
         return files
 
     async def _details(self, name: str) -> ollama.ShowResponse:

@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
 from studio.backends.base import OnAnswer
 from studio.backends.http.connection import LOADING
 from studio.backends.llama.files import ModelFiles
-from studio.backends.llama.loglikelihoods import Scorer, loglikelihoods
+from studio.backends.llama.loglikelihoods import LoglikelihoodScorer, loglikelihoods
 from studio.backends.llama.runner import LlamaRunner
 from studio.backends.ollama.catalogue import listed_files
 from studio.backends.ollama.client import OllamaConnection
@@ -27,6 +28,7 @@ _STORY = (
     "On Tuesday her brother Daniel came to visit, and borrowed one of them. He took the"
 )
 PROBE_PROMPTS = (_STORY, f"{_STORY} cup.\nQuestion: Who lives where, and what is left?\nAnswer:")
+PROBE_CONTEXT = 256  # tokens; a larger cache takes longer to set up
 COMPARED_TOKENS = 5
 # The mean difference in their log-probabilities. On a 4-bit model, rounding alone makes it about
 # 0.35, even between two settings of one build. A lost rope scaling or adapter made it 1.2 or more.
@@ -46,20 +48,14 @@ class FileScorer:
         self._refusals: dict[ModelFiles, UnsupportedRequest] = {}
 
     def require_agreement(
-        self,
-        name: str,
-        files: ModelFiles,
-        context: int,
-        connection: OllamaConnection,
-        control: JobControl,
+        self, name: str, files: ModelFiles, connection: OllamaConnection, control: JobControl
     ) -> None:
         """Raises `UnsupportedRequest`, with the reason, if the files cannot be trusted."""
         if files not in _trusted and files not in self._refusals:
-            settings = Settings(context=max(context, 256))
-            theirs = connection.run(lambda: _ask_ollama(connection, name, settings), control)
-            if reason := self._objection(name, files, settings.context, theirs, control):
+            self._runner.close()  # or two models would be in memory
+            theirs = connection.run(lambda: _ask_ollama(connection, name), control)
+            if reason := _objection(name, files, theirs, control):
                 self._refusals[files] = refusal(name, reason)
-                self._runner.close()
             else:
                 _trusted.add(files)
         if files in self._refusals:
@@ -81,33 +77,31 @@ class FileScorer:
         self._runner.close()
         self._refusals.clear()
 
-    def _objection(
-        self,
-        name: str,
-        files: ModelFiles,
-        context: int,
-        theirs: list[dict[str, float]],
-        control: JobControl,
-    ) -> str:
-        if not all(theirs):
-            return "Ollama reports no probabilities to check it by. Update it to 0.12.11 or later."
-        try:
-            scorer = Scorer(self._runner.load(name, files, context, control), control)
+
+def _objection(
+    name: str, files: ModelFiles, theirs: list[dict[str, float]], control: JobControl
+) -> str:
+    if not all(theirs):
+        return "Ollama reports no probabilities to check it by. Update it to 0.12.11 or later."
+    try:
+        with closing(LlamaRunner()) as runner:
+            model = runner.load(name, files, PROBE_CONTEXT, control, repack=False)
+            scorer = LoglikelihoodScorer(model, control)
             ours = [scorer.likeliest(text) for text in PROBE_PROMPTS]
-        except ModelNotLoaded as error:
-            return f"that failed. {error}"
-        except ModelUnresponsive:
-            raise
-        except StudioError as error:
-            return f"that failed. {error}"
-        is_precise = read_header(files.model).quantisation in _PRECISE
-        difference = mean_difference(theirs, ours)
-        if difference <= (PRECISE_TOLERANCE if is_precise else TOLERANCE):
-            return ""
-        return (
-            "the built-in llama.cpp gets other probabilities from it than Ollama does, so it would "
-            f"score a different model. Their logarithms differ by {difference:.1f} on average."
-        )
+    except ModelNotLoaded as error:
+        return f"that failed. {error}"
+    except ModelUnresponsive:
+        raise
+    except StudioError as error:
+        return f"that failed. {error}"
+    is_precise = read_header(files.model).quantisation in _PRECISE
+    difference = mean_difference(theirs, ours)
+    if difference <= (PRECISE_TOLERANCE if is_precise else TOLERANCE):
+        return ""
+    return (
+        "the built-in llama.cpp gets other probabilities from it than Ollama does, so it would "
+        f"score a different model. Their logarithms differ by {difference:.1f} on average."
+    )
 
 
 def refusal(name: str, reason: str) -> UnsupportedRequest:
@@ -143,11 +137,9 @@ def mean_difference(theirs: list[dict[str, float]], ours: list[dict[str, float]]
     return sum(differences) / len(differences)
 
 
-async def _ask_ollama(
-    connection: OllamaConnection, name: str, settings: Settings
-) -> list[dict[str, float]]:
+async def _ask_ollama(connection: OllamaConnection, name: str) -> list[dict[str, float]]:
     """The log-probabilities of the likeliest tokens after each probe prompt."""
-    found = []
+    found, settings = [], Settings(context=PROBE_CONTEXT)
     for text in PROBE_PROMPTS:
         body = letter_body(Request(name, (ChatMessage("user", (text,)),), settings))
         # The format makes it write a token even if it would end the text, and so report on it.

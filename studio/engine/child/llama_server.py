@@ -40,8 +40,9 @@ def parameters(options: dict[str, Any], key: str) -> Any:
     params.cache_ram_mib, params.cache_idle_slots, params.n_ctx_checkpoints = 0, False, 2
     if not graphics_cards():
         params.fit_params = False  # it loads the vocabulary twice, to no purpose here
-        # Weights are rearranged for the processor, so a mapped file would be in memory twice.
-        params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
+        params.no_extra_bufts = not options["repack"]
+        if options["repack"]:  # a mapped file would be in memory twice
+            params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
     elif sys.platform != "darwin":  # a Mac's GPU has no memory of its own
         needed, free = options["least_memory"], free_on_graphics_cards()
         params.n_gpu_layers = layers_on_card(options["layers"], needed, free)

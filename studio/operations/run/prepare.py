@@ -12,7 +12,7 @@ from studio.core.control import JobControl
 from studio.core.errors import StudioError
 from studio.core.ids import digest
 from studio.core.runs.run import FrozenRun
-from studio.core.setup.model import Model
+from studio.core.setup.model import Model, short_name
 from studio.core.setup.project import Project, Scenario
 from studio.engine import hub
 from studio.operations.run.context_fit import ContextFit, document_tokens
@@ -95,6 +95,13 @@ def check_prerequisites(setup: Project, servers: Servers, control: JobControl) -
                     backend.identity(model.name, control)
                     if "ask" in needs[model.spec] and (caution := backend.caution(model.name)):
                         found.cautions.append(caution)
+                    if _compares_thinking(setup, model) and (
+                        backend.thinking_switch(model.name, control) == "none"
+                    ):
+                        found.cautions.append(
+                            f"{short_name(model.name)} has no thinking that can be switched, so "
+                            "it will answer alike with thinking on and off."
+                        )
                     for need in needs[model.spec]:
                         if reason := objection_to(need, backend, model.name, control):
                             found.unsupported[model.spec, need] = reason
@@ -106,6 +113,11 @@ def check_prerequisites(setup: Project, servers: Servers, control: JobControl) -
             found.unavailable[model.spec] = str(error)
     found.downloads += scoring_downloads(setup.scenarios, control)
     return found
+
+
+def _compares_thinking(setup: Project, model: Model) -> bool:
+    settings = {each.settings for each in setup.models if each.spec == model.spec}
+    return any(replace(each, thinking=not each.thinking) in settings for each in settings)
 
 
 def scoring_downloads(scenarios: Iterable[Scenario], control: JobControl) -> list[hub.Download]:
