@@ -25,7 +25,7 @@ from studio.core.runs.tokens import continuation_tokens, start_tokens, with_star
 
 T = TypeVar("T")
 Tokens = tuple[int, ...]
-TOP_TOKENS = 40  # the letters of a question are nearly always among these
+TOP_TOKENS = 200  # a token that is not among these costs a request of its own
 _GREEDY = {"temperature": 0, "top_k": 1, "samplers": ["top_k"]}
 
 

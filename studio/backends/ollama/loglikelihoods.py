@@ -144,6 +144,7 @@ async def _ask_ollama(connection: OllamaConnection, name: str) -> list[dict[str,
         body = letter_body(Request(name, (ChatMessage("user", (text,)),), settings))
         # The format makes it write a token even if it would end the text, and so report on it.
         body |= {"format": {"type": "integer"}}
+        body["options"]["use_mmap"] = True  # or it first copies the whole file into memory
         if text == PROBE_PROMPTS[-1]:
             body["keep_alive"] = 0  # or the model would be in memory twice
         response = await connection.post("api/generate", body, LOADING)
