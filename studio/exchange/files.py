@@ -13,8 +13,8 @@ import chardet
 
 from studio.core.errors import InputError
 from studio.core.formatting import when
-from studio.core.ids import new_id
 from studio.core.limits import MAX_FILE_BYTES, MAX_NESTING, MAX_UNPACKED_BYTES, require_at_most
+from studio.core.system.drafts import draft_of
 
 # Given more to choose from, chardet takes a short Western file for Greek or Icelandic.
 _ENCODINGS = (
@@ -116,15 +116,13 @@ def numbered_lines(path: Path) -> Iterator[tuple[str, str]]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, *, make_folder: bool = False) -> Iterator[Path]:
     """Yield a temporary path, which replaces the file only once all of it is written."""
-    draft = path.with_name(f".{new_id()}.part")
     try:
-        try:
+        if make_folder:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        with draft_of(path) as draft:
             yield draft
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         # Windows refuses to replace a file that another program has open.
         in_use = isinstance(error, PermissionError) and path.is_file()

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Self
 
 from studio.core.errors import DamagedFile, InputError, StorageError, StudioError
-from studio.core.ids import new_id
 from studio.core.setup.project import Project
+from studio.core.system.drafts import draft_of
 from studio.store.answers import Answers
 from studio.store.attachments import Attachments
 from studio.store.backups import (
@@ -129,17 +129,14 @@ class ProjectFile:
             raise InputError("That is the project's own file. Choose another name for the copy.")
         if not (lock := ProjectLock(path, "open")).take():
             raise InputError(f"{path.name} is open in another window. Choose another name.")
-        partial = path.with_name(f".{new_id()}.part")
         try:
-            account = self._write_copy(partial, project)
-            partial.replace(path)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with draft_of(path) as draft:
+                return self._write_copy(draft, project)
         except OSError as error:
             raise copy_not_written(path, error) from error
         finally:
-            with suppress(OSError):
-                partial.unlink()
             lock.release()
-        return account
 
     def _write_copy(self, path: Path, project: Project) -> str:
         with suppress(DamagedFile):

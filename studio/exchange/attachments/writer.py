@@ -24,8 +24,7 @@ class FileWriter:
             path = self._folder / _file_name(file, content)
             if path.exists() and path.read_bytes() != content:
                 path = self._folder / file.content.digest[:12] / path.name
-            with replacing(path) as draft:
-                path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(path, make_folder=True) as draft:
                 draft.write_bytes(content)
             self._written[key] = path.relative_to(self._folder.parent).as_posix()
         return self._written[key]
