@@ -1,6 +1,7 @@
 """Someone who clicks and types anywhere."""
 
 import re
+from collections import Counter
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
@@ -22,7 +23,9 @@ from PySide6.QtWidgets import (
 )
 
 from studio.ui.models.server_form import ServerForm
-from tests.support.files import picture, scan, word
+from tests.support.files import picture, scan, text_pdf, word
+from tests.support.filling import messy_workbook, new_texts
+from tests.support.mixed_project import DOCUMENT_TEXT
 from tests.support.projects import AWKWARD_TEXTS
 from tests.support.user import LEFT
 
@@ -64,23 +67,52 @@ _USABLE = (
 )
 
 
-class Monkey:
-    """Only `address` is ever given as a server's, and only files in `folder` are named."""
+def _name(widget):
+    return f"{type(widget).__name__} {widget.accessibleName()}"
 
-    def __init__(self, user, chance, address, folder):
+
+def _is_address(widget):
+    return widget.accessibleName() == "Address"
+
+
+class Monkey:
+    """Only `address` is ever given as a server's, and only files in `folder` are named.
+
+    Clicks that are spread evenly would seldom get through a job of several steps. So it mostly
+    stays on one page, prefers what it has not used there, and at times waits for the work.
+    """
+
+    def __init__(self, user, chance, address, folder, wait):
+        """`wait` lets the work that is under way go on for a while."""
         self._user, self._chance, self._address, self._folder = user, chance, address, folder
+        self._wait = wait
         self.done = []
-        (folder / "torn.jpg").write_bytes(b"no picture")
+        self.turn_to("")
+        (documents := folder / "documents").mkdir()
+        (documents / "torn.jpg").write_bytes(b"no picture")
         self._files = [
-            picture(folder / "photo.png"),
-            scan(folder / "scan.pdf", "red", "blue"),
-            word(folder / "policy.docx", "Refunds take {{days}} days."),
-            folder / "torn.jpg",
+            picture(documents / "photo.png"),
+            scan(documents / "scan.pdf", "red", "blue"),
+            word(documents / "policy.docx", f"{DOCUMENT_TEXT} {{{{days}}}} days."),
+            text_pdf(documents / "letter.pdf", "My parcel is late."),
+            documents / "torn.jpg",
         ]
+        texts = "".join(f"{text},four,a\n" for text in new_texts(6))
+        (folder / "cases.csv").write_text(f"text,expected,tag:kind\n{texts}five,,b\n")
+        names = "".join(f"documents/{path.name}\n" for path in self._files)
+        (folder / "files.csv").write_text(f"text\n{names}")
+        workbook = messy_workbook(folder / "May.xlsx", new_texts(12))
+        self._sheets = [folder / "cases.csv", folder / "files.csv", workbook]
+
+    def turn_to(self, page, parts=()):
+        """Keep to this page, if one is named, and prefer its parts of these classes."""
+        self._page, self._parts = page, parts
+        self._uses = Counter()
 
     def act(self):
         user, chance = self._user, self._chance
-        dialog = user.dialog
+        dialog, workspace = user.dialog, user.window.workspace
+        keeps_to_page = bool(self._page and workspace and not dialog and chance.random() < 0.85)
         if popup := QApplication.activePopupWidget():
             popup.close()
         elif isinstance(dialog, QFileDialog):
@@ -88,27 +120,60 @@ class Monkey:
         elif dialog and chance.random() < 0.12:
             dialog.reject()
         elif isinstance(dialog, ServerForm):
-            self._use(
-                chance.choice(
-                    [each for each in self._widgets(dialog) if each.accessibleName() != "Address"]
-                )
-            )
+            self._use_one([each for each in self._widgets(dialog) if not _is_address(each)])
+        elif keeps_to_page:
+            self._stay_on_page(workspace)
         elif not dialog and chance.random() < 0.08:
             self._trigger(user.window.menuBar().findChildren(QAction))
+        elif workspace and workspace.bench.job.busy and chance.random() < 0.02:
+            self._wait()
         elif not dialog and chance.random() < 0.02:
-            self.done.append("drop")
-            at = QPoint(chance.randrange(200, 1000), chance.randrange(100, 400))
-            user.let_go(*chance.sample(self._files, chance.choice([1, 1, 2])), at=at)
+            self._drop()
         elif chance.random() < 0.15:
-            self.done.append(key := chance.choice(KEYS))
-            user.press(key)
-        elif widgets := self._widgets(dialog or user.window):
-            self._use(chance.choice(widgets))
+            self._press(chance.choice(KEYS))
+        else:
+            self._use_one(self._widgets(dialog or user.window))
         # Without waiting, during which background work may close the form or cover it.
         for form in user.window.findChildren(ServerForm):
-            for field in form.findChildren(QLineEdit):
-                if field.isVisible() and field.accessibleName() == "Address":
-                    field.setText(self._address)
+            [field] = filter(_is_address, form.findChildren(QLineEdit))
+            if field.isVisible():
+                field.setText(self._address)
+
+    def _stay_on_page(self, workspace):
+        bench, luck = workspace.bench, self._chance.random()
+        if bench.document.page != self._page:
+            self._use(workspace.sidebar.buttons[self._page])
+        elif bench.job.busy and luck < (0.6 if bench.job.paused else 0.15):
+            self._use_one(self._widgets(workspace.run_bar))
+        elif bench.job.busy and luck < 0.6:
+            self._wait()
+        elif bench.document.history.canUndo() and luck > 0.9:
+            workspace.page.setFocus()  # A text field would take the keys for itself.
+            self._press("Ctrl+Z")
+        elif self._page == "cases" and luck < 0.08:
+            self._drop()
+        else:
+            parts = [part for kind in self._parts for part in workspace.page.findChildren(kind)]
+            preferred = [each for part in parts for each in self._widgets(part)]
+            self._use_one(preferred if preferred and luck < 0.6 else self._widgets(workspace.page))
+
+    def _press(self, key):
+        self.done.append(key)
+        self._user.press(key)
+
+    def _drop(self):
+        chance = self._chance
+        self.done.append("drop")
+        at = QPoint(chance.randrange(200, 1000), chance.randrange(100, 400))
+        self._user.let_go(*chance.sample(self._files, chance.choice([1, 1, 2])), at=at)
+
+    def _use_one(self, widgets):
+        def weight(widget):
+            main_button = widget.property("look") == "primary"
+            return (4 if main_button else 1) / (1 + self._uses[_name(widget)])
+
+        if widgets:
+            self._use(*self._chance.choices(widgets, list(map(weight, widgets))))
 
     def _widgets(self, root):
         found = (
@@ -138,20 +203,25 @@ class Monkey:
             action.trigger()
 
     def _answer(self, dialog):
-        saving = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave
-        if saving and self._chance.random() < 0.5:
+        chance, kinds = self._chance, "".join(dialog.nameFilters())
+        if chance.random() < 0.1:
+            dialog.reject()
+        elif dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
             self._user.give_path(self._folder / f"saved {len(self.done)}")
-        elif not saving and re.search("csv|gguf", "".join(dialog.nameFilters())):
-            self._user.give_path(self._folder / "cases.csv")
-        elif not saving and "png" in "".join(dialog.nameFilters()):
-            self._user.give_path(self._chance.choice(self._files))
+        elif dialog.fileMode() == QFileDialog.FileMode.Directory:
+            self._user.give_path(self._folder / "documents")
+        elif re.search("csv|gguf", kinds):
+            self._user.give_path(chance.choice(self._sheets))
+        elif "png" in kinds:
+            self._user.give_path(chance.choice(self._files))
         else:
             dialog.reject()
         self.done.append("file dialog")
 
     def _use(self, widget):
         chance = self._chance
-        self.done.append(f"{type(widget).__name__} {widget.accessibleName()}")
+        self.done.append(_name(widget))
+        self._uses[_name(widget)] += 1
         if isinstance(widget, QAbstractButton) and isinstance(
             menu := getattr(widget, "menu", lambda: None)(), QMenu
         ):

@@ -1,101 +1,137 @@
-import json
 import os
 import random
+import shutil
 import time
 from dataclasses import replace
+from threading import Event
+from typing import NamedTuple
+
+import pytest
 
 from studio.backends.http.connection import Connection
-from studio.core.setup.project import Message
-from studio.core.setup.recipe import Recipe
-from studio.scoring.recipes import weighted
 from studio.store.project_file import ProjectFile
-from tests.support.action_projects import FIVE, action_project, calls
+from studio.ui.actions.expected_calls import ExpectedCallsEditor
+from studio.ui.cases.history_editor import HistoryEditor
+from studio.ui.cases.value_editor import ValueEditor
+from studio.ui.scoring.actions_card import ActionsCard
+from tests.support.mixed_project import CAPABILITIES, mixed_project, mixed_reply
 from tests.support.monkey import Monkey
-from tests.support.projects import (
-    choice_project,
-    echo_project,
-    receipt_project,
-    run,
-    with_photos,
-    with_scenario,
-)
-from tests.support.scripted_ollama import question, says
+from tests.support.monkey_reach import Reach
+from tests.support.projects import choice_project, run
 
 SEED = int(os.environ.get("MONKEY_SEED", "0"))
 
 
+class Visit(NamedTuple):
+    """Edits soon leave a project that cannot be used, so each visit opens a fresh copy."""
+
+    scenario: str
+    actions: int
+    page: str = ""  # without one, a run is started and the monkey goes anywhere
+    parts: tuple = ()
+    goals: tuple = ()  # by the end of the full test, each must have happened somewhere
+
+
+FILLING = ("sheet chosen", "sheet previewed", "sheet filled", "row reviewed", "sheet saved")
+IMPROVING = (
+    *("search started", "search stopped", "search finished"),
+    *("improved prompt added", "improved prompt undone"),
+)
+NEW_KINDS = ("Pictures", "Documents", "Conversations", "Actions")
+VISITS = (
+    Visit("Texts", 200, goals=("action during a run",)),
+    Visit("Labels", 70, "fill", goals=FILLING),
+    Visit("Labels", 60, "improve", goals=IMPROVING),
+    Visit("Pictures", 70, "cases", (ValueEditor,), ("pictures edited", "picture viewed")),
+    Visit("Documents", 60, "cases", (ValueEditor,), ("documents edited",)),
+    Visit("Conversations", 60, "cases", (HistoryEditor,), ("conversations edited",)),
+    Visit("Actions", 60, "cases", (ExpectedCallsEditor,), ("expected calls edited",)),
+    Visit("Actions", 70, "scoring", (ActionsCard,), ("action opened", "actions edited")),
+    *(Visit(name, 60, "fill", goals=(f"{name.lower()} sent",)) for name in NEW_KINDS),
+    *(Visit(name, 40, "improve") for name in (*NEW_KINDS, "Fields")),
+    Visit("Fields", 60, "fill"),
+    *(Visit(name, 145) for name in (*NEW_KINDS, "Fields", "Quiz")),
+)
+MOST_FURTHER_VISITS = 12
+
+
+@pytest.mark.timeout(1800)
 def test_random_actions(
-    user, server, make_file, empty_hub_cache, ring, monkeypatch, tmp_path, qtbot, sized
+    user, server, make_file, new_computer, ring, monkeypatch, tmp_path, qtbot, sized
 ):
     """pytest-qt fails it on an exception or a Qt warning, and `user` on a leaked thread."""
-    connect = Connection.__init__
+    connect, hurry = Connection.__init__, Event()
 
     def only_ours(self, url, *more):
         assert url.netloc.decode() == server.address
         connect(self, url, *more)
 
     def reply(body):
-        time.sleep(0.1)
-        wordy = " too" * (body["options"]["seed"] % 3 == 0)
-        if body.get("tools") and not wordy:
-            return calls(FIVE)
-        return says(
-            json.dumps({"grade": "yes"}) if "format" in body else question(body)[:40] + wordy
-        )
+        hurry.wait(0.1)
+        return mixed_reply(body)
+
+    def wait():
+        job, end = user.window.bench.job, time.monotonic() + sized(1, 5)
+        hurry.set()
+        user.wait_until(lambda: not job.busy or job.paused or time.monotonic() > end)
+        hurry.clear()
 
     monkeypatch.setattr(Connection, "__init__", only_ours)
     monkeypatch.setattr("PySide6.QtGui.QDesktopServices.openUrl", lambda url: None)
-    monkeypatch.setenv("HOME", str(tmp_path))
-    server.reply, server.capabilities = reply, ["completion", "tools", "vision"]
-    (tmp_path / "cases.csv").write_text("text,expected,tag:kind\nfour,four,a\nfive,five,b\n")
-    project = echo_project(
-        ["one", "two"] * 4,
-        ("ollama:alpha", "ollama:beta"),
-        recipe=Recipe(weighted({"edit": 1, "exact": 1})),
-    )
-    cases = (
-        replace(c, values={"text": f"{c.name} {n}"}, wrong=("no",), tags={"kind": "ab"[n % 2]})
-        for n, c in enumerate(project.scenarios[0].cases)
-    )
-    project = with_scenario(project, cases=tuple(cases)).with_scenario(
-        replace(choice_project().scenarios[0], name="Quiz")
-    )
-    project = project.with_scenario(replace(receipt_project().scenarios[0], name="Receipts"))
-    project = project.with_scenario(replace(action_project().scenarios[0], name="Home"))
-    photos = with_photos(echo_project(), tmp_path).scenarios[0]
-    turns = (Message("user", "Hello"), Message("assistant", "Yes?"))
-    chats = (replace(photos.cases[0], history=turns), *photos.cases[1:])
-    project = project.with_scenario(replace(photos, name="Photos", cases=chats))
-    file = make_file(project)
-    run(file)
-    user.open(file)
+    server.reply, server.capabilities = mixed_reply, CAPABILITIES
+    quiz = replace(choice_project().scenarios[0], name="Quiz")
+    project = mixed_project(tmp_path, 30, repeats=2).with_scenario(quiz)
+    original = make_file(project)
+    run(original, replace(project, sample=3))
+    original.save(replace(project, sample=6))
+    original.close()
 
-    monkey, during_a_run = Monkey(user, random.Random(SEED), server.address, tmp_path), 0
-    while len(monkey.done) < sized(400, 2000) or during_a_run < sized(20, 100):
-        if len(monkey.done) % 250 == 0:  # edits soon leave a project that cannot be run
-            if new_file := len(monkey.done) % 500:  # which opens on another scenario each time
-                *others, last = project.scenarios
-                project = replace(project, scenarios=(last, *others))
-            _start_afresh(user, make_file(project) if new_file else None)
-            monkey.done.append("Run")
-        monkey.act()
-        qtbot.wait(1)
-        during_a_run += bool(user.window.workspace and user.window.bench.runs.under_way)
-    assert len(set(monkey.done)) > sized(100, 150)
+    server.reply, reach = reply, Reach(user, server)
+    monkey = Monkey(user, random.Random(SEED), server.address, tmp_path, wait)
+
+    def make(visit):
+        _open_copy(user, original.path, tmp_path / f"copy {len(monkey.done)}.evalstudio", visit)
+        monkey.turn_to(visit.page, visit.parts)
+        end = len(monkey.done) + visit.actions
+        while len(monkey.done) < end:
+            monkey.act()
+            qtbot.wait(1)
+            reach.observe()
+
+    def unmet():
+        return [(v, goal) for v in VISITS for goal in v.goals if not reach.counts[goal]]
+
+    for visit in sized(VISITS[:4], VISITS):
+        make(visit)
+    for _ in range(sized(0, MOST_FURTHER_VISITS)):
+        for visit, _ in unmet()[:1]:
+            make(visit)
+    print(f"{len(monkey.done):,} actions, {len(set(monkey.done))} of them different")
+    for what, number in sorted(reach.counts.items()):
+        print(f"{number:>6,} {what}", *sorted(reach.scenarios.get(what, ())), sep=" · ")
+    assert [goal for _, goal in sized([], unmet())] == []
+    assert len(set(monkey.done)) > sized(100, 250)
     user.window.quit_now()
     for path in tmp_path.glob("**/*.evalstudio"):
         ProjectFile.open(path).close()
 
 
-def _start_afresh(user, file):
-    while user.dialog:
-        user.dialog.reject()
-    if file:
-        if user.window.workspace:
-            user.window.bench.job.stop()
-        user.settle()
+def _open_copy(user, original, path, visit):
+    def is_idle():
         while user.dialog:
             user.dialog.reject()
-        user.open(file)
-    if user.window.workspace:
-        user.press("Ctrl+R")
+        if job := user.window.workspace and user.window.bench.job:
+            job.stop()  # The end of one job may start another.
+        return not (job and job.busy)
+
+    for _ in range(2):  # A project that is still opening has no job yet.
+        user.wait_until(is_idle)
+        user.settle()
+    user.window.open_project(shutil.copy(original, path))
+    user.settle()
+    document = user.window.bench.document
+    assert document.file.path == path
+    scenario = next(each for each in user.project.scenarios if each.name == visit.scenario)
+    document.show_scenario(scenario.id)
+    if not visit.page:
+        user.window.bench.runs.run()
