@@ -3,6 +3,7 @@ from threading import Event
 from openpyxl import load_workbook
 from PySide6.QtWidgets import QTableWidget
 
+from tests.support.files import picture, word
 from tests.support.filling import guesses_hard_ones, messy_workbook, new_texts, team_project
 from tests.support.improving import topic_of
 from tests.support.projects import run
@@ -72,6 +73,22 @@ def test_a_workbook_is_previewed_filled_reviewed_by_keyboard_and_written(
     user.click("Clear")
     user.sees("Cleared 75 answers")
     assert len(user.window.bench.document.file.runs.all()) == 1
+
+
+def test_rows_that_name_pictures_and_documents_are_previewed(user, make_file, server, tmp_path):
+    server.capabilities = ["completion", "vision"]
+    picture(tmp_path / "photo.png")
+    word(tmp_path / "letter.docx", "My parcel is late.")
+    (tmp_path / "torn.jpg").write_bytes(b"no picture")
+    (tmp_path / "in.csv").write_text("text\ntorn.jpg\nphoto.png\nphoto.png\nletter.docx")
+    user.open(make_file(team_project(12)))
+    user.click("Fill a sheet")
+    user.click("Choose a sheet…")
+    user.give_path(tmp_path / "in.csv")
+    user.click("Preview five rows")
+    table = user.find("The first rows", QTableWidget)
+    rows = [[table.item(at, n).text() for n in (0, 1)] for at in range(table.rowCount())]
+    assert rows == [["3", "photo.png"], ["5", "letter.docx"]]
 
 
 def test_a_missing_column_is_named_and_can_be_chosen(user, make_file, server, tmp_path):

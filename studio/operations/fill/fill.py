@@ -65,7 +65,7 @@ def fill(
 
 
 class Preview(NamedTuple):
-    rows: list[tuple[Case, Reading]]
+    rows: list[tuple[int, Case, Reading]]  # each with its position in the sheet
     seconds: float | None  # for the whole sheet
     tested: int  # how many solved cases are asked along with the rows
 
@@ -78,7 +78,8 @@ def preview(
     report: ProgressCallback,
 ) -> Preview:
     check_task(task)
-    cases = _first_readable(task, control, report)
+    first = _first_readable(task, control, report)
+    cases = [case for _, case in first]
     with _asking(file, control, UNATTENDED_PATIENCE) as channels:
         replies, _ = replies_to(file, task, cases, servers, channels, report)
     reader, seconds = RowReader(task), None
@@ -89,16 +90,24 @@ def preview(
         server = server_for(task.model, servers)
         at_a_time = sum(each.parallel for each in (server, *servers.helpers_of(server)))
         seconds = fmean(known) * (len(task.questions) + tested) / at_a_time
-    rows = [(c, reader.read(c, answers)) for c, answers in zip(cases, replies, strict=True)]
+    rows = [
+        (at, c, reader.read(c, answers)) for (at, c), answers in zip(first, replies, strict=True)
+    ]
     return Preview(rows, seconds, tested)
 
 
-def _first_readable(task: FillTask, control: JobControl, report: ProgressCallback) -> list[Case]:
+def _first_readable(
+    task: FillTask, control: JobControl, report: ProgressCallback
+) -> list[tuple[int, Case]]:
+    """The first rows' positions and cases. Reading a row's files makes another case of it."""
     first = task.questions[:PREVIEW_ROWS]
     read, ids = with_files(task, first, control, report), {case.id for case in first}
-    pairs = zip(task.row_cases, read.row_cases, strict=True)
-    if cases := {now.id: now for was, now in pairs if now and was and was.id in ids}:
-        return list(cases.values())
+    found: dict[str, tuple[int, Case]] = {}
+    for at, (was, now) in enumerate(zip(task.row_cases, read.row_cases, strict=True)):
+        if now and was and was.id in ids:
+            found.setdefault(now.id, (at, now))
+    if found:
+        return list(found.values())
     raise InputError(next(filter(None, read.faults)))
 
 

@@ -27,8 +27,7 @@ Line = tuple[int, Case, Sequence[SheetValue], str]
 
 def preview_table(task: FillTask, preview: Preview) -> QWidget:
     lines = [
-        (task.row_cases.index(case), case, reading.values or (), reading.problem)
-        for case, reading in preview.rows
+        (at, case, reading.values or (), reading.problem) for at, case, reading in preview.rows
     ]
     return _table(task, lines, when(any(line[-1] for line in lines), "Problem"))
 
