@@ -63,6 +63,8 @@ def free_on_graphics_cards() -> int:
 def free_memory() -> int:
     if sys.platform == "darwin":  # it makes room on demand, and its GPU uses the same memory
         return psutil.virtual_memory().total
+    if sys.platform == "win32":  # its page file grows on demand, and often cannot be measured
+        return psutil.virtual_memory().total + free_on_graphics_cards()
     return psutil.virtual_memory().available + psutil.swap_memory().free + free_on_graphics_cards()
 
 
