@@ -25,9 +25,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         return show_window(Path(words[0]) if words else None)
 
+    _print_any_text()
     arguments = build_parser().parse_args(words)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         # Imported on need, so that a command pays only for the libraries that it uses.
         module = importlib.import_module(f"studio.cli.{COMMANDS[arguments.command]}")
@@ -50,6 +49,14 @@ def main(argv: Sequence[str] | None = None) -> int:
             f"{bug!r}. The details are in {log_path()}."
         )
         return UNEXPECTED
+
+
+def _print_any_text() -> None:
+    # Windows would write to a pipe or a file in a code page, which lacks most letters.
+    encoding = "utf-8" if sys.platform == "win32" else None
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def _offer_backup(project: Path) -> None:

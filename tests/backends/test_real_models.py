@@ -106,6 +106,16 @@ def test_a_local_folder_runs_and_is_another_model_once_replaced(downloaded, smal
     assert first == second != ""
 
 
+def test_a_model_that_needs_another_library_is_explained(downloaded, small_model, tmp_path):
+    folder = shutil.copytree(downloaded(small_model), tmp_path / "in 4 bits")
+    config = json.loads((folder / "config.json").read_bytes())
+    config["quantization_config"] = {"quant_method": "bitsandbytes", "load_in_4bit": True}
+    (folder / "config.json").write_text(json.dumps(config))
+    request = Request(str(folder), (ChatMessage("user", (STORY,)),), Settings(), 1)
+    with closing(Builtin()) as backend, pytest.raises(StudioError, match="does not include"):
+        backend.answer(request, JobControl(), print)
+
+
 def test_a_folder_without_a_model_is_explained(tmp_path):
     with pytest.raises(StudioError, match="holds no model"):
         Builtin().identity(str(tmp_path), JobControl())

@@ -46,7 +46,7 @@ def start(program: str, address: str, control: JobControl) -> None:
             control.sleep(0.2)
     raise StudioError(
         "Ollama did not start. The details hold what it said.",
-        log.read_text(errors="replace")[-4000:],
+        log.read_text(encoding="utf-8", errors="replace")[-4000:],
     )
 
 

@@ -46,9 +46,18 @@ def serve() -> None:
         except StudioError as error:
             send(error=str(error), details=error.details)
         except Exception as error:
-            summary = str(error).strip().partition("\n")[0] or type(error).__name__
-            what = "Reaching the Hugging Face hub" if module == "downloads" else "PyTorch"
-            send(error=f"{what} failed: {summary}", details=traceback.format_exc())
+            send(error=_explanation(error, module), details=traceback.format_exc())
+
+
+def _explanation(error: Exception, module: str) -> str:
+    if "pip install" in str(error):  # the advice of transformers, which our users cannot follow
+        return (
+            "This model needs a library that Eval Studio does not include. Choose another model, "
+            "or a GGUF file of this one."
+        )
+    summary = str(error).strip().partition("\n")[0] or type(error).__name__
+    what = "Reaching the Hugging Face hub" if module == "downloads" else "PyTorch"
+    return f"{what} failed: {summary}"
 
 
 serve()
