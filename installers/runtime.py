@@ -8,6 +8,7 @@ from installers.licences import collect_licences
 from installers.systems import LINUX, PYTHON_VERSION, WINDOWS, System
 from installers.tools import BUILD, CHECKOUT, create_environment, run_tool
 from installers.trimming import trim
+from studio.core.system.bundled import INSTALLER_MARK
 
 _CONSTRAINTS = CHECKOUT / "constraints.txt"
 
@@ -20,8 +21,11 @@ def assemble(system: System, folder: Path, installed_at: str) -> None:
     if system is not WINDOWS:  # OpenSSL looks for its settings there
         options += ["--relocate-prefix", f"{installed_at}/python"]
     create_environment(python, f"python={PYTHON_VERSION}", *options)
-    shutil.rmtree(library / "site-packages")  # it holds pip, which the app does not need
+    # The app does not need pip. Built on Linux, a Windows Python has it in Linux's place for it.
+    for packages in list(python.rglob("site-packages")):
+        shutil.rmtree(packages)
     _install_app(system, library / "site-packages")
+    (library / "site-packages/studio/bundled" / INSTALLER_MARK.name).touch()
     collect_licences(python, library / "site-packages", folder / "licences")
     trim(python, library)
     # The installed folder may be read-only, and installers do not keep the files' times.

@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QTextBrowser
 
 from studio.backends.base import ModelInfo
@@ -19,7 +20,7 @@ from studio.core.system.bundled import MANUAL
 from studio.store.backups import backups
 from studio.store.project_file import ProjectFile
 from studio.ui.bug_reporter import BugReporter
-from studio.ui.shell import launcher
+from studio.ui.shell import launcher, menus
 from studio.ui.shell.manual import PAGES
 from tests.support.projects import echo_project, run, standings_of
 from tests.support.scripted_ollama import HANG, chunk, question, says
@@ -251,6 +252,19 @@ def test_the_launcher_starts_the_app_from_an_awkward_path(user, tmp_path, monkey
         entry["Desktop Entry"]["Exec"].replace("%f", "--version").replace("%%", "%")
     )
     assert subprocess.check_output(command).startswith(b"eval-studio ")
+
+
+@pytest.fixture(params=[False, True])
+def installed(request, tmp_path, monkeypatch):
+    monkeypatch.setattr(menus, "INSTALLER_MARK", mark := tmp_path / "mark")
+    if request.param:
+        mark.touch()
+    return request.param
+
+
+def test_the_launcher_is_offered_unless_an_installer_made_one(installed, user):
+    offered = [action.text().replace("&", "") for action in user.window.findChildren(QAction)]
+    assert ("Add to My Applications" in offered) != installed
 
 
 def test_the_manual_is_under_help_and_its_links_lead_somewhere(user):

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from studio import __version__
 from studio.core.errors import StudioError
+from studio.core.system.bundled import INSTALLER_MARK
 from studio.ui.models.hub_token import ask_for_hub_token
 from studio.ui.preferences import Preferences
 from studio.ui.shell.pages import PAGE_KEYS, PAGES
@@ -151,7 +152,8 @@ class Menus:
 
     def _fill_help(self, menu: QMenu) -> None:
         self._add(menu, "&Manual", self.show_manual, "F1", always=True)
-        self._add(menu, "Add to My A&pplications", self._add_launcher, always=True)
+        if not INSTALLER_MARK.exists():  # an installer has already added it
+            self._add(menu, "Add to My A&pplications", self._add_launcher, always=True)
         self._add(menu, "&About Eval Studio", self._about, always=True)
 
     def show_manual(self) -> None:
