@@ -6,6 +6,7 @@ from pathlib import Path
 from installers.runtime import assemble
 from installers.systems import LINUX
 from installers.tools import CHECKOUT, TEMPLATES, install_tools, require, run
+from installers.trimming import strip_symbols
 from start import OLDEST_GLIBC, QT_LIBRARIES
 from studio import __version__
 
@@ -21,8 +22,9 @@ _FILES = {
 
 def build(root: Path, dist: Path) -> Path:
     require("dpkg-deb", "Build it on Debian or Ubuntu.")
-    install_tools()
+    install_tools("binutils")
     assemble(LINUX, root / _HOME[1:], _HOME)
+    strip_symbols(root / _HOME[1:] / "python")
     for place, source in _FILES.items():
         (root / place[1:]).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source, root / place[1:])

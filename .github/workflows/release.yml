@@ -39,6 +39,7 @@ jobs:
     env:
       HAS_WINDOWS_KEY: ${{ secrets.WINDOWS_CERTIFICATE != '' }}
       HAS_MACOS_KEY: ${{ secrets.MACOS_CERTIFICATE != '' }}
+      HAS_APPLE_ID: ${{ secrets.APPLE_ID != '' }}
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
@@ -59,7 +60,7 @@ jobs:
           MACOS_SIGNING_IDENTITY: ${{ secrets.MACOS_SIGNING_IDENTITY }}
 
       - name: Notarise
-        if: matrix.system == 'macos' && env.HAS_MACOS_KEY == 'true'
+        if: matrix.system == 'macos' && env.HAS_MACOS_KEY == 'true' && env.HAS_APPLE_ID == 'true'
         env:
           APPLE_ID: ${{ secrets.APPLE_ID }}
           APPLE_PASSWORD: ${{ secrets.APPLE_PASSWORD }}
@@ -96,6 +97,8 @@ jobs:
         shell: pwsh
         run: |
           Start-Process (Get-Item dist/*.exe) /S -Wait
+          New-SmbShare -Name studio -Path (mkdir "$env:RUNNER_TEMP\share") -FullAccess $env:USERNAME
+          $env:NETWORK_SHARE = '\\localhost\studio'
           $app = "$env:LOCALAPPDATA\Programs\Eval Studio"
           & "$app\python\python.exe" tests/installers/accept.py "$app\eval-studio.cmd" models $env:RUNNER_TEMP
 

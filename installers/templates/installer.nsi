@@ -16,8 +16,8 @@ InstallDir "$LOCALAPPDATA\Programs\Eval Studio"
 
 !include LogicLib.nsh
 !include MUI2.nsh
-!define MUI_ICON "${SOURCE}/eval-studio.ico"
-!define MUI_UNICON "${SOURCE}/eval-studio.ico"
+!define MUI_ICON "${SOURCE}\eval-studio.ico"
+!define MUI_UNICON "${SOURCE}\eval-studio.ico"
 !define MUI_WELCOMEPAGE_TEXT "This installs Eval Studio for you alone. It needs no administrator."
 !define MUI_FINISHPAGE_RUN "${PYTHON}"
 !define MUI_FINISHPAGE_RUN_PARAMETERS "-m studio"
@@ -55,7 +55,7 @@ InstallDir "$LOCALAPPDATA\Programs\Eval Studio"
 Section
   !insertmacro RemoveProgram
   SetOutPath "$INSTDIR"
-  File /r "${SOURCE}/*"
+  File /r "${SOURCE}\*"
   WriteUninstaller "$INSTDIR\Uninstall.exe"
 
   SetOutPath "$DOCUMENTS" ; where the shortcut starts
