@@ -22,6 +22,8 @@ from tests.support.scripted_ollama import ScriptedOllama
 from tests.support.scripted_openai import ScriptedOpenAi
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if os.name == "nt":  # there, the offscreen platform does not look for the system's fonts
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 MOST_WORKERS = 4  # each may hold several gigabytes of models
@@ -30,6 +32,7 @@ MOST_WORKERS = 4  # each may hold several gigabytes of models
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
     parser.addoption("--full", action="store_true", help="run the random tests at full length")
+    parser.addoption("--no-models", action="store_true", help="leave out tests of real models")
 
 
 def pytest_xdist_auto_num_workers(config):
@@ -46,9 +49,14 @@ def pytest_xdist_setupnodes():
 def pytest_collection_modifyitems(config, items):
     """Tests of real models come first. One worker then loads the models and keeps them, and the
     run ends with short tests, which the workers can share evenly."""
-    if not config.getoption("--full"):
-        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("full")])
-        items[:] = [i for i in items if not i.get_closest_marker("full")]
+
+    def is_left_out(item):
+        return (item.get_closest_marker("full") and not config.getoption("--full")) or (
+            "downloaded" in item.fixturenames and config.getoption("--no-models")
+        )
+
+    config.hook.pytest_deselected(items=list(filter(is_left_out, items)))
+    items[:] = [item for item in items if not is_left_out(item)]
     items.sort(key=lambda item: "downloaded" not in item.fixturenames)
 
 

@@ -3,8 +3,11 @@
     PYTHON accept.py LAUNCHER MODELS SCRATCH [CHECK…]
 
 LAUNCHER is the `eval-studio` command, and MODELS is a folder from `fetch_models.py`.
+On Windows, the variable NETWORK_SHARE names a folder such as \\\\server\\share.
 """
 
+import ast
+import ctypes
 import importlib
 import json
 import os
@@ -16,7 +19,7 @@ import sys
 import threading
 import time
 import traceback
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -25,18 +28,25 @@ sys.path.append(str(CHECKOUT))  # last, so that `studio` is the installed one
 import psutil  # noqa: E402
 
 import studio  # noqa: E402
+from studio.core.system.bundled import INSTALLER_MARK  # noqa: E402
+from tests.support.loopback import free_port  # noqa: E402
 from tests.support.scripted_ollama import HANG, question  # noqa: E402
 from tests.support.scripted_openai import ScriptedOpenAi, streams  # noqa: E402
 
 LAUNCHER, MODELS, SCRATCH = (Path(word).absolute() for word in sys.argv[1:4])
+# The Python that runs the window. On Windows it has no console, and nor do its engines.
+WINDOWED_PYTHON = Path(sys.prefix, "pythonw.exe") if os.name == "nt" else sys.executable
+WINDOWED = (WINDOWED_PYTHON, "-m", "studio") if os.name == "nt" else (LAUNCHER,)
 ANSWERS = "SELECT run_id, text FROM results JOIN answers ON answers.id = answer_id ORDER BY 1, 2"
+QT_PLATFORMS = {"linux": ["qxcb"], "win32": ["qwindows"], "darwin": ["qcocoa"]}
 SHEET = "city;country\nMalmö;Sweden\nŁódź;Poland\nOslo;Norway\nRome;Italy\n"
 
 
-def command(*words, status=0):
-    done = subprocess.run([LAUNCHER, *words], capture_output=True, stdin=subprocess.DEVNULL)
+def command(*words, status=0, program=(LAUNCHER,)):
+    """Returns the output, or the error output of a command that is meant to fail."""
+    done = subprocess.run([*program, *words], capture_output=True, stdin=subprocess.DEVNULL)
     assert done.returncode == status, (words, done.returncode, done.stderr[-2000:])
-    return done.stdout.decode(errors="replace")
+    return (done.stderr if status else done.stdout).decode()
 
 
 def new_project(name):
@@ -48,20 +58,75 @@ def new_project(name):
 
 
 def counts(*words):
-    report = json.loads(command("run", *words, "--json"))
+    report = json.loads(command("run", *words, "--json", program=WINDOWED))
     return report["generated"], report["reused"], report["failed"]
+
+
+def stored_answers(project):
+    with closing(sqlite3.connect(project)) as db:
+        return db.execute(ANSWERS).fetchall()
+
+
+def still_running(pids):
+    processes = []
+    for pid in pids:
+        with suppress(psutil.NoSuchProcess):
+            processes.append(psutil.Process(pid))
+    left = psutil.wait_procs(processes, timeout=10)[1]
+    return [each for each in left if each.status() != psutil.STATUS_ZOMBIE]
 
 
 def every_module_imports():
     assert Path(studio.__file__).is_relative_to(sys.prefix)
+    assert INSTALLER_MARK.exists()
     for module in pkgutil.walk_packages(studio.__path__, "studio."):
         # The engine's programs start when they are imported, and the later checks run them.
         if not module.name.startswith(("studio.__main__", "studio.engine.child.")):
             importlib.import_module(module.name)
 
 
+def what_is_loaded_on_need_is_there():
+    """Trimming must leave what a function imports when it is called, and what Qt's plugins need."""
+    from PySide6.QtCore import QLibraryInfo, QPluginLoader
+
+    for file in Path(studio.__file__).parent.rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import | ast.ImportFrom) and node.col_offset:
+                exec(ast.unparse(node), {})
+    plugins = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath))
+    for name in ("qsvg", "qsvgicon", "qjpeg", "qoffscreen", *QT_PLATFORMS[sys.platform]):
+        [file] = plugins.glob(f"*/*{name}.*")
+        assert (loader := QPluginLoader(str(file))).load(), loader.errorString()
+
+
 def the_window_opens_the_examples():
-    subprocess.run([sys.executable, CHECKOUT / "tests/support/installed.py"], check=True)
+    command(CHECKOUT / "tests/support/installed.py", program=[WINDOWED_PYTHON])
+
+
+def a_double_click_opens_a_project():
+    """As the system does it: with no console, so that Windows gives it no output to write to."""
+    project, home = new_project("clicked"), Path(os.environ["EVAL_STUDIO_HOME"])
+    settings, deadline = home / "preferences.ini", time.monotonic() + 120
+    detached = getattr(subprocess, "DETACHED_PROCESS", 0)
+    with subprocess.Popen([*WINDOWED, project], creationflags=detached) as app:
+        try:
+            while not (settings.exists() and project.name.encode() in settings.read_bytes()):
+                assert app.poll() is None
+                assert time.monotonic() < deadline, "It is not among the recent projects."
+                time.sleep(1)
+        finally:
+            app.terminate()
+    assert not (home / "errors.log").exists()
+
+
+def any_text_reaches_a_pipe():
+    """Windows gives a pipe a code page, such as cp1252, which lacks these letters."""
+    name = "Łódź-試験"
+    assert name in command("export", f"{name}.evalstudio", "a.yaml", status=2)
+    with ScriptedOpenAi() as server:
+        server.models[0]["id"] = name
+        model = f"openai:{name}@{server.url}"
+        assert name in command("run", new_project("printed"), "--model", model)
 
 
 def files_of_every_kind_are_read():
@@ -126,47 +191,85 @@ def a_file_that_is_open_elsewhere_is_not_lost():
     command("export", project, out)
     before = out.read_bytes()
     with out.open("rb"):
-        command("export", project, out, status=2 if os.name == "nt" else 0)
+        said = command("export", project, out, status=2 if os.name == "nt" else 0)
+    assert ("close it there" in said) == (os.name == "nt")
     assert out.read_bytes() == before
+    assert not list(Path().glob(".*.part"))
+
+
+def a_project_on_a_network_share_is_run():
+    project = Path(os.environ["NETWORK_SHARE"], "Zoë's team.evalstudio")
+    shutil.move(new_project("shared"), project)
+    assert project.resolve().drive.startswith("\\\\")
+    with ScriptedOpenAi() as server:
+        server.reply = lambda body: streams('"Italy"')
+        assert counts(project, "--model", server.spec) == (4, 0, 0)
+        assert counts(project, "--model", server.spec) == (0, 4, 0)
+    command("export", project, project.with_suffix(".xlsx"))
+
+
+def ollama_opens_no_console_and_ends_with_the_app():
+    shutil.copy(Path(__file__).with_name("stand_in_ollama.py"), "serve")  # for `python serve`
+    app = (
+        "import sys; from studio.backends.ollama.program import JobControl, start;"
+        "start(*sys.argv[1:], JobControl())"
+    )
+    command("-c", app, sys.executable, f"127.0.0.1:{free_port()}", program=[WINDOWED_PYTHON])
+    started = json.loads(Path("started.json").read_bytes())
+    assert not started["console_window"]
+    assert not still_running(started["processes"])
 
 
 def a_gguf_model_answers():
+    project = new_project("gguf")
     model = shutil.copy(MODELS / "small.gguf", Path("små modell.gguf").absolute())
-    assert counts(new_project("gguf"), "--model", f"llama:{model}") == (4, 0, 0)
-    left = psutil.wait_procs(
-        [
-            each
-            for each in psutil.process_iter(["exe"])
-            if each.pid != os.getpid() and each.info["exe"] == psutil.Process().exe()
-        ],
-        timeout=10,
-    )[1]
-    assert not left
+    assert counts(project, "--model", f"llama:{model}") == (4, 0, 0)
+    assert all(json.loads(text) for _, text in stored_answers(project))
+    assert not still_running(
+        each.pid
+        for each in psutil.process_iter(["exe"])
+        if each.pid != os.getpid() and Path(each.info["exe"] or "").is_relative_to(sys.prefix)
+    )
 
 
-def bertscore_is_computed():
+def a_transformers_model_answers():
+    project, model = new_project("torch"), "builtin:HuggingFaceTB/SmolLM2-135M-Instruct"
+    assert counts(project, "--model", model, "--limit", "1") == (1, 0, 0)
+    assert all(json.loads(text) for _, text in stored_answers(project))
+
+
+def bertscore_and_the_other_metrics_are_computed():
     pairs = "answer,expected\nThe cat sat.,The cat sat.\nTaxes rose.,The cat sat.\n"
     Path("pairs.csv").write_text(pairs)
-    options = ("--metric", "bert-f", "--encoder", "distilbert-base-uncased")
+    metrics = ("bert-f", "rouge-l", "bleu", "edit")
+    options = (*(f"--metric={name}" for name in metrics), "--encoder=distilbert-base-uncased")
     same, other = map(json.loads, command("score", "pairs.csv", *options).splitlines())
-    assert same["score"] == 1
-    assert 0 <= other["score"] < 0.8
+    for name in metrics:
+        assert 0 <= other["metrics"][name] < 0.9 < same["metrics"][name], name
 
 
 CHECKS = (
     every_module_imports,
+    what_is_loaded_on_need_is_there,
     the_window_opens_the_examples,
+    a_double_click_opens_a_project,
+    any_text_reaches_a_pipe,
     files_of_every_kind_are_read,
     released_formats_open_whole,
     a_killed_run_carries_on,
     a_file_that_is_open_elsewhere_is_not_lost,
+    *([a_project_on_a_network_share_is_run] if os.name == "nt" else []),
+    ollama_opens_no_console_and_ends_with_the_app,
     a_gguf_model_answers,
-    bertscore_is_computed,
+    a_transformers_model_answers,
+    bertscore_and_the_other_metrics_are_computed,
 )
 
 
 def main():
     sys.stdout.reconfigure(errors="backslashreplace")  # Windows cannot print every path
+    if os.name == "nt":  # Wine starts its desktop on demand, which would keep a child's pipes open
+        ctypes.windll.user32.GetDesktopWindow()
     folder = SCRATCH / "Zoë's work 試験"
     folder.mkdir(parents=True)
     os.chdir(folder)
