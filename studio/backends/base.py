@@ -11,12 +11,13 @@ from typing import ClassVar, Literal, Self
 from studio.backends.servers import AddressRules, Server, ServerPreset, Servers, is_this_computer
 from studio.core.control import JobControl
 from studio.core.errors import ModelUnresponsive, ServerUnreachable, StudioError, UnsupportedRequest
+from studio.core.formatting import tokens_in_words
 from studio.core.runs.answer import Answer, Status, Timing
 from studio.core.runs.request import Feature, Request
 from studio.core.runs.run import MemoryUse
 from studio.core.runs.thinking import ThinkingSwitch, split_thinking
 from studio.core.setup.answer_format import Method
-from studio.core.setup.model import Model, Settings, short_name
+from studio.core.setup.model import Model, Settings, plain_name
 from studio.core.setup.project import Message
 from studio.core.setup.tools import ToolCall
 
@@ -27,8 +28,8 @@ OnBytes = Callable[[int, int], None]  # gets the bytes so far, and in all
 Computation = Method | Feature | Literal["chat"]
 CONTEXT_FILLED = "The prompt and the answer filled the context size. Raise it in the settings."
 NO_TEMPLATE = "Has no chat template, so it may answer poorly"
-FEATURE_TITLES: dict[Feature, str] = {"pictures": "Sees pictures", "tools": "Calls tools"}
-CANNOT: dict[Feature, str] = {"pictures": "cannot see pictures", "tools": "cannot call tools"}
+FEATURE_TITLES: dict[Feature, str] = {"pictures": "Sees pictures", "tools": "Calls actions"}
+CANNOT: dict[Feature, str] = {"pictures": "cannot see pictures", "tools": "cannot call actions"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,13 +96,13 @@ class Capabilities:
         as_chat = request.method == "ask" and not request.completion
         lacking = {
             "give probabilities": request.method not in self.methods,
-            "be held to a form of answer": request.output_schema and not self.output_schema,
+            "be limited to a form of answer": request.output_schema and not self.output_schema,
             "continue a plain text": request.completion and self.generates and not self.completions,
             "be sent pictures with this method": self.generates
             and not as_chat
             and request.features,
         }
-        name = short_name(request.model)
+        name = plain_name(request.model)
         return next((f"{name} cannot {what}." for what, it in lacking.items() if it), "")
 
 
@@ -216,9 +217,9 @@ class Backend(ABC):
         if not self.capabilities.generates:
             return
         if feature not in self.capabilities.features:
-            raise UnsupportedRequest(f"{short_name(name)} {CANNOT[feature]} where it runs.")
+            raise UnsupportedRequest(f"{plain_name(name)} {CANNOT[feature]} where it runs.")
         if not self.has_feature(name, feature, control):
-            raise UnsupportedRequest(f"{short_name(name)} {CANNOT[feature]}.")
+            raise UnsupportedRequest(f"{plain_name(name)} {CANNOT[feature]}.")
 
     def caution(self, name: str) -> str:
         """Say why this model's chats may not be what the user expects, if there is a reason."""
@@ -359,7 +360,7 @@ def finished_completion(request: Request, text: str, cut_off: bool, timing: Timi
     if cut_off and (timing.answer_tokens or limit) < limit:
         problem = CONTEXT_FILLED
     elif cut_off:
-        problem = f"It did not finish in the {limit:,} tokens that it is allowed."
+        problem = f"It did not finish in the {tokens_in_words(limit)} that it is allowed."
     return Answer(status, text, "", problem, timing)
 
 
@@ -372,27 +373,28 @@ def likelihood_answer(values: Sequence[float], timing: Timing) -> Answer:
 def too_long(context: int, trained_context: int | None, tokens: int | None = None) -> Answer:
     if trained_context and trained_context <= context:
         problem = (
-            f"The prompt is longer than the {trained_context:,} tokens that this model can read. "
-            "Shorten it, or choose a model with a larger context."
+            f"The prompt is longer than the {tokens_in_words(trained_context)} that this model can "
+            "read. Shorten it, or choose a model that reads more."
         )
     else:
         problem = (
-            f"The prompt does not fit the context size of {context:,} tokens. "
+            f"The prompt does not fit the context size of {tokens_in_words(context)}. "
             "Raise the context size in this model's settings."
         )
         if trained_context:
-            problem += f" {trained_context:,} tokens is the most that it can read."
+            problem += f" {tokens_in_words(trained_context)} is the most that it can read."
     return Answer(Status.TOO_LONG, problem=problem, timing=Timing(prompt_tokens=tokens))
 
 
 def trained_context_in(problem: str) -> int | None:
     """The model's largest context, if `too_long` knew it. Only its message is stored."""
-    found = re.search(r"([\d,]+) tokens (that this model can read|is the most)", problem)
+    found = re.search(r"([\d,]+) tokens (\([^)]*\) )?(that this model can|is the most)", problem)
     return int(found[1].replace(",", "")) if found else None
 
 
 def inability_in(problem: str) -> str:
     """Words such as "cannot see pictures", if `require_feature` refused the request for that
     reason. Only its message is stored."""
+    problem = problem.replace("cannot call tools", CANNOT["tools"])  # as it was stored before
     found = re.search(rf"(({'|'.join(CANNOT.values())})( where it runs)?)\.$", problem)
     return found[1] if found else ""

@@ -14,7 +14,7 @@ from studio.analysis.scores.call_mistakes import mistakes_in_words
 from studio.analysis.scores.caveats import flags
 from studio.analysis.scores.field_scores import all_fields_in_words
 from studio.analysis.scores.figures import Figures
-from studio.analysis.scores.leaderboard import leaderboard
+from studio.analysis.scores.leaderboard import OWN_MEAN, leaderboard
 from studio.analysis.scores.run_data import RunData
 from studio.analysis.scores.standings import Standing
 from studio.cli.costs import costs
@@ -23,6 +23,9 @@ from studio.core.formatting import count, when
 from studio.core.setup.model import labels, settings_data
 from studio.kinds.registry import kind_of
 from studio.scoring.scores import known
+
+# Scripts find a mean by its name, so the output keeps the name that it was released with.
+_RELEASED_NAMES = {OWN_MEAN: "Your scenarios"}
 
 
 class RunSummary(NamedTuple):
@@ -58,14 +61,15 @@ def run_summary(data: RunData) -> RunSummary:
     names = labels(data.frozen.setup.models)
     for across in overall_verdicts(board):
         mean, unit = across.mean, board.mean_format
+        name = _RELEASED_NAMES.get(mean.title, mean.title)
         winner = None if across.model is None else names[across.model]
-        verdicts.append({"name": mean.title, "winner": winner, "verdict": across.text})
-        lines.append(f"\n{mean.title}:")
+        verdicts.append({"name": name, "winner": winner, "verdict": across.text})
+        lines.append(f"\n{name}:")
         for label, score, likely in zip(names, mean.scores, mean.intervals, strict=True):
             low, high = likely or (None, None)
             overall.append(
                 {
-                    "name": mean.title,
+                    "name": name,
                     "label": label,
                     "score": known(score),
                     "low": low,

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+ABOUT_TOKENS = "A token is about three quarters of a word."
+
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
@@ -73,3 +75,11 @@ def shortened(name: str, most: int) -> str:
 def roughly(number: float) -> str:
     """Round to two significant digits, as in "about 1,200"."""
     return f"about {float(f'{number:.2g}'):,.0f}"
+
+
+def roughly_in_words(tokens: int) -> str:
+    return f"{roughly(max(1, 0.75 * tokens))} words"
+
+
+def tokens_in_words(tokens: int) -> str:
+    return f"{count(tokens, 'token')} ({roughly_in_words(tokens)})"

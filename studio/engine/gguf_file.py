@@ -68,7 +68,9 @@ def require_gguf(path: Path) -> None:
     except OSError as error:
         raise InputError(f"{path.name} cannot be read: {error.strerror}.") from error
     if start != b"GGUF":
-        raise InputError(f"{path.name} is not a GGUF file, or its download is not complete.")
+        raise InputError(
+            f"{path.name} is not a model file (.gguf), or its download is not complete."
+        )
 
 
 def damaged(name: str, details: str = "") -> InputError:

@@ -16,6 +16,7 @@ from studio.core.control import JobControl
 from studio.core.errors import StudioError
 from studio.core.ids import digest
 from studio.core.setup.model import short_name
+from studio.core.setup.precision import precision_in_words, split_precision
 from studio.engine.gguf_names import is_model
 from studio.engine.process import Engine
 
@@ -47,7 +48,10 @@ class Download:
     def name(self) -> str:
         """What to call it in the window. A GGUF model's own file is fetched last."""
         last = next(reversed(self.files), "")
-        return short_name(last if last.endswith(".gguf") and is_model(last) else self.repo)
+        if not (last.endswith(".gguf") and is_model(last)):
+            return short_name(self.repo)
+        name, code = split_precision(short_name(last))
+        return f"{name} ({precision_in_words(code)})" if code else name
 
 
 def repo_named(text: str) -> str:

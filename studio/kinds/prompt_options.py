@@ -10,12 +10,12 @@ from studio.kinds.base import AnswerKind
 def options_in_words(kind: AnswerKind, prompt: Prompt) -> Iterator[str]:
     """Yield a phrase that follows “This prompt” for each option that is on."""
     if kind.can_be_held and prompt.hold:
-        yield "holds the model to the form"
+        yield "allows only the right form"
     if kind.gives_reasons(prompt):
         yield "lets it give its reasons first"
     yield from per_question_options(kind, prompt)
     if prompt.greedy:
-        yield "is always answered at temperature 0"
+        yield "is always answered without variety"
 
 
 def per_question_options(kind: AnswerKind, prompt: Prompt) -> Iterator[str]:
@@ -40,6 +40,6 @@ def lost_on_export(kind: AnswerKind, prompt: Prompt) -> str:
     if not (options := list(per_question_options(kind, prompt))):
         return ""
     return (
-        f"This prompt {' and '.join(options)}. A copy, a Prompty file or an Ollama model cannot do "
+        f"This prompt {' and '.join(options)}. A copy, a prompt file or an Ollama model cannot do "
         "that, so it will probably score lower than in the test. Fill a sheet can."
     )

@@ -33,13 +33,13 @@ class KindDescription(NamedTuple):
 
 
 KIND_DESCRIPTIONS = {
-    "text": KindDescription("Text", "The model's own words, held against expected ones or rules."),
+    "text": KindDescription("Text", "The model's own words, compared with expected ones or rules."),
     "label": KindDescription("A label", "A category from a list, such as billing or delivery."),
     "number": KindDescription("A number", "One number, however it is written."),
     "fields": KindDescription("Fields", "Named values, such as a receipt's date and its total."),
     "multiple-choice": KindDescription("Multiple choice", "One of each case's own choices."),
     TOOL_CALL: KindDescription(
-        "Actions", "The model calls your actions (tools), such as switching a light. None is run."
+        "Actions", "The model calls your actions, such as switching a light. None is run."
     ),
 }
 

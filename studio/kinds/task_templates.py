@@ -60,7 +60,7 @@ TASK_TEMPLATES = {
     ),
     "name": TaskTemplate(
         "Name something",
-        "A title, a file name or an identifier.",
+        "A title, a file name or a name in a program.",
         "rename-box",
         "Give the following a short name. Reply with the name only.",
         "{{text}}",
@@ -80,7 +80,7 @@ TASK_TEMPLATES = {
         "comment-question-outline",
         "Answer the question in one short sentence.",
         "{{question}}",
-        Recipe(weighted({"bert-f": 0.6, "rouge-1": 0.4}), ("trim-quotes",), 0.7),
+        PRESETS["short-answer"].recipe,
     ),
     "reply": TaskTemplate(
         "Write a reply",

@@ -57,7 +57,7 @@ def fix_for(scenario: Scenario, replies: Sequence[tuple[Case, str]]) -> Scenario
     if all(parse_number(text) is not None for text in expected):
         return ScenarioFix("Ask for a number", with_prompts_held, kind="number")
     if _categories(CasesByIdentity(scenario.cases)):
-        return ScenarioFix("Hold the models to the labels", with_prompts_held, kind="label")
+        return ScenarioFix("Allow only the labels", with_prompts_held, kind="label")
     # A model that is held to a text field can still write a sentence in it, so that is no cure.
     short = all(len(text) <= LONGEST_SHORT_ANSWER for text in expected)
     found = sum(_contains(case, text, scenario.recipe.cleanup) for case, text in tried)

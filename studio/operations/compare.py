@@ -27,5 +27,5 @@ def compare_runs(file: ProjectFile, run_ids: Collection[int] = ()) -> list[RunCo
         if (earlier := first.position_of(scenario.id)) is not None
     ]
     if not found:
-        raise InputError(f"Runs {first.id} and {second.id} have no scenario in common.")
+        raise InputError(f"Runs {first.id} and {second.id} have no task in common.")
     return found

@@ -45,7 +45,7 @@ def draft_cases(
     """Up to `wanted` cases that differ from the scenario's and from each other."""
     names = case_variables(scenario, [prompt])
     if not names:
-        raise InputError("The prompt has no variable, so there is nothing for a case to fill in.")
+        raise InputError("The prompt uses no column, so there is nothing for a case to fill in.")
     if any(n in c.files and c.files[n].pictures for c in scenario.cases for n in names):
         raise InputError("A model cannot draft pictures. Drop more of your own on the cases.")
     complete = [c for c in scenario.cases if c.enabled and all(c.values.get(n) for n in names)]

@@ -18,7 +18,7 @@ def fit_scenario(file: ProjectFile, scenario: Scenario, measure: MeasureTexts) -
     """Return the fit, or else a sentence on what is lacking for one."""
     scenario, known = without_ratings(scenario), known_answers(scenario)
     if not scenario.recipe.shares:
-        return "There are no weights to fit. Give a metric a weight first."
+        return "There is nothing to tune. Give a measure a weight first."
     rated = rated_answers(scenario, file.ratings.of(scenario))
     labelled = [*rated, *known[:: len(known) // MOST_KNOWN + 1]]
     answers = scored(labelled, measure(scenario, texts_of(labelled)), scenario.recipe)

@@ -73,7 +73,7 @@ def objection_to_probe(probe: str, scenario: Scenario, models: Sequence[Model]) 
     if scenario.benchmark.startswith(HARNESS):
         return "These prompts came whole from a log, so their parts cannot be changed."
     if probe not in kind_of(scenario).probes:
-        return "This scenario has no choices."
+        return "This task has no choices."
     if PROBES[probe].change(scenario) is None:
         return "The model never sees the choices side by side, so their order cannot matter."
     return ""

@@ -132,6 +132,5 @@ def _assessed(scores: Scores, chosen: Slice | None) -> ReviewSnapshot:
         # Worked out here, so that its chart does not stall the window.
         _ = right_places(figures.data)
     failed = any(status.failed for standing in figures.standings for status in standing.statuses)
-    run = figures.run
-    problems = run.file.runs.problems(run.id, figures.data.position) if failed else []
+    problems = figures.data.problems if failed else []
     return ReviewSnapshot(assessment=assess(figures), problems=problems, slice_problem=problem)

@@ -36,7 +36,7 @@ def objection_to_saving(model: Model, scenario: Scenario, prompt: Prompt) -> str
     if not capabilities_of(model).installs_models:
         return "Only a model that runs in Ollama can be saved there."
     if case_variables(scenario, [_opening(prompt)]):
-        return "Ollama cannot fill in the variables that this prompt has before its last message."
+        return "Ollama cannot fill in the columns that this prompt has before its last message."
     for name in variables([prompt]):
         if name in scenario.files and scenario.files[name].pictures:
             return f"A model in Ollama cannot keep the picture {scenario.files[name].name}."

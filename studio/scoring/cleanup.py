@@ -59,7 +59,7 @@ class CleanupStep:
 
 CLEANUP_STEPS = {
     "trim-quotes": CleanupStep(
-        "Trim quotes and code fences",
+        "Ignore quotation marks and formatting",
         "“refund” in quotation marks, or in bold, becomes refund.",
         trim_quotes,
     ),
@@ -72,7 +72,7 @@ CLEANUP_STEPS = {
         lambda text: text.rstrip(".!。！． "),
     ),
     "split-identifiers": CleanupStep(
-        "Split identifiers into words", "getUserById becomes get User By Id.", split_identifiers
+        "Split joined names into words", "getUserById becomes get User By Id.", split_identifiers
     ),
     "ignore-case": CleanupStep(
         "Ignore letter case",

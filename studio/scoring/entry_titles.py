@@ -91,7 +91,7 @@ def explanation_of(entry: WeightedMetric) -> str:
     if entry.rule and entry.rule == entry.options.rubric:
         return "The judge reads each answer and decides."
     if entry.metric == "judge":
-        return f"A model grades by the rubric: {shortened(entry.options.rubric, 600)}"
+        return f"The judge looks for this: {shortened(entry.options.rubric, 600)}"
     return METRICS[entry.metric].explanation
 
 

@@ -162,6 +162,6 @@ def _fault(metric: str, o: MetricOptions) -> str:
         "needs a tolerance of 0 or more": o.tolerance < 0,
         "has a field without a name": not all(name for name, _ in o.fields),
         "needs a pattern": metric == "pattern" and not o.pattern,
-        "needs a rubric: say what a good answer does": metric == "judge" and not o.rubric.strip(),
+        "needs what the judge looks for (its “rubric”)": metric == "judge" and not o.rubric.strip(),
     }
     return next((fault for fault, found in faults.items() if found), "")

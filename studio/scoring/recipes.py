@@ -33,8 +33,13 @@ PRESETS = {
         "For summaries and descriptions, where the wording may vary.",
         Recipe(weighted({"bert-f": 0.45, "edit": 0.10, "rouge-2": 0.25, "rouge-l": 0.20})),
     ),
+    "short-answer": RecipePreset(
+        "Short answers",
+        "For answers of a few words or a line, in any word order.",
+        Recipe(weighted({"bert-f": 0.6, "rouge-1": 0.4}), ("trim-quotes",), 0.7),
+    ),
     "identifier": RecipePreset(
-        "Identifiers",
+        "Joined names",
         "For names made of joined words, such as getUserById.",
         Recipe(
             weighted({"bert-f": 0.45, "edit": 0.10, "rouge-1": 0.25, "rouge-l": 0.20}),
@@ -53,9 +58,11 @@ PRESETS = {
 
 
 def matching_preset(recipe: Recipe) -> str | None:
+    """The preset with the same comparisons. The pass mark and any checks are set apart from it."""
+
     def preset_fields(recipe: Recipe) -> object:
         metrics = {entry for entry in recipe.metrics if not is_extra(entry)}
-        return metrics, set(recipe.cleanup), recipe.threshold
+        return metrics, set(recipe.cleanup)
 
     matching = (
         name

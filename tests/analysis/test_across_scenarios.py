@@ -22,7 +22,7 @@ CLOSE = table("1111111100", "1111000000")
 
 def test_leads_that_are_each_too_small_add_up_to_a_winner():
     found = decided(CLOSE, CLOSE, CLOSE)
-    assert (found.headline, found.model) == ("Across your 3 scenarios, A is clearly ahead.", 0)
+    assert (found.headline, found.model) == ("Across your 3 tasks, A is clearly ahead.", 0)
     assert found.explanation.startswith("A averages 0.80 against 0.40 for B, and is likely 0.")
     assert found.mean.intervals[0] == pytest.approx(
         interval(1.0 * (np.arange(30) < 24), np.ones(30))
@@ -31,7 +31,7 @@ def test_leads_that_are_each_too_small_add_up_to_a_winner():
 
 def test_scenarios_that_ask_the_same_questions_are_no_more_evidence():
     found = decided(CLOSE, CLOSE, CLOSE, same_questions=True)
-    assert found.headline == "Across your 3 scenarios, no model is clearly ahead."
+    assert found.headline == "Across your 3 tasks, no model is clearly ahead."
     assert found.mean.intervals[0] == pytest.approx(
         interval(1.0 * (np.arange(10) < 8), np.ones(10))
     )
@@ -61,7 +61,7 @@ def test_unscored_cases_count_as_failures_and_are_marked():
 def test_a_model_without_a_score_in_one_scenario_is_left_out_by_name():
     found = decided(table("11", "10"), table("10", "--"))
     assert found.text == (
-        "Across your 2 scenarios, A scores 0.75. Left out, for lack of a score in each: B."
+        "Across your 2 tasks, A scores 0.75. Left out, for lack of a score in each: B."
     )
 
 

@@ -48,8 +48,8 @@ def test_a_better_prompt_is_a_real_improvement_and_every_change_is_listed(server
     assert "Left out: 1 case" in comparison.explanation
     assert [change.text for change in comparison.changes] == [
         "“Plain” was reworded:",
-        "alpha is another version: its digest went from a1 to a2.",
-        "alpha has temperature 0 instead of temperature 0.7.",
+        "alpha is another version: it went from a1 to a2.",
+        "alpha has variety 0 instead of variety 0.7.",
         "Added “beta”.",
         "Added “New”.",
         "Left out “Case word0”.",

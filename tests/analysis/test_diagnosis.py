@@ -67,7 +67,7 @@ def number_asked(body):
     [
         ("{}.", troubled.TEAMS, "Switch on “Ignore a final full stop”"),
         ('"{}"\nI hope that helps', troubled.TEAMS, "Clean up the replies"),
-        ("This one is about {}, I think.", troubled.TEAMS, "Hold the models to the labels"),
+        ("This one is about {}, I think.", troubled.TEAMS, "Allow only the labels"),
         ("That makes {} in all.", ("12", "7", "31", "5"), "Ask for a number"),
         (
             "The capital is {}.",
@@ -123,7 +123,7 @@ def test_typed_kinds_have_a_wrong_form_when_they_are_not_held(server, diagnosed)
     for answer, rows in ((AnswerFormat("number"), numbers), (RECEIPT, prose)):
         (found,) = diagnosed(typed_project(server, answer, rows, hold=False))
         assert (found.cause, found.count) == ("wrong-form", 4)
-        assert found.remedy.title == "Hold the models to the form and run again"
+        assert found.remedy.title == "Allow only the right form and run again"
 
 
 def test_cut_off_replies_are_counted_for_their_model(server, diagnosed):
@@ -182,7 +182,8 @@ def test_a_long_prompt_gets_the_tokens_needed_and_the_maximum(server, diagnosed)
     (found,) = diagnosed(troubled.long_prompts(server))
     assert found.text == (
         "The prompt is too long for alpha. The prompt did not fit for 6 of 8 answers. The "
-        "longest needs about 5,000 tokens; alpha is set to 4,096, and can read at most 8,192."
+        "longest needs about 5,000 tokens (about 3,800 words); alpha is set to 4,096, and can "
+        "read at most 8,192."
     )
     (found,) = diagnosed(troubled.long_prompts(server, 20_000))
     assert "about 20,000 tokens" in found.explanation

@@ -47,7 +47,7 @@ def test_without_scores_nothing_is_recommended():
     ("scenarios", "signal", "action"),
     [
         ([(98, 50), (99, 60)], "go", "Use A."),
-        ([(98, 50), (60, 99)], "go", "Choose a model for each scenario."),
+        ([(98, 50), (60, 99)], "go", "Choose a model for each task."),
         ([(98, 50), (40, 30)], "caution", "Use A for only some of the work."),
         ([(50, 20), (40, 30)], "stop", "Do not rely on any of these models yet."),
         ([(82, 20), (40, 30)], "caution", "Do not rely on any of these models yet."),

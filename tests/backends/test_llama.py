@@ -129,7 +129,7 @@ def test_it_calls_a_tool_and_refuses_a_model_that_cannot(llama, tools_gguf, smal
     more = {"tools": (tool,), "settings": Settings(0, max_tokens=40)}
     [answer] = answers(llama, [request(tools_gguf.file, "What is the weather in Oslo?", **more)])
     assert answer.calls == (ToolCall("weather", {"city": "Oslo"}),)
-    with pytest.raises(UnsupportedRequest, match="cannot call tools"):
+    with pytest.raises(UnsupportedRequest, match="cannot call actions"):
         answers(llama, [request(small_gguf, "What is the weather in Oslo?", **more)])
 
 

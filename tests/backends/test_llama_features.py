@@ -59,7 +59,7 @@ def test_smolvlm_sees_a_picture_even_when_other_slots_have_filled_the_cache(visi
         with patch.object(served, "empty_cache", wraps=served.empty_cache) as emptied:
             refused, seen = answers(llama, [request(model, "Hi", tools=(TIMER,)), blue])
     assert (seen.text.strip(" .").lower(), emptied.call_count) == ("blue", 1)
-    assert "cannot call tools" in refused.problem
+    assert "cannot call actions" in refused.problem
 
 
 def test_a_models_parameters_include_its_projectors(vision_gguf, tmp_path):
@@ -120,7 +120,7 @@ def test_a_model_that_does_not_load_is_not_tried_for_every_batch(tmp_path, make_
 
 def test_a_failure_is_given_its_own_cause():
     newer = "E gguf_init_from_reader: tensor 'blk.0.x' has invalid ggml type 99"
-    assert "type of quantisation" in str(not_loaded("m", GgufHeader({}, {}), newer))
+    assert "compressed in a way" in str(not_loaded("m", GgufHeader({}, {}), newer))
     assert "lacks an instruction" in str(stopped("exit status -4\n"))
     assert "lack of memory" in str(stopped("std::bad_alloc\nexit status -6\n"))
 

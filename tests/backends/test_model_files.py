@@ -63,7 +63,7 @@ def test_a_model_derived_in_ollama_does_not_stand_for_its_original(new_computer)
     for name, layer in (("mine:v1", system | {"from": "qwen:latest"}), ("qwen:latest", system)):
         in_ollama(ollama, name, header_only("qwen"), layer)
     assert names(downloadable=False) == ["base:latest", "qwen:latest"]
-    assert "without the system prompt" in describe("ollama/acme:v1").description
+    assert "without the instructions" in describe("ollama/acme:v1").description
     assert describe("ollama/base").description == "In Ollama's folder"
 
 
@@ -125,10 +125,10 @@ def test_any_file_of_a_model_stands_for_all_of_them(tmp_path):
 @pytest.mark.parametrize(
     ("name", "data", "words"),
     [
-        ("page.gguf", b"<html>", "not a GGUF file"),
-        ("empty.gguf", b"", "not a GGUF file"),
+        ("page.gguf", b"<html>", "not a model file"),
+        ("empty.gguf", b"", "not a model file"),
         ("cut.gguf", header_only()[:40], "damaged"),
-        ("embedder.gguf", header_only(pooling_type=1), "embeddings only"),
+        ("embedder.gguf", header_only(pooling_type=1), "writes no text"),
         ("mmproj-F16.gguf", header_only("clip"), "the part of a model that sees pictures"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

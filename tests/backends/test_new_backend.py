@@ -42,7 +42,7 @@ def test_as_a_judge_it_is_refused_the_schema_that_it_would_ignore():
     with closing(Measurer(InMemoryCache(), Servers(), JobControl())) as measurer:
         [measured] = measurer.measure_texts(scenario, [(Case(""), "Thank you.")])
     [reason] = measured.reasons.values()
-    assert "parrot cannot be held to a form of answer" in reason
+    assert "parrot cannot be limited to a form of answer" in reason
 
 
 def test_it_runs_on_the_command_line(cli, make_file):

@@ -266,14 +266,14 @@ def test_generation_and_likelihood_on_a_real_llama_server(llama_url, small_model
 @pytest.mark.parametrize(
     ("status", "said", "advice"),
     [
-        (400, "'response_format.type' must be 'text'", "This server cannot hold"),
-        (500, "Failed to parse grammar", "This server cannot hold"),
-        (422, "Extra inputs are not permitted", "This server may be unable to hold"),
+        (400, "'response_format.type' must be 'text'", "This server cannot limit"),
+        (500, "Failed to parse grammar", "This server cannot limit"),
+        (422, "Extra inputs are not permitted", "This server may be unable to limit"),
     ],
 )
 def test_a_server_that_refuses_a_schema_says_what_to_switch_off(openai, status, said, advice):
     openai.reply = lambda body: (status, said)
-    with pytest.raises(StudioError, match=f"^{advice}.*holding on the Prompts page.*{said}"):
+    with pytest.raises(StudioError, match=f"^{advice}.*right form” on the Prompts page.*{said}"):
         ask(openai, replace(REQUEST, output_schema={"type": "string"}))
     with pytest.raises(StudioError, match=r"^The server reported"):
         ask(openai)

@@ -68,7 +68,10 @@ def test_a_prompt_that_does_not_fit_is_never_cut(ask):
     answer = ask("word " * 900, context=256)
     assert answer.status == Status.TOO_LONG
     assert "Raise the context size" in answer.problem
-    assert "8,192 tokens that this model can read" in ask("word " * 9000, context=9500).problem
+    assert (
+        "8,192 tokens (about 6,100 words) that this model can read"
+        in ask("word " * 9000, context=9500).problem
+    )
 
 
 def test_stop_ends_an_answer_and_the_next_one_works(ask, own_engine):

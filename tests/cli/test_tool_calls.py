@@ -26,7 +26,7 @@ def test_a_model_without_tools_gets_no_score_and_the_other_runs(cli, project, se
     status, out, err = cli("run", project, *models, "--json")
     alpha, beta = json.loads(out)["scenarios"][0]["results"]
     assert (status, alpha["score"], beta["score"]) == (3, pytest.approx(2 / 6), None)
-    assert "beta cannot call tools" in err
+    assert "beta cannot call actions" in err
     assert {body["model"] for body in server.chats} == {"alpha"}
     offered = [each["function"]["name"] for each in server.chats[0]["tools"]]
     assert offered == ["set_light", "set_timer"]

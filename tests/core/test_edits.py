@@ -55,7 +55,7 @@ def test_a_rename_reaches_conditions_and_never_overwrites_values():
     )
     assert scenario.prompts[0].messages[0].content == "text {% if q %}{{ q|upper }}{% endif %}"
     both = with_scenario(echo_project(), cases=(Case("c", {"text": "a", "q": "b"}),)).scenarios[0]
-    with pytest.raises(InputError, match="already a variable"):
+    with pytest.raises(InputError, match="already a column"):
         with_variable_renamed(both, "text", "q")
 
 

@@ -19,6 +19,12 @@ def test_a_label_is_the_spec_unless_named_or_settings_must_tell_two_apart():
     ]
 
 
+def test_only_short_labels_put_settings_in_plain_words():
+    models = [Model("ollama:a", settings=Settings(top_p=each)) for each in (0.5, 1)]
+    assert labels(models) == ["ollama:a (top-p 0.5)", "ollama:a (top-p 1)"]
+    assert short_labels(models) == ["a (word choice 0.5)", "a (word choice 1)"]
+
+
 def test_labels_are_distinct_even_for_identical_entries():
     assert labels([Model("ollama:a"), Model("ollama:a")]) == ["ollama:a", "ollama:a 2"]
 
@@ -36,6 +42,11 @@ def test_short_labels_keep_whatever_tells_models_apart():
         (["llama:/me/old/out/m.gguf", "llama:/me/new/out/m.gguf"], ["m (old)", "m (new)"]),
         (["llama:one/m-GGUF/m.gguf", "llama:two/m-GGUF/m.gguf"], ["m (one)", "m (two)"]),
         (["llama:/me/m.gguf", "builtin:/me/m.gguf"], ["m (llama)", "m (builtin)"]),
+        (["llama:/m-Q8_0.gguf", "llama:/n.UD-IQ3_XS.gguf", "ollama:o:q8_0"], ["m", "n", "o:q8_0"]),
+        (["llama:/m-Q8_0.gguf", "llama:/m-F16.gguf"], ["m (8-bit)", "m (not compressed)"]),
+        (["llama:/m-Q8_0.gguf", "builtin:org/m"], ["m (8-bit)", "m"]),
+        (["llama:/m-Q4_0.gguf", "llama:/m-Q4_K_M.gguf"], ["m-Q4_0", "m-Q4_K_M"]),
+        (["llama:/old/m-Q8_0.gguf", "llama:/new/m-Q8_0.gguf"], ["m (old)", "m (new)"]),
     ],
 )
 def test_files_are_named_without_their_paths(specs, names):

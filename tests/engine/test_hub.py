@@ -48,7 +48,7 @@ def test_an_unknown_model_is_explained(empty_hub_cache, name):
 
 def test_a_model_in_another_format_is_explained(empty_hub_cache):
     empty_hub_cache.files = {"model.gguf": b"x"}
-    with pytest.raises(StudioError, match="address of one of its files"):
+    with pytest.raises(StudioError, match="that file's address"):
         hub.plan_download(REPO, JobControl())
 
 

@@ -20,7 +20,7 @@ def test_a_batch_gives_what_generate_and_single_answers_give():
 def test_a_schema_holds_any_model_after_its_thinking(downloaded, small_model):
     command = [sys.executable, "-m", "tests.support.held_sampling", downloaded(small_model)]
     found = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
-    assert "Switch off holding" in found.pop("refusal")
+    assert "Untick “Allow only the right form”" in found.pop("refusal")
     assert list(found) == ["batched", "one by one"]
     for replies in found.values():
         assert replies["together"] == replies["alone"]

@@ -216,7 +216,7 @@ def test_tabs_saved_as_csv_get_commas(tmp_path):
 def test_a_long_sheet_is_read_and_written_in_pieces_and_loses_no_row(tmp_path):
     texts = new_texts(1500)
     path = messy_workbook(tmp_path / "in.xlsx", texts)
-    assert "Left 1,500 formulas empty" in " ".join(read_source(path, ["text"]).sheet.notes)
+    assert "no result for 1,500 formulas" in " ".join(read_source(path, ["text"]).sheet.notes)
     out = echoed(path, tmp_path / "out.xlsx")
     rows = [row for row in load_workbook(out)["Inbox"].values if row[1]][1:]
     assert [(row[1], row[4]) for row in rows] == [(text, text) for text in texts]

@@ -166,7 +166,7 @@ def test_a_whole_chat_in_a_variable_and_a_prompt_without_one(read):
     )
     assert sent(source) == [("user", "a"), ("assistant", "b"), ("user", "c")]
     assert sent(source, scenario=1) == [("user", '[1,{"a":true}] "x"')]
-    assert "2 scenarios" in source.notes[0]
+    assert "2 tasks" in source.notes[0]
 
 
 def test_scenarios_and_references(read):

@@ -415,7 +415,7 @@ def test_merged_cells_hidden_rows_and_formulas_without_a_value(tmp_path):
     book.save(tmp_path / "a.xlsx")
     cases, notes = read_cases(tmp_path / "a.xlsx")
     assert [case.expected for case in cases] == [("Billing",), ("Billing",), ("Other",)]
-    assert [note[:16] for note in notes] == ["Also read 1 row ", "Left 1 formula e"]
+    assert [note[:16] for note in notes] == ["Also read 1 row ", "The file holds n"]
 
 
 @pytest.mark.parametrize(

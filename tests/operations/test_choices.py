@@ -73,10 +73,10 @@ def test_missing_letters_and_missing_probabilities_are_flagged(server, make_file
 @pytest.mark.parametrize(
     ("source", "reason"),
     [
-        ("some-cloud-model", "no GGUF file on this computer"),
+        ("some-cloud-model", "no model file on this computer"),
         ("{folder}/gone", "cannot be read"),
         ("{folder}/blob\nADAPTER {folder}/gone", "gone cannot be read"),
-        ("{folder}/blob", "not a GGUF file"),
+        ("{folder}/blob", "not a model file"),
     ],
 )
 def test_likelihood_says_why_not_and_is_never_swapped_for_another_method(

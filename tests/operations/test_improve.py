@@ -257,7 +257,7 @@ def test_holding_and_temperature_0_are_tried(make_file, scripted):
     found = improved_in_one_transaction(
         make_file(inbox_project(hold=False)), model=Model("ollama:alpha")
     )
-    assert (found.best.title, found.proved) == ("Held to the form and temperature 0", True)
+    assert (found.best.title, found.proved) == ("Only the right form allowed and no variety", True)
 
 
 def reply_project():

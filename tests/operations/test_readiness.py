@@ -16,17 +16,17 @@ from tests.support.projects import choosing, echo_project, with_scenario
     ("change", "part", "message"),
     [
         ({"prompts": (Prompt("p", (Message("user", " "),)),)}, "prompts", "is empty"),
-        ({"prompts": (Prompt("p", (Message("user", "{text}"),)),)}, "prompts", "no variable"),
+        ({"prompts": (Prompt("p", (Message("user", "{text}"),)),)}, "prompts", "uses no column"),
         ({"cases": ()}, "cases", "at least one case"),
         ({"cases": (Case("A", {}, ("x",)),)}, "cases", "“A” has no value for “text”"),
         ({"cases": (Case("A", {"text": ""}, (" ",)),)}, "cases", "no expected answer"),
-        ({"recipe": RIGHT_CHOICE}, "scoring", "cannot be measured with free text"),
+        ({"recipe": RIGHT_CHOICE}, "scoring", "does not work with free text"),
         (
             {"recipe": RIGHT_CHOICE, "answer": choosing()},
             "cases",
             "fewer than two choices",
         ),
-        ({"recipe": Recipe(())}, "scoring", "Add a metric"),
+        ({"recipe": Recipe(())}, "scoring", "Add a measure"),
     ],
 )
 def test_each_gap_is_named(change, part, message):

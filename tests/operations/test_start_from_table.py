@@ -210,6 +210,14 @@ def test_an_unfilled_column_is_named_and_percentages_are_asked_for(cli, tmp_path
     assert prompt.messages[0].content == "Work out the share, as a percentage."
 
 
+def test_a_heading_that_names_nothing_stays_out_of_the_instructions(cli, tmp_path):
+    rows = "".join(f"It is {name} who wrote.,{name}\n" for name in ("Ann", "Bo", "Cy", "Di"))
+    (tmp_path / "s.csv").write_text(f"text,Right answer\n{rows}")
+    cli("new", "a.evalstudio", "--table", "s.csv", "--ask", "text", "--expect", "Right answer")
+    [prompt] = project_in(tmp_path / "a.evalstudio").scenarios[0].prompts
+    assert prompt.messages[0].content == "Give the short answer that the text calls for."
+
+
 def test_a_cell_of_separators_alone_does_not_stop_the_guess():
     cells = ["; ; ;", *["urgent", "later"] * 5]
     assert infer_format({"Reply": cells}, ["A letter."] * len(cells)).kind == "label"

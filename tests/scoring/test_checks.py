@@ -141,7 +141,7 @@ def test_what_cannot_be_decided_is_unscored_with_the_reason():
         (check("number", value="many"), "needs a number"),
         (check("pattern", pattern="(a"), "is not a pattern"),
         (check("pattern", pattern="((a{999}){999}){999}"), "over 100,000"),
-        (check("judge"), "needs a rubric"),
+        (check("judge"), "needs what the judge looks for"),
         (check("exact", any=("a",)), "has no option “any”"),
     ],
 )

@@ -54,7 +54,7 @@ LEFT_ALONE = (
     "Add to My Applications",
     "Start Ollama",
     "Open ollama.com",
-    "Hugging Face Token…",
+    "Sign In to Hugging Face…",
 )
 _USABLE = (
     QAbstractButton,

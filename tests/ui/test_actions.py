@@ -171,8 +171,8 @@ def test_a_model_without_tools_is_pointed_out_before_the_run(user, server, make_
     server.capabilities = ["completion"]
     user.open(make_file(project))
     user.click("Run")
-    user.sees("alpha cannot call tools")
-    user.sees("look for “Calls tools”")
+    user.sees("alpha cannot call actions")
+    user.sees("look for “Calls actions”")
     assert not server.chats
 
 

@@ -151,6 +151,7 @@ def test_a_document_on_the_prompt_is_previewed_and_sent_with_every_case(user, se
 
 def test_earlier_turns_are_typed_as_a_chat_and_sent_before_the_question(user, server):
     user.click_cell(0, 1)
+    user.click("More for this case")
     user.click("Add an earlier conversation")
     user.type("Hello")
     user.fill("Turn 2", "How can I help?")
@@ -177,7 +178,7 @@ def test_the_preview_says_whether_a_document_fits_and_raises_the_context(user, s
     user.click("Prompts")
     user.drop(word(tmp_path / "policy.docx", "word " * 5000))
     user.click("Attach to the prompt")
-    user.sees("about 5,000 tokens (pieces of words), and the answer needs room too. alpha is set")
+    user.sees("5,000 tokens (about 3,800 words), and the answer needs room too. alpha is set")
     user.click("Raise the context size")
     user.sees("That fits every ticked model.")
     assert user.project.models[0].settings.context == 8192

@@ -72,6 +72,11 @@ def test_random_edits_on_every_page_undo_redo_and_reopen(user, seed, monkeypatch
             monkeypatch.setattr(module, "CASES_AT_ONCE", 1)
     chance, start = random.Random(seed), user.project
 
+    def add_wrong_answer():
+        if not user.all_named("Known-wrong answers 1"):
+            user.click("More for this case")
+        user.fill("Known-wrong answers 1", "no")
+
     def in_grid():
         user.click("Cases")
         table = user.page.table
@@ -90,7 +95,7 @@ def test_random_edits_on_every_page_undo_redo_and_reopen(user, seed, monkeypatch
                 lambda: paste(user, chance.choice(["x", "a\nb\nc\nd"])),
                 lambda: (user.press("Ctrl+T"), user.fill("Tag", "t\tg\n")),
                 lambda: user.choose(chance.choice(["Sort A to Z", "Sort Z to A", "Switch off"])),
-                lambda: user.fill("Known-wrong answers 1", "no"),
+                add_wrong_answer,
                 *(
                     lambda k=k: user.press(k)
                     for k in (
@@ -117,13 +122,13 @@ def test_random_edits_on_every_page_undo_redo_and_reopen(user, seed, monkeypatch
         ),
         lambda: (
             user.click("Scoring"),
-            user.click(chance.choice(["Sentences", "Ignore letter case"])),
+            user.click(chance.choice(["Sentences", "Short answers"])),
         ),
         lambda: (
             user.click("Models"),
-            user.click(chance.choice(["alpha", "gemma-3-1b-it-Q4_K_M"])),
+            user.click(chance.choice(["alpha", "gemma-3-1b-it"])),
         ),
-        lambda: user.choose("Duplicate scenario"),
+        lambda: user.choose("Duplicate task"),
         lambda: user.press("Ctrl+Z"),
     ]
     for _ in range(45):

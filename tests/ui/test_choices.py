@@ -94,7 +94,7 @@ def test_testing_the_test_shows_a_model_that_only_likes_a_letter(user, server, m
 def test_a_method_that_a_model_cannot_do_is_explained_before_the_run(user, server, make_file):
     user.open(make_file(with_scenario(choice_project(), answer=choosing("likelihood"))))
     user.click("Run")
-    user.sees("no GGUF file on this computer")
+    user.sees("no model file on this computer")
     user.click("Choose another method")
     user.click("Letter probability")
     user.run()
@@ -122,7 +122,7 @@ def test_a_harness_log_is_dropped_and_looked_into(user, make_file, tmp_path):
     user.click("Import")
     user.click("Show the details")
     user.sees("Method: whole-answer likelihood.")
-    user.pick("Slice", "Length normalisation changed the answer")
+    user.pick("Saved filters", "Allowing for length changed the answer")
     user.sees("picked by outcome")
     user.click("Answers")
     user.sees("Likeliest for its length")

@@ -61,7 +61,7 @@ def test_what_models_cost_and_where_two_quantisations_differ(user, server, make_
     assert [(each.x / 10**9, each.ringed) for each in points] == [(4, True), (2, True), (1, True)]
     table = user.chart("Speed and size")
     cells = {each.text: table.text(0, at) for at, each in enumerate(table.columns)}
-    assert (cells["Memory"], cells["Part on a GPU"]) == ("4.0 GB", "25%")
+    assert (cells["Memory"], cells["On a graphics card"]) == ("4.0 GB", "25%")
     assert not user.scrolls_sideways_when_smallest()
     user.click_chart("Quality against memory", "Memory: 2.0 GB")
     assert user.page.review.drill_down.entrant_id.model == user.project.models[1].id
@@ -71,7 +71,6 @@ def test_a_sorting_task_shows_its_mix_ups_at_once_and_its_cases_by_text(user, se
     show(user, make_file(inbox(server)))
     [row] = user.chart("Commonest mix-ups").rows
     assert (row.text, row.note) == ("delivery", "taken for “returns”")
-    assert "By group" not in user.text()
     user.tab("Cases")
     cases = user.chart("Case by case")
     assert [cases.rows[at].text for at in (0, 2)] == ["Text 10", "Text 12"]
@@ -90,7 +89,7 @@ def test_the_verdict_across_scenarios_is_in_the_window_the_report_and_the_json(
     [across], best = found["overall_verdicts"], found["overall"][0]
     assert across["winner"] == "ollama:alpha"
     assert (best["low"], best["score"], best["high"]) == pytest.approx((0.68, 0.9, 0.98), abs=0.01)
-    headline = "Across your 2 scenarios, alpha is clearly ahead."
+    headline = "Across your 2 tasks, alpha is clearly ahead."
     assert headline in report_page(file, file.runs.latest())
     user.open(file)
     user.click("Results")

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import troubled_projects as troubled
 from tests.support.projects import run
+from tests.support.scripted_ollama import question, says
 
 
 def show(user, file):
@@ -31,7 +32,7 @@ def scores(user, run_id):
         (
             lambda server: troubled.chatty(server, "It is about {}, I think."),
             "The right answer is there, but in the wrong form.",
-            "Hold the models to the labels and run again",
+            "Allow only the labels and run again",
         ),
         (
             troubled.short_of_room,
@@ -41,7 +42,7 @@ def scores(user, run_id):
         (
             troubled.looping,
             "Replies repeat themselves until they are cut off.",
-            "Raise the temperature to 0.7 and run again",
+            "Raise the variety to 0.7 and run again",
         ),
         (
             troubled.long_prompts,
@@ -104,3 +105,11 @@ def test_long_prompts_are_not_reported_twice(user, server, make_file):
     show(user, make_file(troubled.long_prompts(server)))
     user.sees("The prompt did not fit for 6 of 8 answers.")
     assert "6 answers failed" not in user.text()
+
+
+def test_a_lack_of_cases_is_said_to_be_about_the_ranking(user, server, make_file):
+    project, chatty = troubled.chatty(server, "{}.", troubled.TEAMS[:4]), server.reply
+    server.reply = lambda b: says(troubled.TEAMS[0]) if question(b) == "Text 0" else chatty(b)
+    show(user, make_file(project))
+    assert user.page.headline.text() == "The right answer is there, but in the wrong form."
+    user.sees("There are also too few cases to tell which is best.")

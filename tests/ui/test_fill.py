@@ -48,7 +48,13 @@ def test_a_workbook_is_previewed_filled_reviewed_by_keyboard_and_written(
     assert (texts[5], ("billing",)) in [(c.values["text"], c.expected) for c in user.scenario.cases]
 
     user.click("Save the filled sheet…")
+    user.give_path(tmp_path / "May.xlsx")
+    assert user.dialog is None
+    user.sees("May.xlsx is your original")
+    (tmp_path / "done.xlsx").touch()
+    user.click("Save the filled sheet…")
     user.give_path(tmp_path / "done.xlsx")
+    user.click("Replace")
     user.sees("Saved")
     rows = [row for row in load_workbook(tmp_path / "done.xlsx")["Inbox"].values if row[1]][1:]
     assert [row[4] for row in rows[:10]] == [None, None, *map(topic_of, texts[2:10])]

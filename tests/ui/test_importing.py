@@ -95,7 +95,7 @@ def test_exported_cases_and_prompts_come_back_through_the_window(user, make_file
     assert user.scenario == original
 
     user.click("Prompts")
-    user.choose("Export as a Prompty file…", within="More for this prompt")
+    user.choose("Export as a prompt file (Prompty)…", within="More for this prompt")
     user.give_path(tmp_path / "out.prompty")
     user.sees("Exported")
     user.drop(tmp_path / "out.prompty")

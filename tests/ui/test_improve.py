@@ -39,7 +39,7 @@ def test_one_press_proves_a_gain_and_adds_a_prompt_that_undo_removes(user, make_
     assert "gives nearly the same answer" not in user.text()
     user.sees("You may not need a model")
     user.click("Use this model…" if user.all_named("Use this model…") else "Use a model…")
-    user.sees("A copy, a Prompty file or an Ollama model cannot do that")
+    user.sees("A copy, a prompt file or an Ollama model cannot do that")
 
 
 def test_stop_keeps_the_best_so_far_which_can_then_be_tested(user, make_file, server):
@@ -104,6 +104,7 @@ def test_results_lead_to_improve_with_the_leader_and_a_time(user, make_file, ser
 def test_nearest_examples_are_ticked_on_and_previewed_among_many_cases(user, make_file, server):
     user.open(make_file(replace(inbox_project(600), sample=5)))
     user.click("Prompts")
+    user.click("More options")
     user.click("Show it the most similar solved cases")
     user.fill("Number of similar cases", "2\t")
     user.click("Offer only their labels")

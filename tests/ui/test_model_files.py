@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from studio.backends.llama.suggested import SUGGESTED
-from studio.core.setup.model import Model, short_name
+from studio.core.setup.model import Model, plain_name
 from studio.engine import hub
 from studio.ui.models.model_row import ModelRow
 from tests.support.gguf_folders import header_only, in_ollama, write
@@ -41,25 +41,25 @@ def test_a_new_user_gets_a_verdict_on_two_models(
     user.give_path(tmp_path / "inbox.csv")
     user.sees("6 cases. Each answer is one of 2 labels")
     user.click("Next: choose models")
-    user.click(short_name(SMALLEST))
-    assert set(rows(user)) <= set(map(short_name, SUGGESTED))
+    user.click(plain_name(SMALLEST))
+    assert set(rows(user)) <= set(map(plain_name, SUGGESTED))
     assert "Ollama" not in user.text()
     user.click("Use a model file…")
     user.give_path(tmp_path / "inbox.csv")
-    user.sees("inbox.csv is not a GGUF file")
+    user.sees("inbox.csv is not a model file")
     user.click("Use a model file…")
     user.give_path(tools_gguf.file)
-    assert user.find(tools_gguf.file.stem).isChecked()
+    assert user.find(plain_name(tools_gguf.file.name)).isChecked()
     user.click("Run")
-    user.sees(f"{short_name(SMALLEST)}, 145 MB")
+    user.sees(f"{plain_name(SMALLEST)} (4-bit), 145 MB")
     user.click("Download")
     user.sees("is finished: 12 new answers.", 180)
     user.settle()
 
     assessment = user.window.bench.review.now.assessment
     assert [each.name for each in assessment.figures.entrants] == [
-        short_name(SMALLEST),
-        tools_gguf.file.stem,
+        plain_name(SMALLEST),
+        plain_name(tools_gguf.file.name),
     ]
     user.sees(assessment.verdict.headline)
     assert "llama:" not in user.text()
@@ -69,7 +69,7 @@ def test_a_download_with_its_projector_is_stopped_resumed_ticked_and_deleted(
     user, empty_hub_cache, on_models
 ):
     repo, file = hub.split_gguf_name(SEEING)
-    name = short_name(file)
+    name = plain_name(file)
     empty_hub_cache.models[repo] = {
         file: header_only(size=30_000_000),
         file.replace("Q4_K_M", "Q8_0"): b"another size",
@@ -87,7 +87,7 @@ def test_a_download_with_its_projector_is_stopped_resumed_ticked_and_deleted(
     user.click(f"Resume {name}")
     user.click("Download")
     user.sees(f"{name} is ready, and ticked")
-    user.sees("32 MB · Sees pictures\n4-bit (Q4_K_M)")
+    user.sees("32 MB · Sees pictures\n4-bit")
     assert empty_hub_cache.starts[file] > 20_000_000
     assert [model.spec for model in user.project.models] == [f"llama:{SEEING}"]
     user.click(f"Delete {name} from the disk")
@@ -102,11 +102,11 @@ def test_a_pasted_page_gives_its_usual_file(user, empty_hub_cache, on_models):
     on_models()
     user.click("Download another…")
     user.type("example/tiny\n")
-    user.sees("example/tiny has no GGUF file")
+    user.sees("example/tiny has no model file")
     user.click("Download another…")
     user.type("https://huggingface.co/someone/m-GGUF/tree/main\n")
     user.click("Download")
-    user.sees("m-Q4_K_M is ready")
+    user.sees("m is ready")
     assert empty_hub_cache.fetched == ["m-Q4_K_M.gguf"]
 
 
@@ -120,9 +120,9 @@ def test_a_restricted_model_says_how_to_give_a_token(user, empty_hub_cache, on_m
         user.type("someone/m-GGUF/m.gguf\n")
 
     download()
-    user.sees("paste it under File › Hugging Face Token")
-    for token, reply in (("hf_wrong", "did not accept the token"), ("hf_right", "token is saved")):
-        user.choose("Hugging Face Token…")
+    user.sees("paste it under File › Advanced › Sign In to Hugging Face")
+    for token, reply in (("hf_wrong", "did not accept the"), ("hf_right", "are signed in")):
+        user.choose("Sign In to Hugging Face…")
         user.type(f"{token}\n")
         user.sees(reply)
     download()
@@ -172,7 +172,7 @@ def test_dropped_files_are_used_where_they_are_and_found_when_they_move(user, tm
 def test_the_other_ways_to_run_models_are_folded_away(user, on_models):
     on_models()
     assert not user.all_named("Open ollama.com")
-    assert set(rows(user)) <= set(map(short_name, SUGGESTED))
+    assert set(rows(user)) <= set(map(plain_name, SUGGESTED))
     user.click("More ways to run models")
     user.sees("You do not need Ollama")
     user.find("Open ollama.com")

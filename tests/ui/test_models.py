@@ -9,7 +9,7 @@ from studio.backends.ollama import program as ollama_program
 from studio.backends.ollama.installing import name_in
 from studio.backends.servers import Server, Servers
 from studio.core.control import JobControl
-from studio.core.setup.model import Model
+from studio.core.setup.model import Model, plain_name
 from studio.engine import hub
 from studio.operations.probe import PROBES
 from studio.operations.run import record
@@ -135,8 +135,8 @@ def test_what_a_model_is_shows_and_an_embedding_model_cannot_be_ticked(user, ser
     server.models["alpha:latest"] |= {"size": 10**13, "details": details}
     server.capabilities = {"alpha:latest": ["completion", "thinking"], "beta:latest": ["embedding"]}
     on_models()
-    user.sees("Can think\n7.6B parameters · 4-bit (Q4_K_M) · reads 8,192 tokens")
-    for words in ("Too large", "Embeddings only"):
+    user.sees("Can think\n4-bit · Reads about 6,100 words at once")
+    for words in ("Too large", "Writes no text"):
         user.sees(words)
     assert [
         user.find(name, QAbstractButton).isEnabled() for name in ("alpha:latest", "beta:latest")
@@ -145,9 +145,9 @@ def test_what_a_model_is_shows_and_an_embedding_model_cannot_be_ticked(user, ser
 
 def test_a_model_can_use_its_own_sampling(user, server, on_models):
     on_models(echo_project(["one"], repeats=1))
-    assert "own sampling" not in user.text()
-    user.choose("Use the model's own sampling", "More for this model")
-    user.sees("It uses its own sampling")
+    assert "its maker" not in user.text()
+    user.choose("Pick words in its maker's own way", "More for this model")
+    user.sees("settings that its maker gave it")
     user.run()
     assert "top_k" not in server.chats[0]["options"]
     user.choose("Undo change setting")
@@ -164,6 +164,7 @@ def test_thinking_is_tried_only_where_it_can_be_switched(
     server.capabilities = ["completion", *can]
     server.models["alpha:latest"] |= {"details": {"family": family}}
     on_models(echo_project())
+    user.click("More settings")
     user.choose("Thinking on and off", "Try several")
     user.sees(words)
     assert len(user.project.models) == entries
@@ -194,14 +195,14 @@ def test_a_stopped_ollama_is_started_and_given_a_gguf_file(
         user.click("Start Ollama")
         user.sees("It has no models yet", 90)
         for name, words in (
-            ("fake.gguf", "not a GGUF file"),
+            ("fake.gguf", "not a model file"),
             ("My Model.gguf", "my-model is ready"),
         ):
             user.click("Add a model file…")
             user.give_path(tmp_path / name)
             user.click("Add")
             user.sees(words, 90)
-        user.sees("135M parameters · 8-bit (Q8_0)")
+        user.sees("8-bit · Reads about")
         assert NO_TEMPLATE not in user.text()
 
         user.click("Add a model file…")
@@ -209,7 +210,7 @@ def test_a_stopped_ollama_is_started_and_given_a_gguf_file(
         user.click("Add")
         user.sees("Ollama gave it no chat template", 90)
         user.click("Run it in this app")
-        user.sees(f"{tools_gguf.file.stem} is ready")
+        user.sees(f"{plain_name(tools_gguf.file.name)} is ready")
         user.sees(NO_TEMPLATE)
         specs = [model.spec for model in user.project.models]
         assert specs == ["ollama:my-model:latest", f"llama:{tools_gguf.file}"]
@@ -222,6 +223,7 @@ def test_a_server_is_added_tested_and_used_with_its_key_in_the_keyring(
 ):
     openai.key = "sk-secret"
     on_models()
+    user.click("More ways to run models")
     user.click("Add a server…")
     user.pick("Kind of server", "vLLM")
     for address, words in (
@@ -295,7 +297,8 @@ def test_a_sweep_is_one_step_and_results_plot_it(user, server, on_models):
         question(body) if body["options"]["temperature"] < 0.5 else "no"
     )
     on_models(replace(echo_project(), models=(Model("ollama:alpha:latest"),)))
-    user.choose("Temperatures…", within="Try several")
+    user.click("More settings")
+    user.choose("Variety…", within="Try several")
     user.click("Add")
     assert sorted(model.settings.temperature for model in user.project.models) == [0, 0.4, 0.7, 1]
     user.press("Ctrl+Z")
@@ -305,14 +308,17 @@ def test_a_sweep_is_one_step_and_results_plot_it(user, server, on_models):
     user.click("Use for all models")
     assert len({model.settings for model in user.project.models}) == 4
     assert {model.settings.max_tokens for model in user.project.models} == {20}
-    user.click("Remove alpha:latest (temperature 1) from this project")
+    user.click("Remove alpha:latest (variety 1) from this project")
     assert (len(user.project.models), "alpha:latest" in server.models) == (3, True)
     user.press("Ctrl+Z")
+    assert not user.all_named("Stop when it is clear")  # which takes more repeats
+    user.fill("Repeats", "20\t")
     user.click("Stop when it is clear")
+    user.fill("Repeats", "2\t")
     user.run()
     user.sees("24 new answers")
     user.tab("Settings")
-    [line] = user.chart("Score against variety (temperature)").series
+    [line] = user.chart("Score against variety").series
     assert [(point.x, point.y) for point in line] == [(0, 1), (0.4, 1), (0.7, 0), (1, 0)]
 
 
@@ -324,7 +330,7 @@ def test_a_server_that_moves_takes_its_models_along_and_one_that_stays_away_is_s
     on_models(echo_project(models=(f"openai:org/alpha@http://{old}/v1", "ollama:beta")))
     user.click("Allow…")
     user.pick("Key", "A key from")
-    user.fill("Name of the variable", "gsk_secret\n")
+    user.fill("Name of the environment variable", "gsk_secret\n")
     user.sees("not the key itself")
     user.pick("Key", "No key")
     user.click("Allow")

@@ -57,7 +57,7 @@ def test_a_folder_of_photos_is_imported_and_a_blind_model_is_pointed_out(
     user.click("Run anyway")  # although the photo has no expected answer
     user.sees("alpha cannot see pictures.")
     user.click("Go to Models")
-    user.sees("Sees pictures · Calls tools")
+    user.sees("Sees pictures · Calls actions")
     assert not server.chats
 
 

@@ -54,14 +54,16 @@ def test_a_model_that_lacks_abilities_answers_the_scenario_that_needs_none(
     model = Model(f"llama:{small_gguf}", settings=Settings(0, max_tokens=3, context=512))
     user.open(make_file(replace(echo_project(repeats=1), scenarios=scenarios, models=(model,))))
     user.click("Run")
-    user.sees("Not every model can see pictures for “Colours”, or call tools for “Shop”")
-    user.sees("cannot call tools. That is needed for “Shop”.")
+    user.sees("Not every model can see pictures for “Colours”, or call actions for “Shop”")
+    user.sees("cannot call actions. That is needed for “Shop”.")
     user.click("Run anyway")
     user.sees("is finished", 120)
     file = user.window.bench.document.file
     assert sql(file, "SELECT scenario FROM run_answers WHERE answer != ''") == [("Policy",)]
     user.sees("cannot see pictures, so it gets no score for 1 answer.")
+    user.sees("of 1 answer, 1 not asked")
     assert not user.all_named("Try again")
+    assert "failed" not in user.text()
     user.click("Answers")
     user.sees("Not asked")
     assert not user.all_named("Ask again for the failed answers")

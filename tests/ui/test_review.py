@@ -27,7 +27,7 @@ from tests.support.projects import (
 )
 from tests.support.scripted_ollama import question, says
 
-TABS = ("Overview", "Cases", "Metrics", "Consistency", "Speed and memory")
+TABS = ("Overview", "Cases", "Measures", "Consistency", "Speed and memory")
 FOR_TEXT = {
     name: kind
     for name, kind in CONDITIONS.items()
@@ -110,7 +110,7 @@ def test_a_new_verdict_is_scrolled_to(example):
     example.page.setFocus()
     example.press("PgDown")
     assert bar.value() > 0
-    example.pick("Scenario", example.project.scenarios[1].name)
+    example.pick("Task", example.project.scenarios[1].name)
     example.settle()
     assert bar.value() == 0
 
@@ -123,17 +123,17 @@ def test_a_slice_is_built_by_clicks_applies_everywhere_and_is_kept(example):
     user.choose("POST", within="Groups")
     user.sees("On 15 cases")
     assert len(user.chart("Overall").bars) == 2
-    user.click("Save as a slice…")
+    user.click("Save this filter…")
     user.type("Reads and writes\n")
     user.choose("One model or prompt beats another", within="Add a condition")
     user.sees("cannot name a winner")
     user.click("Answers")
     assert sorted(listed(user)) == ["Add a comment", "Cancel an order", "Lock an account"]
 
-    user.pick("Slice", "All cases")
+    user.pick("Saved filters", "All cases")
     assert len(listed(user)) == 24
-    user.pick("Slice", "Reads and writes")
-    user.click("Delete this slice")
+    user.pick("Saved filters", "Reads and writes")
+    user.click("Delete this filter")
     assert len(listed(user)) == 24
     user.press("Ctrl+Z")
     user.settle()
@@ -152,7 +152,7 @@ def test_every_chart_draws_under_every_kind_of_condition(example, kind):
             example.tab(tab)
             assert not example.window.grab().isNull()
     else:
-        example.sees("No case is in this slice.")
+        example.sees("No case fits this filter.")
 
 
 def test_a_chart_is_copied_and_saved(example, tmp_path):
@@ -171,8 +171,8 @@ def test_a_chart_is_copied_and_saved(example, tmp_path):
 
 
 def test_a_poor_scenario_leads_to_rewording_its_prompt(example):
-    example.pick("Scenario", "Operation description")
-    example.sees("passes “Operation ID” but clearly fails this similar scenario")
+    example.pick("Task", "Operation description")
+    example.sees("passes “Operation ID” but clearly fails this similar task")
     example.click("Duplicate the prompt to reword it")
     example.sees("No difference yet")
     assert len(example.scenario.prompts) == 2
@@ -192,7 +192,12 @@ def test_an_answer_explains_its_score(example):
         "getUserUser"
     ]
     user.click("Prompt sent, timing and status")
-    for text in ("You name API operations", "GET /users", "temperature 0.7", "First token"):
+    for text in (
+        "You name API operations",
+        "GET /users",
+        "variety (temperature) 0.7",
+        "First word",
+    ):
         user.sees(text)
 
 
@@ -350,7 +355,7 @@ def test_a_report_has_the_commentary_and_can_be_of_a_slice(example, tmp_path):
     user.settle()
     user.choose("Report, as a PDF or a web page…", within="Export")
     user.type("We take the larger one.")
-    user.click("Only this scenario, where method is GET")
+    user.click("Only this task, where method is GET")
     user.click("Save as PDF…")
     user.give_path(tmp_path / "report")
     user.sees("Exported to")
@@ -404,10 +409,12 @@ def test_the_winner_is_copied_and_saved_as_prompty(example, tmp_path):
     example.click("Use this model…")
     example.click("Copy")
     assert (
-        QApplication.clipboard().text().startswith("Model: smollm2:360m\nSettings: temperature 0.7")
+        QApplication.clipboard()
+        .text()
+        .startswith("Model: smollm2:360m\nSettings: variety (temperature) 0.7")
     )
     example.click("Use this model…")
-    example.click("Save as Prompty…")
+    example.click("Save as a prompt file…")
     example.give_path(tmp_path / "best")
     example.sees("Exported to")
     assert "id: smollm2:360m" in (tmp_path / "best.prompty").read_text()

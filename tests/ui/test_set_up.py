@@ -77,8 +77,9 @@ def test_editing_cases(user, make_file):
 def test_editing_the_recipe_and_undo_returns_to_its_page(user, make_file):
     user.open(make_file(echo_project()))
     user.click("Scoring")
-    user.click("Identifiers")
+    user.click("Joined names")
     assert user.scenario.recipe == PRESETS["identifier"].recipe
+    user.click("More")
     user.click("Ignore letter case")
     user.pick("Meaning model", "104 languages")
     user.fill("The same at", "0.97\n")
@@ -96,7 +97,28 @@ def test_editing_the_recipe_and_undo_returns_to_its_page(user, make_file):
 def test_a_template_s_recipe_is_not_called_the_user_s_own(user, make_file):
     user.open(make_file(echo_project(recipe=TASK_TEMPLATES["answer"].recipe)))
     user.click("Scoring")
-    user.sees("None of these is chosen.")
+    assert user.find("Short answers").isChecked()
+    user.click("More")
+    user.fill("Pass mark", "0.6\n")
+    assert user.find("Short answers").isChecked()
+    user.click("Remove Same meaning")
+    user.sees("Answers are now compared by “Same words”.")
+
+
+def test_the_download_for_meaning_says_how_to_do_without_it(
+    user, server, make_file, empty_hub_cache
+):
+    empty_hub_cache.models[ENCODERS["roberta-large"].repo] = {
+        "config.json": b"{}",
+        "model.safetensors": b"weights",
+    }
+    user.open(make_file(echo_project(recipe=PRESETS["sentence"].recipe)))
+    user.click("Run")
+    user.sees("go to Scoring and remove “Same meaning”")
+    user.click("Go to Scoring")
+    user.click("Remove Same meaning")
+    user.run()
+    assert empty_hub_cache.fetched == []
 
 
 def test_a_typed_address_and_one_model_at_two_temperatures(user, make_file):
@@ -108,10 +130,11 @@ def test_a_typed_address_and_one_model_at_two_temperatures(user, make_file):
         user.fill("Address", server.address + "\n")
         user.sees("Leaves this computer")
         user.click("alpha:latest")
+        user.click("More settings")
         user.click("Think first")
         user.choose("Add it again, to compare settings", within="More for this model")
-        user.fill("Variety (temperature)", "1.2\n")
-        user.sees("alpha:latest (temperature 1.2)")
+        user.fill("Variety", "1.2\n")
+        user.sees("alpha:latest (variety 1.2)")
         assert [m.settings for m in saved(user).models] == [
             Settings(thinking=True),
             Settings(1.2, thinking=True),
@@ -142,7 +165,7 @@ def test_a_misspelt_variable_is_pointed_out_and_a_rename_carries_the_values(user
     user.click("Run")
     user.sees("Not ready to run yet. No case has a value for “texts”. Did you mean “text”?")
     user.click("Rename “text” to “texts”")
-    user.choose("Rename “texts”…", within="Insert a variable")
+    user.choose("Rename “texts”…", within="Insert a column")
     user.type("my word\n")
     assert user.find("Question").text() == "{{my word}}"
     assert user.scenario.cases[0].values == {"my word": "one"}
@@ -159,13 +182,13 @@ def test_a_reworded_prompt_shows_its_difference(user, make_file):
 
 def test_scenarios_are_added_by_kind_renamed_duplicated_and_deleted(user, make_file):
     user.open(make_file(echo_project()))
-    user.choose("New scenario…")
+    user.choose("New task…")
     user.click("Name something")
     user.click("Create")
     assert user.scenario.recipe == PRESETS["identifier"].recipe
-    user.choose("Rename scenario…")
+    user.choose("Rename task…")
     user.type("Titles\n")
-    user.choose("Duplicate scenario")
-    user.pick("Scenario", "Echo")
-    user.choose("Delete scenario")
+    user.choose("Duplicate task")
+    user.pick("Task", "Echo")
+    user.choose("Delete task")
     assert [scenario.name for scenario in saved(user).scenarios] == ["Titles", "Titles (copy)"]

@@ -117,10 +117,10 @@ def test_a_sheet_without_answers_says_so_and_offers_the_other_way(user, tmp_path
 def test_a_sheet_adds_a_scenario_to_an_open_project(user, messages):
     user.click("Support inbox")
     user.settle()
-    user.choose("New scenario from a spreadsheet…", within="Add or change scenarios")
+    user.choose("New task from a spreadsheet…", within="Add or change tasks")
     user.give_path(messages)
     user.sees("90 cases.")
-    user.click("Add the scenario")
+    user.click("Add the task")
     user.sees("Added “Inbox”. Left out 10 rows")
     user.press("Ctrl+Z")
     assert "Inbox" not in [scenario.name for scenario in user.project.scenarios]

@@ -39,7 +39,7 @@ def test_following_the_advice_stops_opposite_verbs_and_lets_rewordings_pass(
     user.click("Mend it on the Scoring page")
     user.click("Fail opposite answers")
     user.sees("No wrong answer would pass", 120)
-    user.click("Fit the weights…")
+    user.click("Tune the scoring…")
     user.sees("Agreement with the known answers goes from 62% to 9")
     user.click("Apply")
     user.sees("An incomplete answer may still pass")
@@ -60,6 +60,7 @@ def test_following_the_advice_stops_opposite_verbs_and_lets_rewordings_pass(
 def test_checks_are_set_up_by_forms_for_a_scenario_and_for_a_case(user, server, make_file):
     user.open(make_file(echo_project(("one", "so sorry", "three"))))
     user.click("Scoring")
+    user.click("More")
     user.choose("Contains…", within="Add a check")
     assert not user.dialog.accept_button.isEnabled()
     user.fill("None of these", "sorry\nalas")
@@ -73,6 +74,7 @@ def test_checks_are_set_up_by_forms_for_a_scenario_and_for_a_case(user, server, 
     user.sees("fails, so 0")
 
     user.click("Cases")
+    user.click("More for this case")
     user.choose("Length in words…", within="Add a check to this case")
     user.fill("At least", "2\t")
     user.pick("How it counts", "It counts")
@@ -102,9 +104,10 @@ def test_a_judge_alone_scores_cases_without_expected_answers(user, server, make_
         )
     )
     user.click("Scoring")
-    user.click("Remove those metrics")
+    user.click("Remove those measures")
+    user.click("More")
     user.choose("A judge…", within="Add a check")
-    user.fill("What a good answer does", "It is kind.")
+    user.fill("What the judge looks for", "It is kind.")
     user.click("Save")
     user.click("Run")
     user.sees("Choose a model for the judge")
@@ -147,7 +150,7 @@ def test_rating_by_keys_is_blind_undoable_and_leads_to_a_fit(user, server, make_
     user.open(make_file(echo_project(words, ("ollama:alpha", "ollama:beta"), recipe=recipe)))
     user.run()
     user.click("Rate")
-    user.click("Fit my weights…")
+    user.click("Tune the scoring…")
     user.sees("Rate 20 more answers")
     user.click("Rate answers")
 
@@ -170,7 +173,7 @@ def test_rating_by_keys_is_blind_undoable_and_leads_to_a_fit(user, server, make_
 
     user.tab("Ranking", "Ways to rate")
     assert [row.text for row in user.chart("Ranking by ratings").rows] == ["alpha", "beta"]
-    user.click("Fit my weights…")
+    user.click("Tune the scoring…")
     user.sees("Agreement with your ratings goes from 0% to 100%")
     user.click("Apply")
     user.sees("alpha stays first unless")
@@ -228,7 +231,7 @@ def test_undoing_a_rating_goes_back_to_its_scenario_and_question(user):
     first, second = user.project.scenarios
     user.click("Good")
     user.tab("Ratings so far", "Ways to rate")
-    user.pick("Scenario", second.name)
+    user.pick("Task", second.name)
     user.sees("No ratings yet")
     user.click("Undo")
     user.settle()
@@ -243,6 +246,7 @@ def test_the_trial_of_a_recipe_is_the_same_with_and_without_ratings_in_it(user, 
     user.click("Scoring")
     user.settle()
     before = user.window.bench.tester.trial
+    user.click("More")
     user.click("Remove Your rating")
     user.settle()
     assert before.wrong == 3
@@ -281,6 +285,7 @@ def test_a_judge_that_cannot_be_read_gives_no_all_clear(user, server, make_file)
 def test_the_form_tries_a_check_as_the_recipe_would(user, make_file):
     user.open(make_file(echo_project(recipe=PRESETS["label"].recipe)))
     user.click("Scoring")
+    user.click("More")
     user.choose("Is one of a list…", within="Add a check")
     user.fill("At least one of these", "billing")
     user.fill("An answer to try it on", "Billing.")

@@ -95,7 +95,7 @@ def test_a_wrong_choice_can_be_accepted(user, server, make_file):
 def test_use_this_model_gives_the_added_instructions_and_the_schema(user, server, make_file):
     show(user, make_file(inbox(server)))
     user.click("Use this model…")
-    user.sees("A copy or a saved model is not")
+    user.sees("a programmer must send that form")
     user.click("Copy the schema")
     assert json.loads(QApplication.clipboard().text()) == server.chats[0]["format"]
     user.click("Copy")

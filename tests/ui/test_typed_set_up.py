@@ -23,7 +23,7 @@ def test_a_text_scenario_becomes_labels_in_one_step_and_its_list_is_edited(user,
     file = make_file(echo_project(TEAMS))
     user.open(file)
     user.click("Make them labels")
-    user.sees("The model is held to the form. Each answer is one of 2 labels")
+    user.sees("only in the right form. Each answer is one of 2 labels")
     user.press("Ctrl+Z")
     assert user.project == file.project
     user.click("Scoring")
@@ -159,11 +159,12 @@ def test_a_reading_is_adopted_unaccepted_and_drafted(server, user, make_file):
 
 def test_held_and_free_are_compared_and_a_prompt_is_switched_off(server, user, make_file):
     user.open(make_file(receipt_project()))
+    user.click("More options")
     user.click("Let it give its reasons first")
-    user.sees("held to the form, after its reasons")
-    user.click("Compare held and free")
-    user.sees("Only the other prompt holds the model to the form.")
-    assert not user.find("Hold the model to the form").isChecked()
+    user.sees("in the right form, after its reasons")
+    user.click("Try it both ways")
+    user.sees("Only the other prompt allows only the right form.")
+    assert not user.find("Allow only the right form").isChecked()
     user.tab("Plain", bar="Prompt to edit")
     user.click("Use in runs")
     user.tab("Plain (off)", bar="Prompt to edit")

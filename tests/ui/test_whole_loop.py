@@ -19,7 +19,7 @@ def test_from_a_new_project_to_scores_of_an_ollama_and_a_built_in_model(
     user.type("Capitals\n")
     user.fill("Instructions", "Answer in one short sentence.")
     user.fill("Question", "What is the capital of ")
-    user.choose("New variable…", within="Insert a variable")
+    user.choose("New column…", within="Insert a column")
     user.type("country\n")
 
     user.click("Cases")
@@ -31,7 +31,7 @@ def test_from_a_new_project_to_scores_of_an_ollama_and_a_built_in_model(
     user.click("Models")
     user.click("smollm2:135m")
     user.fill("Length limit", "16\n")
-    user.fill("Variety (temperature)", "0\n")
+    user.fill("Variety", "0\n")
     user.click("SmolLM2-135M-Instruct")
     user.fill("Repeats", "2\n")
     user.sees("2 models × 2 cases × 2 repeats = 8 answers")
@@ -42,7 +42,7 @@ def test_from_a_new_project_to_scores_of_an_ollama_and_a_built_in_model(
     bars = {row.text: bar.value for row, [bar] in zip(overall.rows, overall.bars, strict=True)}
     assert set(bars) == {"smollm2:135m", "SmolLM2-135M-Instruct"}
     assert all(0.5 < score <= 1 for score in bars.values())
-    user.tab("Metrics")
+    user.tab("Measures")
     assert len(user.chart("What the score is made of").rows) == 4
 
     user.click("Answers")

@@ -111,7 +111,7 @@ def test_the_keyboard_arrives_where_the_work_is_and_can_leave(user):
     assert "Repeats" in [after("F6") for _ in range(8)]
     after("Ctrl+1")
     user.find("Instructions").setFocus()
-    assert after("Tab") == "Insert a variable"
+    assert after("Tab") == "Insert a column"
 
 
 def test_a_stray_key_after_changing_page_changes_nothing(user):

@@ -71,11 +71,11 @@ def shortage(answers: Sequence[ScoredAnswer]) -> str:
     unused = sum(each.labelled.rated for each in answers) - sum(each.rated for each in labelled)
     aside = when(
         unused,
-        f" Left out: {count(unused, 'rating')} of answers that the recipe could not measure.",
+        f" Left out: {count(unused, 'rating')} of answers that the scoring could not measure.",
     )
     if (lacking := FEWEST - len(labelled)) > 0:
         return (
-            f"Rate {count(lacking, 'more answer')} first: a fit needs {FEWEST}, and 60 are "
+            f"Rate {count(lacking, 'more answer')} first: tuning needs {FEWEST}, and 60 are "
             f"better.{aside}"
         )
     singles = [each.right for each in labelled if not each.rival]
@@ -83,12 +83,12 @@ def shortage(answers: Sequence[ScoredAnswer]) -> str:
     for right, kind in ((False, "bad"), (True, "good or acceptable")):
         if not enough_pairs and (lacking := FEWEST_OF_A_KIND - singles.count(right)) > 0:
             return (
-                f"A fit needs {count(lacking, 'more answer')} rated {kind}, to learn where the "
+                f"Tuning needs {count(lacking, 'more answer')} rated {kind}, to learn where the "
                 f"line is.{aside}"
             )
     if (lacking := FEWEST_CASES - len({each.case.id for each in labelled})) > 0:
         return (
-            f"Rate answers of {count(lacking, 'more case')}, so that a fit can be tested on cases "
+            f"Rate answers of {count(lacking, 'more case')}, so that tuning can be tested on cases "
             "that it has not seen."
         )
     return ""
@@ -127,7 +127,7 @@ def fit(answers: Sequence[ScoredAnswer], recipe: Recipe) -> RecipeFit:
     caution = when(
         unbounded and rule.threshold < start.threshold,
         "No wrong answer here gets past the must-pass checks, so nothing shows how low the pass "
-        "mark may safely go: incomplete answers may pass. Rate some real answers, then fit again.",
+        "mark may safely go: incomplete answers may pass. Rate some real answers, then tune again.",
     )
     return RecipeFit(_with_rule(recipe, names, rule), agreements, alone, differing, caution)
 

@@ -117,12 +117,12 @@ def _advice(
     )
     if graded and (passing or len(by_score) > len(counted) / 20) and not shortage(counted):
         what = "lets wrong answers through" if passing else "is too strict with other wordings"
-        advice = f"The recipe {what}. Its weights and pass mark can be fitted to these answers."
+        advice = f"The scoring {what}. It can be tuned to these answers."
         return "fit", advice
     if passing:
         return "", "Give those cases a check of their own, such as a word that must not appear."
     if all(each.labelled.right for each in counted):
-        return "", "Give some cases a known-wrong answer, to see whether the recipe can be fooled."
+        return "", "Give some cases a known-wrong answer, to see whether the scoring can be fooled."
     bars = [part for each in failing for part in each.score.parts.values() if part.failed_must_pass]
     stopped = f"Some right ones fail {quoted([title_of(bars[0].entry)])}. " if bars else ""
     if graded and all(each.score.failed_must_pass for each in counted if not each.labelled.right):

@@ -82,8 +82,8 @@ def review_rule(
     rule = ReviewRule(signals, _lowest_threshold(usable, signals, wanted))
     if rule.marks_all:
         why = (
-            f"Even its surest answers were not right {wanted:.0%} of the time in the test, so "
-            "every row is marked. Ask for less, or improve the prompt."
+            f"Even its surest answers were not right {wanted:.0%} of the time in the test. "
+            "Ask for less, or improve the prompt."
         )
         return ReviewRule(signals, inf, no_promise=why)
     right = np.array(

@@ -12,7 +12,6 @@ from studio.analysis.charts.chart_types import (
     DenseHeatMap,
     Heading,
     HeatMap,
-    blank,
     entrant_headings,
     entrant_rows,
     heat_of,
@@ -95,13 +94,7 @@ def all_cases(figures: Figures) -> DenseHeatMap | None:
     )
 
 
-def by_tag(figures: Figures, tag: TagGroups | None, most: int) -> BarChart | HeatMap:
-    if tag is None:
-        about = (
-            "Tag the cases on the Cases page, by topic or by length for instance, and re-score "
-            "to see which kinds each model is weak at."
-        )
-        return blank("By group", about)
+def by_tag(figures: Figures, tag: TagGroups, most: int) -> HeatMap:
     ranking, sizes = figures.ranking, tag.totals(figures.chosen).astype(int)
     worst_first = np.argsort(tag.means(figures.case_means), kind="stable")
     groups = worst_first[sizes[worst_first] > 0].tolist()

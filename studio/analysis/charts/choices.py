@@ -103,12 +103,12 @@ def normalisation(figures: Figures) -> HeatMap | None:
             f"{figures.entrants[entrant].name}: {DECIMALS.exact(means[row, 0])} as it is, "
             f"{DECIMALS.exact(means[row, 1])} for its length."
         )
-        title = "Length normalisation changed the answer"
+        title = "Allowing for length changed the answer"
         opens = partial(figures.drill_down, title, entrant, changed[entrant])
         return ChartElement(about, opens if changed[entrant].any() else None)
 
     return HeatMap(
-        title="Length normalisation",
+        title="Allowing for length",
         about="A long choice is less likely. Allowing for that can change the pick.",
         rows=entrant_rows(figures),
         columns=[

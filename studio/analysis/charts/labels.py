@@ -65,7 +65,7 @@ def by_label(counts: LabelCounts, most: int) -> HeatMap:
         "right when it gives one. Most mistakes first."
         + when(unused, f" Left out: {count(unused, 'label')} neither expected nor given here."),
         rows=list(map(Heading, labels)),
-        columns=[Heading("Found (recall)"), Heading("Right when given (precision)")],
+        columns=[Heading("Found"), Heading("Right when given")],
         heat=heat_of(shares, counts.figures.threshold),
         text=text,
         element=element,

@@ -108,7 +108,7 @@ def by_ratings(
         return ChartElement(about, opens if tally.cases else None)
 
     by_model = sum(each.source == "model" for each in ratings)
-    titles = ["By the ratings", "By the recipe", "Rated, with repeats"]
+    titles = ["By the ratings", "By the scoring", "Rated, with repeats"]
     if any(tally.compared for tally in tallies):
         titles.append("Preferred in pairs")
     return HeatMap(

@@ -115,7 +115,7 @@ def by_scenario(board: Leaderboard, verdicts: Sequence[OverallVerdict]) -> HeatM
             score = unit.exact(mean.scores[model])
             return ChartElement(f"{mean.title}\n{run.labels[model]}: {score}{span}.")
         if (figures := board.scenarios[column]) is None:
-            return ChartElement(f"The slice does not apply to {scenarios[column].name}.")
+            return ChartElement(f"The filter does not apply to {scenarios[column].name}.")
         where = figures.scenario.name
         if method := kind_of(figures.scenario).method_title(figures.scenario):
             where += f" ({method.lower()})"
@@ -137,11 +137,11 @@ def by_scenario(board: Leaderboard, verdicts: Sequence[OverallVerdict]) -> HeatM
     return HeatMap(
         title="Leaderboard",
         conclusion="\n".join(each.text for each in verdicts),
-        about="Scenarios count equally in a mean."
+        about="Tasks count equally in a mean."
         + when(
             len(own) < len(scenarios),
-            " Public benchmarks are kept apart from your own scenarios; the leaderboard's own "
-            "average has six tasks.",
+            " Public benchmarks are kept apart from your own tasks; the leaderboard's own "
+            "average has six of them.",
         )
         + when(several, " Each model has its best prompt.")
         + when(_lowered(shown), STAR_EXPLAINED),
@@ -174,7 +174,7 @@ def by_metric(figures: Figures) -> BarChart | HeatMap:
         opens = partial(figures.drill_down_by, title, tables[row][entrant], entrant)
         return ChartElement(about, opens)
 
-    about = "Each metric's mean, before it is weighted."
+    about = "Each measure's mean, before it is weighted."
     chart = HeatMap(
         title="What the score is made of",
         about=about + when(figures.data.checked, " The cases' own checks are not shown."),

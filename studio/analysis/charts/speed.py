@@ -26,7 +26,7 @@ from studio.analysis.scores.speed import (
     timed_together,
 )
 from studio.backends.registry import capabilities_of
-from studio.core.formatting import file_size, seconds, some_of, when
+from studio.core.formatting import ABOUT_TOKENS, file_size, seconds, some_of, when
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,15 +49,14 @@ def _share_on_gpu(speed: Speed) -> float | None:
     return None if use is None or use.on_gpu is None else use.on_gpu / use.total
 
 
+_ABOUT_RATE = f"Writing speed is in tokens a second. {ABOUT_TOKENS}"
 MEASURES = {
     "answer": SpeedMeasure("Time per answer", lambda s: s.seconds, seconds),
-    "first": SpeedMeasure("Time to first token", lambda s: s.first_token_seconds, seconds),
-    "rate": SpeedMeasure(
-        "Tokens a second", lambda s: s.tokens_per_second, "{:.0f}".format, "right"
-    ),
+    "first": SpeedMeasure("Time to first word", lambda s: s.first_token_seconds, seconds),
+    "rate": SpeedMeasure("Writing speed", lambda s: s.tokens_per_second, "{:.0f}".format, "right"),
     "load": SpeedMeasure("Time to load", lambda s: s.load_seconds, seconds),
     "memory": SpeedMeasure("Memory", lambda s: s.memory and s.memory.total, _bytes, timed=False),
-    "gpu": SpeedMeasure("Part on a GPU", _share_on_gpu, percent, timed=False),
+    "gpu": SpeedMeasure("On a graphics card", _share_on_gpu, percent, timed=False),
     "size": SpeedMeasure("Size on disk", lambda s: s.size, _bytes, timed=False),
 }
 
@@ -148,6 +147,7 @@ def against_quality(figures: Figures, speeds: list[Speed], measure: SpeedMeasure
             points[n] = replace(
                 points[n], ringed=True, element=replace(points[n].element, about=told)
             )
+    about += when(measure is MEASURES["rate"], f" {_ABOUT_RATE}")
     if measure.timed:
         about = f"{about} {_caution(figures, speeds)}".strip()
     elif measure is MEASURES["memory"]:
@@ -191,8 +191,8 @@ def speed_table(figures: Figures, speeds: list[Speed]) -> HeatMap:
         return _element(figures, ranking[row], measure, speeds[ranking[row]])
 
     about = (
-        f"{_caution(figures, speeds)} Typical (median) times, with loading counted apart. A token "
-        "is about three quarters of a word."
+        f"{_caution(figures, speeds)} Typical (median) times, with loading counted apart. "
+        + _ABOUT_RATE
     ).strip()
     setup = figures.run.frozen.setup
     if setup.repeats > 1 and any(capabilities_of(model).batches_repeats for model in setup.models):
@@ -200,7 +200,7 @@ def speed_table(figures: Figures, speeds: list[Speed]) -> HeatMap:
     if any(model.address for model in setup.models):
         about += " A server's times include the network, and its other requests at that moment."
     if all(_share_on_gpu(each) == 0 for each in speeds):
-        about += " Nothing ran on a GPU."
+        about += " Nothing ran on a graphics card."
     if figures.run.frozen.run.recorded:
         about += " These were recorded on another computer."
     return HeatMap(

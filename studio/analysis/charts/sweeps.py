@@ -10,8 +10,8 @@ from studio.core.setup.model import SETTING_WORDS, Model, Settings, short_labels
 from studio.core.setup.project import Project
 
 TITLES = {
-    "temperature": "Variety (temperature)",
-    "top_p": "Word choice (top-p)",
+    "temperature": "Variety",
+    "top_p": "Word choice",
     "thinking": "Thinking",
     "max_tokens": "Length limit",
     "context": "Context size",

@@ -63,7 +63,7 @@ class AnswerAgreement:
             prompts[each.prompt].applied_to(models[each.model].settings).temperature
             for each in entrants
         )
-        return when(random, " Some of the rest is chance, since the temperature is above 0.")
+        return when(random, " Some of the rest is chance, since the variety is above 0.")
 
     def drill_down(self) -> DrillDown:
         return self.figures.drill_down_to("Where their answers differ", np.array(self.differing))
@@ -136,6 +136,6 @@ def _quantisation_pairs(figures: Figures) -> Iterator[tuple[int, int]]:
 def about_quantisations(found: AnswerAgreement) -> str:
     pair = PairComparison(found.figures, found.first, found.second)
     return (
-        f"Going by their names, {' and '.join(pair.names)} are one model in two sizes "
-        f"(quantisations). They {found.in_words}{when(found.differing, f' {pair.headline}')}"
+        f"Going by their names, {' and '.join(pair.names)} are one model in two sizes. "
+        f"They {found.in_words}{when(found.differing, f' {pair.headline}')}"
     )

@@ -9,11 +9,18 @@ from studio.analysis.conclusions.notable_groups import weak_groups
 from studio.analysis.conclusions.overall_verdict import OverallVerdict, overall_verdicts
 from studio.analysis.conclusions.smallest_model import SmallestModel, smallest_good_enough
 from studio.analysis.conclusions.verdict import Verdict, verdict
+from studio.analysis.conclusions.verdict_wording import TOO_CLOSE, TOO_FEW
 from studio.analysis.diagnosis.diagnose import diagnose
 from studio.analysis.diagnosis.diagnosis import Diagnosis
 from studio.analysis.scores.figures import Figures
 from studio.analysis.scores.leaderboard import Leaderboard, leaderboard
 from studio.analysis.scores.speed import Speed, speeds
+
+# Below another headline, these would seem to cast doubt on it.
+_UNDER_A_DIAGNOSIS = {
+    TOO_FEW: "There are also too few cases to tell which is best.",
+    TOO_CLOSE: "Which is best is too close to call.",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,9 +69,8 @@ def _after_diagnosis(decided: Verdict, diagnoses: Sequence[Diagnosis]) -> Verdic
     if not (diagnoses and diagnoses[0].is_primary):
         return decided
     details = tuple(filter(None, (decided.explanation, *decided.details)))
-    return replace(
-        decided, headline=diagnoses[0].title, explanation=decided.headline, details=details
-    )
+    ranking = _UNDER_A_DIAGNOSIS.get(decided.headline, decided.headline)
+    return replace(decided, headline=diagnoses[0].title, explanation=ranking, details=details)
 
 
 def _with_ratings(decided: Verdict, ratings: RatingSummary | None) -> Verdict:

@@ -273,7 +273,7 @@ def _poor_here_only(figures: Figures, board: Leaderboard) -> Iterator[Finding]:
             yield Finding(
                 "reword",
                 f"{some_of(names, 2)} {verbs[0]} “{other.scenario.name}” but clearly {verbs[1]} "
-                "this similar scenario. The prompt may be the cause: try rewording it.",
+                "this similar task. The prompt may be the cause: try rewording it.",
                 partial(figures.drill_down, entrants[0].name, poor[0].entrant),
                 entrants[0].id.prompt,
             )

@@ -31,7 +31,7 @@ def overall_verdicts(board: Leaderboard) -> list[OverallVerdict]:
 def _overall_verdict(mean: ScenarioMean, unit: ScoreFormat) -> OverallVerdict:
     run, public = mean.scenarios[0].run, mean.scenarios[0].scenario.benchmark
     across = f"Across {'the' if public else 'your'} {len(mean.scenarios)} "
-    across += "benchmarks" if public else "scenarios"
+    across += "benchmarks" if public else "tasks"
     if not run.frozen.run.finished:
         return OverallVerdict(mean, f"{across}, there is no verdict yet.")
     if not mean.ranking:

@@ -158,21 +158,21 @@ def overall_recommendation(assessments: list[Assessment]) -> Recommendation:
     ready = [each.figures for each, its in zip(own, advice, strict=True) if its.signal == "go"]
     models = {_leading_model(figures) for figures in ready}
     if len(ready) == len(own) and len(models) == 1:
-        reason = "It is safely above the pass mark in every scenario."
+        reason = "It is safely above the pass mark in every task."
         return Recommendation("go", f"Use {models.pop()}.", reason)
     if len(ready) == len(own):
-        reason = "Every scenario has a model that is safely above its pass mark."
-        return Recommendation("go", "Choose a model for each scenario.", reason)
+        reason = "Every task has a model that is safely above its pass mark."
+        return Recommendation("go", "Choose a model for each task.", reason)
     if ready:
         return Recommendation(
             "caution",
             f"Use {models.pop() if len(models) == 1 else 'a model'} for only some of the work.",
-            f"A model is shown to be good enough in {len(ready)} of {len(own)} scenarios.",
+            f"A model is shown to be good enough in {len(ready)} of {len(own)} tasks.",
         )
     if all(its.signal == "stop" for its in advice):
-        reason = "In every scenario, even the best model is clearly below the pass mark."
+        reason = "In every task, even the best model is clearly below the pass mark."
         return Recommendation("stop", _NONE_YET, reason)
-    reason = "In no scenario is a model shown to be good enough to work unchecked."
+    reason = "In no task is a model shown to be good enough to work unchecked."
     return Recommendation("caution", _NONE_YET, reason)
 
 

@@ -47,7 +47,7 @@ class Verdict:
 def verdict(figures: Figures, weak: Sequence[GroupScore] | None = None) -> Verdict:
     """`weak` saves looking for the weak groups again."""
     if not figures.case_count:
-        return Verdict("No case is in this slice.", "")
+        return Verdict("No case fits this filter.", "")
     if (leader := figures.leader) is None:
         return Verdict("No answer has been scored.", "")
     if unrated := figures.unrated_answers:

@@ -18,6 +18,7 @@ ROUND_NUMBERS = (20, 30, 50, 100, 200, 300, 500, 1000, 2000, 3000, 5000, 10_000)
 # Scores are called close only with a smaller gap than this, and with a large one ruled out.
 CLOSE_GAP, LARGE_GAP = 0.095, 0.25
 MANY_MISSING = 0.1  # the share of cases from which the missing ones are the main news
+TOO_FEW, TOO_CLOSE = "Too few cases to tell.", "Too close to call."
 
 
 class Outcome(NamedTuple):
@@ -138,7 +139,7 @@ def _incomplete(contest: Contest, lead: HeadToHead) -> Outcome | None:
         why = f"{ours} and {theirs} have no scored case in common."
         return Outcome("Nothing to compare yet.", why, has_enough_cases=False)
     causes = {
-        "They were too long for it, so give it a larger context": Status.TOO_LONG,
+        "They were too long for it, so raise its context size": Status.TOO_LONG,
         "Their requests failed, so try them again": Status.ERROR,
     }
     counts = {advice: worst.statuses.get(status, 0) for advice, status in causes.items()}
@@ -167,16 +168,14 @@ def _no_winner(contest: Contest, lead: HeadToHead) -> Outcome:
         advice = "More cases will not help: read the answers to see what goes wrong."
         return Outcome(f"No {side} gets any case {wholly}right.", facts, advice, details, enough)
     if not enough:
-        return Outcome("Too few cases to tell.", facts, outlook, details, False)
+        return Outcome(TOO_FEW, facts, outlook, details, False)
     # If even a large gap could be luck, the lack of cases is the news.
     if abs(lead.gap) < LARGE_GAP and all(falls_short(figures, n) for n in figures.contenders):
         mark = figures.format.short(figures.threshold)
         why = f"None is clearly ahead, and all are clearly below the pass mark of {mark}."
         return Outcome(f"No {side} is good enough.", facts, why, details)
     close = abs(lead.gap) < CLOSE_GAP and lead.difference.interval()[1] <= LARGE_GAP
-    return Outcome(
-        "Too close to call." if close else "Too few cases to tell.", facts, outlook, details
-    )
+    return Outcome(TOO_CLOSE if close else TOO_FEW, facts, outlook, details)
 
 
 def _nothing_right(figures: Figures) -> bool:

@@ -41,7 +41,7 @@ def stability(figures: Figures) -> str:
                 turns.append((abs(turn - share), f"{title} counts for {word} than {turn:.0%}"))
     leader = figures.entrants[order[0]].name
     if not turns:
-        return f"{leader} stays first however much any one metric counts."
+        return f"{leader} stays first however much any one measure counts."
     nearest = [words for _, words in sorted(turns)[:MOST_NAMED]]
     further = when(turns[MOST_NAMED:], " Larger changes to other weights would also unseat it.")
     return f"{leader} stays first unless {listing(nearest, 'or')}.{further}"

@@ -171,4 +171,4 @@ def _against_loops(evidence: Evidence, found: list[Reply]) -> Remedy:
         for model, reply in {evidence.model_of(each.entrant): each for each in found}.items()
         if model.settings.temperature < usual and _uses_model_settings(evidence, model, reply)
     ]
-    return settings_remedy(f"Raise the temperature to {usual}", cold) if cold else OTHER_MODEL
+    return settings_remedy(f"Raise the variety to {usual}", cold) if cold else OTHER_MODEL

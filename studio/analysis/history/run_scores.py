@@ -6,6 +6,7 @@ from studio.analysis.scores.figures import Figures
 from studio.analysis.scores.leaderboard import best_standing
 from studio.analysis.scores.score_format import ScoreFormat, Tally
 from studio.core.runs.run import Run
+from studio.core.setup.model import labels
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +28,12 @@ class RunScores:
 
 def model_scores(figures: Figures) -> list[ModelScore]:
     run, found = figures.run, []
+    whole_labels = labels(run.frozen.setup.models)
     for position, model in enumerate(run.frozen.setup.models):
         standing, label = best_standing(figures, position), run.labels[position]
         if standing.score is not None:
             # A model named on the command line has a new id in every run.
-            key = model.id if model.id in run.known_ids else label
+            key = model.id if model.id in run.known_ids else whole_labels[position]
             colour, tally = run.colours[position], figures.tally(standing.entrant)
             found.append(
                 ModelScore(

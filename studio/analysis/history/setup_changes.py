@@ -120,7 +120,7 @@ def _models(old: ScenarioData, new: ScenarioData) -> Iterator[str]:
         elif before + SWITCHED_BY_EFFORT == after:
             yield f"“Think first” had no effect on {label} in the earlier run, and now it has."
         elif all(versions) and before != after:
-            yield "{} is another version: its digest went from {} to {}.".format(label, *versions)
+            yield "{} is another version: it went from {} to {}.".format(label, *versions)
         elif all(versions) and ways != earlier_ways and _same_probabilities(old, new):
             named = (listing(each) or "the first method" for each in (ways, earlier_ways))
             yield "The probabilities of {} were computed with {}, not {}.".format(label, *named)

@@ -23,18 +23,19 @@ def flags(figures: Figures, entrant: int) -> str:
     blended = kind.right_or_wrong and not figures.format.is_share
     outcome = "counted as wrong" if figures.format.is_share else "scored 0"
     lost = when(not standing.missing, " and left out")
+    failed = sum(n for status, n in standing.statuses.items() if status.failed)
     counts = {
         "cut off for lack of room": standing.statuses.get(Status.CUT_OFF, 0),
         f"empty and {outcome}": standing.statuses.get(Status.EMPTY, 0),
         "too long to be judged whole for meaning": standing.truncated,
         kind.unreadable_words + when(not blended, f" and {outcome}"): standing.unreadable,
-        "not in the answer's form, so the server does not seem to hold the model to it": off_schema,
+        "not in the answer's form, so the server does not seem to enforce it": off_schema,
         "had a letter outside the model's top 20": standing.letters_missing,
         "broke a must-pass check and scored 0": standing.failed_must_pass,
         f"without a score{lost}"
         if figures.run.frozen.run.finished
         else "not scored yet": standing.unscored,
-        f"failed{lost}": sum(n for status, n in standing.statuses.items() if status.failed),
+        f"{_why_unanswered(figures, who.model) if failed else ''}{lost}": failed,
     }
     found = [f"{number:,} {what}" for what, number in counts.items() if number]
     if standing.missing and standing.cases:
@@ -47,6 +48,12 @@ def flags(figures: Figures, entrant: int) -> str:
     outdated = figures.scenario.method == "likelihood" and identity and not versions
     earlier = when(outdated, capabilities_of(model).old_likelihood_caveat)
     return "; ".join(filter(None, [counted, earlier]))
+
+
+def _why_unanswered(figures: Figures, model: int) -> str:
+    """A model is never sent a request that needs an ability which it lacks."""
+    lacks = {bool(inability_in(why)) for at, why, _ in figures.data.problems if at == model}
+    return "not asked" if lacks == {True} else "failed or not asked" if True in lacks else "failed"
 
 
 def flagged(figures: Figures) -> list[str]:

@@ -16,6 +16,8 @@ from studio.kinds.registry import kind_of
 from studio.scoring.leaderboard_tasks import LEADERBOARD
 from studio.scoring.scores import Floats
 
+OWN_MEAN = "Your tasks"  # where there are public benchmarks too
+
 
 @dataclass(frozen=True, slots=True)
 class Leaderboard:
@@ -63,7 +65,7 @@ def _means(run: RunData, found: list[Figures | None]) -> list[ScenarioMean]:
         "these four tasks" if sorted(public) == sorted(LEADERBOARD) else f"{len(public)} benchmarks"
     )
     changed = when(any(kind_of(s).benchmark_differences(s) for s in scenarios), ", altered")
-    titles = {False: "Your scenarios" if public else "Overall", True: f"Mean of {tasks}{changed}"}
+    titles = {False: OWN_MEAN if public else "Overall", True: f"Mean of {tasks}{changed}"}
     means = []
     for is_public, title in titles.items():
         group = [f for f, s in zip(found, scenarios, strict=True) if bool(s.benchmark) == is_public]

@@ -89,6 +89,11 @@ class ScenarioData:
         self.spans = [slice(*each) for each in pairwise(ends)]  # where each entrant's answers are
         self._kept_texts: list[tuple[int, str]] = []
 
+    @cached_property
+    def problems(self) -> list[tuple[int, str, int]]:
+        """The failed answers, as rows of a model's position, a reason and a count."""
+        return self.run.file.runs.problems(self.run.id, self.position)
+
     def entrant_of(self, model: int, prompt: int) -> int:
         return model * len(self.scenario.prompts) + prompt
 
@@ -212,7 +217,7 @@ class RunData:
     ) -> None:
         self.file, self.frozen, self.id = file, frozen, frozen.run.id
         models = frozen.setup.models
-        self.labels = labels or short_labels(models)
+        self.labels = labels or short_labels(models, known)
         self.known_ids = [model.id for model in known]
         ids = list(dict.fromkeys(model.id for model in (*known, *models)))
         self.colours = [ids.index(model.id) for model in models]

@@ -159,7 +159,7 @@ CONDITIONS: dict[ConditionType, ConditionKind] = {
         "Status", _status, "an answer of {who} {relation} {statuses}", ("is", "is not")
     ),
     "score": ConditionKind(
-        "Score or metric",
+        "Score or measure",
         _score,
         "{metric} of {who} {relation} {number}",
         ("is below", "is at least"),
@@ -185,7 +185,7 @@ CONDITIONS: dict[ConditionType, ConditionKind] = {
         "A kind of mistake", _mistake, "an answer of {who} has the mistake {mistake}"
     ),
     "noted": ConditionKind("An answer has a note", _noted),
-    "normalised": ConditionKind("Length normalisation changed the answer", _normalised),
+    "normalised": ConditionKind("Allowing for length changed the answer", _normalised),
     "unreadable": ConditionKind("No answer could be read", _unreadable),
 }
 

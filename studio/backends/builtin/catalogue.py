@@ -80,7 +80,7 @@ def describe(name: str) -> ModelInfo:
     size = sum(file.stat().st_size for file in files_of(path))
     if path.is_file():
         # This assumes the usual 4 to 5 bits a weight in the file.
-        return ModelInfo(spec, size, "GGUF, expanded to 32 bits when loaded", memory=7 * size)
+        return ModelInfo(spec, size, "Takes far more memory here than its size", memory=7 * size)
     config, template = _json(path / "config.json"), chat_template(path)
     kind = str(config.get("dtype") or config.get("torch_dtype"))
     parameters, context = (
@@ -93,7 +93,7 @@ def describe(name: str) -> ModelInfo:
         spec,
         size,
         description,
-        trouble="Embeddings only" if encodes else "",
+        trouble="Writes no text" if encodes else "",
         parameters=parameters,
         quantisation=f"{8 * _BYTES_A_WEIGHT[kind]}-bit" if kind in _BYTES_A_WEIGHT else "",
         context=context if isinstance(context, int) else None,

@@ -23,7 +23,7 @@ def require_supported_rope(gguf: Path) -> None:
     }
     if setting := next((name for name, is_used in dropped.items() if is_used), ""):
         raise UnsupportedRequest(
-            f"{gguf.name} uses {setting}, which transformers leaves out of a GGUF file, so its "
+            f"{gguf.name} uses {setting}, which transformers leaves out of a model file, so its "
             f"answers would be a different model's. Run it on llama.cpp, as llama:{gguf}."
         )
 

@@ -109,11 +109,11 @@ async def streamed(
 
 
 def _advice_on_holding(refusal: connection.ServerRefusal) -> str:
-    remedy = "Switch off holding on the Prompts page, or use another server."
+    remedy = "Untick “Allow only the right form” on the Prompts page, or use another server."
     if _ABOUT_SCHEMA.search(str(refusal)):
-        return f"This server cannot hold a model to the form of the answer. {remedy}"
+        return f"This server cannot limit a model to the form of the answer. {remedy}"
     if refusal.status in (400, 422, 501):
-        return f"This server may be unable to hold a model to the form of the answer. {remedy}"
+        return f"This server may be unable to limit a model to the form of the answer. {remedy}"
     return ""
 
 

@@ -27,7 +27,7 @@ from studio.core.runs.request import Feature, Request
 from studio.core.runs.run import MemoryUse
 from studio.core.runs.thinking import ThinkingSwitch, switch_in_template
 from studio.core.setup.answer_format import Method
-from studio.core.setup.model import short_name
+from studio.core.setup.model import plain_name
 from studio.engine import hub
 from studio.engine.gguf_cache import remove_gguf
 from studio.engine.gguf_file import fingerprint, read_header
@@ -62,7 +62,7 @@ class Llama(Backend):
 
     def remove(self, name: str, control: JobControl) -> None:
         if not hub.gguf_named(name):
-            raise UnsupportedRequest(f"{short_name(name)} cannot be deleted from here.")
+            raise UnsupportedRequest(f"{plain_name(name)} cannot be deleted from here.")
         remove_gguf(name)
 
     def identity(self, name: str, control: JobControl) -> str:
@@ -80,10 +80,10 @@ class Llama(Backend):
 
     def caution(self, name: str) -> str:
         if not read_header(find_files(name).model).chat_template:
-            return f"{short_name(name)} has no chat template, so it may answer poorly."
+            return f"{plain_name(name)} has no chat template, so it may answer poorly."
         return when(
             is_derived(name) and has_own_prompt(name),
-            f"{short_name(name)} runs here without the system prompt or messages that it has in "
+            f"{plain_name(name)} runs here without the instructions or messages that it has in "
             "Ollama. To keep them, start Ollama and choose the model there.",
         )
 
@@ -105,7 +105,7 @@ class Llama(Backend):
         ) -> None:
             # The server would drop tools that the template does not use, and answer.
             drops_tools = not model.properties(control)["chat_template_caps"]["supports_tools"]
-            refusal = f"{short_name(left[0].model)} {CANNOT['tools']}."
+            refusal = f"{plain_name(left[0].model)} {CANNOT['tools']}."
             refusals = [when(each.tools and drops_tools, refusal) for each in left]
             left, arrived = without_refused(left, refusals, arrived)
             if left:

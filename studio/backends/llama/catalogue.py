@@ -24,7 +24,7 @@ from studio.engine.gguf_cache import downloaded_gguf, unfinished_gguf_bytes
 from studio.engine.gguf_file import GgufHeader, fingerprint, read_header
 from studio.engine.gguf_names import parts_of
 
-PROMPT_LEFT_OUT = "Runs without the system prompt or messages that it has in Ollama"
+PROMPT_LEFT_OUT = "Runs without the instructions or messages that it has in Ollama"
 
 
 def describe(name: str) -> ModelInfo:
@@ -102,10 +102,9 @@ def _origin(name: str, files: ModelFiles) -> str:
 
 
 def trouble_with(header: GgufHeader) -> str:
-    if header.architecture == "clip" or header.metadata.get("general.type") == "adapter":
-        return "Writes no text"
+    is_a_part = header.architecture == "clip" or header.metadata.get("general.type") == "adapter"
     embeds = header.count("pooling_type") or header.setting("attention.causal") is False
-    return "Embeddings only" if embeds else ""
+    return "Writes no text" if is_a_part or embeds else ""
 
 
 def features_of(files: ModelFiles) -> tuple[Feature, ...]:

@@ -45,7 +45,7 @@ def not_loaded(name: str, header: GgufHeader, log: str) -> ModelUnresponsive:
     if "unknown model architecture" in log:
         reason = f"{name} has the architecture “{header.architecture}”, {unknown}"
     elif "invalid ggml type" in log:
-        reason = f"{name} has a type of quantisation {unknown}"
+        reason = f"{name} is compressed in a way {unknown}"
     elif _NO_MEMORY.search(log):
         reason = f"There is not enough memory to load {name}. {_FREE_MEMORY}"
     elif re.search(r"corrupted or incomplete|gguf_init\w*: ", log):

@@ -72,7 +72,7 @@ def _named_files(name: str) -> ModelFiles:
     if path.is_file():
         return _with_projector(path.absolute())
     if path.is_dir():
-        raise StudioError(f"{name} is a folder. Choose a GGUF file in it.")
+        raise StudioError(f"{name} is a folder. Choose a model file (.gguf) in it.")
     if path.is_absolute():
         raise FileMoved(path)
     if not hub.gguf_named(name):
@@ -159,4 +159,4 @@ def _files_in_manifest(name: str, manifest: Path, blobs: Path) -> ModelFiles:
         projector = next(iter(layers("projector")), None)
         return ModelFiles(layers("model")[0], projector, tuple(layers("adapter")))
     except (ValueError, LookupError, TypeError, AttributeError):  # a cloud or MLX model, usually
-        raise StudioError(f"{short_name(name)} has no GGUF file on this computer.") from None
+        raise StudioError(f"{short_name(name)} has no model file on this computer.") from None

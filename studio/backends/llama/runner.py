@@ -25,7 +25,7 @@ from studio.core.errors import (
 from studio.core.runs.answer import Answer
 from studio.core.runs.request import Request
 from studio.core.runs.run import MemoryUse
-from studio.core.setup.model import short_name
+from studio.core.setup.model import plain_name
 from studio.engine.gguf_file import read_header
 from studio.engine.llama_process import LlamaProcess, LoadingFailed, NotEnoughMemory
 
@@ -105,9 +105,9 @@ class LlamaRunner:
         try:
             self.loaded = ServedModel(LlamaProcess(options, control), header.trained_context)
         except NotEnoughMemory as lack:
-            raise too_large(short_name(name), options.least_memory, lack.free) from None
+            raise too_large(plain_name(name), options.least_memory, lack.free) from None
         except LoadingFailed as failure:
-            raise not_loaded(short_name(name), header, str(failure)) from None
+            raise not_loaded(plain_name(name), header, str(failure)) from None
         self._load_seconds = time.perf_counter() - began
         return self.loaded
 

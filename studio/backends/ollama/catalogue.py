@@ -142,11 +142,7 @@ async def describe_all(connection: OllamaConnection, *, elsewhere: bool) -> list
             description="Runs in Ollama's cloud"
             if model.in_the_cloud
             else when("completion" in can and lacks_chat_template(details), NO_TEMPLATE),
-            trouble=""
-            if "completion" in can
-            else "Embeddings only"
-            if "embedding" in can
-            else "Writes no text",
+            trouble="" if "completion" in can else "Writes no text",
             leaves_computer=model.in_the_cloud or elsewhere,
             parameters=float(size[1]) * {"M": 1e6, "B": 1e9}[size[2]] if size else None,
             quantisation=(facts and facts.quantization_level) or "",

@@ -119,7 +119,7 @@ def readable_files(name: str, shown: ollama.ShowResponse, *, local: bool) -> Mod
     if not local:
         raise refusal(name, "Ollama runs on another computer.")
     if not model.is_absolute():
-        raise refusal(name, "it has no GGUF file on this computer.")
+        raise refusal(name, "it has no model file on this computer.")
     for path in (model, *adapters):
         if not (os.access(path, os.R_OK) and path.is_file()):
             reason = f"{path} cannot be read. Ollama may run as another user, or in a container."

@@ -117,7 +117,7 @@ class OpenAiCompatible(Backend):
             ModelInfo(
                 self._server.spec(name),
                 size=_number(model, "size") or facts[name].size,
-                trouble="Embeddings only" if "embed" in name.casefold() else "",
+                trouble="Writes no text" if "embed" in name.casefold() else "",
                 leaves_computer=not is_this_computer(self._server.address),
                 parameters=_number(model, "n_params"),
                 context=model.max_model_len
@@ -301,8 +301,8 @@ def _explaining_missing_endpoint(request: Request) -> Iterator[None]:
         if request.completion and refusal.status in (404, 405, 501):
             refusal.advice = (
                 "This task has the model continue a plain text, and this server has no "
-                "/completions for that. Use another server, or switch on holding on the Prompts "
-                "page to put the task as a chat."
+                "/completions for that. Use another server, or tick “Allow only the right form” "
+                "on the Prompts page to put the task as a chat."
             )
         raise
 

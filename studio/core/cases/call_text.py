@@ -21,6 +21,7 @@ _NEXT_ARGUMENT = re.compile(r""",\s*+(?:(?:\w[\w./-]*+|"[^"]{0,200}")\s*+=|\))""
 _NUMBER = re.compile(r"-?\d{1,300}(\.\d+)?(e[-+]\d+)?", re.ASCII)
 _NO_CALL = ("none", "nothing", "no action", "no actions", "no call")
 _WORDS = {"true": True, "false": False, "null": None}
+_ONLY_COMMAS = re.compile(r"\w[\w .]*+,[\w .,]*\w")
 _NEEDS_QUOTES = re.compile(r"""[,|;=()\[\]{}\n\r]|^[\s"'“]|\s$|^$""")
 
 
@@ -43,11 +44,17 @@ def format_value(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def format_accepted(values: Iterable[Any]) -> str:
-    return " | ".join(
-        LEFT_OUT if value == "" else value if value == ANYTHING else format_value(value)
-        for value in values
-    )
+def format_accepted(values: Iterable[Any], *, for_editing: bool = False) -> str:
+    """`for_editing` leaves out the quotes around a text such as 12,50, which reads back the same.
+    Elsewhere they stay, because that spelling is stored and sent to models."""
+
+    def spelt(value: Any) -> str:
+        is_plain = for_editing and isinstance(value, str) and _ONLY_COMMAS.fullmatch(value)
+        if value == ANYTHING or is_plain:
+            return str(value)
+        return LEFT_OUT if value == "" else format_value(value)
+
+    return " | ".join(map(spelt, values))
 
 
 def _format_name(name: str) -> str:
@@ -59,9 +66,14 @@ def is_unparsed(call: ExpectedCall) -> bool:
     return not (call.arguments or NAME.fullmatch(call.name))
 
 
-def format_calls(calls: Sequence[ExpectedCall], between: str = "; ") -> str:
+def format_calls(
+    calls: Sequence[ExpectedCall], between: str = "; ", *, for_editing: bool = False
+) -> str:
     def spelt(call: ExpectedCall) -> str:
-        pairs = (f"{_format_name(n)}={format_accepted(v)}" for n, v in call.arguments.items())
+        pairs = (
+            f"{_format_name(name)}={format_accepted(values, for_editing=for_editing)}"
+            for name, values in call.arguments.items()
+        )
         return call.name if is_unparsed(call) else f"{_format_name(call.name)}({', '.join(pairs)})"
 
     return between.join(map(spelt, calls)) or NOTHING_EXPECTED

@@ -70,7 +70,7 @@ def pasted(
     `files` has the block's shape, if any of its cells had a file.
     """
     more = max(0, len(block) - len(rows))
-    require_at_most("With these rows, the scenario", len(cases) + more, MAX_CASES, "cases")
+    require_at_most("With these rows, the task", len(cases) + more, MAX_CASES, "cases")
     result = [*cases, *islice(blank_cases(cases), more)]
     targets = (*rows, *range(len(cases), len(result)))
     for row, line in zip(targets, block, strict=False):

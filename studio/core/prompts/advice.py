@@ -73,7 +73,7 @@ def _foreign_gap(prompt: Prompt, spare: list[str]) -> PromptAdvice | None:
     for name in spare:
         marked = re.compile(rf"(?<!\{{)[{{\[<] ?{re.escape(name)} ?[}}\]>](?!\}})", re.IGNORECASE)
         if gap := _first_found(marked, prompt.messages):
-            fix = ("Make it a variable", partial(_put, _with_gap_filled(prompt, gap, name)))
+            fix = ("Fill it in from the cases", partial(_put, _with_gap_filled(prompt, gap, name)))
             return PromptAdvice(f"{gap} is sent as it stands, not filled in by the cases.", (fix,))
     return None
 
@@ -86,8 +86,8 @@ def _no_variable(scenario: Scenario, prompt: Prompt, name: str) -> PromptAdvice 
     if gap := _first_found(_GAP, reversed(prompt.messages)):
         there = (f"Put “{name}” there", partial(_put, _with_gap_filled(prompt, gap, name)))
         return PromptAdvice(f"Should each case fill in {gap}?", (there, at_end))
-    lack = "nothing for a case to fill in" if variables([prompt]) else "no variable"
-    return PromptAdvice(f"This prompt has {lack}, so every case would ask the same.", (at_end,))
+    lack = "has nothing for a case to fill in" if variables([prompt]) else "uses no column"
+    return PromptAdvice(f"This prompt {lack}, so every case would ask the same.", (at_end,))
 
 
 def _first_found(pattern: re.Pattern[str], messages: Iterable[Message]) -> str:

@@ -144,7 +144,7 @@ def _require_allowed(node: nodes.Node) -> None:
     if what:
         raise InputError(
             f"The prompt's template uses {what} in line {node.lineno}, which is not supported. "
-            "Variables, if, for and simple filters are."
+            "Columns, if, for and simple filters are."
         )
 
 

@@ -68,9 +68,7 @@ def renamed(prompt: Prompt, old: str, new: str) -> Prompt:
         return renamed_in(text, old, new)
 
     if prompt.logic and old in variables([prompt]) and not new.isidentifier():
-        raise InputError(
-            "In a prompt with conditions or loops, a variable's name must be one word."
-        )
+        raise InputError("In a prompt with conditions or loops, a column's name must be one word.")
     return replace(
         prompt, messages=tuple(replace(m, content=in_text(m.content)) for m in prompt.messages)
     )

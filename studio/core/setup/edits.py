@@ -30,7 +30,7 @@ def prompt_copy(scenario: Scenario, prompt: Prompt) -> Prompt:
 
 def prompt_twin(scenario: Scenario, prompt: Prompt) -> Prompt:
     """Copy a prompt that holds the model to the form as one that does not, or the reverse."""
-    name = f"{prompt.name}, {'free' if prompt.hold else 'held'}"
+    name = f"{prompt.name}, {'any form' if prompt.hold else 'right form only'}"
     name = unused_name(name, (each.name for each in scenario.prompts))
     return replace(prompt, id=new_id(), name=name, hold=not prompt.hold, enabled=True)
 
@@ -47,7 +47,7 @@ def with_variable_renamed(scenario: Scenario, old: str, new: str) -> Scenario:
     if old != new and any(
         old in h.values and (h.values.get(new) or new in scenario.values) for h in holders
     ):
-        raise InputError(f"There is already a variable called “{new}”, with values of its own.")
+        raise InputError(f"There is already a column called “{new}”, with values of its own.")
 
     def following(entries: tuple[WeightedMetric, ...]) -> tuple[WeightedMetric, ...]:
         rename = partial(renamed_in, old=old, new=new)

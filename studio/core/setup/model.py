@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from studio.core.formatting import unused_name
+from studio.core.formatting import tokens_in_words, unused_name
 from studio.core.ids import new_id
 from studio.core.limits import MAX_TOKENS, require_between
+from studio.core.setup.precision import precision_in_words, split_precision
 
 # Every back end samples among this many likeliest tokens, so that their answers compare fairly,
 # unless a model's entry has `own_sampling`.
@@ -33,8 +34,8 @@ class Settings:
     own_sampling: bool = False
 
     def __post_init__(self) -> None:
-        require_between("The temperature", self.temperature, 0, 2)
-        require_between("Top-p", self.top_p, 0.01, 1)
+        require_between("The variety (temperature)", self.temperature, 0, 2)
+        require_between("The word choice (top-p)", self.top_p, 0.01, 1)
         require_between("The length limit", self.max_tokens, 1, MAX_TOKENS)
         require_between("The context size", self.context, 16, MAX_TOKENS)
 
@@ -69,13 +70,26 @@ class Model:
         return name, "".join(address)
 
 
-SETTING_WORDS: dict[str, Callable[[Any], str]] = {
+SettingWords = dict[str, Callable[[Any], str]]
+# Exports and project text name a model by these words, so they must not change.
+_LABEL_WORDS: SettingWords = {
     "temperature": "temperature {:g}".format,
     "top_p": "top-p {:g}".format,
     "max_tokens": "length {}".format,
     "context": "context {}".format,
     "thinking": lambda on: "thinking on" if on else "thinking off",
     "own_sampling": lambda on: "own sampling" if on else "standard sampling",
+}
+SETTING_WORDS: SettingWords = _LABEL_WORDS | {
+    "temperature": "variety {:g}".format,
+    "top_p": "word choice {:g}".format,
+    "own_sampling": lambda on: "its maker's word picking" if on else "standard word picking",
+}
+_WORDS_IN_FULL: SettingWords = SETTING_WORDS | {
+    "temperature": "variety (temperature) {:g}".format,
+    "top_p": "word choice (top-p) {:g}".format,
+    "max_tokens": lambda tokens: f"length limit {tokens_in_words(tokens)}",
+    "context": "context size {:,}".format,
 }
 
 
@@ -87,17 +101,20 @@ def settings_data(settings: Settings) -> dict[str, Any]:
 
 
 def settings_text(settings: Settings) -> str:
-    return ", ".join(SETTING_WORDS[name](value) for name, value in settings_data(settings).items())
+    """The settings, also by the names that other programs have for them."""
+    return ", ".join(_WORDS_IN_FULL[name](value) for name, value in settings_data(settings).items())
 
 
 def labels(models: Sequence[Model]) -> list[str]:
     """Give each model a distinct label: the user's own, or its spec and differing settings."""
-    return _made_distinct(models, [model.label or model.spec for model in models])
+    return _made_distinct(models, [model.label or model.spec for model in models], _LABEL_WORDS)
 
 
-def short_labels(models: Sequence[Model]) -> list[str]:
-    """Like `labels`, but leave out the back end and the publisher where they are not needed."""
-    short = {model.spec: short_name(model.name) for model in models}
+def short_labels(models: Sequence[Model], beside: Sequence[Model] = ()) -> list[str]:
+    """Like `labels`, but in plain words, and without the back end, the publisher or a file's
+    precision where they are not needed. The precision also tells them from the models `beside`."""
+    plain = _plain_names(model.name for model in (*models, *beside))
+    short = {model.spec: plain[model.name] for model in models}
     specs_named = Counter(short.values())
 
     def stem(model: Model) -> str:
@@ -113,7 +130,29 @@ def short_labels(models: Sequence[Model]) -> list[str]:
         return f"{model.name} on {host}" if host else model.spec
 
     stems = [model.label or stem(model) for model in models]
-    return _made_distinct(models, stems)
+    return _made_distinct(models, stems, SETTING_WORDS)
+
+
+def plain_name(name: str) -> str:
+    """The short name, without the code for its precision if it is a model file."""
+    short = short_name(name)
+    return split_precision(short)[0] if _GGUF_ENDING.search(name) else short
+
+
+def _plain_names(names: Iterable[str]) -> dict[str, str]:
+    """Give each the plainest name that tells it from the other precisions of the same model."""
+
+    def forms(name: str) -> tuple[str, str, str]:
+        plain, short = plain_name(name), short_name(name)
+        bits = f"{plain} ({precision_in_words(split_precision(short)[1])})"
+        return plain, short if plain == short else bits, short
+
+    found = {name: forms(name) for name in names}
+    uses = Counter(form for each in set(found.values()) for form in set(each))
+    return {
+        name: next((form for form in each if uses[form] == 1), each[-1])
+        for name, each in found.items()
+    }
 
 
 def short_name(name: str) -> str:
@@ -139,7 +178,7 @@ def _folders(model: Model) -> list[str]:
     return re.findall(r"[^/\\]+", model.name)[:-1]
 
 
-def _made_distinct(models: Sequence[Model], stems: list[str]) -> list[str]:
+def _made_distinct(models: Sequence[Model], stems: list[str], wording: SettingWords) -> list[str]:
     result: list[str] = []
     for model, stem in zip(models, stems, strict=True):
         namesakes = [
@@ -147,7 +186,7 @@ def _made_distinct(models: Sequence[Model], stems: list[str]) -> list[str]:
         ]
         differences = ", ".join(
             words(getattr(model.settings, setting))
-            for setting, words in SETTING_WORDS.items()
+            for setting, words in wording.items()
             if len({getattr(each, setting) for each in namesakes}) > 1
         )
         result.append(unused_name(f"{stem} ({differences})" if differences else stem, result))

@@ -170,7 +170,7 @@ class Scenario:
     picture_size: int = USUAL_PICTURE_SIZE  # models get pictures with no longer side than this
 
     def __post_init__(self) -> None:
-        what = f"The scenario “{self.name}”"
+        what = f"The task “{self.name}”"
         require_at_most(what, len(self.cases), MAX_CASES, "cases")
         require_at_most(what, len(self.tools), MAX_TOOLS, "actions")
         require_between(

@@ -3,10 +3,9 @@
 import re
 
 from studio.core.setup.model import short_name
+from studio.core.setup.precision import CODES
 
-# Such as Q4_K_M, IQ3_XS, bf16 or 4bit.
-_NAMES = r"b?fp?(?:16|32)|fp8|(?:mx|nv)fp4|[it]?q\d(?:_[a-z0-9]{1,3})*|\d-?bit|int[48]"
-_QUANTISATION = re.compile(rf"(?<![a-z0-9])(?:{_NAMES})(?![a-z0-9])")
+_QUANTISATION = re.compile(rf"(?<![a-z0-9])(?:{CODES})(?![a-z0-9])")
 _PACKAGING = {"gguf", "mlx", "ud", "i1", "latest"}
 _CHAT_VERSION = {"instruct", "it", "chat"}
 _DEFAULT_STEMS = {"model", "ggmlmodel", "unsloth"}  # what converters call any model

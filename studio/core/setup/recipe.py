@@ -91,8 +91,8 @@ class Recipe:
     judge: str = ""  # the spec of the model that grades by rubrics
 
     def __post_init__(self) -> None:
-        require_between("The threshold", self.threshold, 0, 1)
-        require_at_most("The recipe", len(self.metrics), MAX_CHECKS, "metrics")
+        require_between("The pass mark (threshold)", self.threshold, 0, 1)
+        require_at_most("The scoring", len(self.metrics), MAX_CHECKS, "measures and checks")
         if not 0 <= self.bounds[0] < self.bounds[1] <= 1:
             raise InputError("The bounds must be a lower and a higher number between 0 and 1.")
 

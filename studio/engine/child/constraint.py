@@ -112,7 +112,7 @@ class Constraint:
 
 def _cannot_hold(details: str) -> StudioError:
     return StudioError(
-        "PyTorch cannot hold this model to this form of answer. Switch off holding on "
-        "the Prompts page.",
+        "PyTorch cannot limit this model to this form of answer. Untick “Allow only the right "
+        "form” on the Prompts page.",
         details,
     )

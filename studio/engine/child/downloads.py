@@ -40,8 +40,8 @@ def usual_gguf(emit: Callable[[object], None], repo: str) -> str:
         usual = default_quantisation([name for name in _files_in(repo) if name.endswith(".gguf")])
     if usual is None:
         raise StudioError(
-            f"{repo} has no GGUF file. Search huggingface.co for the model's name and “GGUF”, and "
-            "give the address of that page."
+            f"{repo} has no model file (.gguf). Search huggingface.co for the model's name "
+            "together with “GGUF”, the format of such files, and give the address of that page."
         )
     return usual
 
@@ -51,7 +51,7 @@ def sign_in(emit: Callable[[object], None], token: str) -> None:
         huggingface_hub.login(token)
     except Exception as error:  # its message is left out, because it may hold the token
         raise StudioError(
-            "Hugging Face did not accept the token. Copy it again, and check the internet "
+            "Hugging Face did not accept the access token. Copy it again, and check the internet "
             "connection.",
             type(error).__name__,
         ) from None
@@ -68,8 +68,9 @@ def _plain_errors(repo: str) -> Iterator[None]:
     except GatedRepoError as error:
         raise StudioError(
             f"{repo} is restricted. Sign in at huggingface.co/{repo} and accept its licence. Then "
-            "make a token of the type “Read” at huggingface.co/settings/tokens, and paste it under "
-            "File › Hugging Face Token. On the command line, put it in the variable HF_TOKEN."
+            "make an access token (a kind of password) of the type “Read” at "
+            "huggingface.co/settings/tokens, and paste it under File › Advanced › Sign In to "
+            "Hugging Face. On the command line, set HF_TOKEN to it."
         ) from error
     except (RepositoryNotFoundError, HFValidationError) as error:
         raise StudioError(
@@ -91,8 +92,8 @@ def _transformers_files(repo: str, names: list[str]) -> list[str]:
     weights = next((w for w in hub.WEIGHTS if any(fnmatch(name, w) for name in names)), None)
     if weights is None or "config.json" not in names:
         raise StudioError(
-            f"{repo} is not in the transformers format. To use a GGUF model, give the address of "
-            "one of its files."
+            f"{repo} is not in the transformers format. To use a model file (.gguf), give that "
+            "file's address."
         )
     return [name for name in names if any(fnmatch(name, p) for p in (weights, *_COMPANIONS))]
 
@@ -100,7 +101,7 @@ def _transformers_files(repo: str, names: list[str]) -> list[str]:
 def _gguf_files(repo: str, names: list[str], model: str) -> list[str]:
     ggufs = [name for name in names if name.endswith(".gguf")]
     if model not in ggufs:
-        has = f"It has {quoted(ggufs)}." if ggufs else "It has no GGUF files at all."
+        has = f"It has {quoted(ggufs)}." if ggufs else "It has no model files at all."
         raise StudioError(f"{repo} has no file “{model}”. {has}")
     beside = {Path(name).name: name for name in ggufs if Path(name).parent == Path(model).parent}
     projector = projector_among(list(beside), Path(model).name)

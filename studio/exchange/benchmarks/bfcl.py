@@ -128,8 +128,8 @@ def _posed(scenario: Scenario, name: str) -> Scenario:
 
 BFCL = Benchmark(
     title="BFCL",
-    about="Calling actions (tools): one, one of several, several at once, or none if none fits. "
-    "It needs a model that calls tools.",
+    about="Calling actions: one, one of several, several at once, or none if none fits. "
+    "It needs a model that calls actions.",
     credit="Berkeley Function Calling Leaderboard, Apache 2.0 licence",
     size=TASK_RULES["bfcl"].questions,
     messages=(Message("user", "{{question}}"),),

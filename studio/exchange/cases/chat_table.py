@@ -250,7 +250,7 @@ def _remarks(chats: Sequence[_Chat], headers: list[str], variables: Sequence[str
         "Each row is a conversation"
         + when(answered, ", whose last answer is the expected one")
         + ".",
-        when(unused, f"To send {listing(unused)} as well, add that variable to the prompt."),
+        when(unused, f"To send {listing(unused)} as well, add that column to the prompt."),
         when(TOOLS in headers and CALLS not in headers, "No answer calls any of the actions."),
     ]
     return list(filter(None, remarks))

@@ -46,12 +46,14 @@ def held_to_format(
         return scenario
     cases = tuple(map(_with_fields, scenario.cases, expected))
     if not (fields or any(case.fields for case in cases)):
-        sources.left_out["the format “json”, which names no fields to hold a model to"] = 1
+        sources.left_out["the format “json”, which names no fields to limit a model to"] = 1
         return scenario
     scenario = replace(scenario, cases=cases, answer=AnswerFormat("fields", fields=fields))
     if not fields:
         scenario = kind_of(scenario).fitted_to_cases(scenario)
-    sources.notes.append("The format became fields. Models are held to them, and told their names.")
+    sources.notes.append(
+        "The format became fields. Models may give only those, and are told their names."
+    )
     return _with_own_recipe(scenario, threshold=1)
 
 

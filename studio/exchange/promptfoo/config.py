@@ -78,7 +78,7 @@ def read_promptfoo(path: Path) -> ImportedProject:
     if is_judged(whole):
         whole = replace(whole, recipe=replace(whole.recipe, judge=_judge(listed[0], sources)))
     if any(check.metric == "bert-f" for case in cases for check in case.checks):
-        sources.notes.append("“similar” became BERTScore, whose scale is not that of embeddings.")
+        sources.notes.append("“similar” became “Same meaning”, which has another scale.")
 
     models = tuple(each.model for each in providers if each.model)
     scenarios = _by_earlier_turns(whole, prompts, sources)
@@ -175,7 +175,7 @@ def _by_earlier_turns(
     if len(scenarios) > 1:
         sources.notes.append(
             f"The prompts give their tests different earlier turns, so they became "
-            f"{count(len(scenarios), 'scenario')}: {listing(scenarios)}."
+            f"{count(len(scenarios), 'task')}: {listing(scenarios)}."
         )
     return tuple(scenarios.values())
 

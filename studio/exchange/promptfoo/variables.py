@@ -87,5 +87,5 @@ def _filled(name: str, text: str, others: Mapping[str, str]) -> str:
     except InputError:
         pass
     size = sum(len(others.get(used, "")) for used in VARIABLE.findall(text))
-    require_at_most(f"Filled in, the variable “{name}”", size, MAX_TEXT_CHARACTERS, "characters")
+    require_at_most(f"Filled in, the column “{name}”", size, MAX_TEXT_CHARACTERS, "characters")
     return VARIABLE.sub(lambda use: others.get(use[1], use[0]), text)

@@ -65,7 +65,7 @@ def _contents(file: ProjectFile, frozen: FrozenRun, part: ReportScope | None) ->
     run, setup = RunData(file, frozen, file.project.models), frozen.setup
     if part:
         if (position := run.position_of(part.scenario_id)) is None:
-            raise InputError(f"That scenario is not in run {run.id}.")
+            raise InputError(f"That task is not in run {run.id}.")
         only = Figures(Scores(run.scenario(position)), part.slice)
         assessed, ranking, within = [assess(only)], None, describe(part.slice, only.data)
     else:

@@ -76,7 +76,7 @@ class Section:
 def section(assessment: Assessment) -> Section:
     figures, leader = assessment.figures, assessment.figures.leader
     entries = [entry for entry in figures.scenario.recipe.metrics if entry.counts]
-    problems = figures.run.file.runs.problems(figures.run.id, figures.data.position)
+    problems = figures.data.problems
     return Section(
         assessment,
         recommendation(assessment),

@@ -65,8 +65,8 @@ def _take_in_layout(sheet: Sheet, xml: bytes) -> None:
         sheet.notes.append(f"Also read {count(hidden, 'row')} that the sheet hides.")
     if blank := len(_find_all(_UNCOMPUTED_FORMULA, xml)):
         sheet.notes.append(
-            f"Left {count(blank, 'formula')} empty for lack of a saved value. "
-            "Save the file from Excel first."
+            f"The file holds no result for {count(blank, 'formula')}, so such a cell counts as "
+            "empty. If it is needed, open the file in Excel, save it, and choose it again."
         )
 
 

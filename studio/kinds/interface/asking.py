@@ -1,16 +1,23 @@
 """How a kind of answer puts a case to a model."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from studio.core.formatting import folded
 from studio.core.prompts.case_messages import case_messages, case_variables
 from studio.core.runs.request import Request, chat_messages
 from studio.core.setup.model import Model
 from studio.core.setup.project import Case, Message, Prompt, Scenario, user_message
 from studio.core.setup.tools import Tool
 from studio.kinds.nearest import Neighbour, neighbours
+
+_SAYS_NOTHING = re.compile(
+    "(right|correct|expected|ideal|gold|true)?(answer|output|result|response|value)s?"
+    "|right|correct|expected|ideal|gold|target|solution|groundtruth"
+)
 
 
 class Question(NamedTuple):
@@ -33,10 +40,16 @@ def before_question(messages: Sequence[Message], turns: Iterable[Message]) -> tu
     return (*messages[:at], *turns, *messages[at:])
 
 
+def subject_of(heading: str) -> str:
+    """What a column's heading asks for. One such as "Right answer" names nothing."""
+    return "" if _SAYS_NOTHING.fullmatch(folded(heading)) else heading
+
+
 class Asking:
     def task_in_words(self, scenario: Scenario) -> str:
         """Instructions for a model, where the user has given none."""
-        return f"Write the {scenario.answer.column or 'answer'} for the text. Reply with that only."
+        subject = subject_of(scenario.answer.column) or "answer"
+        return f"Write the {subject} for the text. Reply with that only."
 
     def gives_reasons(self, prompt: Prompt) -> bool:
         return False

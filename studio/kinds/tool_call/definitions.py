@@ -39,7 +39,9 @@ def tool_from_json(data: Any, number: int = 1) -> Tool:
         raise InputError(f"Action {number} has no “name”.")
     parameters = next((data[key] for key in _SCHEMA_KEYS if data.get(key)), NO_ARGUMENTS)
     if not isinstance(parameters, dict):
-        raise InputError(f"The parameters of {quoted([data['name']])} are not a JSON schema.")
+        raise InputError(
+            f"The arguments (“parameters”) of {quoted([data['name']])} are not a JSON schema."
+        )
     return Tool(data["name"], str(data.get("description") or ""), parameters)
 
 

@@ -222,7 +222,7 @@ class TypedKind(AnswerKind, Generic[Reading]):
         self, scenario: Scenario, replies: Sequence[tuple[Case, Answer]]
     ) -> ScenarioFix | None:
         free = not all(prompt.hold for prompt in scenario.prompts)
-        return ScenarioFix("Hold the models to the form", with_prompts_held) if free else None
+        return ScenarioFix("Allow only the right form", with_prompts_held) if free else None
 
     def fix_for_same_answer(self, scenario: Scenario) -> ScenarioFix | None:
         def with_reasons(now: Scenario) -> Scenario:

@@ -17,6 +17,7 @@ from studio.core.setup.project import Case, Prompt, Scenario
 from studio.core.setup.recipe import Recipe, WeightedMetric
 from studio.kinds.base import ComparedValue
 from studio.kinds.cache_key import CasesByIdentity
+from studio.kinds.interface.asking import subject_of
 from studio.kinds.interface.filling import SheetValue
 from studio.kinds.typed.base import REASONING, Schema, TypedKind, object_schema
 from studio.kinds.typed.field_types import FIELD_TYPES
@@ -111,7 +112,10 @@ class Fields(TypedKind[Values]):
         return rules.problem
 
     def task_in_words(self, scenario: Scenario) -> str:
-        return f"Find the {listing(self.field_names(scenario))} in the text."
+        names = self.field_names(scenario)
+        if not any(map(subject_of, names)):
+            return "Give the short answer that the text calls for."
+        return f"Find the {listing(names)} in the text."
 
     def schema(self, answer_format: AnswerFormat, *, reasons: bool) -> Schema:
         def of_field(field: AnswerField) -> Schema:

@@ -17,6 +17,7 @@ from studio.core.setup.answer_format import AnswerFormat
 from studio.core.setup.project import Case, Prompt, Scenario
 from studio.core.setup.recipe import Recipe, WeightedMetric
 from studio.kinds.base import ComparedValue
+from studio.kinds.interface.asking import subject_of
 from studio.kinds.interface.filling import SheetValue
 from studio.kinds.typed.base import REASONING, Schema, TypedKind, object_schema
 from studio.kinds.typed.field_types import joined_items
@@ -63,7 +64,9 @@ class Label(TypedKind[Labels]):
         )
 
     def task_in_words(self, scenario: Scenario) -> str:
-        return f"Choose the {scenario.answer.column or 'label'} that fits the text best."
+        return (
+            f"Choose the {subject_of(scenario.answer.column) or 'label'} that fits the text best."
+        )
 
     def schema(self, answer_format: AnswerFormat, *, reasons: bool) -> Schema:
         value: Schema = {"type": "string", "enum": list(answer_format.labels)}

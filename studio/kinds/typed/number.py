@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from studio.core.cases.columns import CaseColumn
 from studio.core.cases.problems import CellProblem
-from studio.core.formatting import count, when
+from studio.core.formatting import count, tokens_in_words, when
 from studio.core.prompts.case_messages import case_messages
 from studio.core.runs.answer import Answer
 from studio.core.runs.request import Request
@@ -16,7 +16,7 @@ from studio.core.setup.model import Model, Settings
 from studio.core.setup.project import Case, Message, Prompt, Scenario
 from studio.core.setup.recipe import Recipe, WeightedMetric
 from studio.kinds.base import ComparedValue, Question
-from studio.kinds.interface.asking import before_question
+from studio.kinds.interface.asking import before_question, subject_of
 from studio.kinds.interface.filling import SheetValue
 from studio.kinds.plain_text import as_plain_text
 from studio.kinds.typed.base import REASONING, Schema, TypedKind, object_schema
@@ -73,7 +73,7 @@ class Number(TypedKind[Fraction]):
         # Otherwise a model may as well give 0.19 for 19%.
         percent = any(cell.rstrip().endswith("%") for c in scenario.cases for cell in c.expected)
         unit = when(percent, ", as a percentage")
-        return f"Work out the {scenario.answer.column or 'answer'}{unit}."
+        return f"Work out the {subject_of(scenario.answer.column) or 'answer'}{unit}."
 
     def schema(self, answer_format: AnswerFormat, *, reasons: bool) -> Schema:
         # A bare number has no last character, so a held model could add digits without end.
@@ -190,8 +190,8 @@ class Number(TypedKind[Fraction]):
         ]
         if any(_is_completion(scenario, p) for p in scenario.prompts if p.enabled):
             sentences += [
-                "Unless it is held, the model continues plain text with its likeliest words, "
-                f"whatever its settings, for at most {GSM8K_MAX_TOKENS} tokens.",
+                "Unless it is limited to a form, the model continues plain text with its likeliest "
+                f"words, whatever its settings, for at most {tokens_in_words(GSM8K_MAX_TOKENS)}.",
                 when(shots, "Its answer is the number after “####”."),
             ]
         return " ".join(filter(None, sentences))
@@ -202,7 +202,7 @@ class Number(TypedKind[Fraction]):
         rules, prompts = TASK_RULES[GSM8K], [p for p in scenario.prompts if p.enabled]
         entries = [each for each in scenario.recipe.metrics if each.weight]
         differing = {
-            "holding of the model to a form": any(prompt.hold for prompt in prompts),
+            "limiting of the model to a form": any(prompt.hold for prompt in prompts),
             "prompt": any(prompt.messages != GSM8K_MESSAGES for prompt in prompts),
             "metric": any(not self.measures(e) or e.options.tolerance for e in entries),
             "number of solved examples": any(

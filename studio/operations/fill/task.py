@@ -169,7 +169,7 @@ def check_task(task: FillTask) -> None:
             column_named(task.source.table, name)  # which says what is wrong
             raise InputError(f"Choose the column for “{name}”.")
     if not task.columns:
-        raise InputError("The prompt has no variable, so every row would ask the same.")
+        raise InputError("The prompt uses no column, so every row would ask the same.")
     if len({case.choices for case in task.scenario.cases}) > 1:
         raise InputError("Each case has choices of its own, which a sheet's rows cannot be given.")
     if kind_of(task.scenario).offers_tools and not task.scenario.tools:

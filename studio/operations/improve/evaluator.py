@@ -10,7 +10,7 @@ from studio.backends.servers import Servers
 from studio.core.errors import StudioError
 from studio.core.runs.answer import Answer, Status
 from studio.core.runs.request import Request
-from studio.core.setup.model import Model, short_name
+from studio.core.setup.model import Model, plain_name
 from studio.core.setup.project import Case, Prompt, Scenario
 from studio.kinds.registry import kind_of
 from studio.running.measurer import Measurer
@@ -128,6 +128,6 @@ class Evaluator:
 
 def no_answers_error(model: Model, problem: str) -> StudioError:
     return StudioError(
-        f"{short_name(model.name)} gave no answers. {problem} The answers so far are saved, and "
+        f"{plain_name(model.name)} gave no answers. {problem} The answers so far are saved, and "
         "are reused when you start again."
     )

@@ -43,9 +43,9 @@ def settings_ideas(scenario: Scenario, original: Prompt, model: Model) -> list[I
     idea builds on the last of these."""
     kind, ideas = kind_of(scenario), [Idea(original)]
     if kind.can_be_held and not original.hold:
-        ideas.append(ideas[-1].plus("held to the form", replace(original, hold=True)))
+        ideas.append(ideas[-1].plus("only the right form allowed", replace(original, hold=True)))
     if scenario.method == "ask" and original.applied_to(model.settings).temperature:
-        ideas.append(ideas[-1].plus("temperature 0", replace(ideas[-1].prompt, greedy=True)))
+        ideas.append(ideas[-1].plus("no variety", replace(ideas[-1].prompt, greedy=True)))
     return ideas
 
 

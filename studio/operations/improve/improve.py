@@ -34,7 +34,7 @@ def checked_split(file: ProjectFile, task: ImproveTask) -> Split:
         raise InputError("Imported answers cannot be asked for again. Choose a model that runs.")
     if any(entry.metric == "rating" and entry.counts for entry in all_entries(task.scenario)):
         raise InputError(
-            "This scenario is scored by your ratings, and a search would need hundreds of them. "
+            "This task is scored by your ratings, and a search would need hundreds of them. "
             "Give it rules or expected answers on the Scoring page."
         )
     if (problems := setup_problems(setup)) and problems[0].blocks:

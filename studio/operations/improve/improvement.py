@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from studio.core.formatting import unused_name
 from studio.core.ids import new_id
-from studio.core.setup.model import Model, short_name
+from studio.core.setup.model import Model, plain_name
 from studio.core.setup.project import Case, Project, Prompt, Scenario
 from studio.operations.improve.ideas import Idea
 from studio.operations.improve.proof import Proof
@@ -76,7 +76,7 @@ def with_improved_prompt(scenario: Scenario, improvement: Improvement) -> Scenar
     if added_prompt(scenario, improvement):
         return scenario
     model = improvement.task.model
-    stem = f"Improved for {model.label or short_name(model.name)}"
+    stem = f"Improved for {model.label or plain_name(model.name)}"
     prompt = replace(
         improvement.best.prompt,
         id=new_id(),

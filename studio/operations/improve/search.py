@@ -7,7 +7,7 @@ from studio.core.cases.copies import copy_key
 from studio.core.prompts.case_messages import shows_pictures
 from studio.core.prompts.template import variables
 from studio.core.runs.answer import Status
-from studio.core.setup.model import Model, short_name
+from studio.core.setup.model import Model, plain_name
 from studio.core.setup.project import Case, Prompt
 from studio.kinds.registry import kind_of
 from studio.operations.improve import ideas, rewriter
@@ -158,7 +158,7 @@ class Search:
         self._on_change()
 
     def _rewrite(self, model: Model, end: int) -> None:
-        best, name, each_reads = self.best, short_name(model.name), rewriter.FAILURES_SHOWN
+        best, name, each_reads = self.best, plain_name(model.name), rewriter.FAILURES_SHOWN
         if (end - self._evaluator.budget.spent) // (REWRITES_A_ROUND + 1) <= FIRST_ROUND_CASES:
             self._note(f"There were too few answers left for {name} to rewrite the instructions.")
             return

@@ -7,10 +7,10 @@ from heapq import nlargest
 from studio.analysis.diagnosis.diagnosis import EditProject, settings_remedy
 from studio.analysis.diagnosis.too_long import MARGIN, context_for, estimated_tokens
 from studio.backends.registry import capabilities_of
-from studio.core.formatting import roughly, some_of, when
+from studio.core.formatting import roughly, roughly_in_words, some_of, when
 from studio.core.limits import MAX_TOKENS
 from studio.core.prompts.case_messages import attached_files
-from studio.core.setup.model import Model, short_name
+from studio.core.setup.model import Model, plain_name
 from studio.core.setup.project import Case, Scenario
 from studio.kinds.registry import kind_of
 
@@ -66,7 +66,7 @@ class ContextFit:
 
     @property
     def name(self) -> str:
-        return self.model.label or short_name(self.model.name)
+        return self.model.label or plain_name(self.model.name)
 
     @property
     def in_words(self) -> str:
@@ -78,7 +78,8 @@ class ContextFit:
 
 
 def _length_in_words(tokens: int) -> str:
-    return f"With its documents, the longest prompt has {roughly(tokens)} tokens (pieces of words)"
+    words = roughly_in_words(tokens)
+    return f"With its documents, the longest prompt has {roughly(tokens)} tokens ({words})"
 
 
 def fits_in_words(tokens: int, fits: Sequence[ContextFit]) -> str:

@@ -40,7 +40,7 @@ def forecast(file: ProjectFile, project: Project, servers: Servers) -> RunPrevie
     summary = total = count(answers, "answer")
     for repeats in (1, setup.repeats):
         if answers == len(setup.models) * questions * repeats:
-            times = when(repeats == setup.repeats, f" × {count(repeats, 'repeat')}")
+            times = when(repeats > 1, f" × {count(repeats, 'repeat')}")
             summary = f"{count(len(setup.models), 'model')} × {factors}{times} = {total}"
     summary += when(setup.stop_when_clear and setup.repeats > FOLDS, " at most")
     if (seconds := expected_seconds(file, setup, servers)) is not None:

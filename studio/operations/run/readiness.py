@@ -75,7 +75,7 @@ def _prompt_fault(scenario: Scenario, prompt: Prompt, filled: list[str]) -> str:
         return str(error)
     used = case_variables(scenario, [prompt])
     if len(scenario.cases) > 1 and not used and kind_of(scenario).needs_variable:
-        return "The prompt has no variable, so every case would ask the same."
+        return "The prompt uses no column, so every case would ask the same."
     for name in used:
         if name not in filled and (alike := lookalike(name, filled)):
             return f"No case has a value for “{name}”. Did you mean “{alike}”?"
@@ -144,13 +144,13 @@ def scoring_problems(scenario: Scenario) -> Iterator[SetupProblem]:
     if not any(entry.counts for entry in entries):
         yield SetupProblem(
             "scoring",
-            "Give at least one metric a weight."
+            "Give at least one measure a weight."
             if entries
-            else "Add a metric, a check or a judge.",
+            else "Add a measure, a check or a judge.",
         )
     if odd := sorted(entry.metric for entry in entries if entry.metric not in fitting):
         how = kind.title(scenario)
-        yield SetupProblem("scoring", f"The metric “{odd[0]}” cannot be measured with {how}.")
+        yield SetupProblem("scoring", f"The measure “{odd[0]}” does not work with {how}.")
     if is_judged(scenario) and not scenario.recipe.judge:
         yield SetupProblem("scoring", "Choose a model for the judge.")
     for case in scenario.cases if any(entry.options.given for entry in entries) else ():

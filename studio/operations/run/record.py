@@ -7,6 +7,7 @@ from functools import partial
 
 from wakepy import keep
 
+from studio.backends.base import inability_in
 from studio.backends.servers import Servers
 from studio.core.control import JobControl
 from studio.core.errors import StudioError
@@ -35,6 +36,7 @@ class RunOutcome:
     generated: int = 0
     reused: int = 0
     failed: int = 0
+    not_asked: int = 0  # those of the failed that need an ability which the model lacks
     spared: int = 0  # not asked for, as the ranking was clear without them
     scoring_error: StudioError | None = None  # the answers are stored; the run is left unfinished
 
@@ -135,6 +137,7 @@ class _RunRecorder:
         self._runs.link_answers(outcome.run_id, ((each.tag, each.answer_id) for each in answers))
         usable = [each for each in answers if not each.answer.status.failed]
         outcome.failed += len(answers) - len(usable)
+        outcome.not_asked += sum(bool(inability_in(each.answer.problem)) for each in answers)
         outcome.reused += sum(each.reused for each in usable)
         outcome.generated += sum(not each.reused for each in usable)
         self._scorer.add([(each.tag, each.answer) for each in usable])

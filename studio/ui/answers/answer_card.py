@@ -91,7 +91,7 @@ class AnswerCard(QFrame):
                 about, tone = "", "good" if score == 1 else "warning" if score else "bad"
             add(top, badge(self._summary.outcome, tone, about))
         elif not status.failed:
-            about = "It is waiting to be scored, or one of its metrics could not be measured."
+            about = "It is waiting to be scored, or a part of its score could not be worked out."
             add(top, badge("Not scored", "neutral", about))
         if group.accepted:
             add(top, badge("Accepted", "info", "You accepted this answer, so it counts as right."))

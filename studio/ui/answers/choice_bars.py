@@ -34,9 +34,17 @@ class ChoiceBars(QWidget):
             bar.setAccessibleName(f"Probability of {choice.letter}")
             if choice.loglikelihood is not None:
                 bar.setToolTip(tip(f"Log-likelihood {choice.loglikelihood:.3f}"))
-            picks = [badge("Likeliest", "info", "The pick by acc.")] * choice.picked
+            picks = [
+                badge("Likeliest", "info", "This pick counts for “Right choice”.")
+            ] * choice.picked
             if choice.picked_for_its_length:
-                picks.append(badge("Likeliest for its length", "info", "The pick by acc_norm."))
+                picks.append(
+                    badge(
+                        "Likeliest for its length",
+                        "info",
+                        "This pick counts when allowing for length.",
+                    )
+                )
             marks = [row(14, *picks, STRETCH, spacing=4)] if picks else []
             add(layout, words, *marks, 2, row(18, bar, spacing=0), NEAR)
         self.setLayout(layout)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from studio.analysis.answers.answer_groups import AnswerGroup
 from studio.analysis.scores.slice_description import STATUS_WORDS
 from studio.backends.registry import capabilities_of
-from studio.core.formatting import seconds
+from studio.core.formatting import ABOUT_TOKENS, seconds
 from studio.core.setup.model import settings_text, short_spec
 from studio.kinds.registry import kind_of
 from studio.kinds.tool_call.tool_edits import signature
@@ -23,7 +23,7 @@ from studio.ui.widgets.text import TextBlock
 
 _TIMING: dict[str, tuple[str, Callable[[Any], str]]] = {
     "total_seconds": ("Took", seconds),
-    "first_token_seconds": ("First token", seconds),
+    "first_token_seconds": ("First word", seconds),
     "tokens_per_second": ("Tokens a second", "{:.0f}".format),
     "load_seconds": ("Loading", seconds),
     "prompt_tokens": ("Tokens in", "{:,}".format),
@@ -42,7 +42,7 @@ def show_details(parent: QWidget, answered: AnsweredCase, entrant: int, group: A
     sent.display(question.messages, scenario, answered.case)
     status = f"Status: {STATUS_WORDS[answer.status]}. {answer.problem}".strip()
     if question.output_schema and capabilities_of(model).generates:
-        status += " The server was asked to hold the model to the answer's form."
+        status += " The server was asked to allow only the right form."
     shown: list[Part] = [TextBlock(answer.text, "Answer", 30)]
     if fields := answered.summary(entrant, group).fields:
         shown.append(FieldTable(fields))
@@ -50,7 +50,7 @@ def show_details(parent: QWidget, answered: AnsweredCase, entrant: int, group: A
         shown.append(label(reading[:300], "small", wrap=True))
     sections = [
         _section("The answer", *shown, label(status, "small", wrap=True)),
-        _section("Timing", _timings(group)),
+        _section("Timing", _timings(group), label(ABOUT_TOKENS, "small")),
     ]
     for result in [each for each in group.results if each.answer.thinking][:5]:
         thinking = TextBlock(result.answer.thinking, "Thinking", 30)

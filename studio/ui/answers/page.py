@@ -75,7 +75,7 @@ class AnswersPage(ReviewPage):
         )
         self.question = QuestionCard()
         self._columns = column(spacing=GAP)
-        self._nothing = label("No case is in this slice.", "muted")
+        self._nothing = label("No case fits this filter.", "muted")
 
         left = framed(column(self._drill_down_chip, self._order, self.cases))
         left.setFixedWidth(230)

@@ -92,7 +92,7 @@ class Attacher(QObject):
 
         def apply(files: list[FileValue], errors: list[StudioError]) -> None:
             if not find(document.project.scenarios, scenario_id):
-                self._messages.show("Nothing was attached, as the scenario was deleted.", "warning")
+                self._messages.show("Nothing was attached, as the task was deleted.", "warning")
             elif files:
                 document.show_scenario(scenario_id)
                 document.show_page(page)

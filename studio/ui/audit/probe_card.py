@@ -27,7 +27,7 @@ class ProbeCard(ChartCard):
             self._name, scenario, figures.run.frozen.setup.models if figures else ()
         )
         if not why_not and not (figures and figures.run.frozen.run.finished):
-            why_not = "Run the scenario first."
+            why_not = "Run the task first."
         self._start.setEnabled(not (why_not or self._job.busy))
         if comparison is None or not comparison.score_changes:
             about = f"{probe.explanation} {why_not or 'This asks every model again.'}"

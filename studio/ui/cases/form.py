@@ -1,6 +1,6 @@
 """The case under the cursor as a form, with the prompt that it makes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -28,6 +28,7 @@ from studio.ui.prompts.question_view import QuestionView
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import Dropdown, LineField, complete_from
 from studio.ui.widgets.focus import tab_after
+from studio.ui.widgets.fold import Fold
 from studio.ui.widgets.labels import ElidedLabel, badge, label, show_text
 from studio.ui.widgets.layout import (
     GAP,
@@ -89,6 +90,8 @@ class CaseForm(Card):
             self._change, partial(self._document.show_page, "scoring")
         )
         self._checks = CaseChecksEditor(self._set_checks)
+        self._fold = Fold("More for this case", "", lambda: self.display(self._position))
+        self._in_use: set[QWidget] = set()  # of the parts that fold away
         self._prompt_choice = Dropdown("Prompt to show", self._choose_prompt)
         self.conversation = QuestionView(self._document, most_lines=60, picture_height=56)
         self.trial = trial
@@ -98,10 +101,11 @@ class CaseForm(Card):
             self._history,
             self._above,
             self._expected,
-            self._wrong,
             self._calls,
-            self._checks,
             self._below,
+            self._fold,
+            self._wrong,
+            self._checks,
             rule(),
             row(label("What the models are sent", "caption"), STRETCH, self._prompt_choice),
             self.conversation,
@@ -153,11 +157,10 @@ class CaseForm(Card):
             problem = self._table.problem(case, each) if case.id else None
             show_text(words, problem.title if problem else "")
         self._expected.setVisible(kind.compares_texts)
-        self._wrong.setVisible("wrong" in kind.answer_columns)
         self._calls.setVisible(kind.offers_tools)
         if kind.offers_tools:
             self._calls.display(scenario, case, afresh=afresh)
-        self._checks.setVisible("choice" not in kind.answer_columns or bool(case.checks))
+        self._fold_unused(case, kind.answer_columns, afresh=afresh)
         self._expected.display(tuple(filter(None, case.expected)), afresh=afresh)
         self._checks.display(case, self._document.scenario.recipe)
         self._wrong.display(tuple(filter(None, case.wrong)), afresh=afresh)
@@ -173,6 +176,18 @@ class CaseForm(Card):
             lambda error: view.display([Message("user", str(error))], scenario, case),
         )
         self.trial.display(scenario, self.prompt, case)
+
+    def _fold_unused(self, case: Case, answer_columns: Collection[str], *, afresh: bool) -> None:
+        """A part that the case uses stays on view, even once it has been emptied."""
+        parts: dict[QWidget, tuple[bool, object]] = {
+            self._history: (True, case.history),
+            self._wrong: ("wrong" in answer_columns, any(case.wrong)),
+            self._checks: ("choice" not in answer_columns or bool(case.checks), case.checks),
+        }
+        used = {part for part, (_, content) in parts.items() if content}
+        self._in_use = used if afresh else self._in_use | used
+        for part, (applies, _) in parts.items():
+            part.setVisible(applies and (self._fold.is_open or part in self._in_use))
 
     def _build(self, columns: list[tuple[CaseColumn, bool]]) -> None:
         self._built, self._fields, self._problems, self._blocks = columns, {}, {}, {}

@@ -27,7 +27,7 @@ _WIDTHS = {
     "choice": (76, 2),
     "right": (58, 0),
     "expected": (140, 2),
-    "calls": (180, 5),
+    "calls": (310, 5),
     "wrong": (130, 1),
     "tag": (110, 0),
     "answer": (160, 2),

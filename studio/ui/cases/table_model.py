@@ -10,6 +10,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
 from studio.core.cases import edits as case_edits
+from studio.core.cases.call_text import format_calls
 from studio.core.cases.choices import LETTERS, right_positions
 from studio.core.cases.columns import CaseColumn, ColumnKind, columns_for, merged
 from studio.core.cases.edits import Cases
@@ -53,7 +54,7 @@ _NOT_ATTACHED = CellProblem(
 
 _PURPOSES = {
     "name": "What the case is called in the results. Untick a case to leave it out of runs.",
-    "value": "Fills in this variable in the prompt. Type a text, or drop a picture or a document.",
+    "value": "This goes into the prompt. Type a text, or drop a picture or a document.",
     "choice": "One of the answers to choose from. A case has 2 to 26.",
     "right": "The letter of the right choice, or of several, as in “B, D”.",
     "expected": "An answer that you would accept. The closest of them counts.",
@@ -67,7 +68,7 @@ _PURPOSES = {
     "tag": "Sorts the cases into groups.",
     "answer": "Answers produced elsewhere, scored and compared like any model's.",
 }
-_UNUSED = {"value": "No prompt uses this variable.", "field": "The answer has no such field."}
+_UNUSED = {"value": "No prompt uses this column.", "field": "The answer has no such field."}
 
 
 def column_title(column: CaseColumn) -> str:
@@ -296,6 +297,8 @@ class CaseTableModel(QAbstractTableModel):
             return None
         case, column = self.case_at(index.row()), self.columns[index.column()]
         text = column.text(case) or ""
+        if column.kind == "calls" and case.calls:
+            text = format_calls(case.calls, for_editing=True)
         if role == Role.EditRole:
             return text
         if role == Role.CheckStateRole:

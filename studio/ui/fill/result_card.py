@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from studio.core.errors import InputError
 from studio.core.formatting import count, when
 from studio.core.setup.project import Case
+from studio.exchange.filled_sheet.source import check_target
 from studio.operations.fill import reviewing
 from studio.operations.fill.result import FilledSheet
 from studio.ui.fill.review_dialog import ReviewDialog
@@ -108,6 +110,14 @@ class ResultCard(Card):
             return
         source, session = filled.task.source, self._session
 
+        def allows(path: Path) -> bool:
+            try:
+                check_target(source, path)
+            except InputError as error:
+                session.document.messages.show_failure(error)
+                return False
+            return True
+
         def chosen(path: Path) -> None:
             if losses := source.losses(path.suffix.lower()):
                 confirm(
@@ -119,4 +129,6 @@ class ResultCard(Card):
         usual = source.path.with_name(f"{source.path.stem} (filled){source.suffixes[0]}")
         kinds = ";;".join(f"{suffix[1:].upper()} (*{suffix})" for suffix in source.suffixes)
         start = session.state.saved_to or usual
-        choose_path(self, "Save the filled sheet", start, chosen, kinds=kinds, save=True)
+        choose_path(
+            self, "Save the filled sheet", start, chosen, kinds=kinds, save=True, allows=allows
+        )

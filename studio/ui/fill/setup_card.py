@@ -31,8 +31,10 @@ class SetupCard(Card):
         self._file, self._size = ElidedLabel(look="strong"), ElidedLabel(look="small")
         self._worksheet = Dropdown("Sheet of the workbook", self._choose_worksheet, max_width=200)
         self._encoding = Dropdown("Encoding", self._choose_encoding, max_width=240)
-        self._encoding.setPlaceholderText("Choose the encoding…")
-        self._encoding.setToolTip("If letters such as é or ł look wrong, choose another encoding.")
+        self._encoding.setPlaceholderText("Choose its alphabet…")
+        self._encoding.setToolTip(
+            "If letters such as é or ł look wrong, choose another alphabet (encoding)."
+        )
         self._choose = Button("Choose a sheet…", self._choose_file)
         more = Button("More for the sheet", icon="dots-horizontal", look="icon")
         menu = more.with_menu()

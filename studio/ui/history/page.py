@@ -78,7 +78,7 @@ class HistoryPage(ReviewPage):
                 "Change a prompt or a model and run again. The two runs are then compared here."
             )
         elif figures.by_outcome:
-            notice = "This slice picks cases by their outcome, so runs are compared on all cases."
+            notice = "This filter picks cases by their outcome, so runs are compared on all cases."
         self._notice.say(notice)
         chart = trend(history.runs[::-1], figures.scenario.id, figures.threshold)
         self._trend.display(chart if len(entries) > 1 else None)

@@ -74,7 +74,7 @@ class RunCard(Card):
     def _ask_to_delete(self) -> None:
         if frozen := self._frozen:
             text = (
-                "It goes for good, in every scenario, with the answers that no other run uses. "
+                "It goes for good, in every task, with the answers that no other run uses. "
                 "Undo cannot bring it back."
             )
             title = f"Delete “{frozen.run.title}”?"

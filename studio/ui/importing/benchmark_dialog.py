@@ -59,8 +59,8 @@ class BenchmarkDialog(Dialog):
         self._shots.setChecked(True)
         self._total = label(look="small", wrap=True)
         about = (
-            "The four tasks that the Open LLM Leaderboard began with, and GSM8K, put to your "
-            "models as it did, and BFCL for tool calls. Unless you have their files, they are "
+            "Standard exams for models, each added as a task. Those ticked at first are four "
+            "of the Open LLM Leaderboard, a public ranking. Unless you have their files, they are "
             "downloaded from huggingface.co, after you are told the size."
         )
         self.accepted.connect(self._fetch)
@@ -102,11 +102,11 @@ class BenchmarkDialog(Dialog):
         whose = (
             f"the {count(len(models), 'ticked model')}"
             if yours
-            else "each billion parameters of a model"
+            else "a small model (one with 1B in its name)"
         )
         self._total.setText(
             f"Roughly {duration(total)} for {whose} on this processor; a graphics card is far "
-            "quicker. ± is how far a sample's score may lie from the whole task's, 19 times out "
+            "quicker. ± is how far a sample's score may lie from the whole exam's, 19 times out "
             "of 20."
         )
         if self._job.busy:

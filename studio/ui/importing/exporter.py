@@ -80,10 +80,11 @@ class Exporter:
         kind = kind_of(scenario)
         lost = lost_on_export(kind, prompt)
         if kind.offers_tools:
-            lost = "The actions are not part of a Prompty file. Project text keeps them."
+            lost = "The actions are not part of a prompt file. Project text keeps them."
         if shows_pictures(scenario) or any(case.history for case in scenario.cases[:1]):
             lost = f"{lost} The file's sample has no pictures or earlier turns.".strip()
-        self._export("Export prompt", ".prompty", "Prompty (*.prompty)", write, warning=lost)
+        kinds = "Prompt file, in the Prompty format (*.prompty)"
+        self._export("Export prompt", ".prompty", kinds, write, warning=lost)
 
     def export_project(self) -> None:
         document = self._document
@@ -118,7 +119,7 @@ class Exporter:
             return
         dialog = Dialog(self._window, "Report", 560)
         about = (
-            "The verdict, the charts, telling examples and the method, for every scenario of "
+            "The verdict, the charts, telling examples and the method, for every task of "
             f"“{run.title}”, in one file that needs no Eval Studio to read."
         )
 
@@ -130,7 +131,7 @@ class Exporter:
         part = (
             ReportScope(figures.scenario.id, figures.slice) if figures and figures.slice else None
         )
-        only = CheckBox(f"Only this scenario, where {one_line(review.slice_description, 50)}")
+        only = CheckBox(f"Only this task, where {one_line(review.slice_description, 50)}")
 
         def save(suffix: str, kind: str) -> None:
             chosen, note = part if only.isChecked() else None, commentary.text()

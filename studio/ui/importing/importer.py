@@ -72,7 +72,7 @@ class Importer:
             self._preferences.remember_sheet(scenario.id, path, parser.encoding)
             document.show_page("cases")
             project = document.project.with_scenario(scenario)
-            document.edit("add scenario", project, scenario_id=scenario.id)
+            document.edit("add task", project, scenario_id=scenario.id)
             self._messages.show(" ".join([f"Added “{scenario.name}”.", *made.notes]), "good")
 
         def show(parsed: ParsedSheet) -> None:
@@ -86,8 +86,8 @@ class Importer:
         )
 
     def choose_prompts(self) -> None:
-        kinds = f"Prompty, promptfoo or project text ({_patterns(sources.READERS)})"
-        choose_path(self._window, "Import a scenario", Path.home(), self.import_source, kinds=kinds)
+        kinds = f"Prompt files and project text ({_patterns(sources.READERS)})"
+        choose_path(self._window, "Import a task", Path.home(), self.import_source, kinds=kinds)
 
     def choose_harness_log(self) -> None:
         kinds = "Written with --log_samples (samples_*.jsonl)"
@@ -204,7 +204,7 @@ class Importer:
 
         def offer(source: ImportedProject) -> None:
             lines = [
-                f"“{each.name}” becomes a scenario with {count(len(each.prompts), 'prompt')} and "
+                f"“{each.name}” becomes a task with {count(len(each.prompts), 'prompt')} and "
                 f"{count(len(each.cases), 'case')}."
                 for each in source.project.scenarios
             ]

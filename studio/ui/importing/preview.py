@@ -105,10 +105,10 @@ class ImportPreview(SheetDialog):
 
     def _role_title(self, role: ColumnRole) -> str:
         if role.kind == "value":
-            return f"Fills in “{role.name}”" if role.name in self._variables else "A new variable"
+            return f"Fills in “{role.name}”" if role.name in self._variables else "A new column"
         if role.kind == "file":
             known = role.name in self._variables
-            return f"Files for “{role.name}”" if known else "Files for a new variable"
+            return f"Files for “{role.name}”" if known else "Files for a new column"
         if role.kind == "field":
             return f"The expected “{role.name}”" if role.name in self._fields else "A new field"
         return _ROLE_TITLES[role.kind]

@@ -13,7 +13,7 @@ from studio.exchange.cases.column_roles import ColumnRole
 from studio.exchange.cases.json_cells import cell_in_words, header_in_words
 from studio.exchange.cases.reader import cases_table
 from studio.exchange.files import WrongEncoding
-from studio.exchange.tables.encodings import encoding_options
+from studio.exchange.tables.encodings import encoding_options, is_unicode
 from studio.exchange.tables.header_row import IsKnown
 from studio.exchange.tables.json_rows import as_text
 from studio.exchange.tables.sheet import Sheet, Table, guessed_header
@@ -86,7 +86,7 @@ class SheetDialog(Dialog):
         self._sheet = Dropdown("Sheet", lambda name: self._read(partial(parser.read, name)))
         self._header_title = label("Column names", "muted")
         self._header = Dropdown("Column names", self._choose_header)
-        self._encoding_title = label("Encoding", "muted")
+        self._encoding_title = label("If letters look wrong, try", "muted")
         self._encoding = Dropdown("Encoding", self._choose_encoding)
         self._encoding.setPlaceholderText("Choose…")
         self._encoding.setToolTip("If letters such as é or ł look wrong, choose another.")
@@ -131,14 +131,14 @@ class SheetDialog(Dialog):
             widget.setVisible(len(sheet.sheet_names) > 1)
         for widget in (self._header_title, self._header):
             widget.setVisible(not sheet.keyed)
-        encoding, is_text = (
-            self._parser.encoding or sheet.encoding,
-            sheet.encoding or not sheet.rows,
-        )
+        encoding = self._parser.encoding or sheet.encoding
+        # Unicode is recognised for certain, which leaves nothing to choose.
+        guessed = sheet.encoding and not is_unicode(sheet.encoding)
+        in_doubt = bool(guessed or self._parser.encoding or not sheet.rows)
         self._encoding.display(encoding_options(encoding), encoding)
         for widget in (self._encoding_title, self._encoding):
-            widget.setVisible(bool(is_text))
-        self._sheet_options.setVisible(bool(is_text) or not sheet.keyed)
+            widget.setVisible(in_doubt)
+        self._sheet_options.setVisible(in_doubt or not sheet.keyed)
         self._grid.clear()
         self._grid.setColumnCount(len(table.headers) if table else 0)
         if table:

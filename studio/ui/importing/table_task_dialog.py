@@ -131,7 +131,7 @@ class TableTaskDialog(SheetDialog):
         super().__init__(window, title, tasks, parser, parsed)
         self.setMinimumHeight(min(620, window.height() - 40))
         self._window, self._on_done = window, on_done
-        self._last_step = "Next: choose models" if other_way else "Add the scenario"
+        self._last_step = "Next: choose models" if other_way else "Add the task"
         self._made: TableScenario | None = None
         self._read_as: dict[int, ReadAs] = {}  # by column, where the user has corrected the guess
         self._type_controls: dict[int, Dropdown] = {}
@@ -164,8 +164,8 @@ class TableTaskDialog(SheetDialog):
         self.present(
             parts,
             self._last_step,
-            about="Each model is given the columns that go in. Its answers are compared with what "
-            "should come out or, if no column holds that, checked against your rules.",
+            about="Each row becomes a case: one test for the models. They are given the columns "
+            "that go in, and their answers are compared with what should come out.",
             extra=[other] if other_way else [],
             grow=1,
         )

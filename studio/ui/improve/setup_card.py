@@ -20,9 +20,10 @@ from studio.ui.state.review import Review
 from studio.ui.tasks import Failure
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import Action
-from studio.ui.widgets.fields import Dropdown, captioned
+from studio.ui.widgets.fields import Dropdown, captioned, setting
+from studio.ui.widgets.fold import Fold
 from studio.ui.widgets.labels import label, show_text, tip
-from studio.ui.widgets.layout import GAP, NEAR, STRETCH, Card, column, row
+from studio.ui.widgets.layout import GAP, NEAR, STRETCH, Card, column, framed, row
 from studio.ui.widgets.notices import Notice
 
 BUDGETS = {150: "Quick", USUAL_BUDGET: "Normal", 1500: "Thorough"}
@@ -44,9 +45,9 @@ class SetupCard(Card):
         self._prompt = Dropdown("Prompt to start from", self._choose_prompt)
         self._budget = Dropdown("How long to spend")
         self._rewriter = Dropdown("Rewriter", lambda _: self.display())
-        self._rewriter.setToolTip(
-            tip("A larger model that reads wrong answers and rewrites the instructions.")
-        )
+        about = "A larger model that reads wrong answers and rewrites the instructions."
+        self._rewriter_part = framed(setting("Rewriter", about, self._rewriter))
+        self._fold = Fold("More options", "", self.display)
         self._start = Button("Improve", self._improve, icon="auto-fix", look="primary")
         self._start.setAccessibleName("Start improving")
         self._all = Button("Improve all ticked models", self._improve_all, look="link")
@@ -58,12 +59,12 @@ class SetupCard(Card):
             captioned("Model", self._model),
             self._prompt_part,
             captioned("How long", self._budget),
-            captioned("Rewriter model (optional)", self._rewriter),
             STRETCH,
             column(STRETCH, self._start),
             spacing=GAP,
         )
-        self.set_parts(choices, row(self._split, self._all, grow=0), self._notice, spacing=NEAR)
+        more = row(self._fold, self._all, grow=0)
+        self.set_parts(choices, self._split, self._notice, more, self._rewriter_part, spacing=NEAR)
 
     @property
     def model(self) -> Model | None:
@@ -92,6 +93,7 @@ class SetupCard(Card):
         self._rewriter.display(
             [("", "None"), *judge_options(self._library, models, rewriter)], rewriter
         )
+        self._rewriter_part.setVisible(self._fold.is_open or bool(rewriter))
         self._all.setVisible(len(ticked_generating(project)) > 1)
         if task is None:
             self._refuse("Choose a model first.", ("Go to Models", self._document.show_models))

@@ -14,7 +14,7 @@ from studio.backends.servers import Server
 from studio.core.control import JobControl
 from studio.core.errors import InputError
 from studio.core.formatting import file_size, when
-from studio.core.setup.model import Model, short_name
+from studio.core.setup.model import Model, plain_name, short_name
 from studio.engine import hub
 from studio.operations import manage_models
 from studio.operations.model_entries import with_file_moved
@@ -28,8 +28,8 @@ from studio.ui.widgets.dialogs import ask_text, choose_path, confirm
 
 
 def choose_model_file(parent: QWidget, on_path: Callable[[Path], object]) -> None:
-    kinds = "Models in the GGUF format (*.gguf)"
-    choose_path(parent, "A model's file", Path.home(), on_path, kinds=kinds)
+    kinds = "Model files (*.gguf)"
+    choose_path(parent, "Choose a model file", Path.home(), on_path, kinds=kinds)
 
 
 class ModelCommands(QObject):
@@ -179,4 +179,4 @@ class ModelCommands(QObject):
         listed = backend_class(model).listed_name(model.name)
         known = any(each.spec == model.spec for each in self.document.project.models)
         self.use(model.spec if known else Server(model.backend, model.address).spec(listed))
-        self.document.messages.show(f"{short_name(model.name)} is ready, and ticked.", "good")
+        self.document.messages.show(f"{plain_name(model.name)} is ready, and ticked.", "good")

@@ -32,7 +32,7 @@ class DownloadDialog(Dialog):
         about = "Ollama fetches it from ollama.com. You can stop a download, and go on later."
         other = column(
             label(
-                "Any other from ollama.com/library, or a GGUF model's page on Hugging Face",
+                "Any other from ollama.com/library, or a page of model files on huggingface.co",
                 "caption",
             ),
             self._name,

@@ -16,12 +16,12 @@ from studio.core.badges import Badge
 from studio.core.errors import StudioError
 from studio.core.formatting import count, listing, when
 from studio.core.prompts.case_messages import shows_pictures
-from studio.core.setup.model import Model, short_name
+from studio.core.setup.model import Model, plain_name
 from studio.core.setup.project import Scenario
 from studio.scoring.recipe_entries import is_judged
 from studio.ui.models.commands import choose_model_file
 from studio.ui.models.model_row import ModelRow, RowState, titles_of
-from studio.ui.models.sources import ABOUT_NAMES
+from studio.ui.models.sources import ABOUT_BITS
 from studio.ui.scoring.judge import judge_options, judge_warning, suggested_judge
 from studio.ui.state.document import Document
 from studio.ui.state.library import ModelLibrary, server_of
@@ -130,7 +130,7 @@ class FirstRunDialog(Dialog):
         down = (server for server in servers if server.id in library.problems)
         absent = [_title(server) for server in down if not library.is_unused(server)]
         notes = (
-            when(any("Q4_K_M" in title for title in titles.values()), ABOUT_NAMES),
+            when(any(info.quantisation for info in models), ABOUT_BITS),
             when(absent, f"Not running: {listing(absent)}."),
         )
         show_text(self._notes, " ".join(filter(None, notes)))
@@ -174,7 +174,7 @@ class FirstRunDialog(Dialog):
             self._tick(spec, True)
             return
         why = f"cannot be used: {info.trouble.lower()}" if info.trouble else CANNOT["pictures"]
-        name = short_name(Model(spec).name)
+        name = plain_name(Model(spec).name)
         self._problem.say(f"{name} {why}. Choose another model for this task.", "warning")
 
     def _choose_judge(self, spec: str) -> None:

@@ -10,17 +10,18 @@ from studio.ui.widgets.dialogs import ask_text
 def ask_for_hub_token(window: QWidget, job: Job) -> None:
     def sign_in(token: str) -> None:
         if job.busy:
-            job.messages.show("Give the token once the work that is under way has ended.", "info")
+            job.messages.show("Sign in once the work that is under way has ended.", "info")
             return
         job.start(
-            "Checking the token",
+            "Signing in",
             lambda control, _: hub.sign_in(token, control),
-            lambda _: job.messages.show("The token is saved. Try the download again.", "good"),
+            lambda _: job.messages.show("You are signed in. Try the download again.", "good"),
         )
 
     about = (
-        "Only restricted models need one. Make a token of the type “Read” at "
+        "Hugging Face is the site that models are downloaded from. Only restricted models need "
+        "this. Make an access token (a kind of password) of the type “Read” at "
         "huggingface.co/settings/tokens, and paste it here. It is saved on this computer, for "
-        "every program that downloads from Hugging Face, and never in a project."
+        "every program that downloads from there, and never in a project."
     )
-    ask_text(window, "Hugging Face token", about, sign_in, accept="Save", secret=True)
+    ask_text(window, "Sign in to Hugging Face", about, sign_in, accept="Save", secret=True)

@@ -1,6 +1,5 @@
 """One model in the list: its tick, its name and what there is to know about it."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -10,8 +9,9 @@ from PySide6.QtWidgets import QFrame
 from studio.backends.base import FEATURE_TITLES, ModelInfo
 from studio.backends.memory import MemoryFit, memory_fit
 from studio.core.badges import Badge
-from studio.core.formatting import file_size, when
-from studio.core.setup.model import Model, short_labels
+from studio.core.formatting import file_size, roughly_in_words, tokens_in_words, when
+from studio.core.setup.model import Model, short_labels, short_name
+from studio.core.setup.precision import precision_in_words, split_precision
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import CheckBox
 from studio.ui.widgets.labels import ElidedLabel, Tone, badge, label, restyle, show_text, tip
@@ -29,29 +29,30 @@ def memory_badge(fit: MemoryFit, reason: str) -> tuple[str, Tone, str]:
     return *_MEMORY_BADGES[fit], reason
 
 
-def _precision(quantisation: str) -> str:
-    """Put a quantisation's code into words: Q4_K_M is "4-bit (Q4_K_M)"."""
-    if bits := re.match(r"(?i)(?:[it]?q|mxfp|nvfp)([1-8])(?!\d)", quantisation):
-        return f"{bits[1]}-bit ({quantisation})"
-    uncompressed = re.fullmatch(r"(?i)b?fp?(16|32)", quantisation)
-    return f"not compressed ({quantisation})" if uncompressed else quantisation
-
-
-def _facts(info: ModelInfo) -> str:
+def _facts(info: ModelInfo, title: str) -> str:
     """Two lines at most, with the technical facts last."""
-    size = info.parameters or 0
     basics = [info.description, when(info.size, file_size(info.size or 0))]
     abilities = [*map(FEATURE_TITLES.get, info.features), when(info.thinks, "Can think")]
+    code, precision = info.quantisation, precision_in_words(info.quantisation)
+    is_in_title = code != precision and code.casefold() in title.casefold()
     technical = [
-        when(
-            size,
-            f"{size / 1e9:.1f}B parameters" if size >= 1e9 else f"{size / 1e6:.0f}M parameters",
-        ),
-        _precision(info.quantisation),
-        when(info.context, f"reads {info.context or 0:,} tokens"),
+        precision + when(is_in_title, f" ({code})"),
+        when(info.context, f"Reads {roughly_in_words(info.context or 0)} at once"),
     ]
     lines = ([*basics, *abilities], technical) if any(technical) else (basics, abilities)
     return "\n".join(filter(None, (" · ".join(filter(None, line)) for line in lines)))
+
+
+def _technical_facts(info: ModelInfo) -> str:
+    size = info.parameters or 0
+    code = info.quantisation or split_precision(short_name(Model(info.spec).name))[1]
+    number = f"{size / 1e9:.1f} billion" if size >= 1e9 else f"{size / 1e6:.0f} million"
+    lines = (
+        when(size, f"{number} parameters (the numbers that it has learnt)"),
+        when(code, f"{precision_in_words(code)} ({code})"),
+        when(info.context, f"Reads {tokens_in_words(info.context or 0)}"),
+    )
+    return "\n".join(filter(None, lines))
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +126,8 @@ class ModelRow(QFrame):
         self.tick.setAccessibleName(state.title)
         self._swatch.set_badge(state.mark if state.ticked else None)
         self._title.setText(state.title)
-        show_text(self._about, _facts(info))
+        show_text(self._about, _facts(info, state.title))
+        self._about.setToolTip(tip(_technical_facts(info)))
         self._leaves.setVisible(state.leaves_computer)
         text, tone, reason = (
             memory_badge(*memory_fit(info.memory))

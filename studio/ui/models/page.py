@@ -16,7 +16,7 @@ from studio.core.ids import new_id
 from studio.core.limits import MAX_REPEATS
 from studio.core.runs.thinking import ThinkingSwitch
 from studio.core.setup.edits import with_shared_settings, with_sweep
-from studio.core.setup.model import Model, short_labels, short_name
+from studio.core.setup.model import Model, plain_name, short_labels
 from studio.core.setup.project import without
 from studio.scoring.early_stopping import FOLDS
 from studio.ui.models.cards import card_class
@@ -39,6 +39,7 @@ from studio.ui.widgets.layout import (
     Part,
     card,
     column,
+    framed,
     heading,
     refill,
     row,
@@ -73,6 +74,7 @@ class ModelsPage(Page):
         self._stop = CheckBox("Stop when it is clear", self._set_stopping)
         self._about_stop = label(look="small", wrap=True)
         self._about_stop.setIndent(24)
+        self._stopping = framed(column(self._stop, self._about_stop, spacing=1))
         self._repeats = NumberField("Repeats", 1, MAX_REPEATS, 1, self._set_repeats)
         self._settings = SettingsCard(
             self._store,
@@ -100,13 +102,13 @@ class ModelsPage(Page):
         )
         self._shows_all = False
         self._more = Button("", self._toggle_more, look="link")
-        adding = card(row(others, add_server, grow=0))
+        self._adding = card(row(others, add_server, grow=0))
         first, *rest = self._sources.values()
-        sources: list[Part] = [first, self._added, *rest, adding, row(self._more, STRETCH)]
+        sources: list[Part] = [first, self._added, *rest, self._adding, row(self._more, STRETCH)]
         layout.addLayout(column(*sources, STRETCH, spacing=ROOM), 6)
         self._repeating = card(
             setting("Repeats", about, self._repeats),
-            column(self._stop, self._about_stop, spacing=1),
+            self._stopping,
         )
         self._asked_once = card(heading("Each case is asked once", _NOTHING_WRITTEN))
         options = (self._repeating, self._asked_once, self._settings, self._hint)
@@ -132,6 +134,7 @@ class ModelsPage(Page):
             source.display()
         self._fold_sidelined()
         self._stop.setChecked(project.stop_when_clear)
+        self._stopping.setVisible(project.stop_when_clear or project.repeats > FOLDS)
         few = project.stop_when_clear and project.repeats <= FOLDS
         self._about_stop.setText(
             f"This takes effect with more than {FOLDS} repeats. Try 20."
@@ -157,7 +160,7 @@ class ModelsPage(Page):
         for server in foldable:
             self._sources[server.id].setVisible(self._shows_all or server not in unused)
         self._more.set_text(f"{'Fewer' if self._shows_all else 'More'} ways to run models")
-        self._more.setVisible(bool(unused))
+        self._adding.setVisible(self._shows_all)
 
     def _toggle_more(self) -> None:
         self._shows_all = not self._shows_all
@@ -206,7 +209,7 @@ class ModelsPage(Page):
         for key, each in self._rows[server_id].items():
             model, info = entries.get(key), library.info(key[0])
             # An entry's title need only tell it from the project's others, and not from the list's.
-            is_plain = titles.get(key) in (None, short_name(Model(key[0]).name))
+            is_plain = titles.get(key) in (None, plain_name(Model(key[0]).name))
             state = RowState(
                 title=names[key[0]] if is_plain and key[0] in names else titles[key],
                 info=info,
@@ -292,7 +295,7 @@ class ModelsPage(Page):
             if switch != "none":
                 add_entries((False, True))
             if remark := _ABOUT_SWITCHES.get(switch):
-                self.document.messages.show(f"{short_name(chosen.name)} {remark}", "info")
+                self.document.messages.show(f"{plain_name(chosen.name)} {remark}", "info")
 
         if setting in SWEEPS:
             ask_for_values(self, chosen, setting, add_entries)

@@ -80,7 +80,9 @@ class ServerForm(Dialog):
             "The key", ignore, "Unchanged" if self._base.key_in_keyring else "Paste it here"
         )
         self._key.setEchoMode(QLineEdit.EchoMode.Password)
-        self._variable = LineField("Name of the variable", ignore, "Such as LAB_API_KEY")
+        self._variable = LineField(
+            "Name of the environment variable", ignore, "Such as LAB_API_KEY"
+        )
         self._parallel = NumberField("Requests at a time", 1, MAX_PARALLEL, 1, ignore)
         self._turns = CheckBox("Take turns with this computer's other models, for fair times")
         self._shares_work = CheckBox(
@@ -188,8 +190,8 @@ class ServerForm(Dialog):
         )
         if kind == "variable" and server.key_variable not in os.environ:
             raise StudioError(
-                "No such variable was set when Eval Studio started. Give its name, such as "
-                "LAB_API_KEY, and not the key itself."
+                "No such environment variable was set when Eval Studio started. Give its name, "
+                "such as LAB_API_KEY, and not the key itself."
             )
         key = when(kind == "keyring", checked_key(self._key.text()))
         if kind == "keyring" and not key and self._moves_to(server):

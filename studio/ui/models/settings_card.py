@@ -10,35 +10,37 @@ from studio.core.limits import MAX_TOKENS
 from studio.core.setup.model import Model
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import CheckBox, Dropdown, LineField, NumberField, setting
+from studio.ui.widgets.fold import Fold
 from studio.ui.widgets.labels import label, tip
-from studio.ui.widgets.layout import STRETCH, Card, framed, row
+from studio.ui.widgets.layout import GAP, STRETCH, Card, column, framed, row
 
 # The title, the explanation, and the lowest value, the highest and the step.
 _NUMBERS: dict[str, tuple[str, str, tuple[float, float, float]]] = {
     "temperature": (
-        "Variety (temperature)",
-        "0 gives the same answer every time; 1 is adventurous.",
+        "Variety",
+        "0 gives the same answer every time; 1 is adventurous. Also called temperature.",
         (0, 2, 0.1),
     ),
     "top_p": (
-        "Word choice (top-p)",
-        "At 0.9 the unlikeliest words, a tenth in all, are never picked.",
+        "Word choice",
+        "At 0.9 the unlikeliest words, a tenth in all, are never picked. Also called top-p.",
         (0.01, 1, 0.05),
     ),
     "max_tokens": (
         "Length limit",
-        "The longest answer, in tokens: 100 are about 75 words.",
+        "The longest answer. 100 tokens are about 75 words.",
         (1, MAX_TOKENS, 32),
     ),
     "context": (
         "Context size",
-        "Room for prompt and answer, in tokens: 4096 are about 6 pages.",
+        "Room for prompt and answer. 4096 tokens are about 3,000 words.",
         (16, MAX_TOKENS, 1024),
     ),
 }
+_USUAL = ("temperature", "max_tokens")  # The other settings are folded away.
 _OWN_SAMPLING = (
-    "It uses its own sampling: the top-k and repetition penalty that come with the model, and not "
-    "those that the others share."
+    "It picks words by the further settings that its maker gave it, such as how far to avoid "
+    "repeating itself, and not by those that the other models share."
 )
 
 
@@ -68,7 +70,7 @@ class SettingsCard(Card):
         self._label.setMaxLength(60)
         more = Button("More for this model", icon="dots-horizontal", look="icon")
         menu = more.with_menu()
-        self._own_sampling = menu.addAction("Use the model's own sampling")
+        self._own_sampling = menu.addAction("Pick words in its maker's own way")
         self._own_sampling.setCheckable(True)
         self._own_sampling.triggered.connect(lambda on: self._set("own_sampling", on))
         self._about_sampling = label(_OWN_SAMPLING, "small", wrap=True)
@@ -78,8 +80,8 @@ class SettingsCard(Card):
         self._several = Button("Try several", icon="chart-line")
         sweeps = self._several.with_menu()
         for name, title in (
-            ("temperature", "Temperatures…"),
-            ("top_p", "Top-p values…"),
+            ("temperature", "Variety…"),
+            ("top_p", "Word choice…"),
             ("thinking", "Thinking on and off"),
         ):
             sweeps.addAction(title, partial(sweep, name))
@@ -89,21 +91,29 @@ class SettingsCard(Card):
             name: framed(setting(*_NUMBERS[name][:2], field))
             for name, field in self._numbers.items()
         } | {"thinking": framed(setting("Think first", thinking, self._thinking))}
-        self._for_writing = [*(rows[name] for name in rows if name != "context"), self._several]
+        self._rows, self._writes = rows, True
+        self._fold = Fold("More settings", "", self._show_rows)
+        self._rest = framed(
+            column(
+                setting("Name in results", "Such as “Careful”.", self._label),
+                row(self._several, STRETCH),
+                spacing=GAP,
+            )
+        )
         self.set_parts(
             row(label("Settings of", "heading"), self._title, more, grow=1),
-            *rows.values(),
+            *(rows[name] for name in _USUAL),
             self._about_sampling,
-            setting("Name in results", "Such as “Careful”.", self._label),
-            row(self._several, everywhere, STRETCH),
+            row(self._fold, everywhere, grow=0),
+            *(each for name, each in rows.items() if name not in _USUAL),
+            self._rest,
         )
 
     def display(
         self, model: Model, titles: Mapping[Any, str], selected: object, *, writes: bool
     ) -> None:
-        for each in self._for_writing:
-            each.setVisible(writes)
-        self._model = model
+        self._model, self._writes = model, writes
+        self._show_rows()
         self._title.display(titles.items(), selected)
         for name, field in self._numbers.items():
             field.display(getattr(model.settings, name))
@@ -116,6 +126,16 @@ class SettingsCard(Card):
         self._own_sampling.setVisible(writes and capabilities_of(model).generates)
         self._about_sampling.setVisible(writes and model.settings.own_sampling)
         self._label.display(model.label)
+
+    def _show_rows(self) -> None:
+        unfolded = self._fold.is_open
+        for name, each in self._rows.items():
+            if self._writes:
+                each.setVisible(unfolded or name in _USUAL)
+            else:
+                each.setVisible(name == "context")
+        self._several.setVisible(self._writes)
+        self._rest.setVisible(unfolded)
 
     def _set(self, name: str, value: Any) -> None:
         settings = replace(self._model.settings, **{name: value})

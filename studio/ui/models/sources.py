@@ -15,12 +15,10 @@ from studio.ui.widgets.dialogs import ask_text, choose_path
 from studio.ui.widgets.labels import ElidedLabel, label, literal
 from studio.ui.widgets.layout import NEAR, STRETCH, Card, Part, column, heading, row
 
-ABOUT_NAMES = (
-    "Q4_K_M in a name means compressed to 4 bits: a third of the size, and nearly as good."
-)
+ABOUT_BITS = "A 4-bit or 8-bit model is compressed: much smaller, and nearly as good."
 ABOUT_FILES = (
-    "A model file ends in .gguf, the usual format. Choose one or drop it here, and it is used "
-    f"where it is. {ABOUT_NAMES}"
+    "A model file ends in .gguf. Choose one or drop it here, and it is used where it is. "
+    + ABOUT_BITS
 )
 
 
@@ -90,9 +88,9 @@ class LlamaCard(SourceCard):
         ask_text(
             self,
             "Download from Hugging Face",
-            "Paste the address of a model's page on huggingface.co that has GGUF, the usual file "
-            "format, in its name. You get the 4-bit version, or else paste the address of the "
-            "file that you want.",
+            "Paste the address of a model's page on huggingface.co that has GGUF, the format of "
+            "model files, in its name. You get the compressed (4-bit) version, or else paste the "
+            "address of the file that you want.",
             partial(self._commands.download_gguf, self._server),
             accept="Next",
         )

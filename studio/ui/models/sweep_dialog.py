@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from studio.core.setup.model import Model, short_name
+from studio.core.setup.model import Model, plain_name
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.fields import CheckBox
 from studio.ui.widgets.layout import GAP, STRETCH, row
 
 # What the values are called together, those on offer, and those ticked at first.
 SWEEPS = {
-    "temperature": ("temperatures", (0, 0.2, 0.4, 0.7, 1, 1.3), (0, 0.4, 0.7, 1)),
-    "top_p": ("top-p values", (0.3, 0.5, 0.7, 0.9, 0.95, 1), (0.5, 0.9, 1)),
+    "temperature": ("values of Variety", (0, 0.2, 0.4, 0.7, 1, 1.3), (0, 0.4, 0.7, 1)),
+    "top_p": ("values of Word choice", (0.3, 0.5, 0.7, 0.9, 0.95, 1), (0.5, 0.9, 1)),
 }
 
 
@@ -33,7 +33,7 @@ def ask_for_values(
         )
     )
     about = (
-        f"{short_name(model.name)} gets an entry for each value, and Results plots the score "
+        f"{plain_name(model.name)} gets an entry for each value, and Results plots the score "
         "against them. Each entry takes as long to run as the model does now."
     )
     dialog.present([row(*ticks.values(), STRETCH, spacing=GAP), everyone], "Add", about=about)

@@ -11,7 +11,7 @@ from studio.kinds.registry import kind_of
 from studio.operations.improve.ideas import USUAL_EXAMPLES
 from studio.ui.widgets.fields import CheckBox, NumberField, explained
 from studio.ui.widgets.labels import label
-from studio.ui.widgets.layout import STRETCH, column, framed, row, rule
+from studio.ui.widgets.layout import STRETCH, column, framed, row
 
 
 class ExampleOptions(QWidget):
@@ -26,14 +26,14 @@ class ExampleOptions(QWidget):
         self._number = NumberField("Number of similar cases", 1, MAX_SHOTS, 1, self._set_number)
         self._labels = CheckBox("Offer only their labels", self._set_labels)
         self._greedy = CheckBox(
-            "Always answer at temperature 0",
-            lambda on: store("change temperature", replace(self._prompt, greedy=on)),
+            "Always answer without variety",
+            lambda on: store("change variety", replace(self._prompt, greedy=on)),
         )
         about = "They go before each question, with their answers. No case is its own example."
         parts = (label("How many"), self._number, 8, self._labels, STRETCH)
         self._details = framed(row(*parts, margin=(24, 0, 0, 0)))
         self._greedy_part = framed(explained(self._greedy, "Whatever the models' settings are."))
-        self._nearest_part = framed(column(rule(), explained(self._nearest, about)))
+        self._nearest_part = framed(explained(self._nearest, about))
         self.setLayout(column(self._nearest_part, self._details, self._greedy_part))
 
     def display(self, scenario: Scenario, prompt: Prompt) -> None:

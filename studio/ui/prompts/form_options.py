@@ -12,7 +12,7 @@ from studio.ui.state.document import Document
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import CheckBox, explained
 from studio.ui.widgets.labels import tip
-from studio.ui.widgets.layout import STRETCH, column, row, rule
+from studio.ui.widgets.layout import STRETCH, column, row
 
 
 class FormOptions(QWidget):
@@ -21,28 +21,27 @@ class FormOptions(QWidget):
         super().__init__()
         self._document, self._prompt = document, document.scenario.prompts[0]
         self._hold = CheckBox(
-            "Hold the model to the form",
-            lambda on: store("change holding", replace(self._prompt, hold=on)),
+            "Allow only the right form",
+            lambda on: store("change the form allowed", replace(self._prompt, hold=on)),
         )
         self._reasons = CheckBox(
             "Let it give its reasons first",
             lambda on: store("change reasons", replace(self._prompt, reasons=on)),
         )
         self._compare = Button(
-            "Compare held and free",
+            "Try it both ways",
             lambda: store("add prompt", prompt_twin(document.scenario, self._prompt)),
             icon="content-copy",
             look="link",
         )
         self._compare.setToolTip(tip("Adds this prompt again the other way, and Run tests both."))
-        holding = "It can then write only an answer of the kind chosen on the Scoring page."
+        holding = "The model can then write only the kind of answer chosen on the Scoring page."
         reasons = "Slower, but it often helps with sums and hard cases. Only the answer is scored."
         self.setLayout(
             column(
-                rule(),
                 explained(self._hold, holding),
+                row(self._compare, STRETCH, margin=(20, 0, 0, 0)),
                 explained(self._reasons, reasons),
-                row(self._compare, STRETCH),
             )
         )
 

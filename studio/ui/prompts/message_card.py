@@ -17,17 +17,18 @@ from studio.ui.widgets.text import TextField
 _PARTS = {
     "system": (
         "Instructions",
-        "For every case (system message)",
+        "What the model should do, in every case",
         "For example: Sum up the customer's message in one short sentence.",
     ),
     "question": (
         "Question",
-        "What each case asks (user message)",
+        "What each case asks",
         "For example: Message: {{text}}",
     ),
     "user": ("Example question", "", "A question like the ones in your cases"),
     "assistant": ("Example answer", "", "The answer that you would want for it"),
 }
+_ABOUT_BRACES = "A name in {{ }} is a column of your cases. Each case puts its own text there."
 
 
 def part_of(messages: tuple[Message, ...], position: int) -> str:
@@ -66,7 +67,10 @@ class MessageCard(QFrame):
                 Button(f"Remove the {what}", on_remove, icon="close", look="icon")
             )
         self.header.addStrut(30)  # as high with a button as without
-        self.setLayout(column(self.header, self.field, spacing=0))
+        self.setLayout(layout := column(self.header, self.field, spacing=0))
+        if part == "question":
+            layout.addSpacing(2)
+            layout.addWidget(label(_ABOUT_BRACES, "small", wrap=True))
 
     def insert_variable(self, name: str) -> None:
         self.field.insertPlainText(placeholder(name))

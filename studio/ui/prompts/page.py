@@ -31,6 +31,7 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import Action, ask_for_new_name, ask_text, taken
 from studio.ui.widgets.fields import CheckBox
 from studio.ui.widgets.focus import tab_after
+from studio.ui.widgets.fold import Fold
 from studio.ui.widgets.labels import literal, tip
 from studio.ui.widgets.layout import (
     MARGIN,
@@ -38,6 +39,7 @@ from studio.ui.widgets.layout import (
     STRETCH,
     card,
     column,
+    framed,
     refill,
     row,
     scrolling,
@@ -68,8 +70,8 @@ class PromptsPage(Page):
         menu.addAction("Rename prompt…", self._rename)
         self._delete = menu.addAction("Delete prompt", self._remove)
         menu.addSeparator()
-        menu.addAction("Export as a Prompty file…", partial(self._export, 2))
-        menu.addAction("Export as a Prompty file of version 1…", partial(self._export, 1))
+        menu.addAction("Export as a prompt file (Prompty)…", partial(self._export, 2))
+        menu.addAction("Export as a prompt file (Prompty, version 1)…", partial(self._export, 1))
         self._enabled = CheckBox("Use in runs", self._switch)
         self._advice = Notice()
 
@@ -81,10 +83,13 @@ class PromptsPage(Page):
         )
         self._form = FormOptions(document, self._store)
         self._examples = ExampleOptions(self._store)
+        self._fold = Fold("More options", "How the model is asked", self.draw)
+        self._options = framed(column(self._form, self._examples))
+        self._options_seen: object = None
         self._shared = SharedFiles(document, attacher)
         adding = row(example, self._add_instructions, STRETCH, self._enabled)
         self._scroll = scrolling(
-            column(self._card_list, self._shared, adding, 4, self._form, self._examples, STRETCH)
+            column(self._card_list, self._shared, adding, self._fold, self._options, STRETCH)
         )
         editor = card(
             row(self._tabs, compare, more, grow=0), self._advice, self._scroll, spacing=4, grow=2
@@ -123,8 +128,7 @@ class PromptsPage(Page):
         self._enabled.setChecked(prompt.enabled)
         self._enabled.setVisible(len(prompts) > 1 or not prompt.enabled)
         self._shared.display(prompt)
-        self._form.display(prompt)
-        self._examples.display(self.document.scenario, prompt)
+        self._draw_options(prompt)
 
         parts = [part_of(prompt.messages, at) for at in range(len(prompt.messages))]
         if parts != self._parts:
@@ -138,6 +142,19 @@ class PromptsPage(Page):
         self.preview.display(prompt)
         self.differences.display(self.document.scenario, prompt)
         self._draw_advice(prompt)
+
+    def _draw_options(self, prompt: Prompt) -> None:
+        """Options that are not at their defaults unfold, so that they are not overlooked."""
+        scenario = self.document.scenario
+        kind = kind_of(scenario)
+        changed = (not prompt.hold, prompt.reasons, prompt.uses_solved_cases, prompt.greedy)
+        if any(changed) and (prompt.id, changed) != self._options_seen:
+            self._fold.set_open(True)
+        self._options_seen = (prompt.id, changed)
+        self._fold.setVisible(kind.can_be_held or kind.takes_examples or prompt.greedy)
+        self._options.setVisible(self._fold.is_open)
+        self._form.display(prompt)
+        self._examples.display(scenario, prompt)
 
     def _draw_advice(self, prompt: Prompt) -> None:
         scenario = self.document.scenario
@@ -158,7 +175,7 @@ class PromptsPage(Page):
                 mends = [("Make them labels", partial(switch_kind, self.document, "label"))]
             self._advice.say(found.message, "warning", *mends)
         else:
-            text = "This imported prompt has conditions or loops, written in Jinja."
+            text = "This imported prompt has conditions or loops, in a notation called Jinja."
             self._advice.say(when(prompt.logic, text))
 
     def initial_focus(self) -> QWidget:
@@ -189,8 +206,8 @@ class PromptsPage(Page):
         on_remove = None if stays or part == "user" else partial(self._drop, first, position)
         new = MessageCard(part, partial(self._type, position), on_remove)
         if part in ("system", "question"):
-            insert = Button("Insert a variable", icon="code-braces", look="link")
-            insert.setToolTip(tip("A variable is a gap that each case fills in with its own text."))
+            insert = Button("Insert a column", icon="code-braces", look="link")
+            insert.setToolTip(tip("Each case puts its own text from that column here."))
             menu = insert.with_menu()
             menu.aboutToShow.connect(lambda: self._list_variables(menu, new))
             new.header.insertWidget(2, insert)
@@ -202,7 +219,7 @@ class PromptsPage(Page):
         for name in dict.fromkeys((*variables(scenario.prompts), *self._filled)):
             menu.addAction(literal(name), partial(target.insert_variable, name))
         menu.addSeparator()
-        menu.addAction("New variable…", lambda: self._new_variable(target))
+        menu.addAction("New column…", lambda: self._new_variable(target))
         for name in variables([self.prompt]):
             menu.addAction(literal(f"Rename “{name}”…"), partial(self._rename_variable, name))
 
@@ -210,11 +227,11 @@ class PromptsPage(Page):
         def apply(new: str) -> None:
             change = partial(with_variable_renamed, old=old, new=new)
             self.document.change_scenario(
-                "rename variable", change, size=len(self.document.scenario.cases)
+                "rename column", change, size=len(self.document.scenario.cases)
             )
 
         about = "Every prompt follows, and the cases keep their values."
-        ask_for_new_name(self, "variable", about, old, apply, variable_name_objection)
+        ask_for_new_name(self, "column", about, old, apply, variable_name_objection)
 
     def _export(self, version: int) -> None:
         self._exporter.export_prompty(self.prompt, version)
@@ -222,7 +239,7 @@ class PromptsPage(Page):
     def _new_variable(self, target: MessageCard) -> None:
         ask_text(
             self,
-            "New variable",
+            "New column",
             "Name what each case fills in here, such as “message”. It becomes a column in Cases.",
             target.insert_variable,
             accept="Insert",

@@ -68,7 +68,7 @@ class PromptPreview(Card):
             lack = f"This case has no value for {listing(missing)}." if missing else ""
             self._notice.say(lack, "warning", to_cases)
         else:
-            self._notice.say("Each case will fill in the highlighted variables.", "info", to_cases)
+            self._notice.say("Each case will fill in the names in {{ }}.", "info", to_cases)
         scenario = self._settled.now
         self._context.display(prompt)
         self._picture_size.display(any_pictures([scenario, case]))
@@ -90,9 +90,9 @@ def _form_in_words(scenario: Scenario, prompt: Prompt) -> str:
     if not kind.can_be_held:
         return one_line(kind.description(scenario), 240) if kind.offers_tools else ""
     if not prompt.hold:
-        return "The model is not held to a form. The answer is looked for in what it writes."
+        return "The model may answer in any form. The answer is looked for in what it writes."
     after = when(kind.gives_reasons(prompt), ", after its reasons")
     form = kind.description(scenario)
     if prompt.nearest_labels and kind.offers_labels:
         form = "It can give only the labels of the similar cases. If they agree, it has no choice."
-    return one_line(f"The model is held to the form{after}. {form}", 240)
+    return one_line(f"The model can answer only in the right form{after}. {form}", 240)

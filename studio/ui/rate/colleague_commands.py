@@ -93,7 +93,7 @@ class ColleagueCommands:
         confirm(
             self._page,
             "Forget these ratings?",
-            f"All ratings by {rater} are removed from this scenario. Reading their sheet again "
+            f"All ratings by {rater} are removed from this task. Reading their sheet again "
             "brings them back.",
             "Forget",
             partial(self._review.store, remove),

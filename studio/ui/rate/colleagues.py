@@ -37,7 +37,7 @@ class ColleaguesView(QWidget):
             return
         self._shown = summary
         read = Button("Read a filled sheet…", self._commands.read, icon="tray-arrow-down")
-        within = when(figures.slice, f" Only this slice counts: {self._review.slice_description}.")
+        within = when(figures.slice, f" Only cases count where {self._review.slice_description}.")
         refill(
             self._parts,
             row(label(summary.who_rated + within, "heading", wrap=True), read, grow=0),

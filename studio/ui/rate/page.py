@@ -65,7 +65,7 @@ class RatePage(ReviewPage):
         self._tally = ElidedLabel(look="small")
         self._undo = Button("Undo", self.document.history.undo, icon="undo", look="link")
         self._rescore = Button("Re-score with these ratings", self._runs.rescore)
-        self._fit = Button("Fit my weights…", fit_weights, icon="tune-variant")
+        self._fit = Button("Tune the scoring…", fit_weights, icon="tune-variant")
         self._ask = Button("Ask a colleague…", self._commands.ask, icon="account-multiple-outline")
         # The colleagues' view stays out of the stack, which is as tall as its tallest page.
         content = column(

@@ -119,7 +119,7 @@ class OverviewTab(ResultsTab):
         self._tags.display(((name, name) for name in tags), tag and tag.name)
         self._tags.setVisible(len(tags) > 1)
         has_labels = LabelsTab.suits(figures) and figures.leader is not None
-        if tag or not has_labels:
+        if tag:
             self._groups.display_rows(lambda rows: cases.by_tag(figures, tag, rows))
         else:
             self._groups.display(None)
@@ -284,7 +284,7 @@ class SweepsTab(ResultsTab):
 
 
 class MetricsTab(ResultsTab):
-    title = "Metrics"
+    title = "Measures"
 
     @staticmethod
     def suits(figures: Figures) -> bool:

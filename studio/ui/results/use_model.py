@@ -1,4 +1,4 @@
-"""“Use this model”: its prompt and settings as text, as a Prompty file or as an Ollama model."""
+"""“Use this model”: its prompt and settings as text, as a prompt file or as an Ollama model."""
 
 import re
 from collections.abc import Callable
@@ -47,14 +47,14 @@ class UseModelDialog(Dialog):
         self._why_not = label(look="small", wrap=True)
         self._in_ollama = Button("Save as an Ollama model…", self._ask_name)
         not_held = (
-            "In the test, the model was held to the answer's form. A copy or a saved model is not, "
-            "unless the program that uses it sends this form with each question, as a JSON schema."
+            "In the test, the model could answer only in the right form. For the same elsewhere, a "
+            "programmer must send that form (a JSON schema) with each question."
         )
         self._has_tools = kind_of(figures.scenario).offers_tools
         if self._has_tools:
             not_held = (
-                "In the test, the model was offered the actions. A copy or a saved model is not, "
-                "unless the program that uses it sends their schema with each question."
+                "In the test, the model was offered the actions. For the same elsewhere, a "
+                "programmer must send their description (a schema) with each question."
             )
         copy_schema = Button("Copy the schema", self._copy_schema)
         self._holding = framed(row(label(not_held, "small", wrap=True), copy_schema, grow=0))
@@ -73,7 +73,7 @@ class UseModelDialog(Dialog):
                 self._why_not,
             ],
             "Copy",
-            extra=[Button("Save as Prompty…", self._save_prompty), self._in_ollama],
+            extra=[Button("Save as a prompt file…", self._save_prompty), self._in_ollama],
             grow=2,
         )
         self._choose(figures.leader or 0)

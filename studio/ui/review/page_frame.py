@@ -38,7 +38,7 @@ class RunPageFrame(QStackedWidget):
         elif now.run and now.run != now.runs[0]:
             latest = ("Show the latest run", lambda: self.review.show_run(None))
             self.empty.say(
-                f"Not in run {now.run.id}", "This scenario was added after that run.", latest
+                f"Not in run {now.run.id}", "This task was added after that run.", latest
             )
         elif problems := self.runs.forecast.now.setup_problems:
             text = f"{purpose}\n\nStill to do: {problems[0].message}"

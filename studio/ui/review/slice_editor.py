@@ -50,8 +50,8 @@ class SliceEditor(Card):
         self._add.setEnabled(len(conditions) < MOST_CONDITIONS)
         for kind, action in self._kinds.items():
             action.setVisible(first_condition(kind, figures) is not None)
-        self._save.set_text("Rename…" if chosen.name else "Save as a slice…")
-        self._clear.set_text("Delete this slice" if chosen.name else "Clear")
+        self._save.set_text("Rename…" if chosen.name else "Save this filter…")
+        self._clear.set_text("Delete this filter" if chosen.name else "Clear")
         for button in (self._save, self._clear):
             button.setVisible(bool(conditions or chosen.name))
         shape = (chosen.id, [each.kind for each in conditions])
@@ -83,8 +83,8 @@ class SliceEditor(Card):
     def _ask_name(self) -> None:
         ask_text(
             self,
-            "Name this slice",
-            "It is kept with the scenario, and works on every run.",
+            "Name this filter",
+            "It is kept with the task, and works on every run.",
             lambda name: self._change(name=name),
             text=self._review.slice.name or self._review.slice_description[:60],
             accept="Save",

@@ -23,7 +23,7 @@ class ReviewToolbar(QWidget):
         super().__init__()
         self._document, self._review, self._runs = runs.review.document, runs.review, runs
         self.run_choice = Dropdown("Run on view", self._review.show_run, max_width=240)
-        self._slices = Dropdown("Slice", self._choose_slice, max_width=240)
+        self._slices = Dropdown("Saved filters", self._choose_slice, max_width=240)
         self._filter = Button("Filter", self._toggle_editor, icon="filter-variant")
         self._filter.setCheckable(True)
         self._extra_slices: list[Slice] = []  # Unsaved and built-in slices.
@@ -55,6 +55,7 @@ class ReviewToolbar(QWidget):
             self._extra_slices.append(NORMALISED)
             options.append((NORMALISED.id, CONDITIONS["normalised"].title))
         self._slices.display(options, chosen.id if chosen.name or chosen.conditions else "")
+        self._slices.setVisible(len(options) > 1)
         words, total = self._review.slice_description, now.figures.data.shape[1]
         self._slice_summary.setText(
             words and f"{now.figures.case_count:,} of {count(total, 'case')}: {words}"
@@ -68,7 +69,7 @@ class ReviewToolbar(QWidget):
             self._editor.display(chosen, now.figures)
         problem = now.slice_problem
         self._problem.say(
-            problem and f"The slice is not applied, so all cases are shown. {problem}", "warning"
+            problem and f"The filter is not applied, so all cases are shown. {problem}", "warning"
         )
 
     def _toggle_editor(self) -> None:

@@ -105,4 +105,4 @@ class ChoiceMethodCard(Card):
         scenario = self._document.scenario
         names = dict.fromkeys([name, *(entry.metric for entry in scenario.recipe.metrics)])
         metrics = tuple(WeightedMetric(each, float(each == name)) for each in names)
-        self._document.edit_recipe("change metric", replace(scenario.recipe, metrics=metrics))
+        self._document.edit_recipe("change measure", replace(scenario.recipe, metrics=metrics))

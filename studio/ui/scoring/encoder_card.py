@@ -26,7 +26,7 @@ class EncoderCard(Card):
                 "A small language model on this computer compares the texts.",
             ),
             column(self._encoder, self._about, spacing=4),
-            setting("Unrelated at", "A raw BERTScore up to this counts as 0.", self._low),
+            setting("Unrelated at", "A likeness (BERTScore) up to this counts as 0.", self._low),
             setting(
                 "The same at", "From this up it counts as 1; halfway between, as 0.5.", self._high
             ),

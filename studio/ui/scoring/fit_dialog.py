@@ -22,6 +22,11 @@ from studio.ui.widgets.labels import ElidedLabel, label
 from studio.ui.widgets.layout import GAP, MARGIN, STRETCH, Part, column, refill, rule, scrolling
 from studio.ui.widgets.notices import Notice
 
+_ABOUT = (
+    "This sets how much each part of the score counts, and the pass mark, so that the scoring "
+    "agrees with your ratings and with the cases' expected and known-wrong answers."
+)
+
 
 def _table(*rows: tuple[str, ...]) -> QGridLayout:
     grid = QGridLayout()
@@ -39,7 +44,7 @@ def _table(*rows: tuple[str, ...]) -> QGridLayout:
 
 class FitWeightsDialog(Dialog):
     def __init__(self, window: QWidget, tester: RecipeTester, preflight: Preflight) -> None:
-        super().__init__(window, "Fit my weights", 720)
+        super().__init__(window, "Tune the scoring", 720)
         self._window, self._tester, self._preflight = window, tester, preflight
         self._document = tester.document
         self._scenario = self._document.scenario
@@ -55,7 +60,9 @@ class FitWeightsDialog(Dialog):
         self._progress_timer.start()
         self.setMinimumHeight(600)
         rate = Button("Rate answers", self._go_to_rate, icon="thumbs-up-down-outline")
-        self.present([self._headline, scrolling(self._body)], "Apply", extra=[rate], grow=1)
+        self.present(
+            [self._headline, scrolling(self._body)], "Apply", about=_ABOUT, extra=[rate], grow=1
+        )
         self.accept_button.setEnabled(False)
         self.accepted.connect(self._apply)
         self.finished.connect(self._end)
@@ -85,13 +92,9 @@ class FitWeightsDialog(Dialog):
         self._progress_timer.stop()
         if isinstance(result, str):
             self._headline.setText(result)
-            about = (
-                "A fit finds the weights and the pass mark that agree best with your ratings, "
-                "and with the cases' expected and known-wrong answers."
-            )
-            refill(self._body, label(about, "muted", wrap=True), STRETCH)
+            refill(self._body, STRETCH)
             self.setMinimumHeight(0)
-            self.resize(self.width(), 260)
+            self.resize(self.width(), 280)
             return
         self._fit = result
         self._headline.setText(result.headline)
@@ -104,10 +107,10 @@ class FitWeightsDialog(Dialog):
             for a in result.agreements
         ]
         agreements = _table(
-            ("Pass or fail agrees with", "Now", "Fitted"),
+            ("Pass or fail agrees with", "Now", "Tuned"),
             *((source, f"{now:.0%}", f"{fitted:.0%}") for source, now, fitted in sources),
         )
-        method = "“Fitted” is measured on cases that were held out of the fit." + when(
+        method = "“Tuned” is measured on cases that played no part in the tuning." + when(
             any(each.rated for each in result.agreements),
             " You are mostly asked about doubtful answers, so agreement on all answers is likely "
             "higher.",
@@ -121,7 +124,7 @@ class FitWeightsDialog(Dialog):
             return f"{recipe.shares.get(name, 0):.0%}"
 
         rows = [
-            ("Metric", "Agrees on its own", "Weight now", "Fitted"),
+            ("Measure", "Agrees on its own", "Counts now", "Tuned"),
             *(
                 (title_of(e), f"{result.alone[n]:.0%}", share(before, n), share(after, n))
                 for n, e in before.entries.items()
@@ -131,7 +134,7 @@ class FitWeightsDialog(Dialog):
         weights = _table(*(each if result.helps else each[:-1] for each in rows))
         advice = when(
             not result.helps,
-            "Keep the recipe as it is, rate more answers, or add a metric or a check that sees "
+            "Keep the scoring as it is, rate more answers, or add a measure or a check that sees "
             "what these miss.",
         )
         parts: list[Part] = [
@@ -146,7 +149,7 @@ class FitWeightsDialog(Dialog):
         if not result.differing:
             return [*parts, STRETCH]
         title = (
-            f"Where the recipe {when(result.helps, 'still ')}differs: "
+            f"Where the scoring {when(result.helps, 'still ')}differs: "
             f"{count(len(result.differing), 'answer')}"
         )
         return [*parts, label(title, "strong"), MisjudgedList(result.differing, 130)]
@@ -165,4 +168,4 @@ class FitWeightsDialog(Dialog):
         if self._fit:
             recipe = applied(self._fit.recipe, document.scenario.recipe)
             document.show_page("scoring")
-            document.edit_recipe("fit weights", recipe)
+            document.edit_recipe("tune the scoring", recipe)

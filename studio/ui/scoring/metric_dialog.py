@@ -36,7 +36,7 @@ _TITLES = {
     "fields": "Fields",
     "pattern": "Pattern (a regular expression)",
     "reverse": "The opposite: the answer must not",
-    "rubric": "What a good answer does",
+    "rubric": "What the judge looks for",
     "json_schema": "A JSON schema that it must fit",
 }
 _HINTS = {
@@ -106,7 +106,7 @@ class MetricDialog(Dialog):
         self._weight_field = NumberField("Weight", 0.01, 100, 0.25, self._set_weight)
         self._weight_field.display(self._weight)
         self._weight_field.setToolTip(
-            tip("Its weight. Those of the scenario's metrics usually add up to 1.")
+            tip("How much it counts. The parts of a score usually add up to 1.")
         )
 
         parts = [self._field(name) for name in metric.options]

@@ -26,7 +26,9 @@ class MisjudgedList(PlainTable):
     def __init__(self, answers: Sequence[tuple[ScoredAnswer, float]], height: int) -> None:
         self._labelled = [each.labelled for each, _ in answers]
         rows = [_row(each.labelled, score) for each, score in answers[:MOST_ROWS]]
-        super().__init__("Misjudged answers", ("Case", "Answer", "It is", "The recipe"), rows, 0, 1)
+        super().__init__(
+            "Misjudged answers", ("Case", "Answer", "It is", "The scoring"), rows, 0, 1
+        )
         self.setMinimumHeight(height)
         self.selectRow(0)
 

@@ -7,13 +7,14 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 
 from studio.core.cases.problems import has_expected
-from studio.core.formatting import count
+from studio.core.formatting import count, quoted
 from studio.core.setup.recipe import Recipe
 from studio.kinds.registry import kind_of
 from studio.operations.run.readiness import SetupProblem
 from studio.scoring.cleanup import CLEANUP_STEPS
+from studio.scoring.entry_titles import title_of
 from studio.scoring.recipe_entries import all_entries, needs_expected
-from studio.scoring.recipes import PRESETS, matching_preset, mismatch_warning, with_preset
+from studio.scoring.recipes import PRESETS, is_extra, matching_preset, mismatch_warning, with_preset
 from studio.ui.page import Page
 from studio.ui.scoring.actions_card import ActionsCard
 from studio.ui.scoring.answer_format_card import AnswerFormatCard
@@ -33,7 +34,8 @@ from studio.ui.state.run_commands import RunCommands
 from studio.ui.state.settled_scenario import SettledScenario
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import CheckBox, NumberField, explained, setting
-from studio.ui.widgets.labels import ElidedLabel, label, tip
+from studio.ui.widgets.fold import Fold
+from studio.ui.widgets.labels import label, tip
 from studio.ui.widgets.layout import (
     MARGIN,
     NEAR,
@@ -42,12 +44,18 @@ from studio.ui.widgets.layout import (
     add,
     card,
     column,
-    framed,
     heading,
     row,
     scrolling,
 )
 from studio.ui.widgets.notices import Notice
+
+
+def _in_words(recipe: Recipe) -> str:
+    """Describe comparisons that are no preset's, which an import can bring as well as an edit."""
+    if titles := [title_of(entry) for entry in recipe.metrics if not is_extra(entry)]:
+        return f"Answers are now compared by {quoted(titles)}. Choose a kind to replace that."
+    return "Choose one to compare each answer with the expected ones."
 
 
 class ScoringPage(Page):
@@ -67,7 +75,7 @@ class ScoringPage(Page):
             button.setToolTip(tip(preset.explanation))
         self._preset_note = label(look="small", wrap=True)
         self._mismatch_notice = Notice()
-        self._fit = Button("Fit my weights…", fit_weights, look="link")
+        self._fit = Button("Tune the scoring…", fit_weights, look="link")
         self._weights = WeightsEditor(self.document, self._fit)
         self._threshold = NumberField("Pass mark", 0, 1, 0.05, self._set_threshold)
         self._steps = {
@@ -90,23 +98,19 @@ class ScoringPage(Page):
         self._format = AnswerFormatCard(self.document, settled)
         self._actions = ActionsCard(self.document)
         self._preset_card = card(
-            row(label("Kind of text", "heading"), STRETCH, *self._presets.values()),
+            label("Kind of text", "heading"),
+            row(*self._presets.values(), spacing=4),
             self._preset_note,
             self._mismatch_notice,
-            spacing=4,
+            spacing=NEAR,
         )
-        self._shows_more = False
-        self._more = Button("More", lambda: self._show_more(not self._shows_more), look="link")
-        self._more_note = ElidedLabel(look="small")
-        self._more_row = framed(row(self._more, self._more_note, grow=1))
+        self._more = Fold("More", "", self.draw)
         paste = Button("Paste a JSON schema…", lambda: ask_for_schema(self, self.document))
-        about = "If a program will read the answers, take the fields from what it expects."
+        about = "If a program will read the answers, its programmer can give you their fields."
         self._schema = card(setting("Fields from a schema", about, paste))
-        about = (
-            "Each metric or check gives an answer 0 to 1. The sliders set how much each one counts."
-        )
+        about = "Each part gives an answer 0 to 1. The sliders set how much each one counts."
         self._weights_card = card(heading("What the score is made of", about), self._weights)
-        about = "An answer passes from this score up (the threshold)."
+        about = "An answer passes from this score up."
         self._pass_mark = card(setting("Pass mark", about, self._threshold))
         left = column(
             self._kind,
@@ -116,7 +120,7 @@ class ScoringPage(Page):
             self._rules,
             self._rules_judge,
             self._preset_card,
-            self._more_row,
+            self._more,
             self._schema,
             self._weights_card,
             self._judge,
@@ -158,23 +162,21 @@ class ScoringPage(Page):
                 return
         judge = self._rules_judge if scenario.recipe.rules else self._judge
         if not self._rules_judge.isVisible() or scenario.recipe.judge:
-            self._show_more(True)
+            self._more.set_open(True)
+            self.draw()
         if judge.isVisible() and not scenario.recipe.judge:
             self._left.ensureWidgetVisible(judge)
             judge.choice.setFocus()
-
-    def _show_more(self, shown: bool) -> None:
-        self._shows_more = shown
-        self.draw()
 
     def draw(self) -> None:
         scenario, recipe = self.document.scenario, self._recipe
         kind = kind_of(scenario)
         for_text, has_form = kind.scoring_editor == "recipe", kind.right_or_wrong
         only_rules = for_text and bool(recipe.rules) and recipe.rules == recipe.metrics
-        foldable = has_form or only_rules
-        folded = foldable and not self._shows_more
-        checks = [entry for entry in recipe.metrics if not (kind.measures(entry) or entry.rule)]
+        foldable = has_form or for_text
+        folded = foldable and not self._more.is_open
+        further = filter(is_extra, recipe.metrics) if for_text else recipe.metrics
+        checks = [entry for entry in further if not (kind.measures(entry) or entry.rule)]
         self._kind.display()
         self._method.setVisible(kind.scoring_editor == "method")
         self._method.display()
@@ -184,13 +186,12 @@ class ScoringPage(Page):
         self._rules.display()
         self._preset_card.setVisible(for_text and not only_rules)
         self._fit.setVisible(for_text)
-        self._more_row.setVisible(foldable)
-        self._more.set_icon("chevron-right" if folded else "chevron-down")
-        self._more_note.setText(
+        self._more.setVisible(foldable)
+        self._more.note.setText(
             f"{count(len(checks), 'further check')} in use, and the pass mark"
             if checks
-            else "Weights, further checks and the pass mark"
-            if recipe.rules
+            else "What the score is made of, further checks and the pass mark"
+            if for_text or recipe.rules
             else "Further checks, a judge and the pass mark"
         )
         self._schema.setVisible("fields" in kind.options and not folded)
@@ -200,8 +201,7 @@ class ScoringPage(Page):
         preset = matching_preset(recipe)
         for name, button in self._presets.items():
             button.setChecked(name == preset)
-        own = "None of these is chosen. Choosing one replaces the comparisons below."
-        self._preset_note.setText(PRESETS[preset].explanation if preset else own)
+        self._preset_note.setText(PRESETS[preset].explanation if preset else _in_words(recipe))
         self._draw_mismatch()
         # The weights and the judge read every case, so they are drawn only when on view.
         if not folded:
@@ -226,13 +226,13 @@ class ScoringPage(Page):
         rest = tuple(entry for entry in recipe.metrics if not needs_expected(entry))
         if cases and rest != recipe.metrics and not any(map(has_expected, cases)):
             text = (
-                "No case has an expected answer, which some of these metrics compare with. Checks "
+                "No case has an expected answer, which some of these measures compare with. Checks "
                 "and a judge work without one."
             )
             remove = partial(
-                self.document.edit_recipe, "remove metrics", replace(recipe, metrics=rest)
+                self.document.edit_recipe, "remove measures", replace(recipe, metrics=rest)
             )
-            self._mismatch_notice.say(text, "warning", ("Remove those metrics", remove))
+            self._mismatch_notice.say(text, "warning", ("Remove those measures", remove))
         else:
             self._mismatch_notice.say(mismatch_warning(recipe, cases), "warning")
 

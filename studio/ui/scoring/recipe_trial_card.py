@@ -37,7 +37,7 @@ class RecipeTrialCard(Card):
         self._progress_timer = QTimer(self, interval=500)
         self._progress_timer.timeout.connect(self._draw)
         self.set_parts(
-            label("Try the recipe", "heading"),
+            label("Try the scoring", "heading"),
             column(
                 row(self._sign, self._headline, grow=1),
                 row(self._basis, self._see, grow=0),
@@ -72,7 +72,7 @@ class RecipeTrialCard(Card):
             self._sign.set_icon(*sign)
             remedies: dict[str, Action] = {
                 "contradiction": ("Fail opposite answers", self._add_gate),
-                "fit": ("Fit the weights…", self._fit_weights),
+                "fit": ("Tune the scoring…", self._fit_weights),
                 "rate": ("Rate real answers", partial(self._document.show_page, "rate")),
             }
             rated = when(
@@ -91,7 +91,7 @@ class RecipeTrialCard(Card):
             self._say(
                 "No known answers to try it on",
                 "Give some cases a known-wrong answer or a second expected one, and this shows "
-                "whether the recipe tells them apart.",
+                "whether the scoring tells them apart.",
             )
         elif tester.working:
             self._say(
@@ -100,7 +100,7 @@ class RecipeTrialCard(Card):
         elif isinstance(tester.problem, NotDownloaded):
             self._say(
                 "This takes a download first",
-                "A small model on this computer reads the answers for their meaning.",
+                "Comparing answers by their meaning takes a helper model on this computer.",
                 action=("Download…", self._download),
             )
         else:

@@ -29,7 +29,7 @@ def ask_for_schema(parent: QWidget, document: Document) -> None:
 
 def ask_for_tools(parent: QWidget, document: Document) -> None:
     about = (
-        "One tool or a list of them, as OpenAI, Ollama, Anthropic or an MCP server describe them. "
+        "One action or a list of them, as a “tool” of OpenAI, Ollama, Anthropic or an MCP server. "
         "Each is added, or takes the place of the action that has its name."
     )
     _ask(parent, document, "action", about, tools_from_json, with_tools_added)

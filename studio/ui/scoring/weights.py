@@ -34,7 +34,7 @@ class WeightsEditor(QWidget):
         self._rows: list[_MetricRow] = []
         self._own = label(look="note", wrap=True)
         self._list = column(spacing=GAP)
-        self._metric = metric = Button("Add a metric", icon="plus")
+        self._metric = metric = Button("Add a measure", icon="plus")
         check = Button("Add a check", icon="plus")
         self._menu = metric.with_menu()
         self._menu.aboutToShow.connect(self._list_unused)
@@ -81,14 +81,14 @@ class WeightsEditor(QWidget):
         self._store("change weight" if moved else "change must-pass", at, [entry], f"{at}{moved}")
 
     def _remove(self, at: int) -> None:
-        self._store("remove metric", at, [])
+        self._store("remove measure", at, [])
 
     def _add(self, name: str) -> None:
         entry = new_entry(name, 0.25 if self._recipe.shares else 1)
         if METRICS[name].options:
             self._edit(len(self._entries), entry)
         else:
-            self._store("add metric", len(self._entries), [entry])
+            self._store("add measure", len(self._entries), [entry])
 
     def _edit(self, at: int, new: WeightedMetric | None = None) -> None:
         def save(entry: WeightedMetric) -> None:
@@ -132,13 +132,14 @@ class _MetricRow(QWidget):
         self._gate = CheckBox("Must pass", lambda on: update(self._entry.weight, on))
         self._gate.setAccessibleName(f"{title} must pass")
         self._gate.setToolTip(tip("An answer that fails this scores 0, whatever else it does."))
-        top = row(ElidedLabel(title, "strong"))
+        top = row(name := ElidedLabel(title, "strong"))
         if metric.options:
             change = Button("Edit", edit, look="link")
             change.setAccessibleName(f"Edit {title}")
             add(top, change, STRETCH)
         else:
-            top.addWidget(ElidedLabel(metric.technical_name, "small"), 1)
+            name.setToolTip(tip(metric.full_title))
+            add(top, STRETCH)
         words = column(top, label(explanation_of(entry), "small", wrap=True), spacing=1)
         controls = column(STRETCH, row(self._slider, self._share), self._gate, STRETCH, spacing=2)
         drop = Button(f"Remove {title}", remove, icon="close", look="icon")

@@ -67,6 +67,6 @@ class CaseMenuButton(Button):
 
         dialog.accepted.connect(store)
         about = "Drawn evenly over labels and groups. Answers so far are reused."
-        dialog.present([setting("Cases of each scenario", about, size)], "OK")
+        dialog.present([setting("Cases of each task", about, size)], "OK")
         size.setFocus()
         size.selectAll()

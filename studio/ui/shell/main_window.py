@@ -147,9 +147,7 @@ class MainWindow(QMainWindow):
             self._open(create, start_with_gallery)
 
     def choose_project(self) -> None:
-        kinds = (
-            "Projects, Prompty files and promptfoo configs (*.evalstudio *.prompty *.yaml *.yml)"
-        )
+        kinds = "Projects and prompt files (*.evalstudio *.prompty *.yaml *.yml)"
         choose_path(self, "Open", self.preferences.projects_folder, self.open_project, kinds=kinds)
 
     def open_project(self, path: Path) -> None:

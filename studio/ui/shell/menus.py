@@ -100,26 +100,33 @@ class Menus:
         menu.addSeparator()
         self._add(menu, "&Import Cases…", lambda: bench().importer.choose_table(), "Ctrl+I")
         self._add(menu, "Import a &Folder of Documents…", lambda: bench().importer.choose_folder())
+        self._add(menu, "Add Public &Benchmarks…", project.add_benchmarks, always=True)
+        menu.addSeparator()
+        self._add(menu, "Export a Repor&t…", lambda: bench().exporter.export_report(), "Ctrl+E")
+        self._add(menu, "Export &Answers…", lambda: bench().exporter.export_answers())
+        self._add(menu, "&Export Cases…", lambda: bench().exporter.export_cases())
+        menu.addSeparator()
+        self._fill_advanced(menu.addMenu("A&dvanced"))
+        menu.addSeparator()
+        self._add(menu, "&Close Project", project.close, "Ctrl+W")
+        self._add(menu, "&Quit", self._window.close, "Ctrl+Q", always=True)
+
+    def _fill_advanced(self, menu: QMenu) -> None:
+        bench = self._bench
         self._add(
-            menu, "Import from &Prompty or promptfoo…", lambda: bench().importer.choose_prompts()
+            menu,
+            "Import a &Prompt File (Prompty or promptfoo)…",
+            lambda: bench().importer.choose_prompts(),
         )
         self._add(
             menu,
             "Import Benchmark Results (lm-evaluation-&harness)…",
             lambda: bench().importer.choose_harness_log(),
         )
-        self._add(menu, "Add Public &Benchmarks…", project.add_benchmarks, always=True)
-        self._add(
-            menu, "Hu&gging Face Token…", lambda: ask_for_hub_token(self._window, bench().job)
-        )
-        menu.addSeparator()
-        self._add(menu, "Export a Repor&t…", lambda: bench().exporter.export_report(), "Ctrl+E")
-        self._add(menu, "Export &Answers…", lambda: bench().exporter.export_answers())
-        self._add(menu, "&Export Cases…", lambda: bench().exporter.export_cases())
         self._add(menu, "Export Project as Te&xt…", lambda: bench().exporter.export_project())
-        menu.addSeparator()
-        self._add(menu, "&Close Project", project.close, "Ctrl+W")
-        self._add(menu, "&Quit", self._window.close, "Ctrl+Q", always=True)
+        self._add(
+            menu, "&Sign In to Hugging Face…", lambda: ask_for_hub_token(self._window, bench().job)
+        )
 
     def _fill_recent(self, menu: QMenu) -> None:
         menu.clear()

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFrame
 
-from studio.core.setup.model import short_name
+from studio.core.setup.model import plain_name
 from studio.ui.shell.pages import PAGES
 from studio.ui.state.document import Document
 from studio.ui.state.library import ModelLibrary
@@ -66,7 +66,7 @@ class Sidebar(QFrame):
         }
         for model in document.project.models:
             if model.ticked and (trouble := self._library.trouble(model.spec)):
-                problems.setdefault("models", f"{short_name(model.name)}: {trouble.lower()}.")
+                problems.setdefault("models", f"{plain_name(model.name)}: {trouble.lower()}.")
         for name, state in self._states.items():
             missing = problems.get(name, "")
             state.set_icon(*(("circle-outline", "warning") if missing else ("check", "good")))

@@ -31,26 +31,24 @@ class TopBar(QFrame):
         super().__init__()
         self.setObjectName("topBar")
         self._document, self._job, self._forecast = document, runs.job, runs.forecast
-        self._scenario = Dropdown("Scenario", self._document.show_scenario, max_width=300)
+        self._scenario = Dropdown("Task", self._document.show_scenario, max_width=300)
         self._scenario.setMinimumWidth(180)
-        self._scenario.setToolTip(
-            tip("A scenario is one task, with its prompts, cases and scoring.")
-        )
-        more = Button("Add or change scenarios", icon="dots-horizontal", look="icon")
+        self._scenario.setToolTip(tip("Each task has its own prompts, cases and scoring."))
+        more = Button("Add or change tasks", icon="dots-horizontal", look="icon")
         menu = more.with_menu()
-        menu.addAction("New scenario from a spreadsheet…", add_table)
-        menu.addAction("New scenario…", self._add)
+        menu.addAction("New task from a spreadsheet…", add_table)
+        menu.addAction("New task…", self._add)
         menu.addAction("Add public benchmarks…", add_benchmarks)
-        menu.addAction("Rename scenario…", self._rename)
-        menu.addAction("Duplicate scenario", self._duplicate)
-        self._delete = menu.addAction("Delete scenario", self._remove)
+        menu.addAction("Rename task…", self._rename)
+        menu.addAction("Duplicate task", self._duplicate)
+        self._delete = menu.addAction("Delete task", self._remove)
 
         self.summary = ElidedLabel(look="muted")
         self.summary.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._fix = Button("Show me", self._show_problem, look="link")
         self.run = Button("Run", runs.run, icon="play", look="primary")
         layout = row(
-            label("Scenario", "muted"),
+            label("Task", "muted"),
             self._scenario,
             more,
             self.summary,
@@ -91,30 +89,26 @@ class TopBar(QFrame):
         )
 
     def _add(self) -> None:
-        ask_for_task(
-            self, "New scenario", partial(self._store_new, "add scenario"), taken=self._names()
-        )
+        ask_for_task(self, "New task", partial(self._store_new, "add task"), taken=self._names())
 
     def _duplicate(self) -> None:
         project, scenario = self._document.project, self._document.scenario
         self._store_new(
-            "duplicate scenario", scenario_copy(project, scenario, f"{scenario.name} (copy)")
+            "duplicate task", scenario_copy(project, scenario, f"{scenario.name} (copy)")
         )
 
     def _rename(self) -> None:
         document, about = self._document, "Earlier runs stay with it."
 
         def rename(name: str) -> None:
-            document.edit_scenario("rename scenario", replace(document.scenario, name=name))
+            document.edit_scenario("rename task", replace(document.scenario, name=name))
 
-        ask_for_new_name(
-            self, "scenario", about, document.scenario.name, rename, taken(self._names())
-        )
+        ask_for_new_name(self, "task", about, document.scenario.name, rename, taken(self._names()))
 
     def _remove(self) -> None:
         project, scenario = self._document.project, self._document.scenario
         remaining = without(project.scenarios, scenario.id)
-        self._document.edit("delete scenario", replace(project, scenarios=remaining))
+        self._document.edit("delete task", replace(project, scenarios=remaining))
         self._document.messages.show(
             f"Deleted “{scenario.name}”. Edit › Undo brings it back.", "info"
         )

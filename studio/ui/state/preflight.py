@@ -10,11 +10,13 @@ from studio.backends.base import CANNOT, FEATURE_TITLES
 from studio.backends.servers import Server, is_this_computer
 from studio.core.errors import StudioError
 from studio.core.formatting import file_size, when
-from studio.core.setup.model import Model, short_name
+from studio.core.setup.model import Model, plain_name
 from studio.core.setup.project import Project, Scenario
 from studio.engine import hub
 from studio.operations.manage_models import download_all
 from studio.operations.run.prepare import Prerequisites, check_prerequisites
+from studio.operations.run.readiness import SetupProblem
+from studio.scoring.recipes import encoder_of
 from studio.ui.state.document import Document
 from studio.ui.state.job import Job
 from studio.ui.state.library import ModelLibrary
@@ -26,6 +28,11 @@ ABILITIES: dict[str, tuple[str, str]] = {
     feature: (CANNOT[feature].removeprefix("cannot "), title)
     for feature, title in FEATURE_TITLES.items()
 }
+_WITHOUT_MEANING = (
+    "To do without the model that scores meaning, go to Scoring and remove “Same meaning”. An "
+    "answer in other words than yours then scores lower. You can also choose a smaller model "
+    "there, under “How meaning is judged”."
+)
 
 
 class Preflight:
@@ -125,7 +132,7 @@ class Preflight:
 
     def download(self, repo: str, then: Callable[[], object] = lambda: None) -> None:
         self.job.start(
-            f"Asking for the size of {short_name(repo)}",
+            f"Asking for the size of {plain_name(repo)}",
             lambda control, _: hub.plan_download(repo, control),
             lambda plan: self.offer_downloads([plan], then),
         )
@@ -144,11 +151,24 @@ class Preflight:
         def start() -> None:
             self.job.start("Downloading", partial(download_all, downloads), done, failed)
 
-        if downloads:
-            title = f"Download {file_size(sum(each.size - each.had for each in downloads))}?"
-            confirm(self._window, title, _describe(downloads), "Download", start)
-        else:
+        if not downloads:
             then()
+            return
+        title = f"Download {file_size(sum(each.size - each.had for each in downloads))}?"
+        text, other_way = _describe(downloads), None
+        if scenario := self._scored_by_meaning(downloads):
+            text += f"\n\n{_WITHOUT_MEANING}"
+            problem = SetupProblem("scoring", "", scenario.id)
+            other_way = ("Go to Scoring", partial(self._document.show_problem, problem))
+        confirm(self._window, title, text, "Download", start, extra=other_way)
+
+    def _scored_by_meaning(self, downloads: Sequence[hub.Download]) -> Scenario | None:
+        """A scenario whose encoder is among the downloads, by preference the one on view."""
+        repos, document = {each.repo for each in downloads}, self._document
+        for scenario in (document.scenario, *document.project.scenarios):
+            if (encoder := encoder_of(scenario.recipe)) and encoder.repo in repos:
+                return scenario
+        return None
 
 
 def _describe(downloads: Sequence[hub.Download]) -> str:

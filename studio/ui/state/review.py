@@ -120,7 +120,7 @@ class Review(QObject):
             slices = put(scenario.slices, changed)
             known = find(scenario.slices, changed.id)
             self.document.edit_scenario(
-                "change slice" if known else "save slice",
+                "change filter" if known else "save filter",
                 replace(scenario, slices=slices),
                 merge=changed.id if known else "",
             )
@@ -132,7 +132,7 @@ class Review(QObject):
     def delete_slice(self) -> None:
         scenario = self.document.scenario
         remaining = without(scenario.slices, self.slice.id)
-        self.document.edit_scenario("delete slice", replace(scenario, slices=remaining))
+        self.document.edit_scenario("delete filter", replace(scenario, slices=remaining))
 
     def _edited(self) -> None:
         before = self._without_review_edits

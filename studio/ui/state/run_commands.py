@@ -292,6 +292,7 @@ class RunCommands(QObject):
 def _summary(outcome: record.RunOutcome) -> str:
     parts = [count(outcome.generated, "new answer")]
     parts += [f"{outcome.reused:,} reused"] if outcome.reused else []
-    parts += [f"{outcome.failed:,} failed"] if outcome.failed else []
+    parts += [f"{failed:,} failed"] if (failed := outcome.failed - outcome.not_asked) else []
+    parts += [f"{outcome.not_asked:,} not asked"] if outcome.not_asked else []
     spared = when(outcome.spared, f" It was clear without another {outcome.spared:,}.")
     return f"Run {outcome.run_id} is finished: {', '.join(parts)}.{spared}"

@@ -52,7 +52,7 @@ class WelcomePage(QFrame):
             Button("Read the guide", self.guide_wanted.emit, icon="book-open-outline", look="link"),
             spacing=ROOM,
         )
-        about = "Write a prompt and some cases, tick models, press Run."
+        about = "Type your own instructions and test questions."
         self._first = TileButton(
             "Start from my spreadsheet",
             "Choose a sheet of messages or questions, with or without the right answers, or drop "
@@ -63,7 +63,7 @@ class WelcomePage(QFrame):
         self._first.setProperty("leading", True)
         self._last = TileButton(
             "Public benchmarks",
-            "Run MMLU and the like on your models, and see inside them.",
+            "Give your models standard exams, such as school science and maths.",
             "podium",
             self.benchmarks_wanted.emit,
         )

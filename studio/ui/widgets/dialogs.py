@@ -187,8 +187,10 @@ def choose_path(
     *,
     kinds: str = "",
     save: bool = False,
+    allows: Callable[[Path], bool] | None = None,
 ) -> None:
-    """Ask for a file of one of the `kinds`, or for a folder if no kinds are given."""
+    """Ask for a file of one of the `kinds`, or for a folder if no kinds are given. `allows` can
+    refuse a path, and say why, before the user is asked whether to replace it."""
     # Qt adds the chosen kind's suffix to a bare name, but not to a name that contains a dot.
     bare = save and "." not in start.stem
     dialog = QFileDialog(
@@ -197,17 +199,19 @@ def choose_path(
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
     def chosen(text: str) -> None:
-        path = Path(text)
-        if not save or path.suffix.lower() in re.findall(r"\*(\.\w+)", kinds):
-            on_path(path)
-        elif (whole := Path(f"{text}.{dialog.defaultSuffix()}")).exists():
-            words = f"{whole.name} exists already."
-            confirm(parent, "Replace it?", words, "Replace", partial(on_path, whole), risky=True)
+        is_whole = not save or Path(text).suffix.lower() in re.findall(r"\*(\.\w+)", kinds)
+        path = Path(text if is_whole else f"{text}.{dialog.defaultSuffix()}")
+        if allows and not allows(path):
+            return
+        if path.exists() and (allows or not is_whole):  # Otherwise Qt has asked.
+            words = f"{path.name} exists already."
+            confirm(parent, "Replace it?", words, "Replace", partial(on_path, path), risky=True)
         else:
-            on_path(whole)
+            on_path(path)
 
     if save:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, allows is not None)
         dialog.setDefaultSuffix(start.suffix)
         dialog.filterSelected.connect(
             lambda kind: dialog.setDefaultSuffix(kind.rpartition(".")[2][:-1])
