@@ -9,22 +9,22 @@ from studio.analysis.conclusions.answer_agreement import (
 )
 from studio.analysis.conclusions.smallest_model import smallest_good_enough
 from studio.analysis.diagnosis.diagnosis import Diagnosis
+from studio.analysis.scores.cost import costs
 from studio.analysis.scores.figures import Figures
 from studio.analysis.scores.score_format import percent
-from studio.analysis.scores.speed import speeds
 from studio.core.formatting import file_size
 from studio.core.runs.run import MemoryUse
 from studio.core.setup.model import labels
 
 
-class Costs(NamedTuple):
+class CostSummary(NamedTuple):
     of_scenario: dict[str, Any]  # for --json, as is the next
     of_results: list[dict[str, Any]]
     sentences: list[str]
 
 
-def costs(figures: Figures, diagnoses: Sequence[Diagnosis]) -> Costs:
-    taken, agreements = speeds(figures), quantisation_agreements(figures)
+def cost_summary(figures: Figures, diagnoses: Sequence[Diagnosis]) -> CostSummary:
+    taken, agreements = costs(figures), quantisation_agreements(figures)
     smallest = smallest_good_enough(figures, taken, diagnoses)
     names = labels(figures.run.frozen.setup.models)
     label_of = [names[entrant.model] for entrant in figures.entrants]
@@ -54,7 +54,7 @@ def costs(figures: Figures, diagnoses: Sequence[Diagnosis]) -> Costs:
         smallest.text if smallest else "",
         *map(about_quantisations, agreements),
     ]
-    return Costs(of_scenario, of_results, list(filter(None, sentences)))
+    return CostSummary(of_scenario, of_results, list(filter(None, sentences)))
 
 
 def _in_words(use: MemoryUse) -> str:

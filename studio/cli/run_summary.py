@@ -17,7 +17,7 @@ from studio.analysis.scores.figures import Figures
 from studio.analysis.scores.leaderboard import OWN_MEAN, leaderboard
 from studio.analysis.scores.run_data import RunData
 from studio.analysis.scores.standings import Standing
-from studio.cli.costs import costs
+from studio.cli.costs import cost_summary
 from studio.cli.diagnoses import diagnosis_data, diagnosis_line
 from studio.core.formatting import count, when
 from studio.core.setup.model import labels, settings_data
@@ -48,7 +48,7 @@ def run_summary(data: RunData) -> RunSummary:
         lookup = against_lookup(figures)
         scenarios[-1]["lookup"] = lookup and lookup.score
         notes = [each.text for each in (lookup, *seen_cases(figures)) if each]
-        cost = costs(figures, diagnoses)
+        cost = cost_summary(figures, diagnoses)
         scenarios[-1] |= cost.of_scenario
         for result, own in zip(scenarios[-1]["results"], cost.of_results, strict=True):
             result |= own

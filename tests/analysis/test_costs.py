@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from studio.analysis.charts.speed import MEASURES, against_quality, size_measure, speed_table
+from studio.analysis.charts.cost import MEASURES, against_quality, cost_table, size_measure
 from studio.analysis.conclusions.answer_agreement import quantisation_agreements
 from studio.analysis.conclusions.assessment import assess
 from studio.analysis.conclusions.recommendation import recommendation
@@ -28,7 +28,7 @@ def assessed(means, cases=200, **how):
 
 
 def ringed(assessment, measure):
-    chart = against_quality(assessment.figures, assessment.speeds, MEASURES[measure])
+    chart = against_quality(assessment.figures, assessment.costs, MEASURES[measure])
     names = (each.text for each in chart.legend)
     told = "A ring means that no other is both higher and further" in chart.about
     assert told == any(point.ringed for (point,) in chart.series)
@@ -78,8 +78,8 @@ def test_what_is_said_of_the_smallest(means, memory, words):
 def test_a_run_that_has_no_memory_goes_by_the_files():
     found = assessed([0.95, 0.9], sizes=[4 * GB, GB], seconds=1)
     assert "0.90 in 1.0 GB on disk" in found.smallest.text
-    assert size_measure(found.speeds).title == "Size on disk"
-    assert "Memory" not in [each.text for each in speed_table(found.figures, found.speeds).columns]
+    assert size_measure(found.costs).title == "Size on disk"
+    assert "Memory" not in [each.text for each in cost_table(found.figures, found.costs).columns]
 
 
 def test_a_ring_marks_what_nothing_beats_on_both():
@@ -97,7 +97,7 @@ def test_a_share_of_a_batchs_time_is_not_compared_with_the_wait_for_one_answer()
     mixed = assess(made_up(scores, seconds=[3, 1], backends=("ollama", "llama")))
     assert (ringed(alike, "answer"), ringed(mixed, "answer")) == ("B", "")
     assert [any("faster" in f.text for f in each.findings) for each in (alike, mixed)] == [1, 0]
-    assert "cannot be compared" in speed_table(mixed.figures, mixed.speeds).about
+    assert "cannot be compared" in cost_table(mixed.figures, mixed.costs).about
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from studio.analysis.charts.speed import MEASURES, against_quality, speed_table
+from studio.analysis.charts.cost import MEASURES, against_quality, cost_table
 from studio.analysis.conclusions.assessment import assess
 from tests.support.made_up import made_up
 from tests.support.projects import choosing, echo_project, figures_of, run, with_scenario
@@ -25,8 +25,8 @@ def timed(file, run_id):
 
 
 def captions(assessment):
-    shown = (assessment.figures, assessment.speeds)
-    return against_quality(*shown, MEASURES["answer"]).about, speed_table(*shown).about
+    shown = (assessment.figures, assessment.costs)
+    return against_quality(*shown, MEASURES["answer"]).about, cost_table(*shown).about
 
 
 @pytest.fixture
@@ -39,16 +39,16 @@ def beta_added(server, make_file):
 
 def test_times_from_different_runs_are_said_to_be_so(beta_added):
     assessment = timed(beta_added, 2)
-    assert [each.timed_in for each in assessment.speeds] == [{1: 1}, {2: 1}]
+    assert [each.timed_in for each in assessment.costs] == [{1: 1}, {2: 1}]
     assert advice(assessment)[0].startswith(
         "beta scores within 0.05 of alpha and may be faster, but they were not timed together: "
         "1.0 s per answer in run 2, and 4.0 s in run 1."
     )
     assert all("not timed together" in each for each in captions(assessment))
-    table = speed_table(assessment.figures, assessment.speeds)
+    table = cost_table(assessment.figures, assessment.costs)
     assert table.columns[-1].text == "Timed in"
     assert [table.text(row, len(table.columns) - 1) for row in (0, 1)] == ["run 1", "run 2"]
-    by_size = against_quality(assessment.figures, assessment.speeds, MEASURES["size"])
+    by_size = against_quality(assessment.figures, assessment.costs, MEASURES["size"])
     assert "timed" not in by_size.about
 
 

@@ -1,4 +1,4 @@
-"""The verdict, findings, speeds and leaderboard of one scenario of one run, computed together."""
+"""The verdict, findings, costs and leaderboard of one scenario of one run, computed together."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,9 +12,9 @@ from studio.analysis.conclusions.verdict import Verdict, verdict
 from studio.analysis.conclusions.verdict_wording import TOO_CLOSE, TOO_FEW
 from studio.analysis.diagnosis.diagnose import diagnose
 from studio.analysis.diagnosis.diagnosis import Diagnosis
+from studio.analysis.scores.cost import Cost, costs
 from studio.analysis.scores.figures import Figures
 from studio.analysis.scores.leaderboard import Leaderboard, leaderboard
-from studio.analysis.scores.speed import Speed, speeds
 
 # Below another headline, these would seem to cast doubt on it.
 _UNDER_A_DIAGNOSIS = {
@@ -28,7 +28,7 @@ class Assessment:
     figures: Figures
     verdict: Verdict
     findings: list[Finding]
-    speeds: list[Speed]
+    costs: list[Cost]
     leaderboard: Leaderboard
     overall: list[OverallVerdict]  # across the run's scenarios
     ratings: RatingSummary | None = None  # what people rated, if anything
@@ -42,18 +42,18 @@ class Assessment:
 
 def assess(figures: Figures, board: Leaderboard | None = None) -> Assessment:
     board = board or leaderboard(figures.run, figures.slice, figures)
-    model_speeds, overall = speeds(figures), overall_verdicts(board)
+    model_costs, overall = costs(figures), overall_verdicts(board)
     if not figures.run.frozen.run.finished:
         # Testing again and again as answers arrive would find a winner sooner or later.
         waiting = Verdict("No verdict yet.", "The scores cover only some of the answers.")
-        return Assessment(figures, waiting, [], model_speeds, board, overall)
+        return Assessment(figures, waiting, [], model_costs, board, overall)
     weak, ratings = weak_groups(figures), rating_summary(figures)
     diagnoses = tuple(diagnose(figures))
     decided = in_order_of_importance(verdict(figures, weak), diagnoses, ratings)
-    smallest = smallest_good_enough(figures, model_speeds, diagnoses)
-    found = rating_findings(ratings) + findings(figures, weak, model_speeds, smallest, board)
+    smallest = smallest_good_enough(figures, model_costs, diagnoses)
+    found = rating_findings(ratings) + findings(figures, weak, model_costs, smallest, board)
     return Assessment(
-        figures, decided, found, model_speeds, board, overall, ratings, diagnoses, smallest
+        figures, decided, found, model_costs, board, overall, ratings, diagnoses, smallest
     )
 
 

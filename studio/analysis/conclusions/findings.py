@@ -18,15 +18,15 @@ from studio.analysis.conclusions.notable_groups import SMALLEST_GROUP, GroupScor
 from studio.analysis.conclusions.prompt_origin import seen_cases
 from studio.analysis.conclusions.smallest_model import SmallestModel
 from studio.analysis.conclusions.thresholds import CLOSE_ENOUGH
-from studio.analysis.scores.figures import DrillDown, Figures, HeadToHead
-from studio.analysis.scores.leaderboard import Leaderboard, best_standing
-from studio.analysis.scores.speed import (
+from studio.analysis.scores.cost import (
     FROM_DELETED_RUN,
-    Speed,
+    Cost,
     may_be_from_deleted_run,
     timed_alike,
     timed_together,
 )
+from studio.analysis.scores.figures import DrillDown, Figures, HeadToHead
+from studio.analysis.scores.leaderboard import Leaderboard, best_standing
 from studio.analysis.statistics import paired_by_group
 from studio.core.formatting import count, file_size, seconds, some_of, when
 from studio.core.prompts.template import variables
@@ -49,7 +49,7 @@ class Finding:
 def findings(
     figures: Figures,
     weak: list[GroupScore],
-    speeds: list[Speed],
+    costs: list[Cost],
     smallest: SmallestModel | None,
     board: Leaderboard,
 ) -> list[Finding]:
@@ -61,8 +61,8 @@ def findings(
         *_rankings(figures, board),
         *_smallest(figures, smallest),
         *_quantisations(figures),
-        *_fastest(figures, figures.leader, speeds),
-        *_smaller(figures, figures.leader, speeds, smallest),
+        *_fastest(figures, figures.leader, costs),
+        *_smaller(figures, figures.leader, costs, smallest),
         *_poor_here_only(figures, board),
         *_flips(figures, figures.leader),
         *_weak(figures, weak),
@@ -147,12 +147,12 @@ def _quantisations(figures: Figures) -> Iterator[Finding]:
         yield Finding("alike", about_quantisations(each), opens)
 
 
-def _fastest(figures: Figures, leader: int, speeds: list[Speed]) -> Iterator[Finding]:
-    pace = speeds[leader].seconds
+def _fastest(figures: Figures, leader: int, costs: list[Cost]) -> Iterator[Finding]:
+    pace = costs[leader].seconds
     timed = [
         (taken, d)
         for d in map(partial(figures.shortfall, leader), figures.rivals)
-        if (taken := speeds[d.rival].seconds) and d.cases > 1
+        if (taken := costs[d.rival].seconds) and d.cases > 1
     ]
     # Likelihoods are worked out for many cases at once, which says nothing of a model in use.
     if not (pace and timed) or figures.scenario.method == "likelihood":
@@ -160,7 +160,7 @@ def _fastest(figures: Figures, leader: int, speeds: list[Speed]) -> Iterator[Fin
     # Being as bad as a model that fails, only faster, is worth nothing.
     if (figures.standings[leader].score or 0) < figures.threshold / 2:
         return
-    compared = [speeds[leader], *(speeds[pair.rival] for _, pair in timed)]
+    compared = [costs[leader], *(costs[pair.rival] for _, pair in timed)]
     if not timed_alike(compared):
         return
     faster = [(taken, pair) for taken, pair in timed if taken * NOTICEABLY <= pace]
@@ -176,11 +176,11 @@ def _fastest(figures: Figures, leader: int, speeds: list[Speed]) -> Iterator[Fin
     taken, pair = min(close, key=lambda each: each[0])
     rival, near = figures.entrants[pair.rival].name, figures.format.gap(CLOSE_ENOUGH)
     times = f"{seconds(taken)} per answer against {seconds(pace)}"
-    if not timed_together((speeds[leader], speeds[pair.rival])):
+    if not timed_together((costs[leader], costs[pair.rival])):
         text = (
             f"{rival} scores within {near} of {name} and may be faster, but they were not timed "
-            f"together: {seconds(taken)} per answer in {speeds[pair.rival].runs_in_words}, and "
-            f"{seconds(pace)} in {speeds[leader].runs_in_words}."
+            f"together: {seconds(taken)} per answer in {costs[pair.rival].runs_in_words}, and "
+            f"{seconds(pace)} in {costs[leader].runs_in_words}."
         )
     elif together and len(timed) > 1:
         text = f"{rival} is the fastest that scores within {near} of {name}: {times}."
@@ -206,13 +206,13 @@ def _no_faster_rival(
 
 
 def _smaller(
-    figures: Figures, leader: int, speeds: list[Speed], smallest: SmallestModel | None
+    figures: Figures, leader: int, costs: list[Cost], smallest: SmallestModel | None
 ) -> Iterator[Finding]:
     """Find a model that is smaller than any which does for all cases, and does for some groups."""
-    large = speeds[leader].size or 0
-    limit = (smallest and speeds[smallest.entrant].size) or large
+    large = costs[leader].size or 0
+    limit = (smallest and costs[smallest.entrant].size) or large
     sizes = {
-        n: size for n in figures.ranking if (size := speeds[n].size) and size * NOTICEABLY <= limit
+        n: size for n in figures.ranking if (size := costs[n].size) and size * NOTICEABLY <= limit
     }
     rows, tags = sorted(sizes, key=lambda n: sizes[n]), list(figures.data.tags.values())
     if not rows:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from studio.analysis.conclusions.thresholds import CLOSE_ENOUGH, against_pass_mark
 from studio.analysis.diagnosis.diagnosis import Diagnosis
+from studio.analysis.scores.cost import Cost, compares_memory
 from studio.analysis.scores.figures import Figures
-from studio.analysis.scores.speed import Speed, compares_memory
 from studio.core.formatting import file_size, some_of, when
 
 SAME_SIZE = 1.05  # one model's memory differs by about this ratio between two loadings
@@ -20,14 +20,14 @@ class SmallestModel:
 
 
 def smallest_good_enough(
-    figures: Figures, speeds: Sequence[Speed], diagnoses: Sequence[Diagnosis]
+    figures: Figures, costs: Sequence[Cost], diagnoses: Sequence[Diagnosis]
 ) -> SmallestModel | None:
     """There is none unless the models differ in size, and one of them is good enough."""
     leader = figures.leader
     if leader is None or figures.by_outcome or not figures.run.frozen.run.finished:
         return None
-    in_memory = compares_memory([speeds[n] for n in figures.contenders])
-    sizes = {n: size for n in figures.contenders if (size := _size(speeds[n], in_memory))}
+    in_memory = compares_memory([costs[n] for n in figures.contenders])
+    sizes = {n: size for n in figures.contenders if (size := _size(costs[n], in_memory))}
     good = [
         n
         for n in figures.contenders
@@ -66,8 +66,8 @@ def smallest_good_enough(
     return SmallestModel(best, text, safe and not figures.scenario.benchmark)
 
 
-def _size(speed: Speed, in_memory: bool) -> int | None:
-    return (speed.memory.total if speed.memory else None) if in_memory else speed.size
+def _size(cost: Cost, in_memory: bool) -> int | None:
+    return (cost.memory.total if cost.memory else None) if in_memory else cost.size
 
 
 def _is_good_enough(figures: Figures, leader: int, entrant: int) -> bool:

@@ -8,11 +8,11 @@ from studio.analysis.charts import (
     cases,
     choices,
     consistency,
+    cost,
     fields,
     labels,
     mistakes,
     scores,
-    speed,
     sweeps,
 )
 from studio.analysis.charts.chart_types import BarChart, Chart, Heading
@@ -116,7 +116,7 @@ def _switched_off(figures: Figures) -> list[str]:
 
 
 def _charts(assessment: Assessment) -> list[Chart]:
-    figures, speeds = assessment.figures, assessment.speeds
+    figures, costs = assessment.figures, assessment.costs
     tags = [
         tag for tag in figures.data.tags.values() if 1 < len(tag.groups) < figures.data.shape[1]
     ]
@@ -134,13 +134,13 @@ def _charts(assessment: Assessment) -> list[Chart]:
         None if figures.scenario.benchmark else cases.by_case(figures, MOST_CASES),
         consistency.pass_rates(figures) if consistency.adds_to_the_score(figures) else None,
     ]
-    if any(each.seconds for each in speeds):
-        for measure in (speed.size_measure(speeds), speed.MEASURES["answer"]):
-            against = speed.against_quality(figures, speeds, measure)
+    if any(each.seconds for each in costs):
+        for measure in (cost.size_measure(costs), cost.MEASURES["answer"]):
+            against = cost.against_quality(figures, costs, measure)
             # The table says enough about two entrants, or about several prompts of one model.
             differ = len({point.x for (point,) in against.series}) > 1
             charts.append(against if len(against.series) > 2 and differ else None)
-        charts.append(speed.speed_table(figures, speeds))
+        charts.append(cost.cost_table(figures, costs))
     return [chart for chart in charts if chart]
 
 

@@ -10,12 +10,12 @@ from studio.analysis.charts import (
     cases,
     choices,
     consistency,
+    cost,
     fields,
     labels,
     mistakes,
     pairs,
     scores,
-    speed,
     sweeps,
 )
 from studio.analysis.charts.chart_types import blank
@@ -315,14 +315,14 @@ class ConsistencyTab(ResultsTab):
         self._wavering.display_rows(partial(consistency.wavering, assessment.figures))
 
 
-class SpeedTab(ResultsTab):
+class CostTab(ResultsTab):
     title = "Speed and memory"
 
     def build(self) -> None:
         self._measure = Dropdown("Measure of speed", lambda _: self.refill())
         self._measure.display(
-            ((each, each.title) for each in speed.MEASURES.values() if each.timed),
-            speed.MEASURES["answer"],
+            ((each, each.title) for each in cost.MEASURES.values() if each.timed),
+            cost.MEASURES["answer"],
         )
         self._smallest = label(wrap=True)
         self._summary = card(self._smallest)
@@ -334,12 +334,12 @@ class SpeedTab(ResultsTab):
         self._whole.setSpacing(GAP)
 
     def fill(self, assessment: Assessment) -> None:
-        figures, speeds = assessment.figures, assessment.speeds
+        figures, costs = assessment.figures, assessment.costs
         self._smallest.setText(assessment.smallest.text if assessment.smallest else "")
         self._summary.setVisible(assessment.smallest is not None)
-        self._sizes.display(speed.against_quality(figures, speeds, speed.size_measure(speeds)))
-        self._times.display(speed.against_quality(figures, speeds, self._measure.value()))
-        self._table.display(speed.speed_table(figures, speeds))
+        self._sizes.display(cost.against_quality(figures, costs, cost.size_measure(costs)))
+        self._times.display(cost.against_quality(figures, costs, self._measure.value()))
+        self._table.display(cost.cost_table(figures, costs))
 
 
 TABS: tuple[type[ResultsTab], ...] = (
@@ -351,5 +351,5 @@ TABS: tuple[type[ResultsTab], ...] = (
     MetricsTab,
     ConsistencyTab,
     CompareTab,
-    SpeedTab,
+    CostTab,
 )

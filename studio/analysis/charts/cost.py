@@ -15,26 +15,26 @@ from studio.analysis.charts.chart_types import (
     entrant_rows,
 )
 from studio.analysis.charts.scores import standing_element
-from studio.analysis.scores.figures import Figures
-from studio.analysis.scores.score_format import percent
-from studio.analysis.scores.speed import (
+from studio.analysis.scores.cost import (
     FROM_DELETED_RUN,
-    Speed,
+    Cost,
     compares_memory,
     may_be_from_deleted_run,
     timed_alike,
     timed_together,
 )
+from studio.analysis.scores.figures import Figures
+from studio.analysis.scores.score_format import percent
 from studio.backends.registry import capabilities_of
 from studio.core.formatting import ABOUT_TOKENS, file_size, seconds, some_of, when
 
 
 @dataclass(frozen=True, slots=True)
-class SpeedMeasure:
+class CostMeasure:
     """A timing or size that can be plotted, with how to read and format it."""
 
     title: str
-    of: Callable[[Speed], float | None]
+    of: Callable[[Cost], float | None]
     text: Callable[[float], str]
     better: str = "left"
     timed: bool = True
@@ -44,25 +44,25 @@ def _bytes(size: float) -> str:
     return file_size(int(size))
 
 
-def _share_on_gpu(speed: Speed) -> float | None:
-    use = speed.memory
+def _share_on_gpu(cost: Cost) -> float | None:
+    use = cost.memory
     return None if use is None or use.on_gpu is None else use.on_gpu / use.total
 
 
 _ABOUT_RATE = f"Writing speed is in tokens a second. {ABOUT_TOKENS}"
 MEASURES = {
-    "answer": SpeedMeasure("Time per answer", lambda s: s.seconds, seconds),
-    "first": SpeedMeasure("Time to first word", lambda s: s.first_token_seconds, seconds),
-    "rate": SpeedMeasure("Writing speed", lambda s: s.tokens_per_second, "{:.0f}".format, "right"),
-    "load": SpeedMeasure("Time to load", lambda s: s.load_seconds, seconds),
-    "memory": SpeedMeasure("Memory", lambda s: s.memory and s.memory.total, _bytes, timed=False),
-    "gpu": SpeedMeasure("On a graphics card", _share_on_gpu, percent, timed=False),
-    "size": SpeedMeasure("Size on disk", lambda s: s.size, _bytes, timed=False),
+    "answer": CostMeasure("Time per answer", lambda s: s.seconds, seconds),
+    "first": CostMeasure("Time to first word", lambda s: s.first_token_seconds, seconds),
+    "rate": CostMeasure("Writing speed", lambda s: s.tokens_per_second, "{:.0f}".format, "right"),
+    "load": CostMeasure("Time to load", lambda s: s.load_seconds, seconds),
+    "memory": CostMeasure("Memory", lambda s: s.memory and s.memory.total, _bytes, timed=False),
+    "gpu": CostMeasure("On a graphics card", _share_on_gpu, percent, timed=False),
+    "size": CostMeasure("Size on disk", lambda s: s.size, _bytes, timed=False),
 }
 
 
-def size_measure(speeds: list[Speed]) -> SpeedMeasure:
-    return MEASURES["memory" if compares_memory(speeds) else "size"]
+def size_measure(costs: list[Cost]) -> CostMeasure:
+    return MEASURES["memory" if compares_memory(costs) else "size"]
 
 
 def pareto_front(points: Mapping[int, tuple[float, float]]) -> set[int]:
@@ -75,7 +75,7 @@ def pareto_front(points: Mapping[int, tuple[float, float]]) -> set[int]:
     }
 
 
-def _caution(figures: Figures, speeds: list[Speed]) -> str:
+def _caution(figures: Figures, costs: list[Cost]) -> str:
     """Say why the times cannot be taken at face value, or return "" if they can."""
     sentences = []
     if figures.scenario.method == "likelihood":
@@ -84,59 +84,59 @@ def _caution(figures: Figures, speeds: list[Speed]) -> str:
             "not show how fast a model answers."
         )
     elif batched := [
-        figures.entrants[n].name for n, s in enumerate(speeds) if s.batched and s.seconds
+        figures.entrants[n].name for n, s in enumerate(costs) if s.batched and s.seconds
     ]:
         sentences.append(
             f"Several answers were made at once by {some_of(batched, 2)}, and each counts its "
             "share of the time. One answer alone takes longer."
-            + when(not timed_alike(speeds), " So these times cannot be compared with the others.")
+            + when(not timed_alike(costs), " So these times cannot be compared with the others.")
         )
-    if not timed_together(speeds):
+    if not timed_together(costs):
         sentences.append(
             "These were not timed together: reused answers keep the times of an earlier run, "
             "when the computer may have been more or less busy."
         )
-    elif may_be_from_deleted_run(figures, speeds):
+    elif may_be_from_deleted_run(figures, costs):
         sentences.append(FROM_DELETED_RUN)
-    elif reused := next((s for s in speeds if s.timed_in.keys() - {figures.run.id}), None):
+    elif reused := next((s for s in costs if s.timed_in.keys() - {figures.run.id}), None):
         sentences.append(f"Answers were reused, so the times are from {reused.runs_in_words}.")
     return " ".join(sentences)
 
 
-def _about_memory(figures: Figures, speeds: list[Speed]) -> str:
+def _about_memory(figures: Figures, costs: list[Cost]) -> str:
     models = figures.run.frozen.setup.models
-    measured = [n for n, speed in enumerate(speeds) if speed.memory]
+    measured = [n for n, cost in enumerate(costs) if cost.memory]
     engines = {capabilities_of(models[figures.entrants[n].model]).engine for n in measured}
     if figures.scenario.method == "likelihood":
         return " This is for likelihoods. Writing answers may take another amount."
     return when(len(engines) > 1, " Each program counts memory its own way, so ignore small gaps.")
 
 
-def _element(figures: Figures, entrant: int, measure: SpeedMeasure, speed: Speed) -> ChartElement:
-    element, value = standing_element(figures, figures.standings[entrant]), measure.of(speed)
+def _element(figures: Figures, entrant: int, measure: CostMeasure, cost: Cost) -> ChartElement:
+    element, value = standing_element(figures, figures.standings[entrant]), measure.of(cost)
     told = "not known" if value is None else measure.text(value)
-    if value is not None and measure.timed and speed.timed_in.keys() - {figures.run.id}:
-        told += f", timed in {speed.runs_in_words}"
+    if value is not None and measure.timed and cost.timed_in.keys() - {figures.run.id}:
+        told += f", timed in {cost.runs_in_words}"
     return replace(element, about=f"{element.about}\n{measure.title}: {told}.")
 
 
-def _tick(measure: SpeedMeasure, value: float) -> str:
+def _tick(measure: CostMeasure, value: float) -> str:
     return "0" if not value else f"{value:g} s" if measure.text is seconds else measure.text(value)
 
 
-def against_quality(figures: Figures, speeds: list[Speed], measure: SpeedMeasure) -> ScatterPlot:
+def against_quality(figures: Figures, costs: list[Cost], measure: CostMeasure) -> ScatterPlot:
     points = {
-        n: Point(x, standing.score, _element(figures, n, measure, speeds[n]), standing.interval)
+        n: Point(x, standing.score, _element(figures, n, measure, costs[n]), standing.interval)
         for n in figures.ranking
-        if (x := measure.of(speeds[n])) is not None
+        if (x := measure.of(costs[n])) is not None
         and (standing := figures.standings[n]).score is not None
     }
     widest = 1.1 * max((point.x for point in points.values()), default=1) or 1
     unit = 10 ** floor(log10(widest / 6))
     step = next(unit * times for times in (1, 2, 5, 10) if widest / (unit * times) <= 6)
-    entrants, apart = figures.entrants, measure.timed and not timed_together(speeds)
+    entrants, apart = figures.entrants, measure.timed and not timed_together(costs)
     about = f"Higher and further {measure.better} is better."
-    unlike = figures.scenario.method == "likelihood" or not timed_alike(speeds)
+    unlike = figures.scenario.method == "likelihood" or not timed_alike(costs)
     comparable = not (apart or (measure.timed and unlike))
     if len(points) > 1 and comparable and figures.run.frozen.run.finished:
         unbeaten = f"other is both higher and further {measure.better}."
@@ -149,13 +149,13 @@ def against_quality(figures: Figures, speeds: list[Speed], measure: SpeedMeasure
             )
     about += when(measure is MEASURES["rate"], f" {_ABOUT_RATE}")
     if measure.timed:
-        about = f"{about} {_caution(figures, speeds)}".strip()
+        about = f"{about} {_caution(figures, costs)}".strip()
     elif measure is MEASURES["memory"]:
-        about += _about_memory(figures, speeds)
+        about += _about_memory(figures, costs)
     if unknown := [entrants[n].name for n in figures.contenders if n not in points]:
         about += f" This is not known for {some_of(unknown, 2)}."
     legend = [
-        Heading(entrants[n].name + when(apart, f" ({speeds[n].runs_in_words})"), entrants[n].badge)
+        Heading(entrants[n].name + when(apart, f" ({costs[n].runs_in_words})"), entrants[n].badge)
         for n in points
     ]
     return ScatterPlot(
@@ -171,27 +171,27 @@ def against_quality(figures: Figures, speeds: list[Speed], measure: SpeedMeasure
     )
 
 
-def speed_table(figures: Figures, speeds: list[Speed]) -> HeatMap:
+def cost_table(figures: Figures, costs: list[Cost]) -> HeatMap:
     ranking = figures.ranking
-    measures = [each for each in MEASURES.values() if any(map(each.of, speeds))]
+    measures = [each for each in MEASURES.values() if any(map(each.of, costs))]
     titles = ["Score", *(measure.title for measure in measures)]
-    if not timed_together(speeds):
+    if not timed_together(costs):
         titles.append("Timed in")
 
     def text(row: int, column: int) -> str:
         if column == 0:
             return figures.format.short(figures.standings[ranking[row]].score)
         if column > len(measures):
-            return speeds[ranking[row]].runs_in_words or "–"
-        value = measures[column - 1].of(speeds[ranking[row]])
+            return costs[ranking[row]].runs_in_words or "–"
+        value = measures[column - 1].of(costs[ranking[row]])
         return "–" if value is None else measures[column - 1].text(value)
 
     def element(row: int, column: int) -> ChartElement:
         measure = measures[column - 1] if 0 < column <= len(measures) else MEASURES["answer"]
-        return _element(figures, ranking[row], measure, speeds[ranking[row]])
+        return _element(figures, ranking[row], measure, costs[ranking[row]])
 
     about = (
-        f"{_caution(figures, speeds)} Typical (median) times, with loading counted apart. "
+        f"{_caution(figures, costs)} Typical (median) times, with loading counted apart. "
         + _ABOUT_RATE
     ).strip()
     setup = figures.run.frozen.setup
@@ -199,7 +199,7 @@ def speed_table(figures: Figures, speeds: list[Speed]) -> HeatMap:
         about += " PyTorch answers repeats together, and reports what each would take alone."
     if any(model.address for model in setup.models):
         about += " A server's times include the network, and its other requests at that moment."
-    if all(_share_on_gpu(each) == 0 for each in speeds):
+    if all(_share_on_gpu(each) == 0 for each in costs):
         about += " Nothing ran on a graphics card."
     if figures.run.frozen.run.recorded:
         about += " These were recorded on another computer."

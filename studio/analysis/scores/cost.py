@@ -18,7 +18,7 @@ FROM_DELETED_RUN = "Some of these times may be from an earlier run that has been
 
 
 @dataclass(frozen=True, slots=True)
-class Speed:
+class Cost:
     """An entrant's median timings, without loading time, and its size. An unknown value is None."""
 
     seconds: float | None
@@ -37,7 +37,7 @@ class Speed:
         return when(ids, f"run{when(len(ids) > 1, 's')} {some_of(ids, 2)}")
 
 
-def timed_together(entrants: Sequence[Speed]) -> bool:
+def timed_together(entrants: Sequence[Cost]) -> bool:
     """Whether these times come from the same runs in about the same shares. Another run may have
     had a busier computer, or another one."""
     timed = [each.timed_in for each in entrants if each.timed_in]
@@ -47,24 +47,24 @@ def timed_together(entrants: Sequence[Speed]) -> bool:
     )
 
 
-def timed_alike(entrants: Sequence[Speed]) -> bool:
+def timed_alike(entrants: Sequence[Cost]) -> bool:
     """A share of a batch's time is shorter than the wait for one answer, so they do not compare."""
     return len({each.batched for each in entrants if each.seconds}) <= 1
 
 
-def compares_memory(entrants: Sequence[Speed]) -> bool:
+def compares_memory(entrants: Sequence[Cost]) -> bool:
     """Sizes on disk stand in where more of them are known, as in runs of earlier releases."""
     measured = sum(each.memory is not None for each in entrants)
     return measured > 0 and measured >= sum(each.size is not None for each in entrants)
 
 
-def may_be_from_deleted_run(figures: Figures, entrants: Sequence[Speed]) -> bool:
+def may_be_from_deleted_run(figures: Figures, entrants: Sequence[Cost]) -> bool:
     """A deleted run's answers seem to have been made by the next run that reused them."""
     earlier = {run_id - 1 for each in entrants for run_id in each.timed_in} - {0}
     return bool(earlier and earlier - {run.id for run in figures.run.file.runs.all()})
 
 
-def speeds(figures: Figures) -> list[Speed]:
+def costs(figures: Figures) -> list[Cost]:
     columns, models, found = figures.data.columns, figures.run.frozen.setup.models, []
     # A model loads once, for whichever of its entries and scenarios comes first.
     loads: dict[str, float] = {}
@@ -77,7 +77,7 @@ def speeds(figures: Figures) -> list[Speed]:
     for entrant, span, timed_in in zip(figures.entrants, figures.data.spans, origins, strict=True):
         own = figures.chosen[columns.case[span]]
         found.append(
-            Speed(
+            Cost(
                 _median(columns.total_seconds[span][own]),
                 _median(columns.first_token_seconds[span][own]),
                 _median(columns.tokens_per_second[span][own]),
