@@ -11,13 +11,14 @@ from typing import ClassVar, Literal, Self
 from studio.backends.servers import AddressRules, Server, ServerPreset, Servers, is_this_computer
 from studio.core.control import JobControl
 from studio.core.errors import ModelUnresponsive, ServerUnreachable, StudioError, UnsupportedRequest
-from studio.core.formatting import tokens_in_words
+from studio.core.formatting import tokens_with_word_count
 from studio.core.runs.answer import Answer, Status, Timing
 from studio.core.runs.request import Feature, Request
 from studio.core.runs.run import MemoryUse
 from studio.core.runs.thinking import ThinkingSwitch, split_thinking
 from studio.core.setup.answer_format import Method
-from studio.core.setup.model import Model, Settings, plain_name
+from studio.core.setup.model import Model, Settings
+from studio.core.setup.model_names import plain_name
 from studio.core.setup.project import Message
 from studio.core.setup.tools import ToolCall
 
@@ -360,7 +361,7 @@ def finished_completion(request: Request, text: str, cut_off: bool, timing: Timi
     if cut_off and (timing.answer_tokens or limit) < limit:
         problem = CONTEXT_FILLED
     elif cut_off:
-        problem = f"It did not finish in the {tokens_in_words(limit)} that it is allowed."
+        problem = f"It did not finish in the {tokens_with_word_count(limit)} that it is allowed."
     return Answer(status, text, "", problem, timing)
 
 
@@ -373,16 +374,16 @@ def likelihood_answer(values: Sequence[float], timing: Timing) -> Answer:
 def too_long(context: int, trained_context: int | None, tokens: int | None = None) -> Answer:
     if trained_context and trained_context <= context:
         problem = (
-            f"The prompt is longer than the {tokens_in_words(trained_context)} that this model can "
-            "read. Shorten it, or choose a model that reads more."
+            f"The prompt is longer than the {tokens_with_word_count(trained_context)} that this "
+            "model can read. Shorten it, or choose a model that reads more."
         )
     else:
         problem = (
-            f"The prompt does not fit the context size of {tokens_in_words(context)}. "
-            "Raise the context size in this model's settings."
+            f"The prompt does not fit the context size of {tokens_with_word_count(context)}. "
+            "Raise the context size under “More settings” on the Models page."
         )
         if trained_context:
-            problem += f" {tokens_in_words(trained_context)} is the most that it can read."
+            problem += f" {tokens_with_word_count(trained_context)} is the most that it can read."
     return Answer(Status.TOO_LONG, problem=problem, timing=Timing(prompt_tokens=tokens))
 
 

@@ -14,7 +14,7 @@ from studio.analysis.scores.figures import Figures
 from studio.analysis.scores.score_format import percent
 from studio.core.formatting import file_size
 from studio.core.runs.run import MemoryUse
-from studio.core.setup.model import labels
+from studio.core.setup.model_names import labels
 
 
 class CostSummary(NamedTuple):

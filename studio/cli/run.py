@@ -14,7 +14,7 @@ from studio.core.control import JobControl
 from studio.core.errors import StudioError
 from studio.core.formatting import count, listing
 from studio.core.limits import MAX_CASES, require_between
-from studio.core.setup.model import labels
+from studio.core.setup.model_names import labels
 from studio.core.setup.project import Project
 from studio.operations.rescore import rescore as rescore_run
 from studio.operations.rescore import rescored_setup

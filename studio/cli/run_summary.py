@@ -20,7 +20,8 @@ from studio.analysis.scores.standings import Standing
 from studio.cli.costs import cost_summary
 from studio.cli.diagnoses import diagnosis_data, diagnosis_line
 from studio.core.formatting import count, when
-from studio.core.setup.model import labels, settings_data
+from studio.core.setup.model import settings_data
+from studio.core.setup.model_names import labels
 from studio.kinds.registry import kind_of
 from studio.scoring.scores import known
 

@@ -77,9 +77,9 @@ def roughly(number: float) -> str:
     return f"about {float(f'{number:.2g}'):,.0f}"
 
 
-def roughly_in_words(tokens: int) -> str:
+def approximate_word_count(tokens: int) -> str:
     return f"{roughly(max(1, 0.75 * tokens))} words"
 
 
-def tokens_in_words(tokens: int) -> str:
-    return f"{count(tokens, 'token')} ({roughly_in_words(tokens)})"
+def tokens_with_word_count(tokens: int) -> str:
+    return f"{count(tokens, 'token')} ({approximate_word_count(tokens)})"

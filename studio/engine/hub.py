@@ -15,8 +15,8 @@ from huggingface_hub.errors import HFValidationError
 from studio.core.control import JobControl
 from studio.core.errors import StudioError
 from studio.core.ids import digest
-from studio.core.setup.model import short_name
-from studio.core.setup.precision import precision_in_words, split_precision
+from studio.core.setup.model_names import short_name
+from studio.core.setup.quantisation_codes import quantisation_in_words, split_quantisation
 from studio.engine.gguf_names import is_model
 from studio.engine.process import Engine
 
@@ -50,8 +50,8 @@ class Download:
         last = next(reversed(self.files), "")
         if not (last.endswith(".gguf") and is_model(last)):
             return short_name(self.repo)
-        name, code = split_precision(short_name(last))
-        return f"{name} ({precision_in_words(code)})" if code else name
+        name, code = split_quantisation(short_name(last))
+        return f"{name} ({quantisation_in_words(code)})" if code else name
 
 
 def repo_named(text: str) -> str:

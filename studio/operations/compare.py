@@ -7,7 +7,7 @@ from studio.analysis.scores.figures import Figures
 from studio.analysis.scores.run_data import RunData
 from studio.analysis.scores.standings import Scores
 from studio.core.errors import InputError
-from studio.core.setup.model import labels
+from studio.core.setup.model_names import labels
 from studio.store.project_file import ProjectFile
 
 

@@ -9,7 +9,8 @@ from studio.backends.servers import Servers
 from studio.core.control import JobControl
 from studio.core.prompts.case_messages import case_variables
 from studio.core.prompts.template import VARIABLE, render, variables
-from studio.core.setup.model import Model, settings_text
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import settings_text
 from studio.core.setup.project import SPEAKERS, Prompt, Scenario
 from studio.kinds.registry import kind_of
 

@@ -19,7 +19,8 @@ from studio.core.runs.answer import Answer, Status
 from studio.core.runs.request import Request, RequestKey
 from studio.core.runs.run import MemoryByModel, MemoryUse, with_versions
 from studio.core.setup.answer_format import Method
-from studio.core.setup.model import Model, short_labels
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import short_labels
 from studio.running.lanes import lanes
 from studio.running.progress import Progress, ProgressCallback, TimeLeftEstimator
 from studio.running.request_queue import PendingRequest, RequestQueue

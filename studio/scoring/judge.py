@@ -8,7 +8,8 @@ from typing import Any
 from studio.core.formatting import shortened, when
 from studio.core.prompts.case_messages import shows_pictures
 from studio.core.runs.answer import Answer
-from studio.core.setup.model import Model, Settings, short_name
+from studio.core.setup.model import Model, Settings
+from studio.core.setup.model_names import short_name
 from studio.core.setup.project import Case, Message, Scenario
 from studio.scoring.checks import CheckResult
 from studio.scoring.readers.json_text import json_field, json_values

@@ -210,7 +210,7 @@ METRICS = {
     ),
     "tool-call": Metric(
         "Right actions",
-        "all or nothing",
+        "tool-call accuracy",
         "1 if the model makes exactly the expected calls, in any order, each with accepted "
         "values. Otherwise 0.",
         category="reading",

@@ -16,7 +16,8 @@ from studio.backends.llama.options import options_for
 from studio.backends.llama.suggested import SUGGESTED
 from studio.core.control import JobControl
 from studio.core.errors import StudioError
-from studio.core.setup.model import Model, short_name
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import short_name
 from studio.engine import hub
 from studio.engine.gguf_file import read_header
 from studio.engine.gguf_names import default_quantisation, projector_among

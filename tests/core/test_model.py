@@ -1,7 +1,8 @@
 import pytest
 
 from studio.core.errors import InputError
-from studio.core.setup.model import Model, Settings, labels, short_labels, short_spec
+from studio.core.setup.model import Model, Settings
+from studio.core.setup.model_names import labels, short_labels, short_spec
 
 
 def test_a_label_is_the_spec_unless_named_or_settings_must_tell_two_apart():
@@ -44,6 +45,7 @@ def test_short_labels_keep_whatever_tells_models_apart():
         (["llama:/me/m.gguf", "builtin:/me/m.gguf"], ["m (llama)", "m (builtin)"]),
         (["llama:/m-Q8_0.gguf", "llama:/n.UD-IQ3_XS.gguf", "ollama:o:q8_0"], ["m", "n", "o:q8_0"]),
         (["llama:/m-Q8_0.gguf", "llama:/m-F16.gguf"], ["m (8-bit)", "m (not compressed)"]),
+        (["llama:/sales-Q3.gguf", "llama:/sales-Q4.gguf"], ["sales-Q3", "sales-Q4"]),
         (["llama:/m-Q8_0.gguf", "builtin:org/m"], ["m (8-bit)", "m"]),
         (["llama:/m-Q4_0.gguf", "llama:/m-Q4_K_M.gguf"], ["m-Q4_0", "m-Q4_K_M"]),
         (["llama:/old/m-Q8_0.gguf", "llama:/new/m-Q8_0.gguf"], ["m (old)", "m (new)"]),

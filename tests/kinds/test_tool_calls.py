@@ -95,13 +95,13 @@ def test_any_value_comes_back_from_its_spelling_and_any_typing_is_stable():
 
 def test_commas_need_no_quotes_while_editing_and_the_stored_spelling_keeps_them():
     calls = calls_in_cell("pay(sum=12,50, to=Paris, France)")
-    assert format_calls(calls, for_editing=True) == "pay(sum=12,50, to=Paris, France)"
+    assert format_calls(calls, bare_commas=True) == "pay(sum=12,50, to=Paris, France)"
     assert format_calls(calls) == 'pay(sum="12,50", to="Paris, France")'
     rng = random.Random(0)
     for _ in range(5000):
         a, b = ("".join(rng.choices("1a,,. =", k=rng.randrange(1, 6))) for _ in range(2))
         calls = (ExpectedCall("f", {"x": [a, b], "y": [b, [a]]}),)
-        assert calls_in_cell(format_calls(calls, for_editing=True)) == calls
+        assert calls_in_cell(format_calls(calls, bare_commas=True)) == calls
 
 
 @pytest.mark.parametrize(

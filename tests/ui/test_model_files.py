@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from studio.backends.llama.suggested import SUGGESTED
-from studio.core.setup.model import Model, plain_name
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import plain_name
 from studio.engine import hub
 from studio.ui.models.model_row import ModelRow
 from tests.support.gguf_folders import header_only, in_ollama, write

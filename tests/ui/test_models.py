@@ -9,7 +9,8 @@ from studio.backends.ollama import program as ollama_program
 from studio.backends.ollama.installing import name_in
 from studio.backends.servers import Server, Servers
 from studio.core.control import JobControl
-from studio.core.setup.model import Model, plain_name
+from studio.core.setup.model import Model, Settings
+from studio.core.setup.model_names import plain_name
 from studio.engine import hub
 from studio.operations.probe import PROBES
 from studio.operations.run import record
@@ -156,7 +157,7 @@ def test_a_model_can_use_its_own_sampling(user, server, on_models):
 
 @pytest.mark.parametrize(
     ("can", "family", "entries", "words"),
-    [([], "llama", 1, "both would be the same"), (["thinking"], "gptoss", 2, "always thinks")],
+    [([], "llama", 1, "would be the same"), (["thinking"], "gptoss", 2, "always thinks")],
 )
 def test_thinking_is_tried_only_where_it_can_be_switched(
     user, server, on_models, can, family, entries, words
@@ -168,6 +169,13 @@ def test_thinking_is_tried_only_where_it_can_be_switched(
     user.choose("Thinking on and off", "Try several")
     user.sees(words)
     assert len(user.project.models) == entries
+
+
+def test_a_folded_setting_is_on_view_when_it_is_not_at_its_default(user, server, on_models):
+    for context in (4096, 512):
+        model = Model("ollama:alpha:latest", settings=Settings(context=context))
+        on_models(replace(echo_project(), models=(model,)))
+        assert ("Context size" in user.text()) == (context == 512)
 
 
 def test_a_project_for_ollama_says_how_to_do_without_it_and_how_to_get_it(

@@ -6,7 +6,8 @@ from dataclasses import replace
 from studio.analysis.charts.chart_types import Heading, Point, ScatterPlot
 from studio.analysis.charts.scores import standing_element
 from studio.analysis.scores.figures import Figures
-from studio.core.setup.model import SETTING_WORDS, Model, Settings, short_labels
+from studio.core.setup.model import Model, Settings
+from studio.core.setup.model_names import SETTING_WORDS, short_labels
 from studio.core.setup.project import Project
 
 TITLES = {

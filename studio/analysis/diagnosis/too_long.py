@@ -11,7 +11,7 @@ from studio.analysis.diagnosis.evidence import Evidence, Reply
 from studio.analysis.statistics import Mask
 from studio.backends.base import trained_context_in
 from studio.backends.registry import capabilities_of
-from studio.core.formatting import count, roughly, roughly_in_words, some_of, when
+from studio.core.formatting import approximate_word_count, count, roughly, some_of, when
 from studio.core.limits import MAX_TOKENS
 from studio.core.runs.answer import Status
 from studio.core.setup.model import Model
@@ -114,7 +114,9 @@ def _estimate(evidence: Evidence, reply: Reply) -> int:
 
 def _in_words(need: _ContextRequirement) -> str:
     tokens = f"{need.tokens:,}" if need.counted else roughly(need.tokens)
-    needs = f"The longest needs {tokens} tokens ({roughly_in_words(need.tokens)}); {need.name}"
+    needs = (
+        f"The longest needs {tokens} tokens ({approximate_word_count(need.tokens)}); {need.name}"
+    )
     if "context" in capabilities_of(need.model).ignored_settings:
         return f"{needs} gets its context size where its server is started."
     given = f"{needs} is set to {need.model.settings.context:,}"

@@ -6,7 +6,7 @@ from studio.analysis.scores.figures import Figures
 from studio.analysis.scores.leaderboard import best_standing
 from studio.analysis.scores.score_format import ScoreFormat, Tally
 from studio.core.runs.run import Run
-from studio.core.setup.model import labels
+from studio.core.setup.model_names import labels
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from studio.core.cases.copies import whole_question
 from studio.core.formatting import count, listing, some_of
 from studio.core.runs.run import split_versions
 from studio.core.runs.thinking import SWITCHED_BY_EFFORT
-from studio.core.setup.model import SETTING_WORDS, short_spec
+from studio.core.setup.model_names import SETTING_WORDS, short_spec
 from studio.core.setup.project import Case, Prompt, Scenario
 from studio.core.setup.recipe import Recipe
 from studio.kinds.prompt_options import differing_options

@@ -52,8 +52,10 @@ def flags(figures: Figures, entrant: int) -> str:
 
 def _why_unanswered(figures: Figures, model: int) -> str:
     """A model is never sent a request that needs an ability which it lacks."""
-    lacks = {bool(inability_in(why)) for at, why, _ in figures.data.problems if at == model}
-    return "not asked" if lacks == {True} else "failed or not asked" if True in lacks else "failed"
+    inabilities = [inability_in(why) for at, why, _ in figures.data.problems if at == model]
+    if not any(inabilities):
+        return "failed"
+    return "not asked" if all(inabilities) else "failed or not asked"
 
 
 def flagged(figures: Figures) -> list[str]:

@@ -14,7 +14,8 @@ from studio.core.badges import Badge
 from studio.core.cases.problems import question_key
 from studio.core.prompts.template import variables
 from studio.core.runs.run import FrozenRun
-from studio.core.setup.model import Model, short_labels
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import short_labels
 from studio.core.setup.project import Case
 from studio.core.setup.slices import EntrantId
 from studio.kinds.registry import kind_of

@@ -109,7 +109,10 @@ async def streamed(
 
 
 def _advice_on_holding(refusal: connection.ServerRefusal) -> str:
-    remedy = "Untick “Allow only the right form” on the Prompts page, or use another server."
+    remedy = (
+        "Untick “Allow only the right form” on the Prompts page, under “More options”, or use "
+        "another server."
+    )
     if _ABOUT_SCHEMA.search(str(refusal)):
         return f"This server cannot limit a model to the form of the answer. {remedy}"
     if refusal.status in (400, 422, 501):

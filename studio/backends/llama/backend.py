@@ -27,7 +27,7 @@ from studio.core.runs.request import Feature, Request
 from studio.core.runs.run import MemoryUse
 from studio.core.runs.thinking import ThinkingSwitch, switch_in_template
 from studio.core.setup.answer_format import Method
-from studio.core.setup.model import plain_name
+from studio.core.setup.model_names import plain_name
 from studio.engine import hub
 from studio.engine.gguf_cache import remove_gguf
 from studio.engine.gguf_file import fingerprint, read_header

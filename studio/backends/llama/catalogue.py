@@ -18,7 +18,7 @@ from studio.core.formatting import file_size, when
 from studio.core.ids import digest
 from studio.core.runs.request import Feature
 from studio.core.runs.thinking import can_think
-from studio.core.setup.model import short_name
+from studio.core.setup.model_names import short_name
 from studio.engine import hub
 from studio.engine.gguf_cache import downloaded_gguf, unfinished_gguf_bytes
 from studio.engine.gguf_file import GgufHeader, fingerprint, read_header

@@ -15,7 +15,8 @@ from studio.backends.llama.files import (
 from studio.backends.llama.suggested import SUGGESTED
 from studio.backends.memory import memory_fit
 from studio.core.errors import InputError, StudioError
-from studio.core.setup.model import Model, short_name
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import short_name
 from studio.engine.gguf_cache import downloaded_ggufs
 from studio.engine.gguf_names import is_model, is_projector, projector_among
 

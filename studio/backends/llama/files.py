@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from studio.core.errors import StudioError
-from studio.core.setup.model import short_name
+from studio.core.setup.model_names import short_name
 from studio.engine import hub
 from studio.engine.gguf_cache import downloaded_gguf
 from studio.engine.gguf_names import is_model, parts_of, projector_among

@@ -111,11 +111,11 @@ class LoglikelihoodScorer:
         self._model.tokens_written += sum(len(each.steps) - 1 for each in questions)
         return self._run(together)
 
-    def likeliest(self, text: str) -> dict[str, float]:
+    def likeliest(self, text: str, count: int) -> dict[str, float]:
         """The log-probabilities of the tokens that are likeliest to follow the text."""
         prompt = self._start + self._tokens(text)
         top = self._run(partial(self._top_tokens, prompt, self._model.slots[0]))
-        return {each["token"]: _logprob(each) for each in reversed(top)}
+        return {each["token"]: _logprob(each) for each in reversed(top[:count])}
 
     def _run(self, call: Callable[[], Awaitable[T]]) -> T:
         return self._server.run(call, self._control)

@@ -25,7 +25,7 @@ from studio.core.errors import (
 from studio.core.runs.answer import Answer
 from studio.core.runs.request import Request
 from studio.core.runs.run import MemoryUse
-from studio.core.setup.model import plain_name
+from studio.core.setup.model_names import plain_name
 from studio.engine.gguf_file import read_header
 from studio.engine.llama_process import LlamaProcess, LoadingFailed, NotEnoughMemory
 

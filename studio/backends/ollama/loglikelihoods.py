@@ -29,7 +29,7 @@ _STORY = (
 )
 PROBE_PROMPTS = (_STORY, f"{_STORY} cup.\nQuestion: Who lives where, and what is left?\nAnswer:")
 PROBE_CONTEXT = 256  # tokens; a larger cache takes longer to set up
-COMPARED_TOKENS = 5
+COMPARED_TOKENS, OWN_TOKENS = 5, 40  # Ollama's likeliest are looked up among ours
 # The mean difference in their log-probabilities. On a 4-bit model, rounding alone makes it about
 # 0.35, even between two settings of one build. A lost rope scaling or adapter made it 1.2 or more.
 TOLERANCE = 0.7
@@ -41,7 +41,10 @@ _trusted: set[ModelFiles] = set()
 
 
 class FileScorer:
-    """Gives likelihoods from a model's files, once they have given Ollama's own probabilities."""
+    """Gives likelihoods from a model's files, once they have given Ollama's own probabilities.
+
+    The comparison loads them in the quickest way, which differs from scoring only in rounding.
+    """
 
     def __init__(self) -> None:
         self._runner = LlamaRunner()
@@ -87,7 +90,7 @@ def _objection(
         with closing(LlamaRunner()) as runner:
             model = runner.load(name, files, PROBE_CONTEXT, control, repack=False)
             scorer = LoglikelihoodScorer(model, control)
-            ours = [scorer.likeliest(text) for text in PROBE_PROMPTS]
+            ours = [scorer.likeliest(text, OWN_TOKENS) for text in PROBE_PROMPTS]
     except ModelNotLoaded as error:
         return f"that failed. {error}"
     except ModelUnresponsive:

@@ -44,12 +44,12 @@ def format_value(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def format_accepted(values: Iterable[Any], *, for_editing: bool = False) -> str:
-    """`for_editing` leaves out the quotes around a text such as 12,50, which reads back the same.
+def format_accepted(values: Iterable[Any], *, bare_commas: bool = False) -> str:
+    """`bare_commas` leaves out the quotes around a text such as 12,50, which reads back the same.
     Elsewhere they stay, because that spelling is stored and sent to models."""
 
     def spelt(value: Any) -> str:
-        is_plain = for_editing and isinstance(value, str) and _ONLY_COMMAS.fullmatch(value)
+        is_plain = bare_commas and isinstance(value, str) and _ONLY_COMMAS.fullmatch(value)
         if value == ANYTHING or is_plain:
             return str(value)
         return LEFT_OUT if value == "" else format_value(value)
@@ -67,11 +67,11 @@ def is_unparsed(call: ExpectedCall) -> bool:
 
 
 def format_calls(
-    calls: Sequence[ExpectedCall], between: str = "; ", *, for_editing: bool = False
+    calls: Sequence[ExpectedCall], between: str = "; ", *, bare_commas: bool = False
 ) -> str:
     def spelt(call: ExpectedCall) -> str:
         pairs = (
-            f"{_format_name(name)}={format_accepted(values, for_editing=for_editing)}"
+            f"{_format_name(name)}={format_accepted(values, bare_commas=bare_commas)}"
             for name, values in call.arguments.items()
         )
         return call.name if is_unparsed(call) else f"{_format_name(call.name)}({', '.join(pairs)})"

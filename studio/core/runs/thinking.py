@@ -7,6 +7,7 @@ from typing import Literal
 # What the setting "Think first" does to a model where it runs. With "levels" the model always
 # thinks, and the setting chooses for how long. With "none" the setting changes nothing.
 ThinkingSwitch = Literal["on-off", "levels", "none", "unknown"]
+NOTHING_TO_SWITCH = "has no thinking that can be switched, so on and off would be the same."
 # This ends the identity of a model whose thinking is switched by a level of effort. Earlier
 # releases sent none, so their answers had the model's default thinking, and must not be reused.
 SWITCHED_BY_EFFORT = "+effort"

@@ -2,8 +2,8 @@
 
 import re
 
-from studio.core.setup.model import short_name
-from studio.core.setup.precision import CODES
+from studio.core.setup.model_names import short_name
+from studio.core.setup.quantisation_codes import CODES
 
 _QUANTISATION = re.compile(rf"(?<![a-z0-9])(?:{CODES})(?![a-z0-9])")
 _PACKAGING = {"gguf", "mlx", "ud", "i1", "latest"}

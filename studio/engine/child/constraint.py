@@ -113,6 +113,6 @@ class Constraint:
 def _cannot_hold(details: str) -> StudioError:
     return StudioError(
         "PyTorch cannot limit this model to this form of answer. Untick “Allow only the right "
-        "form” on the Prompts page.",
+        "form” on the Prompts page, under “More options”.",
         details,
     )

@@ -9,7 +9,8 @@ from typing import Any
 from studio.core.ids import digest
 from studio.core.runs.answer import Answer
 from studio.core.runs.run import AnswerSlot, FrozenRun
-from studio.core.setup.model import labels, settings_data
+from studio.core.setup.model import settings_data
+from studio.core.setup.model_names import labels
 from studio.core.setup.project import Project, Scenario
 from studio.exchange.files import writing
 from studio.kinds.registry import kind_of

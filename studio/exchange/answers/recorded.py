@@ -13,7 +13,8 @@ from studio.core.runs.answer import Answer, Measurement, Status, Timing
 from studio.core.runs.rating import Grade, Rater, Rating
 from studio.core.runs.run import AnswerSlot, MemoryUse
 from studio.core.runs.written_calls import tool_call
-from studio.core.setup.model import Model, Settings, labels
+from studio.core.setup.model import Model, Settings
+from studio.core.setup.model_names import labels
 from studio.core.setup.project import Project
 from studio.core.setup.tools import ToolCall
 from studio.exchange.answers.json_lines import comparison_for, fingerprint

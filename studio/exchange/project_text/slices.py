@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from studio.core.setup.model import Model, labels
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import labels
 from studio.core.setup.project import Prompt
 from studio.core.setup.slices import Condition, EntrantId, Slice
 from studio.exchange.project_text.schema import ConditionSchema, EntrantSchema, SliceSchema

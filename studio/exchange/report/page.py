@@ -21,7 +21,7 @@ from studio.backends.registry import capabilities_of
 from studio.core.errors import InputError
 from studio.core.formatting import count, shortened
 from studio.core.runs.run import FrozenRun
-from studio.core.setup.model import short_spec
+from studio.core.setup.model_names import short_spec
 from studio.core.setup.project import SPEAKERS
 from studio.core.setup.slices import Slice
 from studio.core.system.bundled import RESOURCES

@@ -9,7 +9,7 @@ from typing import TypeVar
 from studio.analysis.answers.case_titles import excerpt
 from studio.analysis.charts.chart_types import BarChart, Heading, HeatMap
 from studio.analysis.scores.run_data import RunData
-from studio.core.formatting import shortened, tokens_in_words, when
+from studio.core.formatting import shortened, tokens_with_word_count, when
 from studio.core.setup.model import Settings
 
 Named = TypeVar("Named", BarChart, HeatMap)
@@ -60,6 +60,6 @@ def settings_in_words(settings: Settings) -> str:
         randomness = f"Variety (temperature) {settings.temperature:g}{among}."
     randomness += when(settings.own_sampling, " It picks words in its maker's own way.")
     return (
-        f"{randomness} Room for {tokens_in_words(settings.max_tokens)} in a reply, and "
+        f"{randomness} Room for {tokens_with_word_count(settings.max_tokens)} in a reply, and "
         f"{settings.context:,} with the question.{when(settings.thinking, ' It may think first.')}"
     )

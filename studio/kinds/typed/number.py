@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from studio.core.cases.columns import CaseColumn
 from studio.core.cases.problems import CellProblem
-from studio.core.formatting import count, tokens_in_words, when
+from studio.core.formatting import count, tokens_with_word_count, when
 from studio.core.prompts.case_messages import case_messages
 from studio.core.runs.answer import Answer
 from studio.core.runs.request import Request
@@ -191,7 +191,8 @@ class Number(TypedKind[Fraction]):
         if any(_is_completion(scenario, p) for p in scenario.prompts if p.enabled):
             sentences += [
                 "Unless it is limited to a form, the model continues plain text with its likeliest "
-                f"words, whatever its settings, for at most {tokens_in_words(GSM8K_MAX_TOKENS)}.",
+                "words, whatever its settings, for at most "
+                f"{tokens_with_word_count(GSM8K_MAX_TOKENS)}.",
                 when(shots, "Its answer is the number after “####”."),
             ]
         return " ".join(filter(None, sentences))

@@ -10,7 +10,8 @@ from studio.backends.servers import Servers
 from studio.core.errors import StudioError
 from studio.core.runs.answer import Answer, Status
 from studio.core.runs.request import Request
-from studio.core.setup.model import Model, plain_name
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import plain_name
 from studio.core.setup.project import Case, Prompt, Scenario
 from studio.kinds.registry import kind_of
 from studio.running.measurer import Measurer

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 from studio.core.formatting import unused_name
 from studio.core.ids import new_id
-from studio.core.setup.model import Model, plain_name
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import plain_name
 from studio.core.setup.project import Case, Project, Prompt, Scenario
 from studio.operations.improve.ideas import Idea
 from studio.operations.improve.proof import Proof

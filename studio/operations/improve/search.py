@@ -7,7 +7,8 @@ from studio.core.cases.copies import copy_key
 from studio.core.prompts.case_messages import shows_pictures
 from studio.core.prompts.template import variables
 from studio.core.runs.answer import Status
-from studio.core.setup.model import Model, plain_name
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import plain_name
 from studio.core.setup.project import Case, Prompt
 from studio.kinds.registry import kind_of
 from studio.operations.improve import ideas, rewriter

@@ -10,7 +10,7 @@ from studio.analysis.scores.lookup import lookup_in_words
 from studio.analysis.scores.score_format import ScoreFormat, score_format
 from studio.analysis.statistics import NEGLIGIBLE, paired
 from studio.core.formatting import count, when
-from studio.core.setup.model import short_labels
+from studio.core.setup.model_names import short_labels
 from studio.operations.improve.improvement import Improvement
 from studio.operations.improve.proof import Proof, case_weights
 

@@ -7,10 +7,11 @@ from heapq import nlargest
 from studio.analysis.diagnosis.diagnosis import EditProject, settings_remedy
 from studio.analysis.diagnosis.too_long import MARGIN, context_for, estimated_tokens
 from studio.backends.registry import capabilities_of
-from studio.core.formatting import roughly, roughly_in_words, some_of, when
+from studio.core.formatting import approximate_word_count, roughly, some_of, when
 from studio.core.limits import MAX_TOKENS
 from studio.core.prompts.case_messages import attached_files
-from studio.core.setup.model import Model, plain_name
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import plain_name
 from studio.core.setup.project import Case, Scenario
 from studio.kinds.registry import kind_of
 
@@ -78,7 +79,7 @@ class ContextFit:
 
 
 def _length_in_words(tokens: int) -> str:
-    words = roughly_in_words(tokens)
+    words = approximate_word_count(tokens)
     return f"With its documents, the longest prompt has {roughly(tokens)} tokens ({words})"
 
 

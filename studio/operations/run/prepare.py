@@ -12,7 +12,9 @@ from studio.core.control import JobControl
 from studio.core.errors import StudioError
 from studio.core.ids import digest
 from studio.core.runs.run import FrozenRun
-from studio.core.setup.model import Model, short_name
+from studio.core.runs.thinking import NOTHING_TO_SWITCH
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import plain_name
 from studio.core.setup.project import Project, Scenario
 from studio.engine import hub
 from studio.operations.run.context_fit import ContextFit, document_tokens
@@ -98,10 +100,7 @@ def check_prerequisites(setup: Project, servers: Servers, control: JobControl) -
                     if _compares_thinking(setup, model) and (
                         backend.thinking_switch(model.name, control) == "none"
                     ):
-                        found.cautions.append(
-                            f"{short_name(model.name)} has no thinking that can be switched, so "
-                            "it will answer alike with thinking on and off."
-                        )
+                        found.cautions.append(f"{plain_name(model.name)} {NOTHING_TO_SWITCH}")
                     for need in needs[model.spec]:
                         if reason := objection_to(need, backend, model.name, control):
                             found.unsupported[model.spec, need] = reason

@@ -94,7 +94,7 @@ class _CallForm(QFrame):
             values = call.arguments.get(name)
             # What is being typed stays as it is, for as long as it means the same.
             if afresh or not field.hasFocus() or _accepted(field.text()) != values:
-                field.display(format_accepted(values or (), for_editing=True))
+                field.display(format_accepted(values or (), bare_commas=True))
 
 
 class ExpectedCallsEditor(QWidget):

@@ -10,7 +10,7 @@ from studio.analysis.answers.answer_groups import AnswerGroup
 from studio.analysis.scores.slice_description import STATUS_WORDS
 from studio.backends.registry import capabilities_of
 from studio.core.formatting import ABOUT_TOKENS, seconds
-from studio.core.setup.model import settings_text, short_spec
+from studio.core.setup.model_names import settings_text, short_spec
 from studio.kinds.registry import kind_of
 from studio.kinds.tool_call.tool_edits import signature
 from studio.ui.answers.answered_case import AnsweredCase

@@ -13,7 +13,8 @@ from studio.core.cases.columns import CaseColumn, with_cells
 from studio.core.control import JobControl
 from studio.core.errors import StudioError
 from studio.core.formatting import count
-from studio.core.setup.model import Model, short_labels
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import short_labels
 from studio.core.setup.project import Case, Prompt
 from studio.kinds.registry import kind_of
 from studio.operations.draft_cases import draft_cases

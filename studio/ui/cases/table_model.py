@@ -298,7 +298,7 @@ class CaseTableModel(QAbstractTableModel):
         case, column = self.case_at(index.row()), self.columns[index.column()]
         text = column.text(case) or ""
         if column.kind == "calls" and case.calls:
-            text = format_calls(case.calls, for_editing=True)
+            text = format_calls(case.calls, bare_commas=True)
         if role == Role.EditRole:
             return text
         if role == Role.CheckStateRole:

@@ -10,7 +10,7 @@ from studio.core.badges import Badge
 from studio.core.cases.copies import whole_question
 from studio.core.control import JobControl
 from studio.core.runs.answer import Answer, Status
-from studio.core.setup.model import short_labels
+from studio.core.setup.model_names import short_labels
 from studio.core.setup.project import Case, Prompt, Scenario
 from studio.kinds.expected_cells import with_answer_expected
 from studio.kinds.registry import kind_of

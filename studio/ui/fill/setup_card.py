@@ -6,7 +6,7 @@ from pathlib import Path
 from studio.analysis.scores.lookup import has_lookup
 from studio.core.formatting import count, when
 from studio.core.prompts.case_messages import case_variables
-from studio.core.setup.model import short_labels
+from studio.core.setup.model_names import short_labels
 from studio.exchange.tables.encodings import encoding_options, is_unicode
 from studio.operations.fill.leader import LOOKUP
 from studio.ui.fill.session import FillSession

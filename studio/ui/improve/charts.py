@@ -6,7 +6,7 @@ from studio.analysis.charts.chart_types import Bar, BarChart, ChartElement, Head
 from studio.analysis.scores.score_format import score_format
 from studio.core.badges import MODEL_COLOURS, Badge
 from studio.core.formatting import count, when
-from studio.core.setup.model import short_labels
+from studio.core.setup.model_names import short_labels
 from studio.operations.improve.improvement import Improvement
 from studio.operations.improve.search import TriedIdea
 from studio.operations.improve.wording import comparison_in_words

@@ -3,7 +3,7 @@
 from functools import partial
 
 from studio.core.formatting import count, when
-from studio.core.setup.model import short_name
+from studio.core.setup.model_names import short_name
 from studio.operations.improve.improvement import Improvement, added_prompt
 from studio.operations.improve.wording import Conclusion, conclusion
 from studio.operations.run.readiness import SetupProblem

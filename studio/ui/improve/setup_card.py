@@ -6,7 +6,8 @@ from PySide6.QtCore import Signal
 
 from studio.core.errors import InputError
 from studio.core.formatting import count, duration, when
-from studio.core.setup.model import Model, short_labels
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import short_labels
 from studio.core.setup.project import find
 from studio.operations.improve.improve import checked_split
 from studio.operations.improve.improvement import USUAL_BUDGET, ImproveTask, usual_prompt

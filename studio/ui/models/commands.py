@@ -14,7 +14,8 @@ from studio.backends.servers import Server
 from studio.core.control import JobControl
 from studio.core.errors import InputError
 from studio.core.formatting import file_size, when
-from studio.core.setup.model import Model, plain_name, short_name
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import plain_name, short_name
 from studio.engine import hub
 from studio.operations import manage_models
 from studio.operations.model_entries import with_file_moved

@@ -16,7 +16,8 @@ from studio.core.badges import Badge
 from studio.core.errors import StudioError
 from studio.core.formatting import count, listing, when
 from studio.core.prompts.case_messages import shows_pictures
-from studio.core.setup.model import Model, plain_name
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import plain_name
 from studio.core.setup.project import Scenario
 from studio.scoring.recipe_entries import is_judged
 from studio.ui.models.commands import choose_model_file

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QFrame
 from studio.backends.base import FEATURE_TITLES, ModelInfo
 from studio.backends.memory import MemoryFit, memory_fit
 from studio.core.badges import Badge
-from studio.core.formatting import file_size, roughly_in_words, tokens_in_words, when
-from studio.core.setup.model import Model, short_labels, short_name
-from studio.core.setup.precision import precision_in_words, split_precision
+from studio.core.formatting import approximate_word_count, file_size, tokens_with_word_count, when
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import short_labels, short_name
+from studio.core.setup.quantisation_codes import quantisation_in_words, split_quantisation
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import CheckBox
 from studio.ui.widgets.labels import ElidedLabel, Tone, badge, label, restyle, show_text, tip
@@ -33,11 +34,11 @@ def _facts(info: ModelInfo, title: str) -> str:
     """Two lines at most, with the technical facts last."""
     basics = [info.description, when(info.size, file_size(info.size or 0))]
     abilities = [*map(FEATURE_TITLES.get, info.features), when(info.thinks, "Can think")]
-    code, precision = info.quantisation, precision_in_words(info.quantisation)
-    is_in_title = code != precision and code.casefold() in title.casefold()
+    code, bits = info.quantisation, quantisation_in_words(info.quantisation)
+    is_in_title = code != bits and code.casefold() in title.casefold()
     technical = [
-        precision + when(is_in_title, f" ({code})"),
-        when(info.context, f"Reads {roughly_in_words(info.context or 0)} at once"),
+        bits + when(is_in_title, f" ({code})"),
+        when(info.context, f"Reads {approximate_word_count(info.context or 0)} at once"),
     ]
     lines = ([*basics, *abilities], technical) if any(technical) else (basics, abilities)
     return "\n".join(filter(None, (" · ".join(filter(None, line)) for line in lines)))
@@ -45,12 +46,13 @@ def _facts(info: ModelInfo, title: str) -> str:
 
 def _technical_facts(info: ModelInfo) -> str:
     size = info.parameters or 0
-    code = info.quantisation or split_precision(short_name(Model(info.spec).name))[1]
+    code = info.quantisation or split_quantisation(short_name(Model(info.spec).name))[1]
+    bits = quantisation_in_words(code)
     number = f"{size / 1e9:.1f} billion" if size >= 1e9 else f"{size / 1e6:.0f} million"
     lines = (
         when(size, f"{number} parameters (the numbers that it has learnt)"),
-        when(code, f"{precision_in_words(code)} ({code})"),
-        when(info.context, f"Reads {tokens_in_words(info.context or 0)}"),
+        bits + when(bits != code, f" ({code})"),
+        when(info.context, f"Reads {tokens_with_word_count(info.context or 0)}"),
     )
     return "\n".join(filter(None, lines))
 

@@ -14,9 +14,10 @@ from studio.core.badges import Badge
 from studio.core.formatting import when
 from studio.core.ids import new_id
 from studio.core.limits import MAX_REPEATS
-from studio.core.runs.thinking import ThinkingSwitch
+from studio.core.runs.thinking import NOTHING_TO_SWITCH, ThinkingSwitch
 from studio.core.setup.edits import with_shared_settings, with_sweep
-from studio.core.setup.model import Model, plain_name, short_labels
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import plain_name, short_labels
 from studio.core.setup.project import without
 from studio.scoring.early_stopping import FOLDS
 from studio.ui.models.cards import card_class
@@ -49,7 +50,7 @@ from studio.ui.widgets.layout import (
 # A row's key is a spec and a position among the project's entries with that spec.
 RowKey = tuple[str, int]
 _ABOUT_SWITCHES = {
-    "none": "has no thinking that can be switched, so both would be the same.",
+    "none": NOTHING_TO_SWITCH,
     "levels": "always thinks. With thinking off, it keeps that short.",
     "unknown": "may ignore this switch. After the run, see whether its answers show thinking.",
 }

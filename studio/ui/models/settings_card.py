@@ -7,7 +7,7 @@ from typing import Any
 
 from studio.backends.registry import capabilities_of
 from studio.core.limits import MAX_TOKENS
-from studio.core.setup.model import Model
+from studio.core.setup.model import Model, Settings
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.fields import CheckBox, Dropdown, LineField, NumberField, setting
 from studio.ui.widgets.fold import Fold
@@ -42,6 +42,11 @@ _OWN_SAMPLING = (
     "It picks words by the further settings that its maker gave it, such as how far to avoid "
     "repeating itself, and not by those that the other models share."
 )
+
+
+def _changed_folded_settings(model: Model) -> set[str]:
+    folded, default = {*_NUMBERS, "thinking"}.difference(_USUAL), Settings()
+    return {name for name in folded if getattr(model.settings, name) != getattr(default, name)}
 
 
 class SettingsCard(Card):
@@ -112,6 +117,9 @@ class SettingsCard(Card):
     def display(
         self, model: Model, titles: Mapping[Any, str], selected: object, *, writes: bool
     ) -> None:
+        changed = _changed_folded_settings(model)
+        if changed and changed != _changed_folded_settings(self._model):
+            self._fold.set_open(True)  # so that they are not overlooked
         self._model, self._writes = model, writes
         self._show_rows()
         self._title.display(titles.items(), selected)

@@ -7,7 +7,8 @@ from studio.backends.base import ModelInfo
 from studio.backends.registry import backend_class
 from studio.backends.servers import Server
 from studio.core.formatting import file_size, when
-from studio.core.setup.model import Model, short_name
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import short_name
 from studio.engine.hub import repo_named
 from studio.ui.models.commands import ModelCommands, choose_model_file
 from studio.ui.widgets.buttons import Button

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from studio.core.setup.model import Model, plain_name
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import plain_name
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.fields import CheckBox
 from studio.ui.widgets.layout import GAP, STRETCH, row

@@ -6,7 +6,8 @@ from functools import partial
 
 from studio.backends.base import ModelInfo
 from studio.core.formatting import when
-from studio.core.setup.model import Model, short_labels
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import short_labels
 from studio.core.setup.project import Scenario
 from studio.scoring.judge import SMALL_JUDGE_PARAMETERS, judging_blind, self_judging
 from studio.scoring.recipe_entries import is_judged

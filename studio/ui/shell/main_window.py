@@ -15,7 +15,8 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
 
 from studio.core.errors import StudioError
 from studio.core.formatting import listing, when
-from studio.core.setup.model import Model, short_labels
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import short_labels
 from studio.core.setup.project import Scenario
 from studio.ui import project_files
 from studio.ui.preferences import Preferences

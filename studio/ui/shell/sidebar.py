@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFrame
 
-from studio.core.setup.model import plain_name
+from studio.core.setup.model_names import plain_name
 from studio.ui.shell.pages import PAGES
 from studio.ui.state.document import Document
 from studio.ui.state.library import ModelLibrary

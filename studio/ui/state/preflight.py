@@ -10,7 +10,8 @@ from studio.backends.base import CANNOT, FEATURE_TITLES
 from studio.backends.servers import Server, is_this_computer
 from studio.core.errors import StudioError
 from studio.core.formatting import file_size, when
-from studio.core.setup.model import Model, plain_name
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import plain_name
 from studio.core.setup.project import Project, Scenario
 from studio.engine import hub
 from studio.operations.manage_models import download_all

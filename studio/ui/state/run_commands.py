@@ -14,7 +14,8 @@ from studio.core.control import JobControl
 from studio.core.errors import Cancelled, StudioError
 from studio.core.formatting import count, listing, quoted, when
 from studio.core.runs.run import Run
-from studio.core.setup.model import Model, short_name
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import short_name
 from studio.core.setup.project import Project
 from studio.engine import hub
 from studio.operations.probe import run_probe
