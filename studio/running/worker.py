@@ -175,6 +175,7 @@ class RequestWorker:
 
         def on_answer(at: int, answer: Answer) -> None:
             self._channels.busy[self] = self._requests.label
+            latest.clear()
             if self._load_seconds:
                 timing = replace(answer.timing, load_seconds=self._load_seconds)
                 answer, self._load_seconds = replace(answer, timing=timing), None

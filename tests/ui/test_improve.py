@@ -2,9 +2,9 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QTableWidget
 
-from tests.support.improving import copies_last_example, inbox_project, knows_the_topic
+from tests.support.improving import copies_last_example, inbox_project, knows_the_topic, topic_of
 from tests.support.projects import run
-from tests.support.scripted_ollama import HANG
+from tests.support.scripted_ollama import HANG, question, says
 
 
 def open_improve(user, file):
@@ -123,3 +123,22 @@ def test_a_model_that_fails_does_not_keep_the_others_from_being_improved(user, m
     user.click("Improve all ticked models")
     user.sees("alpha gave no answers")
     user.sees("on 10 cases that it never saw")
+
+
+def test_a_large_gain_on_few_cases_is_promising_and_leads_on_to_fill(user, make_file, server):
+    def errs_on_one_topic(body):
+        wrong = len(body["messages"]) == 2 and topic_of(question(body)) == "account"
+        return says('"billing"') if wrong else knows_the_topic(body)
+
+    server.reply = errs_on_one_topic
+    open_improve(user, make_file(inbox_project(30)))
+    user.click("Start improving")
+    user.sees("Promising, but not proved: from ")
+    user.sees("The truth may be anything from a loss of")
+    assert len(user.scenario.prompts) == 1
+    table = user.find("Cases that changed", QTableWidget)
+    assert table.columnWidth(1) > sum(map(table.columnWidth, (2, 3, 4)))
+    user.click("Add it")
+    user.click("Fill a sheet with it")
+    bench = user.window.bench
+    assert (bench.document.page, bench.fill.choice[1].name) == ("fill", "Improved for alpha")

@@ -1,6 +1,7 @@
 """Getting, finding and running GGUF models in the window, on a computer without Ollama."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -208,3 +209,15 @@ def test_a_model_that_was_kept_open_is_closed_once_it_is_idle(user, make_file, m
         backends.close_if_idle()
         assert not closed
     user.wait_until(lambda: closed)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only there does Downloads follow HOME.")
+def test_model_files_in_downloads_are_offered_unless_they_are_unfinished(
+    user, new_computer, on_models
+):
+    write(new_computer / "Downloads" / "saved-Q8_0.gguf", header_only())
+    write(new_computer / "Downloads" / "unfinished-Q8_0.gguf", b"")
+    on_models()
+    user.sees("In the folder “Downloads”")
+    assert "saved" in rows(user)
+    assert "unfinished" not in user.text()

@@ -9,6 +9,7 @@ from studio.backends.llama.files import (
     find_files,
     has_own_prompt,
     is_derived,
+    names_in_downloads,
     names_in_lm_studio,
     names_in_ollama,
 )
@@ -70,7 +71,7 @@ def _names_by_files() -> dict[tuple[Path, ...], str]:
         key=lambda name: (is_derived(name), has_own_prompt(name), name.endswith(":latest")),
     )
     names: dict[tuple[Path, ...], str] = {}
-    for name in (*downloaded_ggufs(), *in_ollama, *names_in_lm_studio()):
+    for name in (*downloaded_ggufs(), *in_ollama, *names_in_lm_studio(), *names_in_downloads()):
         with suppress(StudioError):
             names.setdefault(tuple(path.resolve() for path in find_files(name).paths), name)
     return names

@@ -3,10 +3,13 @@
 import json
 import os
 import re
+import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import platformdirs
 
 from studio.core.errors import StudioError
 from studio.core.setup.model_names import short_name
@@ -122,6 +125,15 @@ def names_in_lm_studio() -> list[str]:
     for folder in lm_studio_folders():
         with suppress(OSError):
             found.update(folder.glob("*/*/*.gguf"))
+    return sorted(str(path) for path in found if is_model(path.name))
+
+
+def names_in_downloads() -> list[str]:
+    if sys.platform == "darwin":
+        return []  # macOS would interrupt the user to ask whether the app may look there.
+    found: list[Path] = []
+    with suppress(OSError):
+        found += platformdirs.user_downloads_path().glob("*.gguf")
     return sorted(str(path) for path in found if is_model(path.name))
 
 

@@ -26,7 +26,7 @@ _OFFERS = (
     _offer(
         "ggml-org/gemma-3-1b-it-GGUF/gemma-3-1b-it-Q4_K_M.gguf",
         0.81,
-        "The smallest and quickest, for simple tasks",
+        "Small and quick, for simple tasks",
     ),
     _offer(
         "unsloth/Qwen3.5-2B-GGUF/Qwen3.5-2B-Q4_K_M.gguf",

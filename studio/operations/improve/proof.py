@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import TypeAdapter
 
+from studio.analysis.conclusions.thresholds import CLOSE_ENOUGH
 from studio.analysis.scores.lookup import cases_without_a_choice, lookup_scores
 from studio.analysis.statistics import NEGLIGIBLE, PairedDifference, paired
 from studio.core.errors import StudioError
@@ -37,6 +38,11 @@ class Proof:
     @property
     def proved(self) -> bool:
         return self.low > 0 and self.after - self.before >= NEGLIGIBLE
+
+    @property
+    def promising(self) -> bool:
+        """Whether the gain is large enough to matter, though it may be luck."""
+        return self.after - self.before > CLOSE_ENOUGH
 
     @property
     def fixed(self) -> list[AnswerPair]:

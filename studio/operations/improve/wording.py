@@ -46,10 +46,10 @@ def conclusion(found: Improvement) -> Conclusion:
     if proof.proved:
         headline = f"From {scores} (a gain of {_positive_range(proof.low, proof.high, unit)})."
         return Conclusion(headline, f"{change}{_stricter_test_note(proof)}", lookup)
-    doubt = f"The score went from {scores}. {_doubt(proof, unit)}"
-    return Conclusion(
-        "No gain was proved.", f"{doubt} {change}{_stricter_test_note(proof)}", lookup
-    )
+    doubt = f"{_doubt(proof, unit)} {change}{_stricter_test_note(proof)}"
+    if proof.promising:
+        return Conclusion(f"Promising, but not proved: from {scores}.", doubt, lookup)
+    return Conclusion("No gain was proved.", f"The score went from {scores}. {doubt}", lookup)
 
 
 def _positive_range(low: float, high: float, unit: ScoreFormat) -> str:

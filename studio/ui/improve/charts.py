@@ -33,7 +33,7 @@ def ideas_chart(found: Improvement, colour: int) -> BarChart:
 
     return BarChart(
         title="Ideas tried",
-        about="Weak ideas are dropped early. These scores pick the winner, so they flatter it.",
+        about="Weak ideas are dropped early. The best may have been lucky, so it is tested again.",
         rows=[Heading(each.idea.short_title, note=state(each)) for each in found.tried],
         bars=[[bar(each)] for each in found.tried],
         format=unit,

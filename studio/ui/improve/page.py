@@ -1,9 +1,12 @@
 """The Improve page: one button that searches for a better prompt, and says if the gain is real."""
 
+from collections.abc import Callable
 from functools import partial
 
 from studio.core.formatting import count, when
-from studio.core.setup.model_names import short_name
+from studio.core.setup.model import Model
+from studio.core.setup.model_names import plain_name
+from studio.core.setup.project import Prompt
 from studio.operations.improve.improvement import Improvement, added_prompt
 from studio.operations.improve.wording import Conclusion, conclusion
 from studio.operations.run.readiness import SetupProblem
@@ -29,9 +32,11 @@ _CARRY_ON = "Press Improve to carry on; the answers so far are reused."
 
 
 class ImprovePage(Page):
-    def __init__(self, review: Review, preflight: Preflight) -> None:
+    def __init__(
+        self, review: Review, preflight: Preflight, fill_with: Callable[[Model, Prompt], object]
+    ) -> None:
         super().__init__(review.document)
-        self._job = preflight.job
+        self._job, self._fill_with = preflight.job, fill_with
         self.commands = ImproveCommands(self.document, preflight)
         self._setup = SetupCard(review, preflight, self.commands)
         self._followed: object = None
@@ -103,10 +108,12 @@ class ImprovePage(Page):
         if added := added_prompt(document.scenario, found):
             show = partial(document.show_problem, SetupProblem("prompts", "", item_id=added.id))
             text = f"Added as the prompt “{added.name}”. The next run tests it beside yours."
-            self._next_step.say(text, "good", ("Open the prompt", show), test)
+            fill = ("Fill a sheet with it", partial(self._fill_with, found.task.model, added))
+            self._next_step.say(text, "good", ("Open the prompt", show), test or fill)
         elif found.proof:
-            title = "Add it" if found.proved else "Add it anyway"
-            self._next_step.say("It is not among your prompts.", "info", (title, add))
+            title = "Add it" if found.proved or found.proof.promising else "Add it anyway"
+            text = "To use the new prompt, add it to the task. Your own stays as it is."
+            self._next_step.say(text, "info", (title, add))
         else:
             self._next_step.say(_CARRY_ON, "info", test, ("Add it untested", add))
 
@@ -115,7 +122,7 @@ def _progress(found: Improvement) -> Conclusion:
     best = when(found.is_new, f"Best so far: {found.best.title}. ")
     cases = count(found.test_size, "held-back case")
     return Conclusion(
-        f"Improving the prompt for {found.task.model.label or short_name(found.task.model.name)}…",
+        f"Improving the prompt for {found.task.model.label or plain_name(found.task.model.name)}…",
         f"{best}At the end, the best idea and your prompt are tested on {cases}. You can stop, and "
         "carry on later.",
     )

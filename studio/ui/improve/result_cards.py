@@ -1,6 +1,6 @@
 """The improved prompt as a difference from the old one, and the cases that it fixed and broke."""
 
-from PySide6.QtWidgets import QTextEdit
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTextEdit
 
 from studio.analysis.answers.case_titles import case_title
 from studio.analysis.scores.score_format import RIGHT, ScoreFormat, score_format
@@ -18,6 +18,7 @@ from studio.ui.widgets.prompt_difference import show_difference
 from studio.ui.widgets.text import wrap_quickly
 
 MOST_ROWS_ON_VIEW = 10
+SHORT_ANSWER = 25  # characters; a column of such answers leaves its spare room to the case
 
 
 class DifferenceCard(Card):
@@ -31,6 +32,7 @@ class DifferenceCard(Card):
         self._view.setAccessibleName("Differences")
         self._view.setProperty("look", "bare")
         self._view.setMinimumHeight(120)
+        self._view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         title = label("What is different", "heading")
         self.set_parts(title, self._options, self._legend, self._view, spacing=NEAR, grow=3)
         theme().changed.connect(self._draw)
@@ -88,6 +90,11 @@ class ChangedCasesCard(Card):
             f"broke {len(proof.broken):,}."
         )
         self._table.display(rows)
+        modes = QHeaderView.ResizeMode
+        for place in (2, 3, 4):
+            short = all(len(each[place]) <= SHORT_ANSWER for each in rows)
+            mode = modes.ResizeToContents if short else modes.Stretch
+            self._table.horizontalHeader().setSectionResizeMode(place, mode)
         self._table.setColumnHidden(2, not any(each[2] for each in rows))
         self._table.setVisible(bool(rows))
         lines = (

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+import platformdirs
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
@@ -30,7 +31,9 @@ from studio.ui.widgets.dialogs import ask_text, choose_path, confirm
 
 def choose_model_file(parent: QWidget, on_path: Callable[[Path], object]) -> None:
     kinds = "Model files (*.gguf)"
-    choose_path(parent, "Choose a model file", Path.home(), on_path, kinds=kinds)
+    downloads = platformdirs.user_downloads_path()
+    start = downloads if downloads.is_dir() else Path.home()
+    choose_path(parent, "Choose a model file", start, on_path, kinds=kinds)
 
 
 class ModelCommands(QObject):

@@ -41,7 +41,7 @@ def build_page(name: str, bench: Workbench) -> Page:
         "rate": lambda: RatePage(frame(), fit_weights),
         "history": lambda: HistoryPage(frame()),
         "audit": lambda: AuditPage(runs, bench.tester),
-        "improve": lambda: ImprovePage(bench.review, bench.preflight),
+        "improve": lambda: ImprovePage(bench.review, bench.preflight, bench.fill.use),
         "fill": lambda: FillPage(bench.fill),
     }
     return builders[name]()

@@ -12,6 +12,7 @@ from studio.ui.widgets.layout import GAP, MARGIN, NEAR, column, row
 from studio.ui.widgets.notices import Notice
 
 _STEPS = 1000  # a download's bytes would overflow the bar's own range
+_JSON_MARKS = str.maketrans("", "", '{}"')  # which only clutter a glimpse of an answer
 
 
 class RunBar(QFrame):
@@ -58,4 +59,5 @@ class RunBar(QFrame):
             ("Go to Models", self._show_models),
             ("Go on without it", progress.skip),
         )
-        self._streamed_text.setText("" if self._job.paused else progress.text)
+        glimpse = progress.text.translate(_JSON_MARKS).strip()
+        self._streamed_text.setText("" if self._job.paused else glimpse)
