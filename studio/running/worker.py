@@ -164,14 +164,16 @@ class RequestWorker:
             self._channels.waiting.pop(self, None)
 
     def _send(self, unanswered: dict[int, PendingRequest]) -> StudioError | None:
-        places, latest = list(unanswered), deque[str](maxlen=30)
+        places = list(unanswered)
+        latest: dict[int, deque[str]] = {}  # by thread, since several may write answers at once
         requests = [replace(each.request, repeat=each.key.repeat) for each in unanswered.values()]
 
         def on_text(piece: str) -> None:
             self._channels.waiting.pop(self, None)
             self._channels.busy[self] = self._requests.label
-            latest.append(piece)
-            self._channels.text = "".join(latest)
+            pieces = latest.setdefault(threading.get_ident(), deque(maxlen=30))
+            pieces.append(piece)
+            self._channels.text = "".join(pieces)
 
         def on_answer(at: int, answer: Answer) -> None:
             self._channels.busy[self] = self._requests.label

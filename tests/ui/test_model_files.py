@@ -54,9 +54,13 @@ def test_a_new_user_gets_a_verdict_on_two_models(
     assert user.find(plain_name(tools_gguf.file.name)).isChecked()
     user.click("Run")
     user.sees(f"{plain_name(SMALLEST)} (4-bit), 145 MB")
+    job, glimpses = user.window.bench.job, set()
+    job.progressed.connect(lambda: glimpses.add(job.progress.text))
     user.click("Download")
     user.sees("is finished: 12 new answers.", 180)
     user.settle()
+    assert any(glimpses)
+    assert all(text.count('"') <= 2 for text in glimpses)  # one answer at a time
 
     assessment = user.window.bench.review.now.assessment
     assert [each.name for each in assessment.figures.entrants] == [
