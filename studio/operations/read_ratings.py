@@ -1,7 +1,10 @@
 """Reading back the grades that a colleague gave in a rating sheet."""
 
+import re
+from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import cast
 from unicodedata import normalize
@@ -28,6 +31,39 @@ MOST_NAME_CHARACTERS = 60
 _FEWEST_TO_SUSPECT_A_COPY = 20
 
 Drawn = Mapping[str, tuple[str, DrawnAnswer]]  # by folded code: a scenario's id and the answer
+Meanings = Mapping[str, str]  # the grade that each unclear text stands for, or "" to leave it out
+
+_USUAL_MEANINGS = {folded(grade): grade for grade in GRADES} | {
+    "great": "Good",
+    "perfect": "Good",
+    "ok": "Acceptable",
+    "okay": "Acceptable",
+    "fine": "Acceptable",
+    "poor": "Bad",
+    "wrong": "Bad",
+    "unacceptable": "Bad",
+}
+
+
+class UnclearGrades(InputError):
+    """The sheet can be read once the user says what these texts mean."""
+
+    def __init__(self, path: Path, rows: Sequence[FilledRow]) -> None:
+        self.texts = Counter(row.grade.lower() for row in rows)
+        first, others = rows[0], [row.place for row in rows[1:]]
+        super().__init__(
+            f"{path.name}, {first.place} (code {first.code}): {quoted([first.grade])} is not a "
+            f"grade. Change it to {listing(GRADES, 'or')}, or leave it empty."
+            f"{when(others, f' The same goes for {some_of(others, 12)}.')} Nothing was read."
+        )
+
+
+def likely_grade(text: str) -> str:
+    """A guess at what an unclear text means, for the user to confirm. It is "" if there is none."""
+    words = re.findall(r"\w+", text.casefold())
+    close = [get_close_matches(word, _USUAL_MEANINGS, 1, 0.8) for word in words]
+    grades = {_USUAL_MEANINGS[each[0]] for each in close if each}
+    return grades.pop() if len(grades) == 1 and close[0] else ""
 
 
 def rater_name_problem(name: str) -> str:
@@ -39,7 +75,9 @@ def rater_name_problem(name: str) -> str:
     return when(too_long, f"A rater's name has at most {MOST_NAME_CHARACTERS} characters.")
 
 
-def read_ratings(file: ProjectFile, path: Path, rater: str, encoding: str = "") -> SheetOutcome:
+def read_ratings(
+    file: ProjectFile, path: Path, rater: str, encoding: str = "", meanings: Meanings | None = None
+) -> SheetOutcome:
     """Store a filled sheet's grades, in place of the rater's earlier ones for the same answers."""
     if problem := rater_name_problem(rater):
         raise InputError(problem)
@@ -51,7 +89,7 @@ def read_ratings(file: ProjectFile, path: Path, rater: str, encoding: str = "") 
         for sample in samples
         for answer in sample.answers
     }
-    ours = [row for row in rows if folded(row.code) in drawn]
+    ours = [_as_meant(row, meanings or {}) for row in rows if folded(row.code) in drawn]
     if not ours and any(row.code for row in rows):
         raise InputError(
             f"{path.name} was not made from {file.path.name}. Read it into the project that it "
@@ -110,15 +148,23 @@ def _grade_in(row: FilledRow) -> str:
     return folded(normalize("NFKC", row.grade)).rstrip(".!。")
 
 
+def _as_meant(row: FilledRow, meanings: Meanings) -> FilledRow:
+    """Take a grade from the wrong column, and keep a remark among the grades as a comment."""
+    moved = row._replace(grade=row.comment, comment="")
+    if not row.grade and _grade_in(moved) in map(folded, GRADES):
+        return moved
+    if (grade := meanings.get(row.grade.lower())) is None:
+        return row
+    remark = when(len(row.grade.split()) > 1, row.grade)
+    return row._replace(grade=grade, comment=" · ".join(filter(None, (remark, row.comment))))
+
+
 def _graded_rows(path: Path, rows: Sequence[FilledRow]) -> dict[str, FilledRow]:
     """The rows with a grade, by folded code. Anything that could be read two ways is refused."""
+    if unclear := [row for row in rows if _grade_in(row) not in ("", *map(folded, GRADES))]:
+        raise UnclearGrades(path, unclear)
     graded: dict[str, FilledRow] = {}
     for row in (each for each in rows if _grade_in(each)):
-        if _grade_in(row) not in map(folded, GRADES):
-            raise InputError(
-                f"{path.name}, {row.place} (code {row.code}): {quoted([row.grade])} is not a "
-                f"grade. Change it to {listing(GRADES, 'or')}, or leave it empty. Nothing was read."
-            )
         first = graded.setdefault(folded(row.code), row)
         if _grade_in(first) != _grade_in(row):
             raise InputError(

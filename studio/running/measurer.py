@@ -38,7 +38,7 @@ from studio.scoring.recipe_entries import (
 from studio.scoring.scores import known, value_of
 from studio.store.measurements import Measurements
 
-JUDGED_AT_A_TIME = 4  # each takes seconds
+GRADES_AT_A_TIME = 4  # Each takes seconds, and progress is reported only between batches.
 
 CaseAndText = tuple[Case, str]
 Ratings = Mapping[tuple[str, str], Rating]  # by case id and text
@@ -87,13 +87,13 @@ class Measurer:
         """Yield the measurements in the order of `answers`, a batch at a time."""
         recipe, kind = scenario.recipe, kind_of(scenario)
         entries = entries_in(recipe, (case for case, _ in answers))
-        categories = {METRICS[entry.metric].category for entry in entries}
         if entries and all(map(kind.measures, entries)) and not any(c.checks for c, _ in answers):
             # Nothing slow is needed.
             readings = [read_answer(scenario, case, answer) for case, answer in answers]
             yield [KeyedMeasurement(digest(each.values, each.reasons), each) for each in readings]
             return
-        size = JUDGED_AT_A_TIME if "judge" in categories else BATCH_SIZE
+        judged = sum(METRICS[entry.metric].category == "judge" for entry in entries)
+        size = max(1, GRADES_AT_A_TIME // judged) if judged else BATCH_SIZE
         for start in range(0, len(answers), size):
             batch = answers[start : start + size]
             compared = self._compare(recipe, [(case, answer.text) for case, answer in batch])

@@ -9,7 +9,7 @@ from studio.core.formatting import shortened, when
 from studio.core.prompts.case_messages import shows_pictures
 from studio.core.runs.answer import Answer
 from studio.core.setup.model import Model, Settings
-from studio.core.setup.model_names import short_name
+from studio.core.setup.model_names import plain_name, short_name
 from studio.core.setup.project import Case, Message, Scenario
 from studio.scoring.checks import CheckResult
 from studio.scoring.readers.json_text import json_field, json_values
@@ -82,6 +82,11 @@ def read_grade(reply: Answer) -> CheckResult:
     return CheckResult(GRADES[grade], f"{grade.capitalize()}. {words}".strip())
 
 
+def judge_name(scenario: Scenario) -> str:
+    """Its name in sentences, which never shows a folder of this computer."""
+    return plain_name(Model(scenario.recipe.judge).name)
+
+
 def judging_blind(scenario: Scenario) -> str:
     """A warning, if the judge grades answers to pictures."""
     return when(
@@ -102,6 +107,7 @@ def self_judging(scenario: Scenario, models: Sequence[Model]) -> str:
         and normalised_name(judge) in map(normalised_name, models)
         and is_judged(scenario)
     ):
-        name = short_name(judge.name)
-        return f"{name} judges its own answers, and models tend to favour their own."
+        return (
+            f"{judge_name(scenario)} judges its own answers, and models tend to favour their own."
+        )
     return ""

@@ -64,6 +64,12 @@ _FEATURES = {
     "digits": text_features.DIGIT,
 }
 
+# Courtesies that take one of a few words. A small judge often misses them.
+_COURTESIES = {
+    "say sorry|apologi[sz]e": ("sorry", "apologise", "apologize", "apologies", "apology"),
+    "say (?:thanks|thank you)|thank (?:them|the customer)": ("thank you", "thanks"),
+}
+
 _QUOTED = r"""(?:"[^"]+"|“[^“”]+”|'[^']+'|‘[^‘’]+’)"""
 _QUOTED_LIST = rf"{_QUOTED}(?:(?:,|,? and|,? or) {_QUOTED})*"
 _CONTAIN = r"(?:mention|include|contain|say|use|using|write|quote|give|state)s?"
@@ -113,7 +119,7 @@ def exact_check(rule: str) -> WeightedMetric | None:
     opening = _OPENING.match(rule)
     assert opening  # Every part of it is optional.
     demand, negated = rule[opening.end() :].rstrip(" .!;"), bool(opening["negated"])
-    for read in (_length, _feature, _wording, _case_value):
+    for read in (_length, _feature, _courtesy, _wording, _case_value):
         if found := read(demand, negated):
             try:
                 return checked_entry(WeightedMetric(found[0], 0, True, found[1], rule))
@@ -155,6 +161,13 @@ def _feature(demand: str, negated: bool) -> _Check | None:
             return "pattern", MetricOptions(pattern=pattern, reverse=True)
         if not negated and _whole(f"use (?:{names})", demand):
             return "pattern", MetricOptions(pattern=pattern)
+    return None
+
+
+def _courtesy(demand: str, negated: bool) -> _Check | None:
+    for wording, stems in _COURTESIES.items():
+        if _whole(wording, demand):
+            return "contains", MetricOptions(none=stems) if negated else MetricOptions(any=stems)
     return None
 
 

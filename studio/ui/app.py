@@ -28,7 +28,7 @@ def show_window(project: Path | None) -> int:
     BugReporter(window).install()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: window.quit_now())
-    window.show()
+    window.show_whole()
     if project:
         window.open_project(project)
     return app.exec()

@@ -2,6 +2,7 @@ from contextlib import closing
 
 import pytest
 
+from studio.analysis.conclusions.assessment import assess
 from studio.core.system.bundled import EXAMPLES
 from studio.exchange.project_import import read_source
 from studio.operations.create_project import create_project
@@ -37,3 +38,11 @@ def test_an_example_is_whole_and_shows_its_recording_with_nothing_downloaded(
                 ]
                 assert standing.score == pytest.approx(sum(scores) / len(scores))
     assert empty_hub_cache.fetched == []
+
+
+@pytest.mark.parametrize("name", ["invoices", "support-inbox"])
+def test_the_winner_is_the_headline_and_not_a_losers_fault(name, tmp_path):
+    with closing(create_project(tmp_path / "p.evalstudio", read_source(name))) as file:
+        assessment = assess(figures_of(file, 1))
+        assert "is clearly ahead" in assessment.verdict.headline
+        assert [(d.cause, d.is_primary) for d in assessment.diagnoses] == [("same-answer", False)]

@@ -20,7 +20,7 @@ from studio.exchange.report.wording import passage
 from studio.operations.ask_colleague import write_sheet
 from studio.operations.read_ratings import read_ratings
 from studio.operations.rescore import rescore
-from studio.scoring.rules import entries_for_rules
+from studio.scoring.rules import entries_for_rules, judged
 from tests.support import troubled_projects as troubled
 from tests.support.colleagues import fill, misleading_project
 from tests.support.projects import check, echo_project, run, with_photos, with_scenario
@@ -265,3 +265,18 @@ def test_the_method_does_not_claim_that_an_unfinished_run_has_every_answer(serve
     with pytest.raises(Cancelled):
         run(file, control=control)
     assert "only the answers so far count. Each model was to answer" in reported(file)[1]
+
+
+def test_it_says_what_rests_on_the_judge_and_quotes_a_raters_comment(server, make_file, tmp_path):
+    project = misleading_project(server, cases=2)
+    answer = server.reply
+    server.reply = lambda body: says('{"grade": "no"}') if "format" in body else answer(body)
+    server.models["team/gamma:latest"] = {"digest": "g"}
+    recipe = Recipe((judged("Be kind"),), judge="ollama:team/gamma")
+    run(file := make_file(with_scenario(project, recipe=recipe)))
+    write_sheet(file, file.runs.latest(), sheet := tmp_path / "s.xlsx", 4)
+    read_ratings(file, fill(sheet, lambda _: "Bad", comment=lambda _: "Too curt"), "Ana")
+    first, rest = reported(file)
+    assert "The judge, gamma, marked down 4 of the 4 failed answers." in first
+    assert "The judge is gamma." in rest
+    assert "Ana: bad · “Too curt”" in rest

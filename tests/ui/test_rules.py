@@ -49,6 +49,11 @@ def test_from_a_sheet_without_answers_to_a_verdict_by_rules(user, server, tmp_pa
     user.sees("alpha:latest is clearly ahead")
     assert user.scenario.recipe.judge == "ollama:beta:latest"
     assert "\n- must mention the order number A-0\n" in server.chats[0]["messages"][0]["content"]
+    user.sees("of 10 answers, 10 broke a rule")
+    user.sees("The judge, beta:latest, marked down 10 of the 10 failed answers.")
+    user.sees("plus judging")
+    notes = [row.note for row in user.chart("Rule by rule").rows]
+    assert notes == ["checked exactly", "checked exactly", "by the judge"]
     user.click("Answers")
     user.sees("Breaks “do not promise a refund”. Judge: No. So.")
 

@@ -121,3 +121,13 @@ def test_a_stray_key_after_changing_page_changes_nothing(user):
     before = user.project
     user.press("Ctrl+3", "Space", "Return")
     assert (user.project, user.dialog) == (before, None)
+
+
+def test_a_window_as_tall_as_the_screen_opens_maximised(user):
+    window, screen = user.window, user.window.screen().availableSize()
+    window.setMinimumSize(1, 1)
+    for height, maximised in ((screen.height() - 100, False), (screen.height(), True)):
+        window.hide()
+        window.resize(window.width(), height)
+        window.show_whole()
+        assert window.isMaximized() == maximised

@@ -41,6 +41,10 @@ class RatedAnswer:
     ratings: tuple[Rating, ...]
 
     @property
+    def commented(self) -> bool:
+        return any(each.comment for each in self.ratings)
+
+    @property
     def disputed(self) -> bool:
         """Whether any rater differs from another, or from the score."""
         return {True, False} <= {self.passes, *(each.acceptable for each in self.ratings)}

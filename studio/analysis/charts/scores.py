@@ -19,11 +19,12 @@ from studio.analysis.conclusions.overall_verdict import OverallVerdict
 from studio.analysis.scores.field_scores import all_fields_in_words
 from studio.analysis.scores.figures import Figures
 from studio.analysis.scores.leaderboard import Leaderboard, best_standing
+from studio.analysis.scores.rule_wording import is_rule, rule_title
 from studio.analysis.scores.standings import Standing
 from studio.core.badges import Badge
 from studio.core.formatting import count, when
 from studio.kinds.registry import kind_of
-from studio.scoring.entry_titles import full_title_of, part_in_words, title_of
+from studio.scoring.entry_titles import full_title_of, part_in_words
 from studio.scoring.scores import Floats
 
 MOST_BARS_IN_A_GROUP = 4
@@ -161,10 +162,14 @@ def by_metric(figures: Figures) -> BarChart | HeatMap:
     names, ranking = [name for name, entry in entries.items() if entry.counts], figures.ranking
     tables = [figures.scores.of_metric(name) for name in names]
     means = np.array([figures.means(table, ranking) for table in tables]).reshape(-1, len(ranking))
-    rows = [
-        Heading(title_of(entries[n]), note=part_in_words(entries[n], shares.get(n, 0)))
-        for n in names
-    ]
+    all_rules = all(is_rule(entries[name]) for name in names)
+
+    def note(name: str) -> str:
+        if all_rules and figures.scores.only_rules:  # Each must pass, so that goes without saying.
+            return "by the judge" if entries[name].metric == "judge" else "checked exactly"
+        return part_in_words(entries[name], shares.get(name, 0))
+
+    rows = [Heading(rule_title(entries[name]), note=note(name)) for name in names]
 
     def element(row: int, column: int) -> ChartElement:
         entrant, title = ranking[column], f"Lowest “{rows[row].text}” first"
@@ -174,9 +179,14 @@ def by_metric(figures: Figures) -> BarChart | HeatMap:
         opens = partial(figures.drill_down_by, title, tables[row][entrant], entrant)
         return ChartElement(about, opens)
 
-    about = "Each measure's mean, before it is weighted."
+    title, about = "What the score is made of", "Each measure's average, before it is weighted."
+    if all_rules:
+        title, about = (
+            "Rule by rule",
+            "How well each rule is kept, from 0 for never to 1 for always.",
+        )
     chart = HeatMap(
-        title="What the score is made of",
+        title=title,
         about=about + when(figures.data.checked, " The cases' own checks are not shown."),
         rows=rows,
         columns=entrant_headings(figures),

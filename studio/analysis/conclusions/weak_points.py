@@ -43,12 +43,12 @@ def failures_in_words(figures: Figures, entrant: int) -> str:
 
 
 def weakest_in_words(figures: Figures, verdict: Verdict) -> str:
-    if (weakest := verdict.weakest) is None:
+    """A group that may be weakest by chance is left to the verdict's details."""
+    if (weakest := verdict.weakest) is None or not verdict.weakest_is_significant:
         return ""
     return (
         f"It is weakest on “{shortened(weakest.title, 60)}”, with "
-        f"{figures.format.in_words(weakest.score)} on {count(weakest.cases, 'case')}"
-        f"{when(not verdict.weakest_is_significant, ', which may be chance')}."
+        f"{figures.format.in_words(weakest.score)} on {count(weakest.cases, 'case')}."
     )
 
 

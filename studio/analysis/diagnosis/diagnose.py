@@ -26,6 +26,8 @@ CAUSES = (
 # leader.
 LEAST_SHARE_OF_ANSWERS = 0.15
 FEWEST_ANSWERS = 3
+# These cast no doubt on the test. If the leader is free of them, they only say why the others lost.
+MODELS_OWN_FAULTS = (Cause.SAME_ANSWER, Cause.LOOP)
 
 
 def diagnose(figures: Figures) -> list[Diagnosis]:
@@ -52,6 +54,12 @@ def _explains_most(evidence: Evidence, diagnosis: Diagnosis) -> bool:
         passes = int((evidence.scored & ~evidence.wrong).sum())
         return diagnosis.count >= FEWEST_ANSWERS and (discredits or diagnosis.count > passes / 2)
     if _is_behind_a_good_prompt(evidence, diagnosis):
+        return False
+    if (
+        diagnosis.cause in MODELS_OWN_FAULTS
+        and leader is not None
+        and not diagnosis.failures[leader]
+    ):
         return False
     least_share = 0 if discredits else LEAST_SHARE_OF_ANSWERS
     for entrants in (range(len(failed)), [] if leader is None else [leader]):

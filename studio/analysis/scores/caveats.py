@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from studio.analysis.scores.figures import Figures
 from studio.backends.base import inability_in
 from studio.backends.registry import capabilities_of
@@ -9,6 +11,7 @@ from studio.core.formatting import count, when
 from studio.core.runs.answer import Status
 from studio.core.runs.run import split_versions
 from studio.kinds.registry import kind_of
+from studio.scoring.judge import judge_name
 
 MOST_PROBLEMS = 3
 
@@ -24,6 +27,7 @@ def flags(figures: Figures, entrant: int) -> str:
     outcome = "counted as wrong" if figures.format.is_share else "scored 0"
     lost = when(not standing.missing, " and left out")
     failed = sum(n for status, n in standing.statuses.items() if status.failed)
+    demand = "rule" if figures.scores.recipe.rules else "must-pass check"
     counts = {
         "cut off for lack of room": standing.statuses.get(Status.CUT_OFF, 0),
         f"empty and {outcome}": standing.statuses.get(Status.EMPTY, 0),
@@ -31,7 +35,7 @@ def flags(figures: Figures, entrant: int) -> str:
         kind.unreadable_words + when(not blended, f" and {outcome}"): standing.unreadable,
         "not in the answer's form, so the server does not seem to enforce it": off_schema,
         "had a letter outside the model's top 20": standing.letters_missing,
-        "broke a must-pass check and scored 0": standing.failed_must_pass,
+        f"broke a {demand} and scored 0": standing.failed_must_pass,
         f"without a score{lost}"
         if figures.run.frozen.run.finished
         else "not scored yet": standing.unscored,
@@ -62,6 +66,23 @@ def flagged(figures: Figures) -> list[str]:
     """A sentence for each entrant that has something flagged."""
     found = ((figures.entrants[n].name, flags(figures, n)) for n in figures.ranking)
     return [f"{name}: {words}." for name, words in found if words]
+
+
+def failed_by_judge(figures: Figures) -> str:
+    """Say so if most failures rest on the judge's opinion."""
+    scores = figures.scores
+    judged = [n for n, e in scores.recipe.entries.items() if e.counts and e.metric == "judge"]
+    if not judged:
+        return ""
+    scored = figures.chosen[figures.data.columns.case] & ~np.isnan(scores.of_answers)
+    failed = scored & ~scores.passing
+    marked_down = failed & np.any([scores.values[name] < 1 for name in judged], axis=0)
+    by_judge, in_all = int(marked_down.sum()), int(failed.sum())
+    return when(
+        by_judge > in_all / 2,
+        f"The judge, {judge_name(figures.scenario)}, marked down {by_judge:,} of the "
+        f"{count(in_all, 'failed answer')}. A judge can be wrong, so read some of them.",
+    )
 
 
 def failure_reasons(figures: Figures, problems: Sequence[tuple[int, str, int]]) -> list[str]:

@@ -32,6 +32,7 @@ from studio.exchange.thumbnails import pictures_of, thumbnails
 from studio.kinds.registry import kind_of
 from studio.running.answer_counts import repeat_count
 from studio.scoring.cleanup import CLEANUP_STEPS
+from studio.scoring.judge import judge_name
 from studio.scoring.recipe_entries import is_judged
 from studio.scoring.recipes import encoder_of
 from studio.store.project_file import ProjectFile
@@ -111,6 +112,7 @@ def _templates() -> Environment:
         "pictures": pictures,
         "thumbnails_of": lambda case: thumbnails(pictures_of(case), THUMBNAIL_SIDE),
         "is_judged": is_judged,
+        "judge_name": judge_name,
         "STEPS": CLEANUP_STEPS,
         "SPEAKERS": SPEAKERS,
         "AUTHOR": AUTHOR,

@@ -96,10 +96,13 @@ def _estimates(figures: Figures, summary: RatingSummary) -> BarChart:
 
 
 def _disputed(figures: Figures, summary: RatingSummary) -> list[DisputedAnswer]:
-    """Pick answers on which people overrule the score, and then those on which they are split."""
+    """Pick answers on which people overrule the score, then those on which they are split, and
+    then any others that they commented on."""
     found: list[tuple[int, DisputedAnswer]] = []
-    for answer in (each for each in summary.answers if each.disputed):
-        if len({each.acceptable for each in answer.ratings}) > 1:
+    for answer in (each for each in summary.answers if each.disputed or each.commented):
+        if not answer.disputed:
+            rank, why = 3, "A rater's comment"
+        elif len({each.acceptable for each in answer.ratings}) > 1:
             rank, why = 2, "The raters disagree"
         elif answer.passes:
             rank, why = 0, "Passes, but rated bad"
@@ -108,5 +111,5 @@ def _disputed(figures: Figures, summary: RatingSummary) -> list[DisputedAnswer]:
         title = case_title(figures.scenario, figures.scenario.cases[answer.case])
         author = figures.entrants[min(answer.entrants, key=figures.ranking.index)]
         found.append((rank, DisputedAnswer(why, title, author, answer)))
-    found.sort(key=lambda each: (each[0], not any(r.comment for r in each[1].rated.ratings)))
+    found.sort(key=lambda each: (each[0], not each[1].rated.commented))
     return [disputed for _, disputed in found[:MOST_DISPUTED]]

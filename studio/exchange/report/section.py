@@ -1,6 +1,6 @@
 """What the report shows for one scenario."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from studio.analysis.answers.report_examples import ExampleAnswer, ExampleCase, example_cases
 from studio.analysis.audit import audit
@@ -15,7 +15,7 @@ from studio.analysis.charts import (
     scores,
     sweeps,
 )
-from studio.analysis.charts.chart_types import BarChart, Chart, Heading
+from studio.analysis.charts.chart_types import BarChart, Chart
 from studio.analysis.conclusions.assessment import Assessment
 from studio.analysis.conclusions.recommendation import Recommendation, recommendation
 from studio.analysis.conclusions.weak_points import (
@@ -25,7 +25,7 @@ from studio.analysis.conclusions.weak_points import (
     weakest_in_words,
 )
 from studio.analysis.history.other_runs import probe_comparisons
-from studio.analysis.scores.caveats import failure_reasons, flagged
+from studio.analysis.scores.caveats import failed_by_judge, failure_reasons, flagged
 from studio.analysis.scores.figures import Figures
 from studio.analysis.scores.label_counts import LabelCounts
 from studio.analysis.scores.overrides import accepted_answers, changed_expectations
@@ -50,6 +50,7 @@ class Section:
     weakest: str
     weak_points: list[WeakPoint]
     overrides: list[str]
+    failed_by_judge: str
     ratings: RatingsPart | None
     criteria: list[Criterion]
     rules: list[str]
@@ -85,6 +86,7 @@ def section(assessment: Assessment) -> Section:
         weakest=weakest_in_words(figures, assessment.verdict),
         weak_points=[] if leader is None else weak_points(figures, leader),
         overrides=[*accepted_answers(figures), *filter(None, [changed_expectations(figures)])],
+        failed_by_judge=failed_by_judge(figures),
         ratings=ratings_part(figures, assessment.ratings) if assessment.ratings else None,
         criteria=criteria(figures.scenario),
         rules=[rule_title(entry) for entry in entries if is_rule(entry)],
@@ -148,15 +150,7 @@ def _by_criterion(figures: Figures) -> Chart | None:
     entries = [entry for entry in figures.scenario.recipe.metrics if entry.counts]
     if len(entries) < 2:
         return None
-    chart = scores.by_metric(figures)
-    rows = [
-        Heading(rule_title(entry), note=row.note)
-        for entry, row in zip(entries, chart.rows, strict=True)
-    ]
-    if not all(map(is_rule, entries)):
-        return replace(chart, rows=rows)
-    about = "How well each rule is kept, from 0 for never to 1 for always."
-    return replace(chart, rows=rows, title="Rule by rule", about=about)
+    return scores.by_metric(figures)
 
 
 def _label_charts(figures: Figures) -> list[Chart | None]:

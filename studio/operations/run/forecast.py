@@ -13,6 +13,7 @@ from studio.operations.run.readiness import SetupProblem, setup_problems
 from studio.running.answer_counts import answer_count, repeat_count
 from studio.running.case_selection import runnable_part
 from studio.scoring.early_stopping import FOLDS
+from studio.scoring.recipe_entries import is_judged
 from studio.store.project_file import ProjectFile
 
 SHARE_OF_A_BATCHED_REPEAT = 0.1  # of one answer's time, on PyTorch
@@ -45,6 +46,7 @@ def forecast(file: ProjectFile, project: Project, servers: Servers) -> RunPrevie
     summary += when(setup.stop_when_clear and setup.repeats > FOLDS, " at most")
     if (seconds := expected_seconds(file, setup, servers)) is not None:
         summary += f" · about {duration(seconds)} if all are new"
+        summary += when(any(map(is_judged, setup.scenarios)), ", plus judging")
     return RunPreview(found, summary, interrupted is not None and interrupted.setup == setup)
 
 

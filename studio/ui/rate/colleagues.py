@@ -11,7 +11,7 @@ from studio.analysis.calibration.agreement import Agreement
 from studio.analysis.calibration.rating_summary import RatingSummary
 from studio.analysis.scores.figures import Figures
 from studio.analysis.scores.score_format import percent
-from studio.core.formatting import when
+from studio.core.formatting import listing, when
 from studio.core.runs.rating import USER_AS_RATER
 from studio.ui.rate.colleague_commands import ColleagueCommands
 from studio.ui.state.review import Review
@@ -75,11 +75,15 @@ class ColleaguesView(QWidget):
         return card(*parts, spacing=NEAR)
 
     def _agreement(self, summary: RatingSummary) -> QWidget:
-        headers = ("Rater", "Accepted", "Agrees with the others", "Agrees with the score")
+        headers = ("Rater", "Accepted", "Agrees with the score", "Agrees with the others")
         rows = [
-            (r.name, f"{r.accepted:,} of {r.rated:,}", _short(r.with_others), _short(r.with_score))
+            (r.name, f"{r.accepted:,} of {r.rated:,}", _short(r.with_score), _short(r.with_others))
             for r in summary.raters
         ]
+        columns = 4 if summary.between_raters else 3
+        table = PlainTable(
+            "Raters", headers[:columns], [r[:columns] for r in rows], *range(columns)
+        )
         forget = [
             Button(f"Forget {r.name}…", partial(self._commands.forget, r.name), look="link")
             for r in summary.raters
@@ -92,17 +96,20 @@ class ColleaguesView(QWidget):
                 "is no better than chance, and 1 is full agreement.",
             ),
             *(label(each, wrap=True) for each in summary.agreement_in_words),
-            _fitted(PlainTable("Raters", headers, rows, *range(4))),
+            _fitted(table),
             row(STRETCH, *forget),
             spacing=NEAR,
         )
 
     def _answers(self, figures: Figures, summary: RatingSummary) -> QWidget:
         scenario = figures.scenario
-        answers = sorted(summary.answers, key=lambda each: (not each.disputed, each.case))
+        answers = sorted(
+            summary.answers, key=lambda each: (not each.disputed, not each.commented, each.case)
+        )
         rows = [
             (
                 case_title(scenario, scenario.cases[each.case]),
+                listing(figures.entrants[n].name for n in each.entrants),
                 each.text,
                 {True: "Passes", False: "Fails", None: "–"}[each.passes],
                 ", ".join(f"{r.rater or USER_AS_RATER}: {r.rating}" for r in each.ratings),
@@ -110,8 +117,8 @@ class ColleaguesView(QWidget):
             )
             for each in answers
         ]
-        headers = ("Case", "Answer", "Score", "Grades", "Comments")
-        table = _fitted(PlainTable("Rated answers", headers, rows, 0, 1, 3, 4))
+        headers = ("Case", "Model", "Answer", "Score", "Grades", "Comments")
+        table = _fitted(PlainTable("Rated answers", headers, rows, 0, 1, 2, 4, 5))
 
         def show_case(at: int, _column: int) -> None:
             answer = answers[at]
@@ -127,9 +134,7 @@ class ColleaguesView(QWidget):
 
 
 def _short(found: Agreement | None) -> str:
-    if found is None:
-        return "–"
-    return percent(found.share) + ("" if found.kappa is None else f" (kappa {found.kappa:.2f})")
+    return percent(found.share) if found else "–"
 
 
 def _fitted(table: PlainTable) -> PlainTable:

@@ -8,12 +8,14 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from studio.analysis.calibration.rating_pool import RatingQuestion
+from studio.analysis.scores.rule_wording import rule_title
+from studio.core.formatting import when
 from studio.core.runs.rating import Grade, Preference
 from studio.core.setup.project import Scenario
 from studio.ui.answers.question_card import QuestionCard
 from studio.ui.rate.session import RatingSession
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.labels import label
+from studio.ui.widgets.labels import label, show_text
 from studio.ui.widgets.layout import GAP, NEAR, STRETCH, card, column, row
 from studio.ui.widgets.text import TextBlock
 
@@ -68,6 +70,7 @@ class RatingForm(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._question = QuestionCard()
         self._answers = AnswerCards(SIDES if pair else ("Answer to rate",), 10, large=True)
+        self._rules = label(look="muted", wrap=True)
         buttons = []
         for rating, title, icon, keys in PREFERENCES if pair else GRADES:
             buttons.append(keyed_button(self, title, icon, keys, partial(session.rate, rating)))
@@ -83,6 +86,7 @@ class RatingForm(QWidget):
                 row(prompt, *buttons, GAP, skip, grow=0),
                 self._question,
                 self._answers,
+                self._rules,
                 STRETCH,
                 spacing=GAP,
             )
@@ -91,3 +95,5 @@ class RatingForm(QWidget):
     def display(self, scenario: Scenario, question: RatingQuestion) -> None:
         self._question.display(scenario, question.case, scenario.prompts[0], named=False)
         self._answers.display(question.texts)
+        rules = " · ".join(map(rule_title, scenario.recipe.rules))
+        show_text(self._rules, when(rules, f"Your rules: {rules}"))

@@ -102,7 +102,6 @@ class RatePage(ReviewPage):
         self._rescore.setVisible("rating" in self.document.scenario.recipe.entries)
         self._rescore.setEnabled(not self._job.busy)
         self._undo.setVisible(session.can_undo)
-        self._ask.setEnabled(figures.run.frozen.run.finished)
         summary = assessment.ratings if tab == _COLLEAGUES else None
         if summary and all(each.name == USER_AS_RATER for each in summary.raters):
             summary = None

@@ -22,7 +22,7 @@ from studio.analysis.charts.chart_types import blank
 from studio.analysis.conclusions.answer_agreement import answer_agreement
 from studio.analysis.conclusions.assessment import Assessment
 from studio.analysis.conclusions.pair_comparison import PairComparison
-from studio.analysis.scores.caveats import flagged
+from studio.analysis.scores.caveats import failed_by_judge, flagged
 from studio.analysis.scores.figures import Figures
 from studio.analysis.scores.label_counts import LabelCounts
 from studio.core.setup.slices import EntrantId
@@ -35,6 +35,11 @@ from studio.ui.widgets.labels import label, show_text
 from studio.ui.widgets.layout import GAP, NEAR, STRETCH, card, column, row
 
 MOST_ENTRANTS_IN_HALF_A_PAGE = 4
+
+
+def _by_rules_alone(figures: Figures) -> bool:
+    """The rules are then on the first tab, and every score is 0 or 1, so Measures adds nothing."""
+    return figures.scores.only_rules and bool(figures.scores.recipe.rules)
 
 
 class ResultsTab(QWidget):
@@ -94,7 +99,7 @@ class OverviewTab(ResultsTab):
         self._tag = ""
         self._tags = Dropdown("Tag to group by", self._choose_tag, max_width=180)
         self._overall, self._prompts, self._scenarios = (self.new_card() for _ in range(3))
-        self._parts = self.new_card()  # fields, or kinds of mistake
+        self._parts = self.new_card()  # rules, fields, or kinds of mistake
         self._groups = self.new_card(self._tags, rows=12)
         self._confusions = self.new_card(rows=5)
         self._confusions.hide()
@@ -111,9 +116,11 @@ class OverviewTab(ResultsTab):
         flags = flagged(figures)
         if len(flags) > 4:
             flags[3:] = [f"{len(flags) - 3} more have such answers; Filter › Status finds them."]
-        self._overall.display(scores.overall(figures), "\n".join(flags))
+        notes = filter(None, (*flags, failed_by_judge(figures)))
+        self._overall.display(scores.overall(figures), "\n".join(notes))
         self._findings.display(assessment.findings)
-        self._parts.display(fields.by_field(figures) or mistakes.by_mistake(figures))
+        by_rule = scores.by_metric(figures) if _by_rules_alone(figures) else None
+        self._parts.display(by_rule or fields.by_field(figures) or mistakes.by_mistake(figures))
         tags = figures.data.tags
         tag = tags.get(self._tag) or (weakest.tag if weakest else next(iter(tags.values()), None))
         self._tags.display(((name, name) for name in tags), tag and tag.name)
@@ -288,7 +295,7 @@ class MetricsTab(ResultsTab):
 
     @staticmethod
     def suits(figures: Figures) -> bool:
-        return not figures.format.is_share
+        return not (figures.format.is_share or _by_rules_alone(figures))
 
     def build(self) -> None:
         self._metrics, self._spread = self.new_card(), self.new_card()

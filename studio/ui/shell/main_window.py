@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QMargins, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
 
@@ -74,6 +74,14 @@ class MainWindow(QMainWindow):
         self.setMinimumSize(1000, 600)
         if not self.restoreGeometry(preferences.geometry):
             self.resize(self.screen().availableSize().boundedTo(QSize(1360, 840)))
+
+    def show_whole(self) -> None:
+        """Maximise where the title bar would push the window's foot off the screen."""
+        frame = QMargins(0, 48, 0, 0)  # Its real size is unknown until the window is shown.
+        if self.size().grownBy(frame).height() > self.screen().availableSize().height():
+            self.showMaximized()
+        else:
+            self.show()
 
     @property
     def bench(self) -> "Workbench":
