@@ -1,4 +1,4 @@
-"""Limits set well above real use. They are listed for users in docs/formats.md."""
+"""Limits set well above real use. They are listed in docs/troubles.md and docs/formats.md."""
 
 from studio.core.errors import InputError
 

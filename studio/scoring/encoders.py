@@ -8,7 +8,7 @@ class Encoder:
     title: str
     explanation: str
     repo: str
-    bounds: tuple[float, float]  # docs/scoring.md says how they were matched to the default's
+    bounds: tuple[float, float]  # docs/methods.md says how they were matched to the default's
 
 
 # The keys are the names in bert-score's table of layers. The window lists them in this order.
@@ -57,5 +57,5 @@ ENCODERS = {
     ),
 }
 
-# Finds contradictions. docs/checks.md says what it catches, and why it was chosen.
+# Finds contradictions. docs/trials.md says what it catches, and why it was chosen.
 INFERENCE_MODEL = "cross-encoder/nli-deberta-v3-small"

@@ -1,5 +1,4 @@
 import configparser
-import re
 import shlex
 import shutil
 import subprocess
@@ -8,10 +7,12 @@ import threading
 import time
 from contextlib import closing
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import pytest
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QPoint, QUrl
+from PySide6.QtGui import QAction, QDesktopServices
 from PySide6.QtWidgets import QApplication, QTextBrowser
 
 from studio.backends.base import ModelInfo
@@ -21,7 +22,7 @@ from studio.store.backups import backups
 from studio.store.project_file import ProjectFile
 from studio.ui.bug_reporter import BugReporter
 from studio.ui.shell import launcher, menus
-from studio.ui.shell.manual import PAGES
+from studio.ui.shell.manual import SECTIONS, title_of
 from tests.support.projects import echo_project, run, standings_of
 from tests.support.scripted_ollama import HANG, chunk, question, says
 
@@ -267,15 +268,24 @@ def test_the_launcher_is_offered_unless_an_installer_made_one(installed, user):
     assert ("Add to My Applications" in offered) != installed
 
 
-def test_the_manual_is_under_help_and_its_links_lead_somewhere(user):
+def test_the_manual_is_under_help_and_shows_every_page(user):
     user.choose("Manual")
-    user.sees("What you have made is a project: one file")
-    for at, name in enumerate(PAGES):
-        user.find("Topics").setCurrentRow(at)
-        title = (MANUAL / f"{name}.md").read_text(encoding="utf-8").partition("\n")[0][2:]
-        assert user.find("Manual", QTextBrowser).toPlainText().startswith(title)
-        assert user.find("Manual", QTextBrowser).horizontalScrollBar().maximum() == 0, name
-    for page in (*MANUAL.glob("*.md"), MANUAL.parent / "README.md"):
-        without_code = re.sub(r"`[^`\n]+`", "", page.read_text(encoding="utf-8"))
-        links = re.findall(r"\]\((?!https?:)([^)#]+)", without_code)
-        assert [link for link in links if not (page.parent / link).is_file()] == []
+    user.sees("Choose a job to start with")
+    topics, text = user.find("Topics"), user.find("Manual", QTextBrowser)
+    for name in chain(*SECTIONS.values()):
+        assert topics.currentItem().text() == title_of(name)
+        assert text.toPlainText().startswith(title_of(name))
+        assert text.horizontalScrollBar().maximum() == 0, name
+        topics.setFocus()
+        user.press("Down")
+
+
+def test_a_link_in_the_manual_leads_to_its_heading_or_opens_its_folder(user, monkeypatch):
+    monkeypatch.setattr(QDesktopServices, "openUrl", (opened := []).append)
+    user.choose("Manual")
+    text = user.find("Manual", QTextBrowser)
+    text.anchorClicked.emit(QUrl("samples"))
+    assert opened == [QUrl.fromLocalFile(MANUAL / "samples")]
+    text.anchorClicked.emit(QUrl("results.md#filters"))
+    assert user.find("Topics").currentItem().text() == "Reading results"
+    assert text.cursorForPosition(QPoint(40, 10)).block().text() == "Filters"

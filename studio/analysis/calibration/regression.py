@@ -1,7 +1,7 @@
 """Non-negative weights and a threshold that sort answers as their labels do.
 
 A logistic regression that expects one label in ten to be wrong, and that leans towards the
-recipe as it is, so that a few labels move it only a little. docs/scoring.md has the figures.
+recipe as it is, so that a few labels move it only a little. docs/trials.md has the figures.
 """
 
 from typing import NamedTuple

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import (
@@ -15,31 +14,37 @@ from PySide6.QtGui import (
     QTextLength,
     QTextTable,
 )
-from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
 from studio.core.system.bundled import MANUAL
 from studio.ui.theme import theme
 from studio.ui.widgets.layout import GAP, MARGIN, row
 
-PAGES = {
-    "guide": "Guide",
-    "kinds": "Labels, numbers and fields",
-    "actions": "Actions",
-    "results": "Reading results",
-    "improve": "Improving a prompt",
-    "fill": "Filling a sheet",
-    "importing": "Importing and exporting",
-    "files": "Pictures, documents and chats",
-    "scoring": "Scoring",
-    "checks": "Checks and the judge",
-    "trusting-scores": "Trusting the scores",
-    "models": "Models and servers",
-    "multiple-choice": "Benchmarks",
-    "troubles": "When things go wrong",
-    "statistics": "Statistics",
-    "formats": "Formats and limits",
-    "command-line": "Command line",
+SECTIONS = {
+    "Guide": ("guide", "guide-invoices", "guide-sorting", "guide-replies"),
+    "Reference": (
+        *("set-up", "importing", "files", "kinds", "scoring", "checks", "actions"),
+        *("multiple-choice", "models", "results", "trusting-scores", "improve", "fill"),
+        *("troubles", "words"),
+    ),
+    "For developers": (
+        *("command-line", "formats", "other-tools", "backends", "methods", "statistics"),
+        *("trials", "performance", "installers", "architecture"),
+    ),
 }
+
+
+def title_of(name: str) -> str:
+    return _source(name).partition("\n")[0].removeprefix("# ")
+
+
+def anchor_of(heading: str) -> str:
+    """What a link calls a heading, by GitHub's rule."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
+def _source(name: str) -> str:
+    return (MANUAL / f"{name}.md").read_text(encoding="utf-8")
 
 
 class ManualWindow(QDialog):
@@ -50,38 +55,45 @@ class ManualWindow(QDialog):
         self.setWindowTitle("Eval Studio manual")
         self._topics = QListWidget()
         self._topics.setAccessibleName("Topics")
-        self._topics.addItems(list(PAGES.values()))
+        self._pages: dict[int, str] = {}  # by row
+        for section, names in SECTIONS.items():
+            self._add_heading(section)
+            for name in names:
+                self._pages[self._topics.count()] = name
+                self._topics.addItem(title_of(name))
         self._topics.setFixedWidth(self._topics.sizeHintForColumn(0) + 2 * MARGIN)
         self._topics.currentRowChanged.connect(
-            lambda at: self._show(list(PAGES)[at]) if at >= 0 else None
+            lambda at: self._show(self._pages[at]) if at in self._pages else None
         )
         self._text = QTextBrowser(openLinks=False)
         self._text.setAccessibleName("Manual")
         self._text.anchorClicked.connect(self._follow)
         self.setLayout(row(self._topics, self._text, spacing=GAP, margin=GAP))
-        self.resize(1020, 680)
+        self.resize(1160, 680)
         self.show()  # pictures are scaled to the room that there is
-        self._topics.setCurrentRow(0)
+        self._topics.setCurrentRow(min(self._pages))
+
+    def _add_heading(self, text: str) -> None:
+        heading, font = QListWidgetItem(text, self._topics), self._topics.font()
+        font.setBold(True)
+        heading.setFont(font)
+        heading.setFlags(Qt.ItemFlag.NoItemFlags)
 
     def _follow(self, link: QUrl) -> None:
+        rows = {f"{name}.md": at for at, name in self._pages.items()}
         if not link.isRelative():
             QDesktopServices.openUrl(link)
-        elif (name := Path(link.path()).stem) in PAGES:
-            self._topics.setCurrentRow(list(PAGES).index(name))
-        elif name:
-            self._topics.setCurrentRow(-1)
-            self._show(name)
+        elif link.path() in rows:
+            self._topics.setCurrentRow(rows[link.path()])
+        elif link.path():
+            QDesktopServices.openUrl(QUrl.fromLocalFile(MANUAL / link.path()))
         for block in _blocks(self._text.document()):
-            anchor = re.sub(r"[^\w -]", "", block.text().lower()).replace(" ", "-")
-            if block.blockFormat().headingLevel() and anchor == link.fragment():
+            if block.blockFormat().headingLevel() and anchor_of(block.text()) == link.fragment():
                 top = self._text.document().documentLayout().blockBoundingRect(block).top()
                 self._text.verticalScrollBar().setValue(round(top))
 
     def _show(self, name: str) -> None:
-        source, document = (
-            (MANUAL / f"{name}.md").read_text(encoding="utf-8"),
-            self._text.document(),
-        )
+        source, document = _source(name), self._text.document()
         document.setMarkdown(source)
         document.setDocumentMargin(MARGIN)
         room = (
@@ -89,9 +101,9 @@ class ManualWindow(QDialog):
         )
         scale = self.devicePixelRatioF()
         for path in re.findall(r"^!\[.*?\]\((.+?)\)", source, re.MULTILINE):
-            picture = QImage(MANUAL / path).scaledToWidth(
-                round((room - GAP) * scale), Qt.TransformationMode.SmoothTransformation
-            )
+            picture = QImage(MANUAL / path)
+            width = round(min(room - GAP, picture.width()) * scale)
+            picture = picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
             picture.setDevicePixelRatio(scale)
             document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(path), picture)
         _add_spacing(document)
