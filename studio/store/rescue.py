@@ -68,6 +68,8 @@ def _copy_history(source: sqlite3.Connection, target: Connection) -> list[str]:
         # With this setting, SQLite reads a file that is shorter than its header says.
         source.execute("PRAGMA writable_schema = ON")
         source.execute("PRAGMA trusted_schema = OFF")
+        # It is our own copy, and locking it for each of many statements is slow on Windows.
+        source.execute("PRAGMA locking_mode = EXCLUSIVE")
         source.execute("SELECT id FROM runs LIMIT 0")
     except _UNREADABLE:
         return ["its runs, answers, ratings, notes and attached files"]
