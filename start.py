@@ -164,6 +164,7 @@ def main(arguments: list[str]) -> int:
         os.chdir(ROOT)
         # Without cached bytecode, every process that the tests start would compile the app again.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONUTF8"] = "1"  # the tests read and write their own files as UTF-8
     command = [
         str(PYTHON),
         "-P",

@@ -94,6 +94,12 @@ def own_folders(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("WAKEPY_FAKE_SUCCESS", "1")  # nor does a test talk to the desktop
 
 
+@pytest.fixture
+def symbolic_links():
+    if os.name == "nt":
+        pytest.skip("Windows needs a privilege to make symbolic links, and Wine cannot make them")
+
+
 @pytest.fixture(scope="session")
 def engine_pool():
     with closing(EnginePool()) as pool:
@@ -261,6 +267,7 @@ def empty_hub_cache(tmp_path, monkeypatch):
         monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
         monkeypatch.setenv("HF_TOKEN_PATH", str(tmp_path / "hub-token" / "token"))
         monkeypatch.delenv("HF_TOKEN", raising=False)
+        monkeypatch.delenv("HF_HUB_ETAG_TIMEOUT", raising=False)
         monkeypatch.delenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", raising=False)
         yield scripted
 

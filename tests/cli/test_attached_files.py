@@ -124,7 +124,7 @@ def test_a_removed_file_is_deleted_on_closing_unless_a_run_has_it(cli, seeing, t
 
 
 @pytest.mark.parametrize("reference", ["../secret.txt", "link.txt", "{absolute}", "table"])
-def test_project_text_reads_no_file_outside_its_folder(cli, tmp_path, reference):
+def test_project_text_reads_no_file_outside_its_folder(cli, tmp_path, reference, symbolic_links):
     (secret := tmp_path / "secret.txt").write_text("private")
     (folder := tmp_path / "sent").mkdir()
     (folder / "link.txt").symlink_to(secret)
@@ -142,7 +142,9 @@ def test_project_text_reads_no_file_outside_its_folder(cli, tmp_path, reference)
     assert error.count("is missing") == 3 if reference == "table" else "outside its folder" in error
 
 
-def test_project_text_reads_anywhere_within_its_folder_but_follows_no_link_out(tmp_path):
+def test_project_text_reads_anywhere_within_its_folder_but_follows_no_link_out(
+    tmp_path, symbolic_links
+):
     (tmp_path / "secret.txt").write_text("private")
     picture((folder := tmp_path / "sent") / "scans" / "1.jpg")
     (data := folder / "data").mkdir()

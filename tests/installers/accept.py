@@ -29,6 +29,7 @@ import psutil  # noqa: E402
 
 import studio  # noqa: E402
 from studio.core.system.bundled import INSTALLER_MARK  # noqa: E402
+from studio.store.sqlite_uri import sqlite_uri  # noqa: E402
 from tests.support.loopback import free_port  # noqa: E402
 from tests.support.scripted_ollama import HANG, question  # noqa: E402
 from tests.support.scripted_openai import ScriptedOpenAi, streams  # noqa: E402
@@ -200,7 +201,10 @@ def a_file_that_is_open_elsewhere_is_not_lost():
 def a_project_on_a_network_share_is_run():
     project = Path(os.environ["NETWORK_SHARE"], "Zoë's team.evalstudio")
     shutil.move(new_project("shared"), project)
-    assert project.resolve().drive.startswith("\\\\")
+    # Wine resolves a share to a drive, so the address that SQLite gets on Windows is tried too.
+    assert project.drive.startswith("\\\\")
+    with closing(sqlite3.connect(sqlite_uri(project, "rw"), uri=True)) as db:
+        assert db.execute("SELECT count(*) FROM cases").fetchone() == (4,)
     with ScriptedOpenAi() as server:
         server.reply = lambda body: streams('"Italy"')
         assert counts(project, "--model", server.spec) == (4, 0, 0)
@@ -214,7 +218,8 @@ def ollama_opens_no_console_and_ends_with_the_app():
         "import sys; from studio.backends.ollama.program import JobControl, start;"
         "start(*sys.argv[1:], JobControl())"
     )
-    command("-c", app, sys.executable, f"127.0.0.1:{free_port()}", program=[WINDOWED_PYTHON])
+    words = ("-c", app, sys.executable, f"127.0.0.1:{free_port()}")
+    subprocess.run([WINDOWED_PYTHON, *words], check=True)
     started = json.loads(Path("started.json").read_bytes())
     assert not started["console_window"]
     assert not still_running(started["processes"])
@@ -223,13 +228,18 @@ def ollama_opens_no_console_and_ends_with_the_app():
 def a_gguf_model_answers():
     project = new_project("gguf")
     model = shutil.copy(MODELS / "small.gguf", Path("små modell.gguf").absolute())
-    assert counts(project, "--model", f"llama:{model}") == (4, 0, 0)
+    engines = set()
+    with subprocess.Popen([*WINDOWED, "run", project, "--model", f"llama:{model}"]) as run:
+        app = psutil.Process(run.pid)
+        while run.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                engines |= {each.pid for each in app.children(recursive=True)}
+            time.sleep(0.2)
+    assert run.returncode == 0
+    assert len(stored_answers(project)) == 4
     assert all(json.loads(text) for _, text in stored_answers(project))
-    assert not still_running(
-        each.pid
-        for each in psutil.process_iter(["exe"])
-        if each.pid != os.getpid() and Path(each.info["exe"] or "").is_relative_to(sys.prefix)
-    )
+    assert len(engines) >= 2  # llama.cpp and its supervisor
+    assert not still_running(engines)
 
 
 def a_transformers_model_answers():
@@ -286,8 +296,9 @@ def main():
             if sys.argv[4:] and check.__name__ not in sys.argv[4:]:
                 continue
             try:
+                began = time.monotonic()
                 check()
-                print("passed:", check.__name__, flush=True)
+                print(f"passed: {check.__name__} ({time.monotonic() - began:.0f} s)", flush=True)
             except Exception:
                 failed = True
                 print("FAILED:", check.__name__, traceback.format_exc(), flush=True)

@@ -63,8 +63,7 @@ def test_trimming_takes_only_what_is_never_loaded(tmp_path, system):
     assert left == [packages + name for name in needed]
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows needs a privilege to make symbolic links")
-def test_trimming_leaves_no_broken_link(tmp_path):
+def test_trimming_leaves_no_broken_link(tmp_path, symbolic_links):
     write(tmp_path, "share/terminfo")
     (tmp_path / "terminfo").symlink_to("share/terminfo")
     trimming.trim(tmp_path, tmp_path / LINUX.library)
