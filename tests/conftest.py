@@ -100,6 +100,12 @@ def symbolic_links():
         pytest.skip("Windows needs a privilege to make symbolic links, and Wine cannot make them")
 
 
+@pytest.fixture
+def removing_open_files():
+    if os.name == "nt":
+        pytest.skip("Windows does not delete or replace a file that is open")
+
+
 @pytest.fixture(scope="session")
 def engine_pool():
     with closing(EnginePool()) as pool:

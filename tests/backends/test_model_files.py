@@ -90,6 +90,7 @@ def test_a_files_identity_is_its_contents_and_its_projector_counts_only_for_pict
     assert seen[0][1]["pictures"] != seen[1][1]["pictures"]
 
 
+@pytest.mark.usefixtures("symbolic_links")
 def test_deleting_a_model_leaves_all_else_in_its_repository(empty_hub_cache, tmp_path):
     blobs = hub.blobs_folder("me/m")
     snapshot = blobs.with_name("snapshots") / ("a" * 40)

@@ -234,7 +234,7 @@ def test_an_export_that_finds_no_room_keeps_the_earlier_file(cli, tmp_path, suff
     assert (out.read_text(), list(tmp_path.glob(".*.part"))) == ("earlier", [])
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not delete a file that is open")
+@pytest.mark.usefixtures("removing_open_files")
 def test_a_folder_that_vanishes_and_a_file_that_is_read_only(server, tmp_path, monkeypatch):
     (folder := tmp_path / "stick").mkdir()
     with closing(ProjectFile.create(folder / "p.evalstudio", echo_project(WORDS))) as file:

@@ -57,7 +57,9 @@ def test_what_is_cut_short_is_neither_backed_up_nor_restored(make_file, tmp_path
 
 
 @pytest.mark.parametrize("copy", [shutil.copyfile, shutil.copy2, os.replace])
-def test_another_version_with_as_many_saves_is_not_mixed_in(make_file, tmp_path, copy):
+def test_another_version_with_as_many_saves_is_not_mixed_in(make_file, tmp_path, copy, request):
+    if copy is os.replace:
+        request.getfixturevalue("removing_open_files")
     mine = make_file(echo_project())
     shutil.copyfile(mine.path, other := tmp_path / "theirs.evalstudio")
     mine.save(with_scenario(mine.project, name="Mine"))
@@ -74,6 +76,7 @@ def test_another_version_with_as_many_saves_is_not_mixed_in(make_file, tmp_path,
         assert kept.project == edited
 
 
+@pytest.mark.usefixtures("removing_open_files")
 def test_a_file_that_another_is_renamed_over_is_noticed_before_a_save(make_file, tmp_path):
     file = make_file(echo_project())
     file.outside_version()

@@ -104,8 +104,9 @@ def test_other_files_are_neither_opened_nor_overwritten(tmp_path, content):
 
 
 def test_a_failed_creation_leaves_nothing(tmp_path):
+    name = "a%3F #1" if tmp_path.drive else "a?b #1"  # Windows allows no question mark
     with pytest.raises(ZeroDivisionError):
-        ProjectFile.create(tmp_path / "a?b #1.evalstudio", echo_project(), lambda file: 1 / 0)
+        ProjectFile.create(tmp_path / f"{name}.evalstudio", echo_project(), lambda file: 1 / 0)
     assert list(tmp_path.iterdir()) == []
 
 
