@@ -14,7 +14,7 @@ from openpyxl.utils.datetime import MAC_EPOCH
 from openpyxl.worksheet.table import Table
 
 from studio.core.errors import InputError
-from studio.exchange.filled_sheet.new_columns import NewColumns
+from studio.exchange.filled_sheet.new_columns import CellInUse, NewColumns
 from studio.exchange.filled_sheet.source import read_source, write_filled
 from tests.support.filling import messy_workbook, new_texts
 from tests.support.projects import AWKWARD_TEXTS
@@ -222,3 +222,73 @@ def test_a_long_sheet_is_read_and_written_in_pieces_and_loses_no_row(tmp_path):
     assert [(row[1], row[4]) for row in rows] == [(text, text) for text in texts]
     with ZipFile(out) as archive:
         assert archive.read("xl/worksheets/sheet1.xml").count(b"xmlns") <= 2
+
+
+def with_own_cells(path, out, own_cells):
+    source = read_source(path, ["text"])
+    by = [["x"]] * len(source.table.rows)
+    write_filled(source, NewColumns(["By"], by, ",", own_cells), out)
+    return out
+
+
+def test_own_cells_get_their_columns_formats_and_keep_their_colour(tmp_path):
+    book = Workbook()
+    sheet = book.active
+    for row in (
+        [None, "text", "share", "stars", "due", "note"],
+        [None, "one", 0.2, 4, "1 May", "a"],
+        [None, "two", None, None, None, "b"],
+    ):
+        sheet.append(row)
+    sheet["C2"].number_format = "0%"
+    sheet["C3"].fill = sheet["E3"].fill = PatternFill("solid", start_color="FF0000")
+    book.save(tmp_path / "in.xlsx")
+    cells = {1: {1: 7.0, 2: "5", 3: date(2026, 5, 2)}}
+    out = with_own_cells(tmp_path / "in.xlsx", tmp_path / "out.xlsx", cells)
+    new = load_workbook(out).active
+    assert list(new.values)[2] == (None, "two", 0.07, 5, datetime(2026, 5, 2), "b", "x")
+    assert new["C3"].number_format == "0%"
+    assert {new[at].fill.start_color.rgb for at in ("C3", "E3")} == {"00FF0000"}
+    with ZipFile(out) as archive:
+        xml = archive.read("xl/worksheets/sheet1.xml").decode()
+    assert re.findall(r'r="([A-Z])3"', xml) == list("BCDEFG")
+
+
+def test_no_saved_result_of_a_formula_outlives_the_filling_of_own_cells(tmp_path):
+    plain, path = messy_workbook(tmp_path / "plain.xlsx", new_texts(3)), tmp_path / "in.xlsx"
+    with ZipFile(plain) as old, ZipFile(path, "w") as new:
+        for name in old.namelist():
+            xml = re.sub(rb"<v ?/>|<v></v>", b"<v>77</v>", old.read(name))
+            new.writestr(name, re.sub(rb"<calcPr[^>]*>", b"", xml))
+
+    def results(path):
+        book = load_workbook(path, data_only=True)
+        return book["Inbox"]["D4"].value, book["Notes"]["A1"].value
+
+    assert results(echoed(path, tmp_path / "beside.xlsx")) == (77, 77)
+    out = with_own_cells(path, tmp_path / "out.xlsx", {2: {2: "billing"}})
+    assert results(out) == (None, None)
+    assert load_workbook(out)["Notes"]["A1"].value == "=Inbox!A4"
+    with ZipFile(out) as archive:
+        assert b'<calcPr fullCalcOnLoad="1"/>' in archive.read("xl/workbook.xml")
+
+
+def test_a_merged_cell_is_not_filled_and_no_file_is_left(tmp_path):
+    book = load_workbook(path := messy_workbook(tmp_path / "in.xlsx", new_texts(3)))
+    book["Inbox"].merge_cells("B6:C6")
+    book.save(path)
+    with pytest.raises(CellInUse):
+        with_own_cells(path, tmp_path / "out.xlsx", {2: {2: "billing"}})
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_own_cells_of_delimited_text_are_filled_and_the_rest_stays_to_the_letter(tmp_path):
+    (path := tmp_path / "in.csv").write_bytes(
+        b'text;sum;note\r\n"a;\r\n""b""";"";"c"\r\nd\r\ne;1;\r\n'
+    )
+    cells = {0: {1: 2.5}, 1: {2: "=1;2"}}
+    assert with_own_cells(path, tmp_path / "out.csv", cells).read_bytes()[3:] == (
+        b'text;sum;note;By\r\n"a;\r\n""b""";"2,5";"c";x\r\nd;;"\'=1;2";x\r\ne;1;;x\r\n'
+    )
+    rows = list(load_workbook(with_own_cells(path, tmp_path / "out.xlsx", cells)).active.values)
+    assert (rows[1][1], rows[2][2], rows[3][1]) == (2.5, "=1;2", "1")

@@ -1,1 +1,1 @@
-"""A user's sheet as it was, with new columns beside its rows."""
+"""A user's sheet as it was, with answers in its empty cells or in new columns."""

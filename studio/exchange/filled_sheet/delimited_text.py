@@ -1,8 +1,9 @@
-"""Adding columns to CSV and its relatives. The user's own text stays as it is, to the letter."""
+"""Filling CSV and its relatives. The user's own text stays as it is, to the letter."""
 
 import io
 import re
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 from studio.core.errors import InputError
@@ -25,14 +26,24 @@ def write(
     added[table.header_number] = columns.headings
     rows = [(number, cells) for number, cells in sheet.rows if number in added]
     width = max(len(cells) for _, cells in rows)
+    own_cells = columns.own_cells_in_file(table)
+
+    def written(cell: Cell, line: int) -> str:
+        text = _written(cell, sheet, columns.decimal_mark)
+        return _encodable(text, encoding, line) if encoding and not is_unicode(encoding) else text
+
     for number, cells in rows:
-        last = number + lines_taken(cells) - 2
-        own = lines[last].rstrip("\r\n")
-        new = [_written(cell, sheet, columns.decimal_mark) for cell in added[number]]
-        if encoding and not is_unicode(encoding):
-            new = [_encodable(text, encoding, number) for text in new]
-        padding = [""] * (width - len(cells))
-        lines[last] = separator.join([own, *padding, *new]) + lines[last][len(own) :]
+        taken = slice(number - 1, number - 1 + lines_taken(cells))
+        record = "".join(lines[taken])
+        own = record.rstrip("\r\n")
+        # A cell's text runs over one more piece than it has separators, however it is quoted.
+        pieces = iter(own.split(separator))
+        texts = [separator.join(islice(pieces, str(c).count(separator) + 1)) for c in cells]
+        texts += [""] * (width - len(cells))
+        for place, cell in own_cells.get(number, {}).items():
+            texts[place - 1] = written(cell, number)
+        texts += [written(cell, number) for cell in added[number]]
+        lines[taken] = [separator.join(texts) + record[len(own) :], *[""] * len(lines[taken][1:])]
     whole = "".join(lines)
     if encoding in ("", "utf-8"):
         # Excel knows UTF-8 by its byte-order mark, but ignores that after a line such as sep=;

@@ -20,6 +20,7 @@ class SheetParts(NamedTuple):
     styles: str  # "" if the workbook has none
     tables: list[str]
     position: int  # of the sheet among the workbook's
+    worksheets: list[str]  # all of the workbook's
 
 
 def parts_of(archive: ZipFile, sheet_name: str) -> SheetParts:
@@ -29,7 +30,8 @@ def parts_of(archive: ZipFile, sheet_name: str) -> SheetParts:
     sheet = next(part for key, _, part in parts if key == entry.get(_RELATIONSHIP))
     styles = next((part for _, kind, part in parts if kind == "styles"), "")
     tables = [part for _, kind, part in _related(archive, sheet) if kind == "table"]
-    return SheetParts(book, sheet, styles, tables, at)
+    worksheets = [part for _, kind, part in parts if kind == "worksheet"]
+    return SheetParts(book, sheet, styles, tables, at, worksheets)
 
 
 def parsed(archive: ZipFile, part: str) -> Element:

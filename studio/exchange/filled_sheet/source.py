@@ -92,6 +92,7 @@ def write_filled(source: SourceSheet, columns: NewColumns, out: Path) -> None:
             )
     else:
         rows = (
-            [*map(as_text, own), *new] for own, new in zip(table.rows, columns.rows, strict=True)
+            [*(columns.own_cells.get(n, {}).get(at, as_text(c)) for at, c in enumerate(own)), *new]
+            for n, (own, new) in enumerate(zip(table.rows, columns.rows, strict=True))
         )
         write_table([[*table.headers, *columns.headings], *rows], "Filled", out)

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import IO
 from zipfile import ZipFile
 
 from lxml import etree
+from openpyxl.utils import column_index_from_string
 
 from studio.core.ids import new_id
 from studio.exchange.filled_sheet.package import MAIN, Element
@@ -32,13 +32,13 @@ class StreamedSheet:
         if self.root is None:
             self.root = parser.root
 
-    def write(self, file: IO[bytes], edit: Callable[[int, Element], object]) -> None:
+    def write(self, put: Callable[[bytes], object], edit: Callable[[int, Element], object]) -> None:
         """Write `root` as it is now, with each of the original's rows after an `edit` of it."""
         data, marker = self.root.find(f"{MAIN}sheetData"), new_id()
         data.text = marker
         whole = etree.tostring(self.root, xml_declaration=True, encoding="UTF-8")
         before, after = whole.split(marker.encode())
-        file.write(before)
+        put(before)
         rows = self.rows()
         while some := list(islice(rows, ROWS_AT_A_TIME)):
             # Inside an element that has the sheet's namespaces, no row needs to repeat them.
@@ -47,8 +47,17 @@ class StreamedSheet:
                 holder.append(row)
                 edit(number, row)
             xml = etree.tostring(holder, encoding="UTF-8")
-            file.write(xml[xml.index(b">") + 1 : xml.rindex(b"<")])
-        file.write(after)
+            put(xml[xml.index(b">") + 1 : xml.rindex(b"<")])
+        put(after)
+
+
+def cells_of(row: Element) -> Iterator[tuple[int, Element]]:
+    """A cell need not state its place, and then follows the one before it."""
+    place = 0
+    for cell in row.iterchildren(f"{MAIN}c"):
+        letters = cell.get("r", "").rstrip("0123456789")
+        place = column_index_from_string(letters) if letters else place + 1
+        yield place, cell
 
 
 def _detached(row: Element) -> Element:

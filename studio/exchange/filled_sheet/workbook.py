@@ -1,29 +1,36 @@
-"""Adding columns to an Excel workbook by editing one sheet's XML.
+"""Filling an Excel workbook by editing one sheet's XML.
 
 openpyxl would drop charts, shapes and the saved values of formulas. Here the parts of the file
 that need no change are copied as they are, and no existing cell moves.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from lxml import etree
-from openpyxl.utils import column_index_from_string, get_column_letter, range_boundaries
+from openpyxl.styles.numbers import is_date_format
+from openpyxl.utils import get_column_letter, range_boundaries
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 from studio.core.errors import InputError
+from studio.exchange.filled_sheet.cell_styles import SHORT_DATE, CellStyles
 from studio.exchange.filled_sheet.filter_ranges import can_widen, widen_filter, widen_table
 from studio.exchange.filled_sheet.new_columns import NewColumns
+from studio.exchange.filled_sheet.own_cells import (
+    StyledValue,
+    calculate_on_opening,
+    styled_values,
+    without_formula_results,
+)
 from studio.exchange.filled_sheet.package import MAIN, Element, SheetParts, parsed, parts_of
-from studio.exchange.filled_sheet.streamed_sheet import StreamedSheet
+from studio.exchange.filled_sheet.streamed_sheet import StreamedSheet, cells_of
 from studio.exchange.tables.sheet import Sheet, Table
 from studio.exchange.tables.writing import EXCEL_CELL_CHARACTERS, Cell, escaped_for_excel
 
 EXCEL_COLUMNS = 16_384
-SHORT_DATE = "14"  # the number format that follows the reader's own region
 _FIRST_DATE = date(1904, 1, 1)  # Not every workbook can count the days before it.
 _KEEP_SPACES = {"{http://www.w3.org/XML/1998/namespace}space": "preserve"}
 
@@ -49,17 +56,40 @@ def write(content: bytes, sheet_name: str, table: Table, columns: NewColumns, pa
     with ZipFile(BytesIO(content)) as original, ZipFile(path, "w", ZIP_DEFLATED) as copy:
         parts = parts_of(original, sheet_name)
         sheet = StreamedSheet(original, parts.sheet)
+        styles = CellStyles(parsed(original, parts.styles) if parts.styles else None)
+        own = styled_values(sheet, table, columns.own_cells_in_file(table), styles)
         places = _make_room(sheet, columns)
-        edited, maker = _edited_parts(original, parts, sheet.root, table, columns, places)
+        book = parsed(original, parts.book)
+        edited = _widened_parts(original, parts, book, sheet.root, table, columns, places)
+        maker = _CellMaker(book, styles)
+        if own:
+            calculate_on_opening(book)
+            edited[parts.book] = book
+        # The styles may be written before the sheet, so all that it needs are added first.
+        for row in columns.rows:
+            for value in row:
+                maker.style_for(value)
+        for cells in own.values():
+            for value, style in cells.values():
+                maker.style_for(value, style)
+        if styles.changed:
+            edited[parts.styles] = styles.root
 
         def edit(number: int, row: Element) -> None:
+            if number in own:
+                _fill_cells(row, number, own[number], maker)
             if number in added:
                 _add_cells(row, number, places, added[number], maker, number == table.header_number)
+
+        def up_to_date(xml: bytes) -> bytes:
+            return without_formula_results(xml) if own else xml
 
         for name in original.namelist():
             if name == parts.sheet:
                 with copy.open(name, "w") as file:
-                    sheet.write(file, edit)
+                    sheet.write(lambda xml: file.write(up_to_date(xml)), edit)
+            elif name in parts.worksheets:
+                copy.writestr(name, up_to_date(original.read(name)))
             elif name in edited:
                 xml = etree.tostring(edited[name], xml_declaration=True, encoding="UTF-8")
                 copy.writestr(name, xml)
@@ -67,20 +97,17 @@ def write(content: bytes, sheet_name: str, table: Table, columns: NewColumns, pa
                 copy.writestr(name, original.read(name))
 
 
-def _edited_parts(
+def _widened_parts(
     archive: ZipFile,
     parts: SheetParts,
+    book: Element,
     sheet: Element,
     table: Table,
     columns: NewColumns,
     places: range,
-) -> tuple[dict[str, Element], "_CellMaker"]:
-    """Return the other parts that change, and a maker of cells that suits them."""
-    book, edited, date_style = parsed(archive, parts.book), {}, None
-    if parts.styles and any(isinstance(cell, date) for row in columns.rows for cell in row):
-        edited[parts.styles] = parsed(archive, parts.styles)
-        date_style = _add_date_style(edited[parts.styles])
-    from_1904 = any(e.get("date1904") in ("1", "true") for e in book.iter(f"{MAIN}workbookPr"))
+) -> dict[str, Element]:
+    """Widen the sheet's filter or Excel tables, and return the other parts that this changes."""
+    edited = {}
     excel_tables = {part: parsed(archive, part) for part in parts.tables}
     for part, each in excel_tables.items():
         if can_widen(each, table.header_number, places[0] - 1):
@@ -89,28 +116,26 @@ def _edited_parts(
     # A sheet's own filter may not overlap a table.
     if not excel_tables and widen_filter(sheet, book, parts.position, places[-1]):
         edited[parts.book] = book
-    return edited, _CellMaker(date_style, from_1904)
-
-
-def _add_date_style(styles: Element) -> str | None:
-    if (formats := styles.find(f"{MAIN}cellXfs")) is None or not len(formats):
-        return None
-    usual = dict(formats[0].attrib)
-    etree.SubElement(
-        formats, f"{MAIN}xf", usual | {"numFmtId": SHORT_DATE, "applyNumberFormat": "1"}
-    )
-    formats.set("count", str(len(formats)))
-    return str(len(formats) - 1)
+    return edited
 
 
 class _CellMaker:
-    def __init__(self, date_style: str | None, from_1904: bool) -> None:
-        self._date_style, self._epoch = date_style, MAC_EPOCH if from_1904 else WINDOWS_EPOCH
+    def __init__(self, book: Element, styles: CellStyles) -> None:
+        from_1904 = any(e.get("date1904") in ("1", "true") for e in book.iter(f"{MAIN}workbookPr"))
+        self._styles, self._epoch = styles, MAC_EPOCH if from_1904 else WINDOWS_EPOCH
 
-    def add(self, row: Element, reference: str, value: Cell) -> Element:
+    def style_for(self, value: Cell, style: str = "0") -> str | None:
+        """Return a style that shows a date as one, or None if the workbook can have none."""
+        styles = self._styles
+        if isinstance(value, date) and not is_date_format(styles.code(styles.format_of(style))):
+            return styles.with_format(style, SHORT_DATE)
+        return style
+
+    def add(self, row: Element, reference: str, value: Cell, style: str = "0") -> Element:
         cell = etree.SubElement(row, f"{MAIN}c", r=reference)
-        if isinstance(value, date) and self._date_style and value >= _FIRST_DATE:
-            cell.set("s", self._date_style)
+        if (fitting := self.style_for(value, style)) not in (None, "0"):
+            cell.set("s", fitting)
+        if isinstance(value, date) and fitting and value >= _FIRST_DATE:
             value = (value - self._epoch.date()).days
         if isinstance(value, int | float):
             etree.SubElement(cell, f"{MAIN}v").text = repr(value)
@@ -126,7 +151,7 @@ def _make_room(sheet: StreamedSheet, columns: NewColumns) -> range:
     last_row = last_column = 0
     for number, row in sheet.rows():
         last_row = number
-        last_column = max([last_column, *(place for place, cell in _cells(row) if len(cell))])
+        last_column = max([last_column, *(place for place, cell in cells_of(row) if len(cell))])
     merged = sheet.root.iterfind(f"{MAIN}mergeCells/{MAIN}mergeCell")
     edges = (range_boundaries(area.get("ref"))[2] or 0 for area in merged)
     # A title that is merged across the whole sheet leaves room below it.
@@ -149,7 +174,7 @@ def _add_cells(
     is_header: bool,
 ) -> None:
     row.attrib.pop("spans", None)
-    cells = list(_cells(row))
+    cells = list(cells_of(row))
     style = next((cell.get("s") for _, cell in reversed(cells) if len(cell)), None)
     for place, cell in cells:
         if place in places:
@@ -166,13 +191,17 @@ def _add_cells(
     row.extend(row.findall(f"{MAIN}extLst"))
 
 
-def _cells(row: Element) -> Iterator[tuple[int, Element]]:
-    """A cell need not state its place, and then follows the one before it."""
-    place = 0
-    for cell in row.iterchildren(f"{MAIN}c"):
-        letters = cell.get("r", "").rstrip("0123456789")
-        place = column_index_from_string(letters) if letters else place + 1
-        yield place, cell
+def _fill_cells(
+    row: Element, number: int, values: Mapping[int, StyledValue], maker: _CellMaker
+) -> None:
+    cells = dict(cells_of(row))
+    for place, (value, style) in values.items():
+        if place in cells:
+            row.remove(cells[place])
+        cells[place] = maker.add(row, "", value, style)
+    for place in sorted(cells):  # Cells must stay in order.
+        cells[place].set("r", f"{get_column_letter(place)}{number}")
+        row.append(cells[place])
 
 
 def _set_widths(sheet: Element, places: range, columns: NewColumns) -> None:

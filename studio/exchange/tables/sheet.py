@@ -63,6 +63,7 @@ class Table:
     row_numbers: list[int] = field(default_factory=list)
     chat_columns: tuple[int, ...] = ()  # those that were made from a chat in each row
     path: Path | None = None
+    column_numbers: list[int] = field(default_factory=list)  # in the file, from 1
 
 
 def is_filled(cell: Cell) -> bool:
@@ -188,6 +189,7 @@ def table_of(sheet: Sheet, header_at: int | None) -> Table:
         0 if header_at is None else sheet.rows[header_at][0],
         [number for number, _ in body],
         path=sheet.path,
+        column_numbers=[at + 1 for at in columns],
     )
 
 

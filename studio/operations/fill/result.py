@@ -89,11 +89,15 @@ class FilledSheet:
 
     @property
     def columns(self) -> NewColumns:
+        headings = self.unused_headings([*(f"{each} (model)" for each in self.headings), "Review"])
+        rows = [(*row.values, row.review) for row in self.rows]
+        return NewColumns(headings, rows, self.task.scenario.answer.decimal or ".")
+
+    def unused_headings(self, names: Sequence[str]) -> list[str]:
         taken, headings = {each.casefold() for each in self.task.source.table.headers}, []
-        for name in (*(f"{heading} (model)" for heading in self.headings), "Review"):
+        for name in names:
             # In an Excel table, two headings may not differ by letter case alone.
             free = unused_name(name.casefold(), taken)
             headings.append(name + free.removeprefix(name.casefold()))
             taken.add(free)
-        rows = [(*row.values, row.review) for row in self.rows]
-        return NewColumns(headings, rows, self.task.scenario.answer.decimal or ".")
+        return headings

@@ -53,14 +53,20 @@ class FillTask:
         return self.source, self.model, self.prompt, dict(self.columns), self.skip_labelled
 
     @cached_property
-    def own_cells(self) -> list[list[str] | None]:
-        """For each row, the answer that the user has already given, if it is complete."""
-        table, headings = self.source.table, kind_of(self.scenario).sheet_headings(self.scenario)
+    def own_columns(self) -> list[int]:
+        """The positions of the sheet's own columns for the answer, if it has them all."""
+        headings = kind_of(self.scenario).sheet_headings(self.scenario)
         places = [_column_called(self.source, heading) for heading in headings]
         own = [at for at in places if at is not None and at not in self.columns.values()]
+        return own if len(own) == len(headings) else []
+
+    @cached_property
+    def own_cells(self) -> list[list[str] | None]:
+        """For each row, the answer that the user has already given, if it is complete."""
+        table, own = self.source.table, self.own_columns
         return [
             [as_text(row[at]).strip() for at in own]
-            if len(own) == len(headings) and all(is_filled(row[at]) for at in own)
+            if own and all(is_filled(row[at]) for at in own)
             else None
             for row in table.rows
         ]

@@ -1,4 +1,4 @@
-"""The “Fill a sheet” page: the user's own sheet, with the model's answers beside its rows."""
+"""The “Fill a sheet” page: the user's own sheet, with the model's answers in it."""
 
 from studio.core.formatting import count, duration, when
 from studio.ui.fill.result_card import ResultCard
@@ -49,7 +49,9 @@ class FillPage(Page):
 def _words(state: FillState) -> tuple[str, str]:
     if filled := state.filled:
         rows = count(sum(map(bool, filled.task.row_cases)), "row")
-        about = "Save it to get your sheet back with the new columns. Your original stays as it is."
+        about = (
+            "Save it to get your sheet back with the answers in it. Your original stays as it is."
+        )
         if state.saved_to and state.saved_rows == filled.rows:
             about = f"It is saved as {state.saved_to.name}. Your original stays as it is."
         elif state.saved_to:
@@ -68,5 +70,5 @@ def _words(state: FillState) -> tuple[str, str]:
         return f"All {rows} will take about {duration(seconds)}", about
     return "Fill a sheet", (
         "A model answers for every row, and the doubtful ones are marked for you to check. You get "
-        "your sheet back as a new file, with the answers beside the rows."
+        "your sheet back as a new file, with the answers in it."
     )

@@ -19,7 +19,8 @@ from studio.core.prompts.case_messages import case_variables
 from studio.core.setup.model import Model
 from studio.core.setup.project import Prompt, Scenario, find
 from studio.exchange.files import WrongEncoding
-from studio.exchange.filled_sheet.source import SourceSheet, read_source, write_filled
+from studio.exchange.filled_sheet.source import SourceSheet, read_source
+from studio.operations.fill import saving
 from studio.operations.fill import task as tasks
 from studio.operations.fill.fill import Preview, fill, preview
 from studio.operations.fill.leader import LOOKUP, leader_of
@@ -202,14 +203,14 @@ class FillSession(QObject):
         if filled is None:
             return
 
-        def work(control: JobControl, report: ProgressCallback) -> None:
-            write_filled(filled.task.source, filled.columns, path)
+        def work(control: JobControl, report: ProgressCallback) -> str:
+            return saving.save(filled, path)
 
-        def done(_: None) -> None:
+        def done(where: str) -> None:
             state.saved_to, state.saved_rows = path, filled.rows
             self.changed.emit()
             show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path))
-            self._messages.show(f"Saved {path}.", "good", ("Open it", show))
+            self._messages.show(f"Saved {path}. {where}", "good", ("Open it", show))
 
         self.job.start(f"Writing {path.name}", work, done)
 
