@@ -48,6 +48,7 @@ from studio.scoring.recipes import PRESETS
 SETTINGS = Settings(temperature=0)
 REPEATS = 1
 FIRST_SAMPLE = 50
+_ROLE_PREFIX = re.compile(r"^(file|tag)\s*:", re.IGNORECASE)
 _NOTHING_GOES_IN = "Choose at least one column that goes to the model."
 
 
@@ -104,7 +105,7 @@ def scenario_from_table(table: Table, task: TableTask) -> TableScenario:
     unfilled = [names[at] for at in expect if not any(is_filled(row[at]) for row in rows)]
     notes = [
         when(unfilled, f"Nothing is filled in under {quoted(unfilled)}, so that is not scored."),
-        when(n := len(asked) - len(cases), f"Left out {count(n, 'row')} with nothing expected."),
+        _of_unanswered(len(asked) - len(cases)),
         left_out,
         _of_copies(cases),
         *about_files,
@@ -161,6 +162,10 @@ def with_files_attached(
 
 def _variables(roles: Sequence[ColumnRole], ask: Sequence[int]) -> list[str]:
     return [roles[at].name for at in ask if roles[at].variable]
+
+
+def _of_unanswered(rows: int) -> str:
+    return when(rows, f"A model can later fill in the {count(rows, 'row')} with no answer yet.")
 
 
 def _of_copies(cases: Sequence[Case]) -> str:
@@ -228,9 +233,8 @@ def _names(table: Table, positions: Sequence[int]) -> dict[int, str]:
         if table.headers[at] == INSTRUCTIONS:
             names[at] = unused_name(INSTRUCTIONS_VARIABLE, names.values())
             continue
-        tidy = " ".join(re.sub(r'[{}"]', " ", table.headers[at].removeprefix("file:")).split())[
-            :80
-        ].strip()
+        heading = _ROLE_PREFIX.sub("", table.headers[at])
+        tidy = " ".join(re.sub(r'[{}"]', " ", heading).split())[:80].strip()
         names[at] = unused_name(tidy or f"Column {at + 1}", names.values())
     return names
 

@@ -76,6 +76,18 @@ def test_the_kind_is_worked_out(heading, cells, found):
         ("Ticket,Message\n100,Where is my card?\n101,My PIN is blocked", [1], []),
         ("ID,Message\n7,Where is my card?\n8,My PIN is blocked\n8,My PIN is blocked", [1], []),
         ("Ticket,Came,Mail\nT-1,2026-03-01,Where is my card?\nT-2,2026-03-02,No PIN", [2], []),
+        ("Mail,agent,Received\nWhere is my card?,Ana,3 Dec\nNo PIN came,bob,4 Dec", [0], []),
+        ("Mail,tag:team\nWhere is my card?,a\nNo PIN came,b", [0], []),
+        (
+            "Mail,Who,Sum,Team\nAnn owes 12 now,Ann,12,a\nPay Bo 3,Bo,3,b\nCy 4,,,a\nDi 5,,,b",
+            [0],
+            [1, 2],
+        ),
+        (
+            "Mail,Who,Sum,Team\nAnn owes 12 now,Ann,12,a\nPay Bo 3,Bo,3,b\nCy 4,,,\nDi 5,,,",
+            [0],
+            [1, 2, 3],
+        ),
         ("Sum,Total\nTwo and two,4\nThree and two,5", [0], [1]),
         ("Satz,Englisch\nGuten Morgen allerseits,Good morning\nGute Nacht,Good night", [0], [1]),
         (
@@ -104,7 +116,7 @@ def test_a_messy_sheet_becomes_fields_and_no_name_reaches_the_prompt(cli, tmp_pa
         "new", "p.evalstudio", "--table", "Bills.csv", "--ask", "text", "--expect", *expect
     )
     assert status == 0, said
-    assert "Left out 1 row with nothing expected" in said
+    assert "fill in the 1 row with no answer yet" in said
     assert "with 9 cases" in said
     reply = {"Vendor": "ZETA 0 AG", "Date": "2026-01-10", "Total": 1250.5, "Currency": "usd"}
     server.reply = lambda body: says(json.dumps(reply))

@@ -57,7 +57,8 @@ def test_a_workbook_is_previewed_filled_reviewed_by_keyboard_and_written(
     user.click("Replace")
     user.sees("Saved")
     rows = [row for row in load_workbook(tmp_path / "done.xlsx")["Inbox"].values if row[1]][1:]
-    assert [row[4] for row in rows[:10]] == [None, None, *map(topic_of, texts[2:10])]
+    assert [row[2].lower() for row in rows[:10]] == list(map(topic_of, texts[:10]))
+    assert [rows[at][4] for at in (0, 5, 15)] == [None, "Checked by you", "Model"]
     assert [at for at, row in enumerate(rows) if row[5]] == [15]
     user.sees("It is saved as done.xlsx")
 
@@ -115,7 +116,7 @@ def test_a_missing_column_is_named_and_can_be_chosen(user, make_file, server, tm
 
 def test_the_sheet_that_the_cases_came_from_is_the_default(user, server, tmp_path):
     user.drop(messy_workbook(tmp_path / "May.xlsx", new_texts(30), labelled=24))
-    user.sees("Later, Fill a sheet can answer the rows")
+    user.sees("A model can later fill in the 6 rows")
     user.click("Next: choose models")
     user.wait_until(lambda: user.window.workspace and user.dialog)
     user.dialog.reject()

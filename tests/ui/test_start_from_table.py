@@ -4,6 +4,7 @@ import json
 
 import pytest
 from openpyxl import Workbook
+from PySide6.QtWidgets import QTableView
 
 from studio.scoring.metrics import METRICS
 from tests.support.scripted_ollama import question, says
@@ -37,7 +38,7 @@ def test_from_the_welcome_page_to_a_verdict_and_on_to_all_cases(user, server, me
     user.click("Start from my spreadsheet")
     user.give_path(messages)
     user.sees("90 cases. Each answer is one of 3 labels")
-    user.sees("Left out 10 rows with nothing expected.")
+    user.sees("A model can later fill in the 10 rows with no answer yet.")
     roles = [user.find(f"Use {name} as").currentText() for name in ("No.", "Message", "Team")]
     assert roles == ["Not sent", "Goes in", "Should come out"]
     assert names_no_metric(user)
@@ -108,7 +109,7 @@ def test_a_sheet_without_answers_says_so_and_offers_the_other_way(user, tmp_path
     (tmp_path / "texts.csv").write_text("text\nHello there\nGood day\n")
     user.drop(tmp_path / "texts.csv")
     user.sees("2 cases. No column holds right answers")
-    user.click("Right answers to come, or multiple choice?")
+    user.click("Set it up by hand instead…")
     user.click("Create")
     user.click("Import 2 cases")
     user.sees("Imported 2 new cases")
@@ -121,7 +122,7 @@ def test_a_sheet_adds_a_scenario_to_an_open_project(user, messages):
     user.give_path(messages)
     user.sees("90 cases.")
     user.click("Add the task")
-    user.sees("Added “Inbox”. Left out 10 rows")
+    user.sees("Added “Inbox”. A model can later fill in the 10 rows")
     user.press("Ctrl+Z")
     assert "Inbox" not in [scenario.name for scenario in user.project.scenarios]
 
@@ -149,3 +150,32 @@ def test_long_texts_get_the_room_and_small_models_come_first(user, server, messa
     alpha, beta = user.find("alpha:latest"), user.find("beta:latest")
     user.settle()
     assert beta.mapToGlobal(beta.pos()).y() < alpha.mapToGlobal(alpha.pos()).y()
+
+
+def test_a_column_headed_as_a_tag_is_one_and_dates_are_not(user, tmp_path):
+    days = ("3 Dec", "12/4/26")
+    rows = [f"Message {n} is for desk {n % 3},{TEAMS[n % 3]},s{n},{days[n % 2]}" for n in range(9)]
+    (tmp_path / "t.csv").write_text("\n".join(["Message,Desk,tag:team,Received", *rows]))
+    user.drop(tmp_path / "t.csv")
+    user.sees("9 cases. Each answer is one of 3 labels")
+    user.click("Next: choose models")
+    user.click("Not now")
+    assert user.scenario.cases[0].tags == {"team": "s0"}
+
+
+def test_the_chooser_starts_among_the_users_documents(user, tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_documents_path", lambda: tmp_path)
+    user.click("Start from my spreadsheet")
+    assert user.dialog.directory().absolutePath() == tmp_path.as_posix()
+    user.dialog.reject()
+
+
+@pytest.mark.parametrize("example", ["Home assistant", "Invoices"])
+def test_all_columns_of_an_example_are_on_view_in_a_small_window(user, example):
+    user.click(example)
+    user.settle()
+    user.window.resize(1280, 720)
+    user.click("Cases")
+    user.settle()
+    grid = user.find("Cases", QTableView)
+    assert grid.horizontalHeader().length() <= grid.viewport().width()

@@ -8,6 +8,7 @@ from studio.core.errors import InputError
 from studio.core.formatting import folded, listing
 from studio.core.prompts.advice import lookalike
 from studio.exchange.attachments.finder import is_file_name
+from studio.exchange.cases.column_roles import stated_role
 from studio.exchange.cases.json_cells import CALLS, HISTORY, TOOLS
 from studio.exchange.tables.json_rows import as_text
 from studio.exchange.tables.sheet import Table
@@ -26,6 +27,9 @@ _OUTPUT = (
     re.compile("label|categor|kategor|class|intent|sentiment|summary|translation"),
     re.compile("team|queue|department|topic|type|priority|urgen|tags?$"),
 )
+# What a sheet records about a row, which cannot be worked out from its text.
+_RECORD = re.compile(r"(agent|assignee|assignedto|owner|author|user|channel|(handled|paid)by)s?")
+_DATE_HEADING = re.compile(r"(date)?(received|created|sent|opened)(on|at)?|timestamp")
 _CURRENCY = re.compile("currency|ccy|w(ä|a|ae)hrung|devise|moneda|valuta")
 _ROW_NAME = re.compile(
     r"name|id|no\.?|nr\.?|#|row|key|ref(erence)?|file(name)?|.*(id|no\.?|nr\.?|#)"
@@ -44,6 +48,8 @@ class _Column:
     def __init__(self, table: Table, at: int) -> None:
         rows = table.rows[:: max(1, len(table.rows) // ROWS_LOOKED_AT)]
         self.at, self.heading = at, folded(table.headers[at])
+        stated = stated_role(table.headers[at]) if ":" in self.heading else None
+        self.is_tag = bool(stated and stated.kind == "tag")
         self.cells = [as_text(row[at]).strip() for row in rows]
         self.filled = [cell for cell in self.cells if cell]
         self.length = fmean(map(len, self.cells))
@@ -57,13 +63,19 @@ class _Column:
     @property
     def is_grouping(self) -> bool:
         variety = len(set(map(comparable, self.filled)))
-        dated = all(parse_date(cell) or is_ambiguous_date(cell) for cell in self.filled[:10])
+        dates = [bool(parse_date(cell) or is_ambiguous_date(cell)) for cell in self.filled[:10]]
+        dated = sum(dates) > len(dates) / 2 or _DATE_HEADING.fullmatch(self.heading)
         return 1 < variety <= 0.6 * len(self.filled) and self.length < 40 and not dated
 
     @property
     def is_number_or_date(self) -> bool:
         """Codes such as T-104 count too."""
         return self.length < 30 and all(re.search(r"\d", cell) for cell in self.filled)
+
+    def is_filled_without(self, others: list["_Column"]) -> bool:
+        """Whether several rows leave all the other columns empty, and each fills this one."""
+        left = [c for at, c in enumerate(self.cells) if not any(o.cells[at] for o in others)]
+        return len(left) > 1 and all(left)
 
     def stands_in(self, source: "_Column") -> bool:
         """Whether its values mostly stand in the other column's text, however they are spelt."""
@@ -103,7 +115,7 @@ def _chat_task_columns(table: Table) -> TaskColumns:
 
 
 def _guessed_by_cells(table: Table, positions: list[int]) -> TaskColumns:
-    columns = [_Column(table, at) for at in positions]
+    columns = [each for at in positions if not (each := _Column(table, at)).is_tag]
     # Beside a column of running text, file names only say where that came from.
     files = [c for c in columns if c.names_files and not any(map(_is_running_text, columns))]
     columns = [each for each in columns if each in files or (each.filled and not each.names_rows)]
@@ -121,8 +133,12 @@ def _guessed_by_cells(table: Table, positions: list[int]) -> TaskColumns:
     if copied:  # a text has "£" where the column has "GBP"
         copied += [c for c in rest if c not in copied and _CURRENCY.search(c.heading)]
     if len(copied) > 1 or (copied and not outputs):
-        outputs = [*outputs, *copied]
+        # A team that is given for the rows which are still to be done is not part of the job.
+        given = [c for c in outputs if c in headed[-1] and c.is_filled_without(copied)]
+        outputs = [*(each for each in outputs if each not in given), *copied]
     elif not outputs:
+        rest = [each for each in rest if not _RECORD.fullmatch(each.heading)]
+        rest = [each for each in rest if not _DATE_HEADING.fullmatch(each.heading)]
         groupings = [each for each in rest if each.is_grouping]
         # A ticket's number or date stands before its text, and cannot be worked out from it.
         others = [each for each in rest if each.at > source.at or not each.is_number_or_date]
@@ -153,7 +169,9 @@ def other_columns(table: Table, task: TaskColumns) -> tuple[int | None, list[int
     used |= {at for at, header in enumerate(table.headers) if header in _CASE_LISTS}
     rest = [_Column(table, at) for at in range(len(table.headers)) if at not in used]
     name = next((each.at for each in rest if each.names_rows), None)
-    groupings = (c for c in rest if c.is_grouping and len(set(c.filled)) <= MOST_GROUPS)
+    groupings = (
+        c for c in rest if c.is_tag or (c.is_grouping and len(set(c.filled)) <= MOST_GROUPS)
+    )
     return name, [each.at for each in groupings]
 
 

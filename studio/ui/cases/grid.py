@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QItemSelectionRange, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from studio.core.cases.columns import CaseColumn
@@ -18,7 +18,10 @@ from studio.ui.widgets.thumbnails import thumbnail_pixmap
 
 THUMBNAIL_SIDE = 52
 
-# Each kind of column's least width, and its part of the spare room.
+MEASURED_CASES = 30
+NARROWEST = 96  # to which a column of longer texts shrinks before the grid scrolls
+
+# Each kind of column's usual width, and its part of the spare room.
 _WIDTHS = {
     "field": (130, 1),
     "accepted": (130, 1),
@@ -44,6 +47,7 @@ class CaseGrid(QTableView):
         self.table = table
         self._cursor = (0, 0)
         self._dragged: dict[CaseColumn, int] = {}
+        self._needed: list[tuple[int, int]] = []  # by each column's heading, and by its cells
         self._fitting = False
         self.setHorizontalHeader(GridHeader(Qt.Orientation.Horizontal, self))
         self.setVerticalHeader(GridHeader(Qt.Orientation.Vertical, self))
@@ -171,6 +175,7 @@ class CaseGrid(QTableView):
         self.verticalHeader().setFixedWidth(
             self.fontMetrics().horizontalAdvance(f"0{len(self.table.cases)}") + 12
         )
+        self._needed = list(map(self._measured, range(len(self.table.columns))))
         self._fit_columns()
         self.go_to(*self._cursor)
 
@@ -184,14 +189,38 @@ class CaseGrid(QTableView):
         if height != self.verticalHeader().defaultSectionSize():
             self.verticalHeader().setDefaultSectionSize(height)
 
-    def _fit_columns(self) -> None:
-        sizes = [
-            (self._dragged[column], 0) if column in self._dragged else _WIDTHS[column.kind]
-            for column in self.table.columns
+    def _measured(self, position: int) -> tuple[int, int]:
+        """The widths that a column's heading and first cells need, up to its usual one."""
+        column, cases, bold = self.table.columns[position], self.table.cases, self.font()
+        bold.setBold(True)
+        title = self.table.headerData(position, Qt.Orientation.Horizontal)
+        usual = _WIDTHS[column.kind][0]
+        heading = min(usual, QFontMetrics(bold).horizontalAdvance(title) + 14)
+        texts = [
+            (column.text(case) or "")[:80] for case in cases[:: len(cases) // MEASURED_CASES + 1]
         ]
-        spare = max(0, self.viewport().width() - sum(least for least, _ in sizes))
-        parts = max(1, sum(part for _, part in sizes))
+        # An empty column keeps room to type in, and other kinds show more than their text.
+        if not any(texts) or column.kind in ("value", "calls"):
+            return heading, usual
+        tick_box = 0 if position else 26
+        return heading, min(
+            usual, max(map(self.fontMetrics().horizontalAdvance, texts)) + tick_box + 16
+        )
+
+    def _fit_columns(self) -> None:
+        """Share out the spare room. If there is none, narrow the wide columns before scrolling."""
+        sizes = []  # each column's least width, the one that it wants, and its part of the rest
+        for column, (heading, cells) in zip(self.table.columns, self._needed, strict=False):
+            if dragged := self._dragged.get(column):
+                sizes.append((dragged, dragged, 0))
+            else:
+                least = max(heading, min(cells, NARROWEST), cells * 3 // 5)
+                sizes.append((least, max(heading, cells), _WIDTHS[column.kind][1]))
+        spare = self.viewport().width() - sum(wanted for _, wanted, _ in sizes)
+        parts = max(1, sum(part for *_, part in sizes))
+        slack = max(1, sum(wanted - least for least, wanted, _ in sizes))
         self._fitting = True
-        for position, (least, part) in enumerate(sizes):
-            self.setColumnWidth(position, least + spare * part // parts)
+        for position, (least, wanted, part) in enumerate(sizes):
+            change = spare * part // parts if spare > 0 else spare * (wanted - least) // slack
+            self.setColumnWidth(position, max(least, wanted + change))
         self._fitting = False

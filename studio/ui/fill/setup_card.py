@@ -13,7 +13,7 @@ from studio.ui.fill.session import FillSession
 from studio.ui.importing.importer import TABLES
 from studio.ui.state.library import generating
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.dialogs import choose_path, confirm
+from studio.ui.widgets.dialogs import choose_path, confirm, documents_folder
 from studio.ui.widgets.fields import CheckBox, Dropdown, captioned
 from studio.ui.widgets.labels import ElidedLabel, IconLabel, label, one_line, show_text
 from studio.ui.widgets.layout import GAP, STRETCH, Card, column, framed, refill, row
@@ -155,7 +155,7 @@ class SetupCard(Card):
     @property
     def _folder(self) -> Path:
         path = self._session.state.path
-        return path.parent if path else Path.home()
+        return path.parent if path else documents_folder()
 
     def _choose_worksheet(self, name: str | None) -> None:
         if path := self._session.state.path:

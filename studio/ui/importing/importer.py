@@ -38,7 +38,7 @@ from studio.ui.preferences import Preferences
 from studio.ui.state.document import Document
 from studio.ui.state.run_commands import RunCommands
 from studio.ui.widgets.buttons import commit_typing
-from studio.ui.widgets.dialogs import choose_path, confirm
+from studio.ui.widgets.dialogs import choose_path, confirm, documents_folder
 from studio.ui.widgets.fields import ignore
 from studio.ui.widgets.progress_dialog import ProgressDialog
 
@@ -58,11 +58,13 @@ class Importer:
         self._messages, self._preferences = document.messages, preferences
 
     def choose_table(self) -> None:
-        choose_path(self._window, "Import cases", Path.home(), self.import_table, kinds=TABLES)
+        choose_path(
+            self._window, "Import cases", documents_folder(), self.import_table, kinds=TABLES
+        )
 
     def choose_task_table(self) -> None:
         title = "A spreadsheet with a task"
-        choose_path(self._window, title, Path.home(), self._add_task, kinds=TABLES)
+        choose_path(self._window, title, documents_folder(), self._add_task, kinds=TABLES)
 
     def _add_task(self, path: Path) -> None:
         document, parser = self._document, table_parser(path)
@@ -82,17 +84,19 @@ class Importer:
 
     def choose_folder(self) -> None:
         choose_path(
-            self._window, "A folder of pictures or documents", Path.home(), self.import_table
+            self._window, "A folder of pictures or documents", documents_folder(), self.import_table
         )
 
     def choose_prompts(self) -> None:
         kinds = f"Prompt files and project text ({_patterns(sources.READERS)})"
-        choose_path(self._window, "Import a task", Path.home(), self.import_source, kinds=kinds)
+        choose_path(
+            self._window, "Import a task", documents_folder(), self.import_source, kinds=kinds
+        )
 
     def choose_harness_log(self) -> None:
         kinds = "Written with --log_samples (samples_*.jsonl)"
         title = "Any file of the harness's results"
-        choose_path(self._window, title, Path.home(), self._import_logs, kinds=kinds)
+        choose_path(self._window, title, documents_folder(), self._import_logs, kinds=kinds)
 
     def _import_logs(self, path: Path) -> None:
         # A run of the harness leaves a file for each task, and for each of MMLU's subjects.

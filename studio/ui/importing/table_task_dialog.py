@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from studio.core.errors import InputError
-from studio.core.formatting import count, quoted, shortened, when
+from studio.core.formatting import count, quoted, shortened
 from studio.core.setup.answer_format import DateOrder, DecimalMark, FieldType
 from studio.core.setup.project import Scenario
 from studio.core.setup.tools import TOOL_CALL
@@ -35,7 +35,7 @@ from studio.ui.tasks import Failure, Tasks
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import confirm
 from studio.ui.widgets.fields import Dropdown, LineField, ignore
-from studio.ui.widgets.labels import label, show_text
+from studio.ui.widgets.labels import label, show_text, tip
 from studio.ui.widgets.layout import STRETCH, Part, column, framed, row
 from studio.ui.widgets.progress_dialog import ProgressDialog
 
@@ -95,7 +95,7 @@ def _outcome(table: Table, task: TableTask) -> _Outcome:
             f"{count(len(made.scenario.cases), 'case')}. No column holds right answers, so each "
             "model writes a reply, and you list the rules that it must keep."
         )
-        said = [by_rules, _about_files(made), *made.notes, *table.notes]
+        said = [by_rules, _about_files(made), *made.notes]
         return _Outcome(made, {}, "", " ".join(filter(None, said)))
     made = scenario_from_table(table, task)
     scenario, kind = made.scenario, kind_of(made.scenario)
@@ -105,13 +105,11 @@ def _outcome(table: Table, task: TableTask) -> _Outcome:
         _about_files(made),
         kind.description(scenario),
     ]
-    unanswered = len(table.rows) > len(scenario.cases)
-    later = when(unanswered, "Later, Fill a sheet can answer the rows that have no answer yet.")
     return _Outcome(
         made,
         kind.open_points(unsettled),
         kind.format_fault(scenario),
-        " ".join(filter(None, [*summary, *made.notes, later, *table.notes])),
+        " ".join(filter(None, [*summary, *made.notes])),
     )
 
 
@@ -135,7 +133,7 @@ class TableTaskDialog(SheetDialog):
         self._made: TableScenario | None = None
         self._read_as: dict[int, ReadAs] = {}  # by column, where the user has corrected the guess
         self._type_controls: dict[int, Dropdown] = {}
-        self._summary = label(look="small", wrap=True)
+        self._summary, self._reading = label(wrap=True), label(look="small", wrap=True)
         self._dates = Dropdown("Which comes first in a date", lambda _: self._work_out())
         self._dates.display(_DATE_ORDERS.items(), "")
         self._decimal = Dropdown("Decimal mark", lambda _: self._work_out())
@@ -149,14 +147,15 @@ class TableTaskDialog(SheetDialog):
         self._instructions = LineField("What should the model do?", ignore)
         self._instructions.setMaxLength(4000)
 
-        other = Button("Right answers to come, or multiple choice?", self.reject, look="link")
+        other = Button("Set it up by hand instead…", self.reject, look="link")
+        other.setToolTip(tip("For multiple choice, or to type the right answers here later."))
         if other_way:
             other.clicked.connect(lambda: other_way())
 
         parts: list[Part] = [
             self._sheet_options,
             self._grid,
-            self._summary,
+            column(self._summary, self._reading, spacing=4),
             *self._questions.values(),
             self._notice,
             column(label("What should the model do?", "strong"), self._instructions, spacing=4),
@@ -165,7 +164,8 @@ class TableTaskDialog(SheetDialog):
             parts,
             self._last_step,
             about="Each row becomes a case: one test for the models. They are given the columns "
-            "that go in, and their answers are compared with what should come out.",
+            "that go in, and their answers are compared with what should come out. If the sheet "
+            "has no right answers, let no column come out.",
             extra=[other] if other_way else [],
             grow=1,
         )
@@ -176,6 +176,8 @@ class TableTaskDialog(SheetDialog):
     def _show(self, parsed: ParsedSheet) -> None:
         self._read_as, self._type_controls = {}, {}
         super()._show(parsed)
+        if isValid(self):
+            show_text(self._reading, " ".join(parsed.table.notes if parsed.table else ()))
 
     def _role_control(self, at: int, header: str, role: ColumnRole) -> Dropdown:
         choice = Dropdown(f"Use {header_in_words(header)} as", partial(self._choose_role, at))

@@ -26,7 +26,14 @@ from studio.ui.tasks import Failure, Tasks
 from studio.ui.theme import theme
 from studio.ui.welcome.page import WelcomePage
 from studio.ui.widgets.buttons import commit_typing
-from studio.ui.widgets.dialogs import ask_for_new_name, choose_path, confirm, inform, show_error
+from studio.ui.widgets.dialogs import (
+    ask_for_new_name,
+    choose_path,
+    confirm,
+    documents_folder,
+    inform,
+    show_error,
+)
 from studio.ui.widgets.picture_loader import PictureLoader
 
 if TYPE_CHECKING:
@@ -99,7 +106,9 @@ class MainWindow(QMainWindow):
         from studio.exchange.tables import READERS
 
         kinds = f"Spreadsheets and other tables (*{' *'.join(READERS)})"
-        choose_path(self, "Your spreadsheet", Path.home(), self.start_from_table, kinds=kinds)
+        choose_path(
+            self, "Your spreadsheet", documents_folder(), self.start_from_table, kinds=kinds
+        )
 
     def start_from_table(self, path: Path) -> None:
         def read() -> Callable[[], object]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+import platformdirs
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -177,6 +178,11 @@ def show_error(
         unfold()
     dialog.accept_button.setFocus()
     return dialog
+
+
+def documents_folder() -> Path:
+    """Where to start looking for the user's own files."""
+    return folder if (folder := platformdirs.user_documents_path()).is_dir() else Path.home()
 
 
 def choose_path(
