@@ -88,6 +88,7 @@ def test_the_kind_is_worked_out(heading, cells, found):
             [0],
             [1, 2, 3],
         ),
+        ("Mail,,agent\nWhere is my card?,,Ana\nNo PIN came,chase,bob\nPay me,,Ana", [0], []),
         ("Sum,Total\nTwo and two,4\nThree and two,5", [0], [1]),
         ("Satz,Englisch\nGuten Morgen allerseits,Good morning\nGute Nacht,Good night", [0], [1]),
         (

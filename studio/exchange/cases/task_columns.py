@@ -52,6 +52,7 @@ class _Column:
         self.is_tag = bool(stated and stated.kind == "tag")
         self.cells = [as_text(row[at]).strip() for row in rows]
         self.filled = [cell for cell in self.cells if cell]
+        self.is_side_note = at in table.unnamed and len(self.filled) < len(self.cells) / 2
         self.length = fmean(map(len, self.cells))
         self.names_files = bool(self.filled) and all(map(is_file_name, self.filled[:20]))
 
@@ -115,7 +116,8 @@ def _chat_task_columns(table: Table) -> TaskColumns:
 
 
 def _guessed_by_cells(table: Table, positions: list[int]) -> TaskColumns:
-    columns = [each for at in positions if not (each := _Column(table, at)).is_tag]
+    columns = [_Column(table, at) for at in positions]
+    columns = [each for each in columns if not (each.is_tag or each.is_side_note)]
     # Beside a column of running text, file names only say where that came from.
     files = [c for c in columns if c.names_files and not any(map(_is_running_text, columns))]
     columns = [each for each in columns if each in files or (each.filled and not each.names_rows)]
