@@ -127,3 +127,9 @@ def test_only_a_significant_difference_in_ranking_overrules(rejected, significan
 def test_ratings_count_against_the_pass_mark_as_far_as_they_are_sure(right, accepted, action):
     rated = with_ratings(assessed(100, right), np.arange(40.0) < accepted)
     assert recommendation(rated).action == action
+
+
+def test_a_lead_of_two_points_in_the_ratings_does_not_contradict_the_score():
+    rated = with_ratings(assessed(100, 98, 85), np.arange(50.0) >= 1, [1] * 50).ratings
+    assert [each.name for each in rated.estimates] == ["B", "A"]
+    assert rated.ranking_difference is None

@@ -56,6 +56,8 @@ def test_from_a_sheet_without_answers_to_a_verdict_by_rules(user, server, tmp_pa
     assert notes == ["checked exactly", "checked exactly", "by the judge"]
     user.click("Answers")
     user.sees("Breaks “do not promise a refund”. Judge: No. So.")
+    user.click("Test the test")
+    user.sees("With 10 cases, each one moves the score by up to 10%.")
 
 
 def test_rules_are_listed_switched_and_edited(user, server):

@@ -17,6 +17,8 @@ from studio.analysis.scores.standings import ANSWERED, Scores
 from studio.analysis.statistics import ALPHA, FEWEST_CASES, NEGLIGIBLE, paired
 from studio.core.formatting import count, when
 
+LEAST_UNPROVED_GAP = 0.04  # A smaller lead in the ratings that could be luck is not mentioned.
+
 # An answer, the share of its raters who accept it, and its score.
 RandomRating = tuple[SampledAnswer, float, float | None]
 
@@ -91,7 +93,8 @@ def ranking_difference(estimates: Sequence[AcceptableShare]) -> RankingDifferenc
             continue
         significant = _is_clearly_ahead(ahead, overtaken, comb(len(estimates), 2))
         # Where the scores are level, only a clear lead in the ratings is news.
-        if significant or score_gap >= NEGLIGIBLE:
+        visible = ahead.share - overtaken.share >= LEAST_UNPROVED_GAP
+        if significant or (visible and score_gap >= NEGLIGIBLE):
             text = (
                 f"Unlike the score, people's ratings put {ahead.name} ahead of {overtaken.name} "
                 f"({percent(ahead.share)} acceptable against {percent(overtaken.share)})"

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QBoxLayout, QListView
 
 from studio.analysis.answers.case_titles import values_in_brief
 from studio.analysis.audit import WRONG_ANSWER_PASSES, AuditCheck, AuditFinding
+from studio.analysis.conclusions.verdict_wording import ROUND_NUMBERS
 from studio.core.formatting import count
 from studio.operations.run.readiness import SetupProblem
 from studio.ui.state.document import Document
@@ -47,7 +48,18 @@ class FlawsCard(Card):
             for name, check in checks.items()
             if name not in failed
         ]
-        refill(self._list, *found, *others)
+        refill(self._list, *self._few_cases(), *found, *others)
+
+    def _few_cases(self) -> list[QBoxLayout]:
+        """Without this, a page of ticks would seem to vouch for a handful of cases."""
+        cases = sum(case.enabled for case in self._document.scenario.cases)
+        if not 0 < cases < ROUND_NUMBERS[0]:
+            return []
+        text = (
+            f"With {count(cases, 'case')}, each one moves the score by up to {1 / cases:.0%}. "
+            f"Add more, until there are at least {ROUND_NUMBERS[0]}."
+        )
+        return [self._entry("Few cases", text, _FAILED)]
 
     def _entry(
         self, title: str, text: str, look: tuple[str, str], flaw: AuditFinding | None = None
