@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from studio.core.setup.project import find
 from studio.ui.models.server_form import ServerForm
 from tests.support.files import picture, scan, text_pdf, word
 from tests.support.filling import messy_workbook, new_texts
@@ -104,9 +105,9 @@ class Monkey:
         workbook = messy_workbook(folder / "May.xlsx", new_texts(12))
         self._sheets = [folder / "cases.csv", folder / "files.csv", workbook]
 
-    def turn_to(self, page, parts=()):
-        """Keep to this page, if one is named, and prefer its parts of these classes."""
-        self._page, self._parts = page, parts
+    def turn_to(self, page, scenario_id="", parts=()):
+        """If a page is named, keep to it and to the scenario, and prefer parts of these classes."""
+        self._page, self._scenario_id, self._parts = page, scenario_id, parts
         self._uses = Counter()
 
     def act(self):
@@ -141,6 +142,8 @@ class Monkey:
 
     def _stay_on_page(self, workspace):
         bench, luck = workspace.bench, self._chance.random()
+        if find(bench.document.project.scenarios, self._scenario_id):
+            bench.document.show_scenario(self._scenario_id)
         if bench.document.page != self._page:
             self._use(workspace.sidebar.buttons[self._page])
         elif bench.job.busy and luck < (0.6 if bench.job.paused else 0.15):

@@ -1,6 +1,6 @@
 """Counting what random actions in the window have brought about. No label is read."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from studio.ui.actions.action_dialog import ActionDialog
 from studio.ui.improve.commands import ImproveCommands
@@ -12,19 +12,19 @@ _DIALOGS = {PictureViewer: "picture viewed", ActionDialog: "action opened"}
 
 class Reach:
     """Call `observe` after each action. `counts` has the number of times that each thing happened,
-    and `scenarios` the names of those in which it did."""
+    and `scenarios` the names of those that were on view then."""
 
     def __init__(self, user, server):
         self._user, self._server = user, server
-        self.counts, self.scenarios = Counter(), {}
+        self.counts, self.scenarios = Counter(), defaultdict(set)
         self._seen = {}  # by id; holding the objects keeps their ids from being used again
         self._requests = len(server.chats)
         self._document = self._project = None
 
     def observe(self):
-        self._observe_requests()
         if not self._user.window.workspace:
             return
+        self._observe_requests()
         bench = self._user.window.bench
         if bench.runs.under_way:
             self._count("action during a run")
@@ -39,7 +39,7 @@ class Reach:
 
     def _count(self, what):
         self.counts[what] += 1
-        self.scenarios.setdefault(what, set()).add(self._user.scenario.name)
+        self.scenarios[what].add(self._user.scenario.name)
 
     def _once(self, what, thing):
         if thing and (what, id(thing)) not in self._seen:
@@ -57,7 +57,8 @@ class Reach:
                 "conversations sent": GREETING in texts,
                 "actions sent": body.get("tools"),
             }
-            self.counts.update(what for what, held in holds.items() if held)
+            for what in filter(holds.get, holds):
+                self._count(what)
 
     def _observe_filling(self, state):
         self._once("sheet chosen", state.source)

@@ -29,7 +29,7 @@ class Visit(NamedTuple):
     actions: int
     page: str = ""  # without one, a run is started and the monkey goes anywhere
     parts: tuple = ()
-    goals: tuple = ()  # by the end of the full test, each must have happened somewhere
+    goals: tuple = ()  # by the end of the full test, each must have happened in this scenario
 
 
 FILLING = ("sheet chosen", "sheet previewed", "sheet filled", "row reviewed", "sheet saved")
@@ -47,12 +47,15 @@ VISITS = (
     Visit("Conversations", 60, "cases", (HistoryEditor,), ("conversations edited",)),
     Visit("Actions", 60, "cases", (ExpectedCallsEditor,), ("expected calls edited",)),
     Visit("Actions", 70, "scoring", (ActionsCard,), ("action opened", "actions edited")),
-    *(Visit(name, 60, "fill", goals=(f"{name.lower()} sent",)) for name in NEW_KINDS),
-    *(Visit(name, 40, "improve") for name in (*NEW_KINDS, "Fields")),
+    *(
+        Visit(name, 60, "fill", goals=("sheet filled", f"{name.lower()} sent"))
+        for name in NEW_KINDS
+    ),
+    *(Visit(name, 40, "improve", goals=("search finished",)) for name in (*NEW_KINDS, "Fields")),
     Visit("Fields", 60, "fill"),
     *(Visit(name, 145) for name in (*NEW_KINDS, "Fields", "Quiz")),
 )
-MOST_FURTHER_VISITS = 12
+MOST_FURTHER_VISITS = 30
 
 
 @pytest.mark.timeout(1800)
@@ -91,7 +94,7 @@ def test_random_actions(
 
     def make(visit):
         _open_copy(user, original.path, tmp_path / f"copy {len(monkey.done)}.evalstudio", visit)
-        monkey.turn_to(visit.page, visit.parts)
+        monkey.turn_to(visit.page, user.scenario.id, visit.parts)
         end = len(monkey.done) + visit.actions
         while len(monkey.done) < end:
             monkey.act()
@@ -99,17 +102,18 @@ def test_random_actions(
             reach.observe()
 
     def unmet():
-        return [(v, goal) for v in VISITS for goal in v.goals if not reach.counts[goal]]
+        goals = ((visit, goal) for visit in sized(VISITS[:1], VISITS) for goal in visit.goals)
+        return [(v, goal) for v, goal in goals if v.scenario not in reach.scenarios[goal]]
 
     for visit in sized(VISITS[:4], VISITS):
         make(visit)
-    for _ in range(sized(0, MOST_FURTHER_VISITS)):
+    for _ in range(MOST_FURTHER_VISITS):
         for visit, _ in unmet()[:1]:
             make(visit)
     print(f"{len(monkey.done):,} actions, {len(set(monkey.done))} of them different")
     for what, number in sorted(reach.counts.items()):
-        print(f"{number:>6,} {what}", *sorted(reach.scenarios.get(what, ())), sep=" · ")
-    assert [goal for _, goal in sized([], unmet())] == []
+        print(f"{number:>6,} {what}", *sorted(reach.scenarios[what]), sep=" · ")
+    assert [(visit.scenario, goal) for visit, goal in unmet()] == []
     assert len(set(monkey.done)) > sized(100, 250)
     user.window.quit_now()
     for path in tmp_path.glob("**/*.evalstudio"):
