@@ -123,7 +123,7 @@ def test_fields_come_back_typed_and_a_value_that_is_not_in_the_text_is_marked(
     assert first[2:6] == ("Aldi", datetime(2026, 1, 31), 12.5, "yes")
     assert not first[6]
     assert second[6] == "“shop”, “date” and “total” are not in the text."
-    assert "too few tested cases to measure the marks, so nothing is promised" in out
+    assert "Unmarked rows can be wrong too, and nothing is promised" in out
 
 
 def test_the_leader_is_the_default_and_the_lookup_needs_no_model(cli, make_file, server, tmp_path):

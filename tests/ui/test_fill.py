@@ -21,10 +21,10 @@ def test_a_workbook_is_previewed_filled_reviewed_by_keyboard_and_written(
     user.click("Fill a sheet with it")
     user.click("Choose a sheet…")
     user.give_path(messy_workbook(tmp_path / "May.xlsx", texts))
-    user.sees("17 rows, 2 labelled")
+    user.sees("17 rows, 2 with an answer")
     user.click("Preview five rows")
     user.sees("All 15 rows will take about")
-    user.sees("That includes 60 cases with a known answer")
+    user.sees("also answers 60 of your solved cases")
     assert user.find("The first rows", QTableWidget).rowCount() == 5
     user.click("Fill")
     user.sees("15 rows filled, 2 for you to check")
@@ -72,7 +72,7 @@ def test_a_workbook_is_previewed_filled_reviewed_by_keyboard_and_written(
     user.sees("done.xlsx does not have your latest changes")
     assert user.find("The first rows", QTableWidget).item(1, 2).text() == "account"
     user.pick("Accuracy that you need", "80%")
-    user.sees("none marked")
+    user.sees("none left to check")
     assert "Spot-check:" not in user.text()
     user.pick("Model that fills", "No model")
     user.sees("These answers are from your earlier choices")
@@ -121,7 +121,7 @@ def test_the_sheet_that_the_cases_came_from_is_the_default(user, server, tmp_pat
     user.wait_until(lambda: user.window.workspace and user.dialog)
     user.dialog.reject()
     user.click("Fill a sheet")
-    user.sees("30 rows, 24 labelled")
+    user.sees("30 rows, 24 with an answer")
 
 
 def test_answers_for_an_earlier_sheet_do_not_appear_under_a_new_one(
@@ -156,7 +156,7 @@ def test_an_off_topic_row_can_be_left_without_a_label(user, make_file, tmp_path)
     user.click("Fill")
     user.click("Review the marked rows")
     user.press("End", "Return")
-    user.sees("1 row filled, none marked")
+    user.sees("1 row filled, none left to check")
     user.click("Add the checked rows as cases")
     user.sees("or have no answer")
     assert len(user.scenario.cases) == 12

@@ -41,7 +41,7 @@ def saved(user, make_file, server, tmp_path):
         user.sees("3 rows")
         user.settle()
         if ask_all:
-            user.click("Skip the rows that are labelled")
+            user.click("Skip the rows that have an answer")
             user.settle()
         user.click("Fill")
         user.click("Save the filled sheet…")

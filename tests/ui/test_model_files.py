@@ -225,3 +225,16 @@ def test_model_files_in_downloads_are_offered_unless_they_are_unfinished(
     user.sees("In the folder “Downloads”")
     assert "saved" in rows(user)
     assert "unfinished" not in user.text()
+
+
+def test_a_judge_that_needs_a_download_says_so(user):
+    user.click("New project")
+    user.click("Write a reply")
+    user.click("Next: the rules")
+    user.find("Rules")
+    user.type("Be warm")
+    user.click("Create")
+    user.click("Scoring")
+    user.settle()
+    user.pick("Model that judges", f"{plain_name(SMALLEST)} (to download)")
+    assert user.scenario.recipe.judge == f"llama:{SMALLEST}"

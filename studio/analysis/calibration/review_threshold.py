@@ -44,6 +44,7 @@ class ReviewRule:
     threshold: float
     promise: Promise | None = None
     no_promise: str = ""  # the reason why there is none
+    follows_accuracy: bool = True  # asking for another accuracy could change the threshold
 
     @property
     def marks_all(self) -> bool:
@@ -58,26 +59,32 @@ def confidence(signals: Mapping[str, float], used: Sequence[str]) -> float:
     return prod(0.05 + 0.95 * signals.get(name, 1) for name in used)
 
 
+def cases_lacking(choosing: int, judging: int) -> int:
+    """How many new cases it would take to measure a rule, given the sizes of the two halves."""
+    return max(0, FEWEST_TESTED - choosing - judging, FEWEST_TESTED // 2 - judging)
+
+
+def untested_rule(signals: tuple[str, ...], lacking: int) -> ReviewRule:
+    why = (
+        "Unmarked rows can be wrong too, and nothing is promised for them. Measuring how often "
+        f"they are right takes {count(lacking, 'more solved case')}."
+    )
+    return ReviewRule(signals, UNMEASURED_THRESHOLD, no_promise=why, follows_accuracy=False)
+
+
 def review_rule(
     choosing: Sequence[KnownAnswer], judging: Sequence[KnownAnswer], wanted: float
 ) -> ReviewRule:
     """`wanted` is the share of unmarked rows that should be right."""
     usable = [each for each in choosing if not each.always_marked]
     names = tuple(dict.fromkeys(name for each in (*choosing, *judging) for name in each.signals))
-    if len(choosing) + len(judging) < FEWEST_TESTED or len(judging) < FEWEST_TESTED // 2:
-        lacking = max(
-            FEWEST_TESTED - len(choosing) - len(judging), FEWEST_TESTED - 2 * len(judging)
-        )
-        why = (
-            "There are too few tested cases to measure the marks, so nothing is promised for the "
-            f"unmarked rows. Add {count(lacking, 'more case')}."
-        )
-        return ReviewRule(names, UNMEASURED_THRESHOLD, no_promise=why)
+    if lacking := cases_lacking(len(choosing), len(judging)):
+        return untested_rule(names, lacking)
     if len(usable) < FEWEST_UNMARKED:
         why = (
             "Too few tested cases got a usable answer to measure the marks, so nothing is promised."
         )
-        return ReviewRule(names, UNMEASURED_THRESHOLD, no_promise=why)
+        return ReviewRule(names, UNMEASURED_THRESHOLD, no_promise=why, follows_accuracy=False)
     signals = _best_signals(usable, names)
     rule = ReviewRule(signals, _lowest_threshold(usable, signals, wanted))
     if rule.marks_all:

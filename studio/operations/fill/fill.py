@@ -42,7 +42,7 @@ def fill(
     report(Progress("reading the rows"))
     check_task(task)
     task = with_files(task, task.questions, control, report)
-    choosing, judging = split_tested_cases(task)
+    choosing, judging, lacking = split_tested_cases(task)
     tested = [*choosing, *judging]
     with _asking(file, control, patience) as channels:
         replies, counts = replies_to(
@@ -59,8 +59,9 @@ def fill(
     with closing(Measurer(file.measurements, servers, control)) as measurer:
         scored = known_answers(task, tested, replies[: len(tested)], reader, measurer)
     sides = ([scored[c.id] for c in side if c.id in scored] for side in (choosing, judging))
+    corrections = file.corrections.of(task.scenario.id)
     return FilledSheet(
-        task, readings, next(sides), next(sides), counts, file.corrections.of(task.scenario.id)
+        task, readings, next(sides), next(sides), counts, corrections, lacking_cases=lacking
     )
 
 
@@ -83,7 +84,7 @@ def preview(
     with _asking(file, control, UNATTENDED_PATIENCE) as channels:
         replies, _ = replies_to(file, task, cases, servers, channels, report)
     reader, seconds = RowReader(task), None
-    tested = sum(map(len, split_tested_cases(task)))
+    tested = len(split_tested_cases(task).asked)
     # The first request also has to read the prompt's instructions, which the others find cached.
     times = [answers[0].timing.total_seconds for answers in replies[1:] or replies]
     if task.model and (known := [each for each in times if each is not None]):

@@ -30,7 +30,7 @@ COPIED_SHARE = 0.8  # a field is expected in the text if this share of its right
 DOUBTS = {
     "probability": "The model was not sure enough.",
     "repeats": "The model gave another answer when it was asked again.",
-    "neighbours": "Similar solved cases give too little support to this answer.",
+    "neighbours": "Few similar cases have this answer.",
 }
 NOT_ACCURATE_ENOUGH = "Answers like this were not right often enough in the test."
 

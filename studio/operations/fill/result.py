@@ -6,7 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from studio.analysis.calibration.review_threshold import KnownAnswer, ReviewRule, review_rule
+from studio.analysis.calibration.review_threshold import (
+    KnownAnswer,
+    ReviewRule,
+    review_rule,
+    untested_rule,
+)
 from studio.core.formatting import unused_name, when
 from studio.core.setup.project import Case
 from studio.exchange.filled_sheet.new_columns import NewColumns
@@ -35,6 +40,7 @@ class FilledSheet:
     counts: Counter[str]  # of generated, reused and failed answers
     corrections: Mapping[str, Correction]
     accuracy: float = USUAL_ACCURACY
+    lacking_cases: int = 0  # to test the marks; if any are lacking, none was asked
 
     @cached_property
     def headings(self) -> list[str]:
@@ -42,6 +48,9 @@ class FilledSheet:
 
     @cached_property
     def rule(self) -> ReviewRule:
+        if self.lacking_cases:
+            signals = {name for reading in self.readings.values() for name in reading.signals}
+            return untested_rule(tuple(sorted(signals)), self.lacking_cases)
         return review_rule(self.choosing, self.judging, self.accuracy)
 
     @cached_property

@@ -1,5 +1,6 @@
 """What is to be filled, by whom, and the distinct questions that the sheet's rows ask."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -163,6 +164,27 @@ def matched_columns(source: SourceSheet, scenario: Scenario, prompt: Prompt) -> 
     return {name: at for name in names if (at := _column_called(source, name)) is not None}
 
 
+def guessed_columns(source: SourceSheet, scenario: Scenario, prompt: Prompt) -> dict[str, int]:
+    """The matched columns, and any whose heading is a variable's name with words added to its
+    front or dropped from it, such as “Message” for “Customer message”."""
+    found = matched_columns(source, scenario, prompt)
+    taken = {_column_called(source, name) for name in headings_to_find(scenario)}
+    for name in case_variables(scenario, [prompt]):
+        headings = enumerate(source.table.headers)
+        alike = [at for at, text in headings if at not in taken and _end_alike(text, name)]
+        if name not in found and len(alike) == 1:
+            found[name] = alike[0]
+            taken.add(alike[0])
+    return found
+
+
+def _end_alike(first: str, second: str) -> bool:
+    shorter, longer = sorted(
+        (re.findall(r"[^\W_]+", each.casefold()) for each in (first, second)), key=len
+    )
+    return bool(shorter) and longer[-len(shorter) :] == shorter
+
+
 def _column_called(source: SourceSheet, name: str) -> int | None:
     found = [at for at, text in enumerate(source.table.headers) if folded(text) == folded(name)]
     return found[0] if len(found) == 1 else None
@@ -192,6 +214,6 @@ def check_task(task: FillTask) -> None:
             raise InputError(problem.message)
     if not task.questions:
         if replace(task, skip_labelled=False).questions:
-            raise InputError("Every row is labelled already, so there is nothing to fill.")
+            raise InputError("Every row has an answer already. Choose a sheet with rows to fill.")
         names = quoted([task.source.table.headers[at] for at in task.columns.values()])
         raise InputError(f"Every row is empty under {names}, so there is nothing to fill.")

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import NamedTuple
 
-from studio.analysis.calibration.review_threshold import KnownAnswer
+from studio.analysis.calibration.review_threshold import KnownAnswer, cases_lacking
 from studio.analysis.scores.score_format import score_format
 from studio.core.cases.copies import copy_key
 from studio.core.prompts.template import variables
@@ -21,9 +22,18 @@ from studio.scoring.scores import score_of
 MOST_TESTED = 400
 
 
-def split_tested_cases(task: FillTask) -> tuple[list[Case], list[Case]]:
-    """The cases that choose the threshold, and those that judge it. Copies count once, and a case
-    that helped to make the prompt never judges."""
+class CaseSplit(NamedTuple):
+    choosing: list[Case]  # these choose the threshold
+    judging: list[Case]  # and these measure what it achieves
+    lacking: int = 0  # how many more it takes before either is worth asking
+
+    @property
+    def asked(self) -> list[Case]:
+        return [*self.choosing, *self.judging]
+
+
+def split_tested_cases(task: FillTask) -> CaseSplit:
+    """Copies count once, and a case that helped to make the prompt never judges."""
     scenario, used, kind = task.scenario, variables([task.prompt]), kind_of(task.scenario)
     unscored, made_from = {case.id for case in unscorable(scenario)}, set(task.prompt.made_from)
     distinct = {copy_key(case, used): case for case in scenario.cases if case.id not in unscored}
@@ -38,7 +48,9 @@ def split_tested_cases(task: FillTask) -> tuple[list[Case], list[Case]]:
     ]
     judging = unseen[: min(len(ordered), MOST_TESTED) // 2]
     judging_ids = {case.id for case in judging}
-    return [case for case in ordered if case.id not in judging_ids][: MOST_TESTED // 2], judging
+    choosing = [case for case in ordered if case.id not in judging_ids][: MOST_TESTED // 2]
+    lacking = cases_lacking(len(choosing), len(judging))
+    return CaseSplit([], [], lacking) if lacking else CaseSplit(choosing, judging)
 
 
 def known_answers(

@@ -47,6 +47,12 @@ class FillPage(Page):
 
 
 def _words(state: FillState) -> tuple[str, str]:
+    if task := state.filling:
+        rows = count(sum(map(bool, task.row_cases)), "row")
+        return f"Filling {rows}…", (
+            "They appear here when all are done. You can stop, and carry on later. "
+            + _also_asked(state.tested if state.task is task else 0)
+        )
     if filled := state.filled:
         rows = count(sum(map(bool, filled.task.row_cases)), "row")
         about = (
@@ -56,19 +62,22 @@ def _words(state: FillState) -> tuple[str, str]:
             about = f"It is saved as {state.saved_to.name}. Your original stays as it is."
         elif state.saved_to:
             about = f"Save it again: {state.saved_to.name} does not have your latest changes."
-        marked = f"{len(filled.marked):,} for you to check" if filled.marked else "none marked"
+        none = "none left to check" if any(row.checked for row in filled.rows) else "none marked"
+        marked = f"{len(filled.marked):,} for you to check" if filled.marked else none
         return f"{rows} filled, {marked}", about
     if state.preview and state.task:
         seconds, rows = state.preview.seconds, count(sum(map(bool, state.task.row_cases)), "row")
-        about = when(
-            state.preview.tested,
-            f"That includes {count(state.preview.tested, 'case')} with a known answer, which the "
-            "model is also asked, to learn when to trust it.",
-        )
         if seconds is None:
             return "The first rows", f"Fill does all {rows}."
-        return f"All {rows} will take about {duration(seconds)}", about
+        return f"All {rows} will take about {duration(seconds)}", _also_asked(state.preview.tested)
     return "Fill a sheet", (
         "A model answers for every row, and the doubtful ones are marked for you to check. You get "
         "your sheet back as a new file, with the answers in it."
+    )
+
+
+def _also_asked(cases: int) -> str:
+    return when(
+        cases,
+        f"The model also answers {cases:,} of your solved cases, which shows when to trust it.",
     )

@@ -16,7 +16,7 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import choose_path, confirm
 from studio.ui.widgets.fields import Dropdown
 from studio.ui.widgets.labels import label, show_text, tip
-from studio.ui.widgets.layout import STRETCH, Card, row
+from studio.ui.widgets.layout import STRETCH, Card, framed, row
 from studio.ui.widgets.notices import Notice
 
 ACCURACIES = (0.8, 0.9, 0.95, 0.98)
@@ -28,6 +28,9 @@ class ResultCard(Card):
         self._session = session
         self._drawn: FilledSheet | None = None
         self._accuracy = Dropdown("Accuracy that you need", session.set_accuracy)
+        self._accuracy_part = framed(
+            row(label("I need unmarked rows to be right", "strong"), self._accuracy, STRETCH)
+        )
         self._promise, self._spot_check = label(wrap=True), label(wrap=True)
         self._failed, self._outdated = Notice(), Notice()
         self._review = Button(
@@ -44,7 +47,7 @@ class ResultCard(Card):
         )
         self.set_parts(
             self._outdated,
-            row(label("I need unmarked rows to be right", "strong"), self._accuracy, STRETCH),
+            self._accuracy_part,
             self._promise,
             self._spot_check,
             self._failed,
@@ -62,15 +65,16 @@ class ResultCard(Card):
             return
         self._drawn = filled
         self._accuracy.display(((a, f"{a:.0%} of the time") for a in ACCURACIES), filled.accuracy)
-        self._promise.setText(
-            f"{reviewing.promise_in_words(filled)} {reviewing.marks_in_words(filled)}"
-        )
+        self._accuracy_part.setVisible(filled.rule.follows_accuracy)
+        self._promise.setText(reviewing.promise_in_words(filled))
         failed = filled.counts["failed"]
         text = (
             f"{count(failed, 'answer')} failed. A row without an answer is marked with the reason."
         )
         self._failed.say(when(failed, text), "bad", ("Try those again", self._session.fill))
         self._review.setEnabled(bool(filled.marked))
+        self._review.set_primary(bool(filled.marked))
+        self._save.set_primary(not filled.marked)
         self._check.setEnabled(bool(filled.unchecked))
         self._add.setVisible(any(each.checked for each in filled.rows))
 

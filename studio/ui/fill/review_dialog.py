@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from studio.core.formatting import listing
+from studio.core.formatting import listing, when
 from studio.core.setup.attachments import Picture
 from studio.core.setup.project import Case
 from studio.kinds.registry import kind_of
@@ -16,11 +16,12 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialogs import Dialog
 from studio.ui.widgets.fields import Dropdown, LineField, ignore
 from studio.ui.widgets.labels import label, one_line
-from studio.ui.widgets.layout import STRETCH, column, scrolling
+from studio.ui.widgets.layout import GAP, STRETCH, Part, column, row, scrolling
 from studio.ui.widgets.notices import Notice
 from studio.ui.widgets.text import TextBlock, TextField
 from studio.ui.widgets.thumbnails import PictureStrip
 
+SHORT_LINES, LINE_LENGTH = 8, 90  # about what fits above the answers
 Editor = Dropdown | LineField | TextField
 # Takes a row's position and case, what is right for it, and whether the model had that.
 OnChecked = Callable[[int, Case, list[str], bool], object]
@@ -35,7 +36,9 @@ class ReviewDialog(Dialog):
         rows: Sequence[int],
         on_checked: OnChecked,
     ) -> None:
-        super().__init__(window, title, 680)
+        # A long text gets the whole height, with its answers beside it.
+        beside = any(_is_long(filled.rows[at].case) for at in rows)
+        super().__init__(window, title, min(window.width() - 40, 960) if beside else 680)
         self._filled, self._rows, self._on_checked = filled, rows, on_checked
         self._scenario = scenario = filled.task.scenario
         self._at = 0
@@ -63,7 +66,13 @@ class ReviewDialog(Dialog):
         text = scrolling(column(self._pictures, self._text, STRETCH))
         text.setMinimumHeight(110)
         height = 400 + 40 * len(self._editors) + 100 * bool(_pictures_of(filled.rows[rows[0]].case))
-        self.setMinimumHeight(min(window.height() - 60, height))
+        self.setMinimumHeight(min(window.height() - 60, 800 if beside else height))
+        parts: list[Part] = [text, self._why, form]
+        if beside:
+            halves = row(spacing=GAP)
+            halves.addWidget(text, 3)
+            halves.addLayout(column(self._why, form, STRETCH), 2)
+            parts = [halves]
         about = f"Correct the answer if it is wrong. {enter} confirms."
         if any(kind.sheet_options(scenario)):
             about += " Typing the start of a label picks it."
@@ -72,7 +81,7 @@ class ReviewDialog(Dialog):
             about += " Alt+Down skips, and Alt+Up goes back."
             buttons = [Button(name, partial(self._step, by)) for name, (_, by) in steps.items()]
         self.present(
-            [self._place, text, self._why, form],
+            [self._place, *parts],
             "Confirm",
             about=about,
             reject="Close",
@@ -116,14 +125,18 @@ class ReviewDialog(Dialog):
         pictures, title = _pictures_of(row.case), listing(f.name for f in files if f.pictures)
         self._pictures.setVisible(bool(pictures))
         self._pictures.display(title, pictures, self._scenario.picture_size)
-        self._place.setText(
-            f"{self._at + 1:,} of {len(self._rows):,} · row {table.row_numbers[position]:,}"
-        )
+        step = when(len(self._rows) > 1, f" · {self._at + 1:,} of {len(self._rows):,}")
+        self._place.setText(f"Row {table.row_numbers[position]:,}{step}")
         self._why.say(row.review, "warning")
         cells = self._typed.get(position) or self._given(position)
         for editor, text in zip(self._editors, cells, strict=True):
             editor.select(text) if isinstance(editor, Dropdown) else editor.display(text)
         self._editors[0].setFocus()
+
+
+def _is_long(case: Case | None) -> bool:
+    lines = "\n\n".join(case.values.values()).splitlines() if case else []
+    return sum(1 + len(line) // LINE_LENGTH for line in lines) > SHORT_LINES
 
 
 def _pictures_of(case: Case | None) -> list[Picture]:

@@ -20,7 +20,7 @@ from studio.ui.widgets.layout import column, framed
 from studio.ui.widgets.plain_table import PlainTable
 
 ROWS_SHOWN = 100
-WIDEST_COLUMN = 280  # of those beside the question, which takes the rest
+WIDEST_COLUMN = 380  # of those beside the question, which takes the rest
 # A row's position in the sheet, its question, its answer, and any reason to review it.
 Line = tuple[int, Case, Sequence[SheetValue], str]
 

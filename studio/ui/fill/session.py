@@ -27,6 +27,7 @@ from studio.operations.fill.leader import LOOKUP, leader_of
 from studio.operations.fill.result import USUAL_ACCURACY, FilledRow, FilledSheet
 from studio.operations.fill.reviewing import new_cases
 from studio.operations.fill.task import FillTask
+from studio.operations.fill.tested_cases import split_tested_cases
 from studio.running.progress import ProgressCallback
 from studio.store.corrections import Correction
 from studio.store.project_file import ProjectFile
@@ -54,6 +55,8 @@ class FillState:
     accuracy: float = USUAL_ACCURACY
     task: FillTask | None = None  # None while it is being worked out
     problem: str = ""
+    tested: int = 0  # how many solved cases are asked along with the rows
+    filling: FillTask | None = None  # the one under way
     preview: Preview | None = None
     filled: FilledSheet | None = None
     spot_checked: list[bool] = field(default_factory=list)  # whether each row was right
@@ -101,6 +104,16 @@ class FillSession(QObject):
         prompt = prompt or (leader[1] if leader else improved[0])
         return (None if state.model_id == LOOKUP else model), prompt
 
+    @property
+    def overlooked_prompt(self) -> Prompt | None:
+        """An improved prompt that is not the default only because the run on view lacks it."""
+        figures, (model, chosen) = self.review.now.figures, self.choice
+        if self.state.prompt_id or chosen.made_from or not (figures and model):
+            return None
+        tested = {each.id.prompt for each in figures.entrants}
+        improved = (each for each in reversed(self.document.scenario.prompts) if each.made_from)
+        return next((each for each in improved if each.enabled and each.id not in tested), None)
+
     def use(self, model: Model, prompt: Prompt) -> None:
         self.state.model_id, self.state.prompt_id = model.id, prompt.id
         self.document.show_page("fill")
@@ -130,7 +143,7 @@ class FillSession(QObject):
         if (source := state.source) is None:
             return
         matched, skip = (
-            tasks.matched_columns(source, scenario, prompt) | state.columns,
+            tasks.guessed_columns(source, scenario, prompt) | state.columns,
             state.skip_labelled,
         )
         # Corrections are stored under a row's values in this order, so it must not vary.
@@ -142,18 +155,18 @@ class FillSession(QObject):
             return
         self._planned, state.task, state.problem = inputs, None, ""
 
-        def work() -> tuple[FillTask, str]:
+        def work() -> tuple[FillTask, str, int]:
             task = FillTask(source, tasks.prepared(scenario), prompt, model, columns, skip)
             _ = task.own_cells  # The page needs these, even if the task is refused.
             try:
                 tasks.check_task(task)
             except StudioError as error:
-                return task, str(error)
-            return task, ""
+                return task, str(error), 0
+            return task, "", len(split_tested_cases(task).asked) if model else 0
 
-        def done(found: tuple[FillTask, str]) -> None:
+        def done(found: tuple[FillTask, str, int]) -> None:
             if state.source is source:
-                (state.task, state.problem), state.preview = found, None
+                (state.task, state.problem, state.tested), state.preview = found, None
                 self.changed.emit()
 
         self._background.submit(work, done, partial(self._refuse, state), replaces="fill task")
@@ -183,7 +196,7 @@ class FillSession(QObject):
                 show = ("See it", partial(self.document.show_page, "fill"))
                 self._messages.show("The sheet is filled, and ready to save.", "good", show)
 
-        self._start(partial(fill, patience=inf), done)
+        self._start(partial(fill, patience=inf), done, whole=True)
 
     def set_accuracy(self, accuracy: float) -> None:
         self.state.accuracy = accuracy
@@ -248,12 +261,20 @@ class FillSession(QObject):
         self,
         operation: Callable[[ProjectFile, FillTask, Servers, JobControl, ProgressCallback], T],
         done: Callable[[T], object],
+        *,
+        whole: bool = False,
     ) -> None:
-        if (task := self.state.task) is None:
+        state = self.state
+        if (task := state.task) is None:
             return
         library = self._preflight.library
 
+        def finished(result: T) -> None:
+            state.filling = None
+            done(result)
+
         def failed(failure: Failure) -> None:
+            state.filling = None
             self._messages.show_failure(failure)
             if isinstance(failure, Cancelled):
                 self._messages.show(
@@ -262,7 +283,10 @@ class FillSession(QObject):
 
         def begin() -> None:
             work = partial(operation, self.document.file, task, library.servers)
-            self.job.start("Starting", library.with_memory_freed(work), done, failed, pausable=True)
+            state.filling = task if whole else None
+            self.job.start(
+                "Starting", library.with_memory_freed(work), finished, failed, pausable=True
+            )
 
         self._messages.clear()
         [scenario], models = task.setup.scenarios, task.setup.models

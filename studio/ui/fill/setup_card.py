@@ -49,7 +49,7 @@ class SetupCard(Card):
         self._prompt_part = captioned("Prompt", self._prompt)
         self._first_columns, self._more_columns = row(spacing=GAP), column()
         self._skip = CheckBox(
-            "Skip the rows that are labelled", partial(self._set, "skip_labelled")
+            "Skip the rows that have an answer", partial(self._set, "skip_labelled")
         )
         self._preview = Button("Preview five rows", session.preview)
         self._fill = Button("Fill", session.fill, icon="table-edit", look="primary")
@@ -62,7 +62,10 @@ class SetupCard(Card):
             spacing=GAP,
         )
         actions = row(self._skip, STRETCH, self._preview, self._fill)
-        self._details = framed(column(choices, self._more_columns, actions, spacing=GAP))
+        self._improved = Notice()
+        self._details = framed(
+            column(choices, self._more_columns, self._improved, actions, spacing=GAP)
+        )
         top = row(
             IconLabel("file-table-outline"),
             self._file,
@@ -104,6 +107,8 @@ class SetupCard(Card):
         self._model.display(options, model.id if model else LOOKUP)
         self._prompt.display(((each.id, each.name) for each in scenario.prompts), prompt.id)
         self._prompt_part.setVisible(len(scenario.prompts) > 1 and model is not None)
+        self._offer_improved_prompt()
+        self._fill.set_primary(state.filled is None or state.is_outdated)
         self._lay_out_columns(case_variables(scenario, [prompt]))
         self._skip.setChecked(state.skip_labelled)
         if task:
@@ -113,13 +118,20 @@ class SetupCard(Card):
         for button in (self._preview, self._fill):
             button.setEnabled(bool(task) and not (state.problem or session.job.busy))
 
+    def _offer_improved_prompt(self) -> None:
+        if prompt := self._session.overlooked_prompt:
+            text = f"You also have the prompt “{prompt.name}”, which may do better."
+            self._improved.say(text, "info", ("Use it", partial(self._set, "prompt_id", prompt.id)))
+        else:
+            self._improved.hide()
+
     def _size_in_words(self) -> str:
         state = self._session.state
         if state.source is None:
             return when(state.path and not state.problem, "Reading…")
         labelled = sum(map(bool, state.task.own_cells)) if state.task else 0
         return count(len(state.source.table.rows), "row") + when(
-            labelled, f", {labelled:,} labelled"
+            labelled, f", {labelled:,} with an answer"
         )
 
     def _lay_out_columns(self, names: list[str]) -> None:

@@ -36,7 +36,9 @@ def judge_options(
     used = (model.spec for model in generating(models))
     candidates = [*(info.spec for info in _usable(library)), *used, chosen]
     specs = list(dict.fromkeys(filter(None, candidates)))
-    return list(zip(specs, short_labels(list(map(Model, specs))), strict=True))
+    absent = {info.spec for info in library.offered if info.downloadable}
+    named = zip(specs, short_labels(list(map(Model, specs))), strict=True)
+    return [(spec, name + when(spec in absent, " (to download)")) for spec, name in named]
 
 
 def judge_warning(library: ModelLibrary, scenario: Scenario, models: Sequence[Model]) -> str:

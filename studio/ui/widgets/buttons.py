@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from studio.ui.theme import theme
-from studio.ui.widgets.labels import ElidedLabel, IconLabel, label, literal, tip
+from studio.ui.widgets.labels import ElidedLabel, IconLabel, label, literal, restyle, tip
 from studio.ui.widgets.layout import GAP, STRETCH, column, row
 
 
@@ -69,6 +69,10 @@ class Button(QPushButton):
 
     def set_icon(self, name: str) -> None:
         self._icon = name
+        self._recolour()
+
+    def set_primary(self, primary: bool) -> None:
+        restyle(self, "look", "primary" if primary else "")
         self._recolour()
 
     def with_menu(self) -> QMenu:
