@@ -14,7 +14,7 @@ import chardet
 from studio.core.errors import InputError
 from studio.core.formatting import when
 from studio.core.limits import MAX_FILE_BYTES, MAX_NESTING, MAX_UNPACKED_BYTES, require_at_most
-from studio.core.system.drafts import draft_of
+from studio.core.system.atomic_write import atomic_write
 
 # Given more to choose from, chardet takes a short Western file for Greek or Icelandic.
 _ENCODINGS = (
@@ -121,7 +121,7 @@ def replacing(path: Path, *, make_folder: bool = False) -> Iterator[Path]:
     try:
         if make_folder:
             path.parent.mkdir(parents=True, exist_ok=True)
-        with draft_of(path) as draft:
+        with atomic_write(path) as draft:
             yield draft
     except OSError as error:
         # Windows refuses to replace a file that another program has open.

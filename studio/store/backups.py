@@ -12,10 +12,9 @@ from pathlib import Path
 from studio.core.errors import DamagedFile, StudioError
 from studio.core.formatting import count
 from studio.core.ids import digest
-from studio.core.system.drafts import draft_of
+from studio.core.system.atomic_write import atomic_write
 from studio.core.system.folders import data_folder
 from studio.store.file_state import missing_bytes
-from studio.store.locks import ProjectLock
 from studio.store.sqlite_uri import sqlite_uri
 
 INTERVAL = timedelta(minutes=30)
@@ -151,7 +150,7 @@ def copy_database(source: sqlite3.Connection, path: Path, series: str = "") -> N
     """Copy with SQLite's backup API, which gives a consistent copy even during a write."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with draft_of(path, series) as draft, closing(sqlite3.connect(draft)) as copy:
+        with atomic_write(path, series) as draft, closing(sqlite3.connect(draft)) as copy:
             source.backup(copy)
             # Check it, because a damaged backup would push out a sound one.
             if (fault := copy.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
@@ -175,12 +174,7 @@ def copy_not_written(path: Path, error: Exception) -> StudioError:
 def back_up(source: sqlite3.Connection, project: Path, reason: str = "") -> None:
     """Backups with a reason are never deleted. Timed ones thin to the newest few and one a day."""
     name = f"{datetime.now():{_STAMP}} {reason}".strip() + ".evalstudio"
-    lock = ProjectLock(project, "backup")
-    try:
-        # The draft of an earlier backup is cleared away, unless another process is writing it.
-        copy_database(source, backups_folder(project) / name, "backup" if lock.take() else "")
-    finally:
-        lock.release()
+    copy_database(source, backups_folder(project) / name, series="backup")
     with suppress(OSError):
         _record_origin(project)
     timed = [each for each in backups(project) if not each.reason]

@@ -8,7 +8,7 @@ from typing import Self
 
 from studio.core.errors import DamagedFile, InputError, StorageError, StudioError
 from studio.core.setup.project import Project
-from studio.core.system.drafts import draft_of
+from studio.core.system.atomic_write import atomic_write
 from studio.store.answers import Answers
 from studio.store.attachments import Attachments
 from studio.store.backups import (
@@ -131,7 +131,7 @@ class ProjectFile:
             raise InputError(f"{path.name} is open in another window. Choose another name.")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            with draft_of(path) as draft:
+            with atomic_write(path) as draft:
                 return self._write_copy(draft, project)
         except OSError as error:
             raise copy_not_written(path, error) from error

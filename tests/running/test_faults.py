@@ -48,8 +48,8 @@ def assert_can_be_finished(file, server, kept):
 
 
 def test_the_app_killed_at_any_moment(tmp_path, sized):
-    counts = kill_again_and_again(tmp_path, kills=sized(4, 20), size=sized(4, 16))
-    assert [each["kills"] for each in counts.values()] == [sized(1, 5)] * 4
+    counts = kill_again_and_again(tmp_path, kills=sized(8, 20), size=sized(4, 16))
+    assert sum(each["while asking"] + each["while committing"] for each in counts.values()) > 1
 
 
 def trickle(line):

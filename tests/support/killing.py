@@ -38,26 +38,26 @@ MOST_KILLS_A_COPY = 9
 
 def kill_again_and_again(folder, kills, seed=0, size=16):
     """Share the kills among the commands. Return, for each, the counts of what happened."""
-    chance, counts = random.Random(seed), {}
+    rng, counts = random.Random(seed), {}
     for number, job in enumerate(JOBS):
         (original := folder / job.__name__).mkdir()
         with _serving(folder):
             command = job(original, size)
-        expected = Trial(command, original, "undisturbed").finish()
+        expected = JobCopy(command, original, "undisturbed").finish()
         share = len(range(number, kills, len(JOBS)))
         seen = counts[job.__name__] = Counter()
         while left := share - seen["kills"]:
-            trial = Trial(command, original, f"copy {seen['copies']}", expected)
-            for moment in _moments(chance, min(left, chance.randint(2, MOST_KILLS_A_COPY))):
-                seen.update(trial.kill(moment, chance))
-            trial.finish()
+            copy = JobCopy(command, original, f"copy {seen['copies']}", expected)
+            for moment in _moments(rng, min(left, rng.randint(2, MOST_KILLS_A_COPY))):
+                seen.update(copy.kill(moment, rng))
+            copy.finish()
             seen["copies"] += 1
     return counts
 
 
-def _moments(chance, kills):
+def _moments(rng, kills):
     late = list(MOMENTS)[-2:]
-    chosen = chance.choices(list(MOMENTS), list(MOMENTS.values()), k=kills)
+    chosen = rng.choices(list(MOMENTS), list(MOMENTS.values()), k=kills)
     return sorted(chosen, key=lambda moment: (moment in late, moment == late[-1]))
 
 
@@ -76,8 +76,8 @@ def _serving(home, seconds_an_answer=0):
             yield server
 
 
-class Trial:
-    """A command in a copy of its folder. `expected` is a trial that finished undisturbed."""
+class JobCopy:
+    """A command in a copy of its folder. `expected` is a copy that finished undisturbed."""
 
     def __init__(self, command, original, name, expected=None):
         self._command, self._original, self._expected = command, original, expected
@@ -88,7 +88,7 @@ class Trial:
         self._start_up = 1.0
         self.rows = stored_rows(self._folder / PROJECT)
 
-    def kill(self, moment, chance):
+    def kill(self, moment, rng):
         """Start the command and kill it. Yield words for what happened."""
         with (
             _serving(self._root / "home", SECONDS_AN_ANSWER) as server,
@@ -99,7 +99,7 @@ class Trial:
             ) as process,
         ):
             try:
-                self._wait_for(moment, chance, server, process)
+                self._wait_for(moment, rng, server, process)
             finally:
                 status = process.poll()
                 process.kill()
@@ -123,7 +123,7 @@ class Trial:
             assert main(self._words) == 0, errors.getvalue()
         assert self._check(len(server.chats)) == 0, "An answer was asked for and not stored"
         self.result = json.loads(printed.getvalue())
-        for varying in ("run", "generated", "reused", "scenarios"):  # The last holds times.
+        for varying in ("run", "generated", "reused", "scenarios"):  # Scenarios hold times.
             self.result.pop(varying, None)
         if expected := self._expected:
             for name in COMPARABLE:
@@ -157,7 +157,7 @@ class Trial:
             assert self.output() in (None, self._expected.output()), "The output is not whole"
         return asked - (self.rows["answers"].total() - before["answers"].total())
 
-    def _wait_for(self, moment, chance, server, process):
+    def _wait_for(self, moment, rng, server, process):
         def until(condition):
             while not condition() and process.poll() is None:
                 assert time.monotonic() - began < 120, "The command hangs"
@@ -165,25 +165,25 @@ class Trial:
 
         began = time.monotonic()
         if moment == "starting":
-            time.sleep(chance.uniform(0.5, 1.1) * self._start_up)
+            time.sleep(rng.uniform(0.5, 1.1) * self._start_up)
             return
         until(lambda: server.headers)
         self._start_up = time.monotonic() - began
         left = self._expected.rows["answers"].total() - self.rows["answers"].total()
         early = moment in ("asking", "committing")
-        after = round(left * chance.random() ** 2) if early else left
+        after = round(left * rng.random() ** 2) if early else left
         until(lambda: len(server.chats) >= after)
         if moment == "asking":
-            time.sleep(chance.uniform(0, SECONDS_AN_ANSWER))
+            time.sleep(rng.uniform(0, SECONDS_AN_ANSWER))
         elif moment == "committing":
             until(self._journal.exists)
-            time.sleep(chance.uniform(0, 0.002))
+            time.sleep(rng.uniform(0, 0.002))
         elif moment == "finishing":
-            time.sleep(chance.uniform(0, 0.15))
+            time.sleep(rng.uniform(0, 0.15))
         else:
             before = self._written_files()
             until(lambda: self._written_files() - before)
-            time.sleep(chance.choice([0, 0.002]))
+            time.sleep(rng.choice([0, 0.002]))
 
     def _written_files(self):
         folders = (self._folder, *self._root.glob("home/backups/*"))

@@ -16,7 +16,7 @@ from studio.ui.cases.value_editor import ValueEditor
 from studio.ui.scoring.actions_card import ActionsCard
 from tests.support.mixed_project import CAPABILITIES, mixed_project, mixed_reply
 from tests.support.monkey import Monkey
-from tests.support.monkey_reach import Reach
+from tests.support.monkey_coverage import Coverage
 from tests.support.projects import choice_project, run
 
 SEED = int(os.environ.get("MONKEY_SEED", "0"))
@@ -29,7 +29,7 @@ class Visit(NamedTuple):
     actions: int
     page: str = ""  # without one, a run is started and the monkey goes anywhere
     parts: tuple = ()
-    goals: tuple = ()  # by the end of the full test, each must have happened in this scenario
+    goals: tuple = ()  # each must happen in this scenario; in the quick test, only the first
 
 
 FILLING = ("sheet chosen", "sheet previewed", "sheet filled", "row reviewed", "sheet saved")
@@ -89,7 +89,7 @@ def test_random_actions(
     original.save(replace(project, sample=6))
     original.close()
 
-    server.reply, reach = reply, Reach(user, server)
+    server.reply, coverage = reply, Coverage(user, server)
     monkey = Monkey(user, random.Random(SEED), server.address, tmp_path, wait)
 
     def make(visit):
@@ -99,20 +99,20 @@ def test_random_actions(
         while len(monkey.done) < end:
             monkey.act()
             qtbot.wait(1)
-            reach.observe()
+            coverage.observe()
 
     def unmet():
-        goals = ((visit, goal) for visit in sized(VISITS[:1], VISITS) for goal in visit.goals)
-        return [(v, goal) for v, goal in goals if v.scenario not in reach.scenarios[goal]]
+        goals = ((visit, goal) for visit in visits for goal in visit.goals[: sized(1, None)])
+        return [(v, goal) for v, goal in goals if v.scenario not in coverage.scenarios[goal]]
 
-    for visit in sized(VISITS[:4], VISITS):
+    for visit in (visits := sized(VISITS[:4], VISITS)):
         make(visit)
     for _ in range(MOST_FURTHER_VISITS):
         for visit, _ in unmet()[:1]:
             make(visit)
     print(f"{len(monkey.done):,} actions, {len(set(monkey.done))} of them different")
-    for what, number in sorted(reach.counts.items()):
-        print(f"{number:>6,} {what}", *sorted(reach.scenarios[what]), sep=" · ")
+    for what, number in sorted(coverage.counts.items()):
+        print(f"{number:>6,} {what}", *sorted(coverage.scenarios[what]), sep=" · ")
     assert [(visit.scenario, goal) for visit, goal in unmet()] == []
     assert len(set(monkey.done)) > sized(100, 250)
     user.window.quit_now()

@@ -3,9 +3,7 @@ import subprocess
 import sys
 from contextlib import closing
 
-import pytest
-
-from studio.core.system.drafts import draft_of
+from studio.core.system.atomic_write import atomic_write
 from studio.exchange.files import writing
 from studio.store.backups import back_up, backups, backups_folder
 from tests.support.projects import echo_project
@@ -65,13 +63,10 @@ def test_a_backup_leaves_alone_one_that_is_being_written(make_file):
     assert [each.contents for each in backups(file.path)] == ["3 cases, 0 runs"] * 2
 
 
-def test_two_writers_of_one_file_never_mix_their_bytes(tmp_path):
-    first, second = draft_of(out := tmp_path / "out"), draft_of(out)
-    first.__enter__().write_text("first")
-    with second as draft:
-        draft.write_text("sec")
-        with pytest.raises(FileNotFoundError):
-            first.__exit__(None, None, None)
-        assert not out.exists()
-        draft.write_text("second")
-    assert (out.read_text(), list(tmp_path.iterdir())) == ("second", [out])
+def test_two_writers_of_one_file_both_succeed_and_the_last_one_wins(tmp_path):
+    with atomic_write(out := tmp_path / "out") as slower:
+        slower.write_text("slower")
+        with atomic_write(out) as quicker:
+            quicker.write_text("quicker")
+        assert out.read_text() == "quicker"
+    assert (out.read_text(), list(tmp_path.iterdir())) == ("slower", [out])

@@ -10,7 +10,7 @@ from tests.support.mixed_project import DOCUMENT_TEXT, GREETING
 _DIALOGS = {PictureViewer: "picture viewed", ActionDialog: "action opened"}
 
 
-class Reach:
+class Coverage:
     """Call `observe` after each action. `counts` has the number of times that each thing happened,
     and `scenarios` the names of those that were on view then."""
 
