@@ -25,6 +25,9 @@ def build(root: Path, dist: Path) -> Path:
     install_tools("binutils")
     assemble(LINUX, root / _HOME[1:], _HOME)
     strip_symbols(root / _HOME[1:] / "python")
+    # A company may have added its own authority to the system's certificates.
+    (certificates := root / _HOME[1:] / "python/ssl/cert.pem").unlink()
+    certificates.symlink_to("/etc/ssl/certs/ca-certificates.crt")
     for place, source in _FILES.items():
         (root / place[1:]).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source, root / place[1:])

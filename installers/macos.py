@@ -12,7 +12,7 @@ from start import OLDEST_MACOS
 from studio import __version__
 
 _APP = "Eval Studio.app"
-_PROGRAM_MARKS = (b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")  # Mach-O, for one or more processors
+_MACH_O_MAGIC = (b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")  # for one or more processors
 
 
 def build(folder: Path, dist: Path) -> Path:
@@ -24,7 +24,7 @@ def build(folder: Path, dist: Path) -> Path:
     shutil.copy(TEMPLATES / "launcher.sh", contents / "Resources" / "eval-studio")
     (contents / "MacOS").mkdir()
     shutil.copy(TEMPLATES / "app.sh", contents / "MacOS" / "eval-studio")
-    facts = {
+    info = {
         "CFBundleName": "Eval Studio",
         "CFBundleIdentifier": "org.eval-studio.app",
         "CFBundleShortVersionString": __version__,
@@ -35,7 +35,7 @@ def build(folder: Path, dist: Path) -> Path:
         "LSArchitecturePriority": ["arm64"],  # or macOS would start the script under Rosetta
         "LSMinimumSystemVersion": f"{OLDEST_MACOS[0]}.0",
     }
-    (contents / "Info.plist").write_bytes(plistlib.dumps(facts))
+    (contents / "Info.plist").write_bytes(plistlib.dumps(info))
     if identity := os.environ.get("MACOS_SIGNING_IDENTITY"):
         _sign(contents.parent, identity)
     (folder / "Applications").symlink_to("/Applications")
@@ -48,12 +48,12 @@ def build(folder: Path, dist: Path) -> Path:
 def _sign(app: Path, identity: str) -> None:
     """Each program and library is signed first, and then the app that holds them."""
     sign = ("codesign", "--force", "--timestamp", "--options", "runtime", "--sign", identity)
-    for path in (*filter(_is_program, app.rglob("*")), app):
+    for path in (*filter(_is_mach_o, app.rglob("*")), app):
         run(*sign, "--entitlements", TEMPLATES / "entitlements.plist", path)
 
 
-def _is_program(path: Path) -> bool:
+def _is_mach_o(path: Path) -> bool:
     if path.is_symlink() or not path.is_file():
         return False
     with path.open("rb") as file:
-        return file.read(4) in _PROGRAM_MARKS
+        return file.read(4) in _MACH_O_MAGIC

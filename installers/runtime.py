@@ -8,7 +8,8 @@ from installers.licences import collect_licences
 from installers.systems import LINUX, PYTHON_VERSION, WINDOWS, System
 from installers.tools import BUILD, CHECKOUT, create_environment, run_tool
 from installers.trimming import trim
-from studio.core.system.bundled import INSTALLER_MARK
+from start import OLDEST_MACOS
+from studio.core.system.bundled import INSTALLER_MARKER
 
 _CONSTRAINTS = CHECKOUT / "constraints.txt"
 
@@ -16,19 +17,20 @@ _CONSTRAINTS = CHECKOUT / "constraints.txt"
 def assemble(system: System, folder: Path, installed_at: str) -> None:
     """Fills `folder`/python and `folder`/licences."""
     python = folder / "python"
-    library = python / system.library
+    library = python / system.stdlib
     options = ["--platform", system.conda_platform, "--always-copy"]
-    if system is not WINDOWS:  # OpenSSL looks for its settings there
+    if system is not WINDOWS:  # OpenSSL needs the full path of its settings
         options += ["--relocate-prefix", f"{installed_at}/python"]
     create_environment(python, f"python={PYTHON_VERSION}", *options)
-    # The app does not need pip. Built on Linux, a Windows Python has it in Linux's place for it.
+    # The app does not need pip. We search for its folder, which differs in a cross-build.
     for packages in list(python.rglob("site-packages")):
         shutil.rmtree(packages)
     _install_app(system, library / "site-packages")
-    (library / "site-packages/studio/bundled" / INSTALLER_MARK.name).touch()
+    (library / "site-packages/studio/bundled" / INSTALLER_MARKER.name).touch()
     collect_licences(python, library / "site-packages", folder / "licences")
     trim(python, library)
-    # The installed folder may be read-only, and installers do not keep the files' times.
+    # The installed folder may be read-only, so the code is compiled now. Installers do not keep
+    # the files' times, so Python must not compare them.
     compiling = ("-m", "compileall", "-qf", "-j0", "--invalidation-mode", "unchecked-hash")
     run_tool("python", *compiling, "-s", folder, library)
 
@@ -40,7 +42,7 @@ def _install_app(system: System, target: Path) -> None:
         *("--python-platform", system.wheel_platform, "--target", target),
         *(_cpu_torch(wheels) if system is LINUX else ()),
         *("--constraint", _CONSTRAINTS.name, "--refresh-package", "eval-studio", "."),
-        MACOSX_DEPLOYMENT_TARGET="14.0",
+        MACOSX_DEPLOYMENT_TARGET=f"{OLDEST_MACOS[0]}.0",
     )
 
 

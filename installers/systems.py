@@ -10,10 +10,10 @@ class System:
     name: str
     conda_platform: str
     wheel_platform: str  # as uv names it
-    library: str  # the folder of Python's standard library
+    stdlib: str  # its folder
 
 
-_POSIX_LIBRARY = f"lib/python{PYTHON_VERSION}"
-LINUX = System("linux", "linux-64", "x86_64-manylinux_2_34", _POSIX_LIBRARY)
+_POSIX_STDLIB = f"lib/python{PYTHON_VERSION}"
+LINUX = System("linux", "linux-64", "x86_64-manylinux_2_34", _POSIX_STDLIB)
 WINDOWS = System("windows", "win-64", "x86_64-pc-windows-msvc", "Lib")
-MACOS = System("macos", "osx-arm64", "aarch64-apple-darwin", _POSIX_LIBRARY)
+MACOS = System("macos", "osx-arm64", "aarch64-apple-darwin", _POSIX_STDLIB)

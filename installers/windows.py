@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from installers.runtime import assemble
-from installers.systems import WINDOWS
+from installers.systems import PYTHON_VERSION, WINDOWS
 from installers.tools import TEMPLATES, install_tools, run_tool, write_icon
 from studio import __version__
 
@@ -13,7 +13,8 @@ def build(folder: Path, dist: Path) -> Path:
     install_tools("nsis")
     assemble(WINDOWS, folder, "")
     # With this file, Python ignores the user's own packages and PYTHONPATH.
-    (folder / "python" / "python311._pth").write_text("Lib\nDLLs\nLib/site-packages\n")
+    paths = folder / "python" / f"python{PYTHON_VERSION.replace('.', '')}._pth"
+    paths.write_text("Lib\nDLLs\nLib/site-packages\n")
     write_icon(folder / "eval-studio.ico")
     shutil.copy(TEMPLATES / "eval-studio.cmd", folder)
     installer = dist / f"eval-studio-{__version__}-setup.exe"

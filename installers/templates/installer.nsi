@@ -6,7 +6,6 @@ RequestExecutionLevel user
 SetCompressor zlib
 Name "Eval Studio"
 OutFile "${OUTPUT}"
-InstallDir "$LOCALAPPDATA\Programs\Eval Studio"
 
 !define UNINSTALL_KEY "Software\Microsoft\Windows\CurrentVersion\Uninstall\EvalStudio"
 !define FILE_TYPE "Software\Classes\EvalStudio.Project"
@@ -14,8 +13,14 @@ InstallDir "$LOCALAPPDATA\Programs\Eval Studio"
 ; pythonw opens no console window.
 !define PYTHON "$INSTDIR\python\pythonw.exe"
 
+InstallDir "$LOCALAPPDATA\Programs\Eval Studio"
+; An upgrade goes where the earlier version is.
+InstallDirRegKey HKCU "${UNINSTALL_KEY}" "InstallLocation"
+
 !include LogicLib.nsh
 !include MUI2.nsh
+!include WinVer.nsh
+!include x64.nsh
 !define MUI_ICON "${SOURCE}\eval-studio.ico"
 !define MUI_UNICON "${SOURCE}\eval-studio.ico"
 !define MUI_WELCOMEPAGE_TEXT "This installs Eval Studio for you alone. It needs no administrator."
@@ -28,6 +33,19 @@ InstallDir "$LOCALAPPDATA\Programs\Eval Studio"
 !insertmacro MUI_UNPAGE_CONFIRM
 !insertmacro MUI_UNPAGE_INSTFILES
 !insertmacro MUI_LANGUAGE English
+
+!macro Refuse REASON
+  MessageBox MB_ICONSTOP "${REASON}" /SD IDOK
+  SetErrorLevel 2
+  Quit
+!macroend
+
+Function .onInit
+  ${IfNot} ${RunningX64}
+  ${OrIfNot} ${AtLeastWin10}
+    !insertmacro Refuse "Eval Studio needs the 64-bit version of Windows 10 or newer."
+  ${EndIf}
+FunctionEnd
 
 ; Only the folders that an installer made are removed, never others beside them.
 !macro RemoveProgram
@@ -53,6 +71,13 @@ InstallDir "$LOCALAPPDATA\Programs\Eval Studio"
 !macroend
 
 Section
+  ; The uninstaller deletes these two folders, so they must not be the user's own.
+  ${IfNot} ${FileExists} "$INSTDIR\eval-studio.cmd"
+    ${If} ${FileExists} "$INSTDIR\python"
+    ${OrIf} ${FileExists} "$INSTDIR\licences"
+      !insertmacro Refuse "$INSTDIR already has a folder called python or licences. Move it, or install elsewhere."
+    ${EndIf}
+  ${EndIf}
   !insertmacro RemoveProgram
   SetOutPath "$INSTDIR"
   File /r "${SOURCE}\*"
@@ -71,6 +96,7 @@ Section
   WriteRegStr HKCU "${UNINSTALL_KEY}" "DisplayName" "Eval Studio"
   WriteRegStr HKCU "${UNINSTALL_KEY}" "DisplayVersion" "${VERSION}"
   WriteRegStr HKCU "${UNINSTALL_KEY}" "DisplayIcon" "${ICON}"
+  WriteRegStr HKCU "${UNINSTALL_KEY}" "InstallLocation" "$INSTDIR"
   WriteRegStr HKCU "${UNINSTALL_KEY}" "Publisher" "The Eval Studio authors"
   WriteRegStr HKCU "${UNINSTALL_KEY}" "UninstallString" '"$INSTDIR\Uninstall.exe"'
   WriteRegDWORD HKCU "${UNINSTALL_KEY}" "EstimatedSize" ${SIZE}

@@ -1,6 +1,6 @@
 """Uses an installed Eval Studio, with no network. Run it with the installed Python:
 
-    PYTHON accept.py LAUNCHER MODELS SCRATCH [CHECK…]
+    PYTHON accept.py LAUNCHER MODELS SCRATCH [--except] [CHECK…]
 
 LAUNCHER is the `eval-studio` command, and MODELS is a folder from `fetch_models.py`.
 On Windows, the variable NETWORK_SHARE names a folder such as \\\\server\\share.
@@ -28,7 +28,7 @@ sys.path.append(str(CHECKOUT))  # last, so that `studio` is the installed one
 import psutil  # noqa: E402
 
 import studio  # noqa: E402
-from studio.core.system.bundled import INSTALLER_MARK  # noqa: E402
+from studio.core.system.bundled import INSTALLER_MARKER  # noqa: E402
 from studio.store.sqlite_uri import sqlite_uri  # noqa: E402
 from tests.support.loopback import free_port  # noqa: E402
 from tests.support.scripted_ollama import HANG, question  # noqa: E402
@@ -79,14 +79,14 @@ def still_running(pids):
 
 def every_module_imports():
     assert Path(studio.__file__).is_relative_to(sys.prefix)
-    assert INSTALLER_MARK.exists()
+    assert INSTALLER_MARKER.exists()
     for module in pkgutil.walk_packages(studio.__path__, "studio."):
         # The engine's programs start when they are imported, and the later checks run them.
         if not module.name.startswith(("studio.__main__", "studio.engine.child.")):
             importlib.import_module(module.name)
 
 
-def what_is_loaded_on_need_is_there():
+def lazy_imports_work():
     """Trimming must leave what a function imports when it is called, and what Qt's plugins need."""
     from PySide6.QtCore import QLibraryInfo, QPluginLoader
 
@@ -189,12 +189,11 @@ def a_killed_run_carries_on():
 
 def a_file_that_is_open_elsewhere_is_not_lost():
     project, out = new_project("open"), Path("open.yaml")
-    command("export", project, out)
-    before = out.read_bytes()
+    out.write_text("earlier")
     with out.open("rb"):
         said = command("export", project, out, status=2 if os.name == "nt" else 0)
     assert ("close it there" in said) == (os.name == "nt")
-    assert out.read_bytes() == before
+    assert (out.read_text("utf-8") == "earlier") == (os.name == "nt")
     assert not list(Path().glob(".*.part"))
 
 
@@ -260,7 +259,7 @@ def bertscore_and_the_other_metrics_are_computed():
 
 CHECKS = (
     every_module_imports,
-    what_is_loaded_on_need_is_there,
+    lazy_imports_work,
     the_window_opens_the_examples,
     a_double_click_opens_a_project,
     any_text_reaches_a_pipe,
@@ -274,6 +273,14 @@ CHECKS = (
     a_transformers_model_answers,
     bertscore_and_the_other_metrics_are_computed,
 )
+
+
+def chosen_checks(words):
+    by_name = {check.__name__: check for check in CHECKS}
+    named = [by_name[word] for word in words if word != "--except"]
+    return (
+        [each for each in CHECKS if each not in named] if "--except" in words else named or CHECKS
+    )
 
 
 def main():
@@ -292,9 +299,7 @@ def main():
     failed = False
     with ScriptedOpenAi() as not_ollama:  # so that the user's own Ollama is never reached
         os.environ["OLLAMA_HOST"] = not_ollama.address
-        for check in CHECKS:
-            if sys.argv[4:] and check.__name__ not in sys.argv[4:]:
-                continue
+        for check in chosen_checks(sys.argv[4:]):
             try:
                 began = time.monotonic()
                 check()

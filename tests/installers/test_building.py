@@ -34,7 +34,7 @@ def template(name):
 def left_by_trimming(python, system, names):
     for name in names:
         write(python, name)
-    trimming.trim(python, python / system.library)
+    trimming.trim(python, python / system.stdlib)
     return [name for name in names if (python / name).exists()]
 
 
@@ -58,7 +58,7 @@ def test_trimming_takes_only_what_is_never_loaded(tmp_path, system):
         "PySide6/Linguist.app/Contents/Info.plist",
         "qtawesome/fonts/phosphor-1.3.0.ttf",
     ]
-    packages = f"{system.library}/site-packages/"
+    packages = f"{system.stdlib}/site-packages/"
     left = left_by_trimming(tmp_path, system, [packages + name for name in needed + unused])
     assert left == [packages + name for name in needed]
 
@@ -66,7 +66,7 @@ def test_trimming_takes_only_what_is_never_loaded(tmp_path, system):
 def test_trimming_leaves_no_broken_link(tmp_path, symbolic_links):
     write(tmp_path, "share/terminfo")
     (tmp_path / "terminfo").symlink_to("share/terminfo")
-    trimming.trim(tmp_path, tmp_path / LINUX.library)
+    trimming.trim(tmp_path, tmp_path / LINUX.stdlib)
     assert list(tmp_path.iterdir()) == []
 
 

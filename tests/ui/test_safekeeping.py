@@ -257,7 +257,7 @@ def test_the_launcher_starts_the_app_from_an_awkward_path(user, tmp_path, monkey
 
 @pytest.fixture(params=[False, True])
 def installed(request, tmp_path, monkeypatch):
-    monkeypatch.setattr(menus, "INSTALLER_MARK", mark := tmp_path / "mark")
+    monkeypatch.setattr(menus, "INSTALLER_MARKER", mark := tmp_path / "mark")
     if request.param:
         mark.touch()
     return request.param

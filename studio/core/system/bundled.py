@@ -9,4 +9,4 @@ _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.pa
 RESOURCES = _ROOT / "resources"
 EXAMPLES = _ROOT / "projects"
 MANUAL = _ROOT / "docs"
-INSTALLER_MARK = _ROOT / "from-installer"  # an empty file, which only an installer's copy has
+INSTALLER_MARKER = _ROOT / "from-installer"  # an empty file, which only an installer's copy has

@@ -51,10 +51,7 @@ def serve() -> None:
 
 def _explanation(error: Exception, module: str) -> str:
     if "pip install" in str(error):  # the advice of transformers, which our users cannot follow
-        return (
-            "This model needs a library that Eval Studio does not include. Choose another model, "
-            "or a GGUF file of this one."
-        )
+        return "This model needs a library that Eval Studio does not include. Choose another model."
     summary = str(error).strip().partition("\n")[0] or type(error).__name__
     what = "Reaching the Hugging Face hub" if module == "downloads" else "PyTorch"
     return f"{what} failed: {summary}"

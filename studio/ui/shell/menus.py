@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from studio import __version__
 from studio.core.errors import StudioError
-from studio.core.system.bundled import INSTALLER_MARK
+from studio.core.system.bundled import INSTALLER_MARKER
 from studio.ui.models.hub_token import ask_for_hub_token
 from studio.ui.preferences import Preferences
 from studio.ui.shell.pages import PAGE_KEYS, PAGES
@@ -159,7 +159,7 @@ class Menus:
 
     def _fill_help(self, menu: QMenu) -> None:
         self._add(menu, "&Manual", self.show_manual, "F1", always=True)
-        if not INSTALLER_MARK.exists():  # an installer has already added it
+        if not INSTALLER_MARKER.exists():  # an installer has already added it
             self._add(menu, "Add to My A&pplications", self._add_launcher, always=True)
         self._add(menu, "&About Eval Studio", self._about, always=True)
 
