@@ -16,9 +16,11 @@ from studio.core.setup.recipe import Recipe
 from studio.operations.improve.evaluator import ScoredAnswer
 from studio.operations.improve.ideas import Idea, fixed_examples
 from studio.operations.improve.rewriter import rewriting_request
+from studio.operations.improve.split import split_cases
 from studio.operations.improve.wording import comparison_in_words, conclusion
 from studio.scoring.rules import entries_for_rules
 from studio.scoring.scores import score_of
+from studio.store.held_back import StoredSplit
 from tests.support.improving import improved_in_one_transaction, inbox_cases, inbox_project
 from tests.support.projects import choice_project, choosing, with_scenario
 from tests.support.toy_backend import HoldingToy
@@ -117,3 +119,10 @@ def test_models_are_compared_by_the_scenario_s_average_and_only_on_shared_cases(
     assert "leads with 50%" in comparison_in_words([original, original])
     halves = [having(found.proof.pairs[at::2]) for at in (0, 1)]
     assert "different held-back cases" in comparison_in_words(halves)
+
+
+def test_a_second_search_meets_the_cases_in_the_same_order():
+    for size in range(30, 60):
+        [scenario] = inbox_project(size).scenarios
+        first = split_cases(scenario, scenario.prompts[0], StoredSplit(frozenset(), frozenset()))
+        assert split_cases(scenario, scenario.prompts[0], first.stored) == first

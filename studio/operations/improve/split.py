@@ -69,9 +69,11 @@ def split_cases(scenario: Scenario, prompt: Prompt, earlier: StoredSplit) -> Spl
 
     searched_keys = earlier.searched.union(*(keys[case.id] for case in searched))
     held_keys = earlier.held_back.union(*(keys[case.id] for case in held_back)) - searched_keys
+    # Ties follow the order that is given, which must be the same when a search is repeated.
+    held_ids = {case.id for case in held_back}
     return Split(
-        tuple(_ordered(scenario, searched)),
-        tuple(_ordered(scenario, held_back)),
+        tuple(_ordered(scenario, [case for case in distinct.cases if case.id not in held_ids])),
+        tuple(_ordered(scenario, [case for case in distinct.cases if case.id in held_ids])),
         StoredSplit(held_keys, searched_keys),
     )
 
