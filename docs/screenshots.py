@@ -8,6 +8,7 @@ keeps the projects, so that their answers are reused the next time.
 import shutil
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image, ImageQt
@@ -71,10 +72,9 @@ def messages(user: User, folder: Path) -> None:
     user.pick("How long to spend", "Quick")
     work(user, "Start improving")
     save(user, "improve")
-    go_to(user, "Fill a sheet")
-    user.pick("Model that fills", MODELS[1])
-    if user.all_named("Prompt that fills"):
-        user.pick("Prompt that fills", "Improved")
+    if user.all_named("Add it"):
+        user.click("Add it")
+    user.click("Fill a sheet with it")
     fill(user)
     save(user, "marked-rows")
     user.click("Review the marked rows")
@@ -95,6 +95,7 @@ def replies(user: User, folder: Path) -> None:
     user.fill("Length limit", "100\n")
     user.click("Use for all models")
     run(user, folder)
+    save(user, "rule-by-rule")
     go_to(user, "Answers")
     save(user, "replies")
     go_to(user, "Rate")
@@ -150,8 +151,11 @@ def run(user: User, folder: Path) -> None:
     user.wait_until(lambda: user.window.workspace)
     assert sheet
     user.window.preferences.remember_sheet(user.scenario.id, sheet)
+    document, unimproved = user.window.bench.document, user.scenario.prompts[:1]
+    scenario = replace(user.scenario, prompts=unimproved)
+    document.edit("delete prompt", user.project.with_scenario(scenario))
     user.settle(PATIENCE)
-    if not user.window.bench.document.file.runs.all():
+    if not document.file.runs.all():
         work(user, "Run")
     go_to(user, "Results")
 

@@ -132,5 +132,6 @@ def _add_spacing(document: QTextDocument) -> None:
         frame.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
         frame.setBorderBrush(theme().colour("border"))
         frame.setCellPadding(6)
+        frame.setTopMargin(6)
         frame.setWidth(QTextLength(QTextLength.Type.PercentageLength, 99))
         table.setFormat(frame)
