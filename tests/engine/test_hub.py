@@ -76,7 +76,9 @@ def test_a_stopped_download_goes_on_within_a_file_and_can_be_deleted(empty_hub_c
 
 
 @pytest.mark.parametrize("no_links", ["0", "1"])
-def test_large_weights_are_stored_once(empty_hub_cache, monkeypatch, no_links):
+def test_large_weights_are_stored_once(empty_hub_cache, monkeypatch, no_links, request):
+    if no_links == "0":
+        request.getfixturevalue("symbolic_links")
     monkeypatch.setenv("HF_HUB_DISABLE_SYMLINKS", no_links)
     empty_hub_cache.files["model.safetensors"] = bytes(12_000_000)
     hub.download(hub.plan_download(REPO, JobControl()), JobControl(), lambda done: None)

@@ -75,8 +75,11 @@ def test_a_backup_is_made_at_intervals_and_on_closing(user, make_file, monkeypat
 
 @pytest.mark.parametrize("fault", ["moved or deleted", "the disk is full", "read-only"])
 def test_a_run_that_cannot_be_stored_is_rescued_and_finished(
-    user, server, make_file, tmp_path, fault
+    user, server, make_file, tmp_path, fault, request
 ):
+    if fault == "moved or deleted":
+        request.getfixturevalue("removing_open_files")
+
     def reply(body):
         if len(server.chats) == 3:
             while len(file.runs.answer_ids(1)) < 2:
@@ -132,6 +135,7 @@ def test_cancelling_public_benchmarks_leaves_no_project_behind(user, tmp_path):
     assert (user.window.workspace, list((tmp_path / "projects").iterdir())) == (None, [])
 
 
+@pytest.mark.usefixtures("removing_open_files")
 def test_edits_to_a_project_whose_folder_has_gone_are_saved_elsewhere(user, tmp_path):
     (folder := tmp_path / "stick").mkdir()
     user.open(ProjectFile.create(folder / "p.evalstudio", echo_project()))
