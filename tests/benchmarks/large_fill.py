@@ -102,7 +102,7 @@ def check_saved(path, size):
     book = load_workbook(path, read_only=True)
     _, *rows = book["Inbox"].values
     book.close()
-    assert [json.dumps(row[8]) for row in rows] == [answer(row[7]) for row in rows]
+    assert [json.dumps(row[6]) for row in rows] == [answer(row[7]) for row in rows]
     assert len(rows) == size
 
 
