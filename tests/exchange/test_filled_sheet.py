@@ -127,6 +127,11 @@ def test_tabs_with_stray_quotes_and_a_cell_of_two_lines_stay_in_step(tmp_path):
     )
 
 
+def test_rows_are_numbered_as_in_a_spreadsheet_whatever_lines_they_take(tmp_path):
+    (path := tmp_path / "a.csv").write_text('text,topic\n"one\ntwo\nthree",a\n\nfour,b\nfive,c\n')
+    assert read_source(path, ["text"]).row_numbers == [2, 4, 5]
+
+
 def test_other_formats_come_back_as_a_workbook(tmp_path):
     (tmp_path / "in.jsonl").write_text('{"text": "one"}\n{"text": "=2", "n": 4}\n')
     rows = list(load_workbook(echoed(tmp_path / "in.jsonl", tmp_path / "out.xlsx")).active.values)

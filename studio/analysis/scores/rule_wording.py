@@ -11,7 +11,7 @@ from studio.core.setup.recipe import WeightedMetric
 from studio.scoring.entry_titles import check_title, full_title_of, part_in_words, title_of
 from studio.scoring.metrics import METRICS
 
-_QUOTED_VARIABLE = re.compile(f"“{VARIABLE.pattern}”")
+_QUOTED_VARIABLE = re.compile(f'["“]{VARIABLE.pattern}["”]')
 
 
 @dataclass(frozen=True, slots=True)

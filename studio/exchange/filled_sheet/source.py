@@ -11,6 +11,7 @@ from studio.exchange.files import opened, read_decoded, replacing
 from studio.exchange.filled_sheet import delimited_text, workbook
 from studio.exchange.filled_sheet.new_columns import NewColumns
 from studio.exchange.tables import read_sheet
+from studio.exchange.tables.delimited_text import lines_taken
 from studio.exchange.tables.json_rows import as_text
 from studio.exchange.tables.sheet import Sheet, Table, guessed_header, table_of
 from studio.exchange.tables.writing import write_table
@@ -25,6 +26,7 @@ class SourceSheet:
     path: Path
     sheet: Sheet
     table: Table
+    row_numbers: list[int]  # of the table's rows, as a spreadsheet program shows them
     content: bytes | str | None  # of a workbook or of delimited text; other formats are rebuilt
     workbook_losses: str = ""
     chosen_encoding: str = ""  # empty where it was guessed
@@ -61,7 +63,17 @@ def read_source(
         raise InputError(f"{path.name} was saved while it was being read. Choose it again.")
     table = table_of(sheet, guessed_header(sheet, is_known))
     losses = workbook.losses(content, sheet, table) if isinstance(content, bytes) else ""
-    return SourceSheet(path, sheet, table, content, losses, encoding and sheet.encoding)
+    numbers = _spreadsheet_rows(sheet, table) if sheet.separator else table.row_numbers
+    return SourceSheet(path, sheet, table, numbers, content, losses, encoding and sheet.encoding)
+
+
+def _spreadsheet_rows(sheet: Sheet, table: Table) -> list[int]:
+    """Delimited text is numbered by its lines, of which a cell may take several."""
+    by_line, extra_lines = {}, 0
+    for line, cells in sheet.rows:
+        by_line[line] = line - extra_lines
+        extra_lines += lines_taken(cells) - 1
+    return [by_line[line] for line in table.row_numbers]
 
 
 def check_target(source: SourceSheet, out: Path) -> None:

@@ -75,7 +75,7 @@ def new_cases(filled: FilledSheet, scenario: Scenario) -> list[Case]:
     known, found = {copy_key(case, used) for case in scenario.cases}, []
     if kind.sheet_headings(scenario) != filled.headings:
         return []
-    for number, row in zip(filled.task.source.table.row_numbers, filled.rows, strict=True):
+    for number, row in zip(filled.task.source.row_numbers, filled.rows, strict=True):
         if row.case and row.checked and (key := copy_key(row.case, used)) not in known:
             cells = list(filled.corrections[row.case.id].values())
             if filled.values_of(row.case, cells) is None:

@@ -117,7 +117,7 @@ class ReviewDialog(Dialog):
 
     def _draw(self) -> None:
         position = self._rows[self._at]
-        row, table = self._filled.rows[position], self._filled.task.source.table
+        row, source = self._filled.rows[position], self._filled.task.source
         values = row.case.values if row.case else {}
         named = (f"{name}: {text}" for name, text in values.items())
         self._text.display("\n\n".join(named if len(values) > 1 else values.values()))
@@ -126,7 +126,7 @@ class ReviewDialog(Dialog):
         self._pictures.setVisible(bool(pictures))
         self._pictures.display(title, pictures, self._scenario.picture_size)
         step = when(len(self._rows) > 1, f" · {self._at + 1:,} of {len(self._rows):,}")
-        self._place.setText(f"Row {table.row_numbers[position]:,}{step}")
+        self._place.setText(f"Row {source.row_numbers[position]:,}{step}")
         self._why.say(row.review, "warning")
         cells = self._typed.get(position) or self._given(position)
         for editor, text in zip(self._editors, cells, strict=True):

@@ -55,12 +55,12 @@ def _table(task: FillTask, lines: Sequence[Line], last_heading: str) -> PlainTab
     """Without `last_heading`, the column of reasons is left out."""
     sheet, headings = task.source.table, kind_of(task.scenario).sheet_headings(task.scenario)
     asked = " · ".join(sheet.headers[at] for at in task.columns.values())
-    headers = ["Row", asked, *(f"{heading} (model)" for heading in headings)]
+    headers = ["Row", asked, *headings]
     if last_heading:
         headers.append(last_heading)
     rows = [
         (
-            str(sheet.row_numbers[at]),
+            str(task.source.row_numbers[at]),
             " · ".join(values_in_brief(case)),
             *([cell_text(each, task.scenario) for each in values] or [""] * len(headings)),
             review,
@@ -68,7 +68,7 @@ def _table(task: FillTask, lines: Sequence[Line], last_heading: str) -> PlainTab
         for at, case, values, review in lines
     ]
     # A single answer leaves room to spare. Several share the width, and very many scroll.
-    wide = [1] if len(headings) == 1 else range(1, len(headers) if len(headers) < 10 else 0)
+    wide = [1] if len(headings) == 1 else range(1, 2 + len(headings) if len(headings) < 6 else 0)
     table = PlainTable("The first rows", headers, rows, *wide)
     header = table.horizontalHeader()
     header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
