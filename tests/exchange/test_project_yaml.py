@@ -103,7 +103,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for 
         (START + "  scoring: {metrics: {edit: -1}}", "weight of edit"),
         (START + "  scoring: {metrics: {edit: much}}", "must be a number"),
         (START + "  scoring: {cleanup: [wash]}", "no clean-up step “wash”"),
-        (START + "  scoring: {threshold: 80}", "threshold must be between 0 and 1"),
+        (START + "  scoring: {threshold: 80}", r"\(threshold\) must be between 0 and 1"),
         (START + "models: [gpt]", "“gpt” does not name a model"),
         (START + "repeats: 101", "Repeats must be between 1 and 100"),
         ("name: !!python/object/apply:os.getcwd []", "could not determine a constructor"),

@@ -76,16 +76,18 @@ class ReviewDialog(Dialog):
         about = f"Correct the answer if it is wrong. {enter} confirms."
         if any(kind.sheet_options(scenario)):
             about += " Typing the start of a label picks it."
-        buttons = []
+        self._step_buttons: list[Button] = []
         if len(rows) > 1:
             about += " Alt+Down skips, and Alt+Up goes back."
-            buttons = [Button(name, partial(self._step, by)) for name, (_, by) in steps.items()]
+            self._step_buttons = [
+                Button(name, partial(self._step, by)) for name, (_, by) in steps.items()
+            ]
         self.present(
             [self._place, *parts],
             "Confirm",
             about=about,
             reject="Close",
-            extra=buttons,
+            extra=self._step_buttons,
             grow=1,
         )
         self._draw()
@@ -127,6 +129,8 @@ class ReviewDialog(Dialog):
         self._pictures.display(title, pictures, self._scenario.picture_size)
         step = when(len(self._rows) > 1, f" · {self._at + 1:,} of {len(self._rows):,}")
         self._place.setText(f"Row {source.row_numbers[position]:,}{step}")
+        if self._step_buttons:
+            self._step_buttons[0].setEnabled(self._at > 0)
         self._why.say(row.review, "warning")
         cells = self._typed.get(position) or self._given(position)
         for editor, text in zip(self._editors, cells, strict=True):
