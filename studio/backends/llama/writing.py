@@ -88,22 +88,24 @@ class BatchWriter:
         if self._running and self._control.paused:
             return
         to_write = self._answer_tokens() * (len(self._waiting) + len(self._running))
-        slots = self._model.slots_worth_using(to_write, self._shared_tokens)
-        for slot in slots:
+        in_use = self._model.slots_worth_using(to_write, self._shared_tokens)
+        for slot in self._model.slots:
             running = list(self._running.values())
-            if any(job.slot == slot for job in running) or not (job := self._next_job(slot, slots)):
+            is_busy = any(job.slot == slot for job in running)
+            if is_busy or not (job := self._next_job(slot, takes_more=slot in in_use)):
                 continue
             if running and sum(each.most_tokens for each in (*running, job)) > self._model.context:
                 return
             self._waiting.remove(job)
             self._start(job, slot)
 
-    def _next_job(self, slot: int, in_use: range) -> _Job | None:
+    def _next_job(self, slot: int, *, takes_more: bool) -> _Job | None:
         """Repeats follow each other in the slot that has read their prompt. Another slot joins in
         only if it has nothing else to do, and would write more than it has to read."""
         repeats = (job for job in self._waiting if job.prompt == self._prompts.get(slot))
-        read = {self._prompts.get(each) for each in in_use}
-        unread = (job for job in self._waiting if job.prompt not in read)
+        if not takes_more:
+            return next(repeats, None)
+        unread = (job for job in self._waiting if job.prompt not in self._prompts.values())
         left = Counter(job.prompt for job in self._waiting)
         worth_joining = (
             job
