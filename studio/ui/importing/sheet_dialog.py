@@ -111,9 +111,11 @@ class SheetDialog(Dialog):
     def _draw_roles(self) -> None:
         """Show what follows from the roles. Subclasses add to this."""
         for at, role in enumerate(self._parsed.roles):
+            # Without a colour of its own, a cell follows a change between light and dark.
+            colour = theme().colour("faint") if role.kind == "skip" else None
             for line in range(self.control_rows, self._grid.rowCount()):
                 if item := self._grid.item(line, at):
-                    item.setForeground(theme().colour("faint" if role.kind == "skip" else "text"))
+                    item.setData(Qt.ItemDataRole.ForegroundRole, colour)
 
     def _show(self, parsed: ParsedSheet) -> None:
         if not isValid(self):
